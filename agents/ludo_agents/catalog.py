@@ -1,0 +1,81 @@
+"""From a name, a path or an object to an agent."""
+
+import os
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.agent import Agent, states_of
+from ludo_agents.own import OwnAgent, import_player
+from ludo_agents.scripted import HeuristicAgent, RandomAgent
+from ludo_agents.search import Deeper
+from ludo_agents.solutions import Exact
+from ludo_agents.valued import ValueAgent
+from ludo_agents.weights import read_weights
+from ludo_env import jit
+from ludo_env.errors import AgentError, FileError, unknown
+from ludo_env.rules import Rules
+
+LEVELS = ("easy", "normal", "hard")
+NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
+EXPERT_DEPTH = 1
+
+
+def shipped(level: str, seed: int | None = None) -> ValueAgent:
+    with resources.as_file(resources.files("ludo_checkpoints") / f"{level}.safetensors") as path:
+        return ValueAgent(level, *read_weights(path), seed)
+
+
+def expert(depth: int = EXPERT_DEPTH, seed: int | None = None) -> ValueAgent:
+    """Hard, looking so many rolls ahead; exact where a solved table is cached."""
+    evaluator = shipped("hard").evaluator
+    for _ in range(depth):
+        evaluator = Deeper(evaluator)
+    agent = ValueAgent("expert", Exact(evaluator), seed=seed)
+    if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
+        states = states_of("star", [Rules().start()])
+        agent.pick(states, np.array([6]), np.array([0]))
+    return agent
+
+
+def load(agent: Any, seed: int | None = None) -> Agent:
+    """An agent for one of `NAMES`, a run's folder, a weights file, `module:name`, `file.py:name`,
+    a function from an observation to a pawn, or an object with `act`.
+
+    `seed` fixes its random choices. Only the last four run code.
+    """
+    if isinstance(agent, Agent):
+        if seed is not None:
+            agent.seed(seed)
+        return agent
+    if not isinstance(agent, str | os.PathLike):
+        return OwnAgent(agent, seed=seed)
+    text = str(os.fspath(agent))
+    name = text.strip().lower() if isinstance(agent, str) else None
+    if name in LEVELS:
+        return shipped(name, seed)
+    if name == "expert":
+        return expert(seed=seed)
+    if name == "perfect":
+        return ValueAgent(name, Exact(), seed=seed)
+    if name in ("random", "heuristic"):
+        return (RandomAgent if name == "random" else HeuristicAgent)(name, seed)
+
+    path = os.path.expanduser(text)  # noqa: PTH111 - pathlib raises for an unknown user
+    if os.path.exists(path):  # noqa: PTH110 - and for a name that is too long
+        if path.endswith(".py"):
+            raise AgentError(f"say which function or object is the agent, as in {text}:act")
+        return ValueAgent(text, *read_weights(Path(path)), seed)
+    if names_code(text):
+        return OwnAgent(import_player(text.strip()), text, seed)
+    if name is None or os.sep in text or "." in text:
+        raise FileError(f"there is no file or folder {text}")
+    raise AgentError(unknown("agent", text, NAMES))
+
+
+def names_code(text: str) -> bool:
+    """Whether loading this name would import somebody's code."""
+    source, _, name = text.strip().rpartition(":")
+    return bool(source) and all(part.isidentifier() for part in name.split("."))

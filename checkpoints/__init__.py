@@ -1,0 +1,1 @@
+"""The shipped weights, each with its recipe and the record of how it was made."""

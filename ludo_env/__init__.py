@@ -1,0 +1,35 @@
+"""Ludo: the rules, a game with seeded dice, and environments for machine learning."""
+
+import gymnasium as _gymnasium
+import pettingzoo as _pettingzoo
+
+from ludo_env import ludo_v0
+from ludo_env.board import COLORS
+from ludo_env.errors import AgentError, FileError, IllegalMoveError, LudoError, PositionError
+from ludo_env.game import Event, Game
+from ludo_env.position import Position
+from ludo_env.record import Record
+from ludo_env.rules import Rules
+
+__all__ = [
+    "COLORS",
+    "AgentError",
+    "Event",
+    "FileError",
+    "Game",
+    "IllegalMoveError",
+    "LudoError",
+    "Position",
+    "PositionError",
+    "Record",
+    "Rules",
+    "ludo_v0",
+]
+
+_gymnasium.register(
+    "Ludo-v0",
+    entry_point="ludo_env.gym_env:LudoGymEnv",
+    vector_entry_point="ludo_env.gym_vector:LudoVectorEnv",
+)
+if hasattr(_pettingzoo, "register"):  # older releases have no registry
+    _pettingzoo.register("aec", "ludo-v0", "ludo_env.ludo_v0:env")
