@@ -1,0 +1,5 @@
+import sys
+
+from ludo_cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,33 @@
+"""Flags that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from ludo_agents import NAMES
+from ludo_env import Rules
+
+AGENT = f"{', '.join(NAMES)}, a run's folder, a weights file, module:name or file.py:name"
+
+
+def add_rules(parser: ArgumentParser, pawns: int = 4) -> None:
+    parser.add_argument(
+        "--rules",
+        help="classic (the default), star, open, or the switches that are on, as in blocks,home_bonus",
+    )
+    parser.add_argument(
+        "--pawns", type=int, help=f"pawns that each player brings home (default {pawns})"
+    )
+
+
+def rules_from(arguments: Namespace, pawns: int = 4) -> Rules:
+    text = "classic" if arguments.rules is None else arguments.rules
+    rules = Rules.parse(text)
+    if arguments.pawns is not None:
+        return replace(rules, pawns=arguments.pawns)
+    return rules if "pawns" in text.lower() else replace(rules, pawns=pawns)
+
+
+def add_games(parser: ArgumentParser) -> None:
+    parser.add_argument("--games", type=int, default=10_000, help="games to play (default 10000)")
+    parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")

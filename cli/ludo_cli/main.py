@@ -1,0 +1,98 @@
+"""The `ludo` command. It imports only the command that was asked for, so that help is instant."""
+
+import argparse
+import difflib
+import importlib
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from ludo_cli.terminal import harmless, warn
+
+COMMANDS = {
+    "play": "play a game in the terminal",
+    "review": "go through a game with the coach",
+    "train": "train a player by self-play",
+    "arena": "play agents against each other and report win rates",
+    "solve": "solve the two-player game with one or two pawns each",
+    "grade": "measure an agent against perfect play",
+}
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {harmless(message)}\nSee '{self.prog} --help'.\n")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def _nearest(word: str, known: Sequence[str]) -> str:
+    near = difflib.get_close_matches(word.partition("=")[0].lower()[:80], known, 1)
+    return f": did you mean {near[0]}?" if near else ""
+
+
+def _command(argv: Sequence[str]) -> str:
+    """The command's name. Anything else ends here, with help or an error."""
+    if argv and argv[0] in COMMANDS:
+        return argv[0]
+    parser = _Parser(prog="ludo", description="Ludo: play it, train players for it, and rate them.")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if argv and not argv[0].startswith("-"):
+        parser.error(f"unknown command {argv[0]!r}{_nearest(argv[0], list(COMMANDS))}")
+    if parser.parse_args(argv).version:
+        from importlib.metadata import version
+
+        print(version("ludo-env"))
+    else:
+        parser.print_help()
+    parser.exit()
+
+
+def _run(argv: Sequence[str]) -> int:
+    name = _command(argv)
+    command = importlib.import_module(f"ludo_cli.commands.{name}")
+    parser = _Parser(prog=f"ludo {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    arguments, extra = parser.parse_known_args(argv[1:])
+    if extra:
+        flags = [word.strip("[]") for word in parser.format_usage().split() if "--" in word]
+        parser.error(f"unknown argument {extra[0]!r}{_nearest(extra[0], flags)}")
+
+    from ludo_env import LudoError
+
+    try:
+        status: int = command.run(arguments) or 0
+    except LudoError as error:
+        warn(error)
+        return 1
+    sys.stdout.flush()
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdin, sys.stdout):  # any terminal's encoding, and any bytes over a pipe
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
+            stream.reconfigure(errors="backslashreplace")
+    for package in ("ludo_env", "ludo_agents"):
+        logging.getLogger(package).handlers = [_Notices()]
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        print(file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader has left; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return 1
