@@ -16,7 +16,7 @@ from ludo_env.jit import Array, bit_length, count_bits, kernel, shared, shared_l
 
 COUNTS = 0  # pawns at each progress, from the yard to home
 ORDER = 58  # how many seats come before this one: one of four
-NEIGHBOURS = 62  # which of the other three seats are in use
+NEIGHBOURS = 62  # which of the other three seats are empty
 SWITCHES = 65
 SIXES = 69
 RACE = 71  # share of the way done; root of the share left; the rear and the front pawn; none out
@@ -36,7 +36,14 @@ STRIKE = 118  # the chance to hit before the victim can flee, weighted and plain
 CHASING = 120  # exposed opponents 7-12 ahead; 13-24; further; sheltered ones 1-6 ahead; 7-24
 HOLDING = 125  # opponents' pawns within 6 of this seat's blocks; further
 SAFE = 127
-SIZE = 128
+RIVALS = 128  # for each opponent: whether it has a pawn in the yard; then its lead in the race
+# By exact distance. These cut the loss against perfect play by half.
+BEHIND = 134  # pursuers of exposed pawns, 1-24
+BEHIND_SHELTERED = 158  # pursuers of sheltered pawns, 1-12
+AHEAD = 170  # opponents that an exposed pawn may have to overtake, 1-12
+WALL = 182  # free steps before a block, 0-5
+WINDOW = 188  # near and far pursuers, by the track that is left for the chase
+SIZE = 192
 
 
 @shared
@@ -44,6 +51,21 @@ def _by_progress(out: Any, at: int, amount: float, share: float) -> None:
     out[at] += amount * 0.5
     out[at + 1] += amount * share
     out[at + 2] += amount * share * share
+
+
+@shared
+def _by_distance(out: Any, at: int, line: int, span: int, amount: float, fall: float) -> None:
+    """Add to one of `span` items for each bit `span - distance`: `amount`, less `fall` a square."""
+    while line:
+        distance = span + 1 - bit_length(line)
+        out[at + distance - 1] += amount - fall * distance
+        line ^= 1 << (span - distance)
+
+
+@shared
+def _worth(progress: int) -> float:
+    """Roughly what a pawn loses by a capture: its way, and the wait for a 6."""
+    return (progress + 10) * (1 / 40)
 
 
 @shared
@@ -68,7 +90,7 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
     turn = state[core.TURN]
     order = (seat - turn) & 3
     at = SIZE * order
-    share, worth = progress * (1 / LAST), (progress + 10) * (1 / 40)
+    share, worth = progress * (1 / LAST), _worth(progress)
     soon = later = 1.0  # chances not to be hit
     all_near = all_middle = all_far = all_rest = 0
     for gap in range(1, 4):
@@ -86,6 +108,15 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
         all_rest += rest
         their_order = (other - turn) & 3
         theirs = SIZE * their_order
+        window = min(LAST - place, LAST - progress, 16) * (1 / 16)
+        out[at + WINDOW + sheltered] += window * worth * (close + middle) * 0.5
+        out[at + WINDOW + 2 + sheltered] += window * worth * far * 0.25
+        if sheltered:
+            _by_distance(out, at + BEHIND_SHELTERED, line >> 50, 12, worth, 0.0)
+        else:
+            _by_distance(out, at + BEHIND, line >> 38, 24, worth, 0.0)
+        exposed = line & ((~threats.shelter(state, other) & ((1 << place) - 1)) << (62 - place))
+        _by_distance(out, theirs + AHEAD, exposed >> 50, 12, _worth(place), 1 / 40)
         if sheltered:
             out[theirs + CHASING + 3] += close * worth * 0.5
             out[theirs + CHASING + 4] += (2 * middle + far) * worth * 0.125
@@ -140,6 +171,7 @@ def _pawns(state: State, seat: int, out: Any, at: int) -> None:
         if way:
             free = bit_length(way & -way) - 1
             out[at + HELD] += max(6 - free, 0) * 0.25
+            out[at + WALL + min(free, 5)] += (free < 6) * 0.5
             out[at + HELD + 1] += (free < 12) * 0.5
             out[at + HELD + 2] += 0.5
             out[at + HELD + 4] += (free < 12) * progress * (1 / LAST)
@@ -173,7 +205,13 @@ def describe(state: State, out: Any) -> None:
             at = SIZE * order
             out[at + ORDER + order] = 1.0
             for gap in range(1, 4):
-                out[at + NEIGHBOURS + gap - 1] = 1.0 - core.is_seated(state, (seat + gap) & 3)
+                other = (seat + gap) & 3
+                if core.is_seated(state, other):
+                    lead = core.total_progress(state, other) - core.total_progress(state, seat)
+                    out[at + RIVALS + gap - 1] = 1.0 * (state[core.PLACES + other] & 1)
+                    out[at + RIVALS + gap + 2] = lead * (1 / 57)
+                else:
+                    out[at + NEIGHBOURS + gap - 1] = 1.0
             for switch in range(4):
                 out[at + SWITCHES + switch] = 1.0 * ((state[core.SWITCHES] >> switch) & 1)
             _pawns(state, seat, out, at)

@@ -9,7 +9,10 @@ from ludo_env.jit import Array
 from ludo_env.rules import PRESETS, Rules, checked_state
 from ludo_train.settings import Settings
 
-SHORT_GAMES = {1: 0.05, 2: 0.75, 3: 0.2}  # one pawn leaves nothing to decide
+# Short games by pawns and by players. One pawn leaves nothing to decide; two players' games
+# are over soonest, so they need the most games for their share of the positions.
+SHORT_PAWNS = {1: 0.04, 2: 0.82, 3: 0.14}
+SHORT_PLAYERS = (8, 1, 1)
 
 
 def openings(settings: Settings) -> tuple[Array, Array]:
@@ -23,12 +26,14 @@ def openings(settings: Settings) -> tuple[Array, Array]:
     preset_share = (1 - settings.custom_share) / sum(settings.preset_weights)
     rule_sets = [(Rules.preset(name), weight * preset_share) for name, weight in presets]
     rule_sets += [(rules, settings.custom_share / len(mixes)) for rules in mixes]
-    lengths = {pawns: share * settings.short_share for pawns, share in SHORT_GAMES.items()}
-    lengths[4] = 1 - settings.short_share
+    full = np.array(settings.player_weights) / sum(settings.player_weights)
+    short = full * SHORT_PLAYERS / (full @ SHORT_PLAYERS)
+    lengths = {pawns: settings.short_share * share * short for pawns, share in SHORT_PAWNS.items()}
+    lengths[4] = (1 - settings.short_share) * full
 
     states, weights = [], []
     for (rules, weight), players, pawns in itertools.product(rule_sets, (2, 3, 4), lengths):
         rules = replace(rules, pawns=pawns)
         states.append(checked_state(rules, rules.start(players)))
-        weights.append(weight * settings.player_weights[players - 2] * lengths[pawns])
+        weights.append(weight * lengths[pawns][players - 2])
     return np.array(states, np.int64), np.array(weights) / sum(weights)

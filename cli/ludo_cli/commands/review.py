@@ -1,0 +1,45 @@
+"""Go through a game: the chances at every roll, the costliest moves, and luck against skill."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rich.console import Console
+
+from ludo_cli import words
+from ludo_cli.lineup import HUMAN, short_name
+from ludo_cli.review import review
+from ludo_cli.saves import saved_games
+from ludo_cli.terminal import harmless
+from ludo_env import COLORS, LudoError, Record, jit
+from ludo_env.board import seat_of
+
+LONG_GAME = 1500  # rolls, past which compiling is quicker than interpreting
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="GAME_FILE", help="default: the last game"
+    )
+    parser.add_argument("--color", "--colour", help="whose moves to judge (default: the humans')")
+    parser.add_argument("--gif", metavar="FILE", help="also write the game as an animation")
+
+
+def run(arguments: Namespace) -> None:
+    path = arguments.file or next(iter(saved_games("finished", "unfinished")), None)
+    if path is None:
+        raise LudoError("there is no game to review yet: play one, or name a game's file")
+    record = Record.load(path)
+    names = {seat: record.players[seat] or "" for seat in record.start.seats}
+    focus = [seat for seat in names if names[seat] == HUMAN] or list(names)
+    if arguments.color is not None:
+        focus = [seat_of(arguments.color)]
+        if focus[0] not in names:
+            raise LudoError(f"{COLORS[focus[0]]} did not play in this game")
+    titles = {seat: f"{words.name(seat)} ({harmless(short_name(names[seat]))})" for seat in names}
+    console = Console()
+    with jit.force(compiled=len(record.rolls) > LONG_GAME):
+        console.print(
+            review(record.replay(), titles, focus, console.width, console.options.ascii_only)
+        )
+    if arguments.gif:
+        record.save_gif(arguments.gif)
