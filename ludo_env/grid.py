@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeAlias
 
 from ludo_env.board import HOME, LAST, STAR, TRACK, YARD
-from ludo_env.position import Position
+from ludo_env.position import Pawns
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -30,10 +30,10 @@ def _turned(cell: Cell, seat: int) -> Cell:
 
 
 def cell_of(seat: int, pawn: int, progress: int) -> Cell:
-    """Where a pawn is drawn. In the yard, each has a spot of its own, in reading order."""
+    """Where a pawn is drawn. In the yard, each has a corner of its own, in reading order."""
     if progress == YARD:
         row, col = _YARD_CORNERS[seat]
-        return row + 2 + pawn // 2, col + 2 + pawn % 2
+        return row + 1 + 3 * (pawn // 2), col + 1 + 3 * (pawn % 2)
     if progress > LAST:
         return _turned((7, progress - LAST), seat)
     quarter, step = divmod((13 * seat + progress) % TRACK, 13)
@@ -57,10 +57,10 @@ def _ground() -> dict[Cell, Ground]:
 GROUND = _ground()
 
 
-def occupants(position: Position, pawns: int = 4) -> dict[Cell, list[tuple[int, int]]]:
+def occupants(seats: Pawns, pawns: int = 4) -> dict[Cell, list[tuple[int, int]]]:
     """The (seat, pawn) pairs on each cell. Pawns that a short game leaves out are left out."""
     cells: dict[Cell, list[tuple[int, int]]] = {}
-    for seat, own in enumerate(position.pawns):
+    for seat, own in enumerate(seats):
         for pawn, progress in enumerate((own or ())[:pawns]):
             cells.setdefault(cell_of(seat, pawn, progress), []).append((seat, pawn))
     return cells

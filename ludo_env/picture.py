@@ -38,7 +38,7 @@ def _centre(cell: Cell) -> Point:
 
 def _yard_centre(seat: int) -> Point:
     row, col = cell_of(seat, 0, YARD)
-    return col + 1, row + 1
+    return col + 2, row + 2
 
 
 def _spot(seat: int, pawn: int) -> Point:
@@ -117,7 +117,7 @@ def _paste(image: Image.Image, sprite: Image.Image, centre: Point) -> None:
 def draw(position: Position, rules: Rules | None = None, die: int | None = None) -> Image.Image:
     """A position, with the die in the mover's yard. Pawns are numbered from 1."""
     image = _board(rules is None or rules.safe_squares).copy()
-    for cell, pawns in occupants(position, rules.pawns if rules else 4).items():
+    for cell, pawns in occupants(position.pawns, rules.pawns if rules else 4).items():
         if GROUND[cell].kind == "nest":
             points, pixels = [_spot(*pawns[0])], CELL + 2
         elif len(pawns) == 1:

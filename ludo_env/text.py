@@ -26,7 +26,7 @@ def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | Non
     What does not fit a cell is spelled out below the board.
     """
     labels, notes = {}, []
-    for cell, pawns in occupants(position, rules.pawns).items():
+    for cell, pawns in occupants(position.pawns, rules.pawns).items():
         if marks is None:
             groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())
             label = "".join(key + "".join(str(pawn) for _, pawn in own) for key, own in groups)

@@ -57,8 +57,8 @@ def _count(number: int) -> str:
     return f"{NUMBERS[number] if number < len(NUMBERS) else number} pawn{'s' * (number > 1)}"
 
 
-def describe(rules: Rules, position: Position, die: int, pawn: int) -> str:
-    """A legal move: where it goes, and what it does."""
+def describe(rules: Rules, position: Position, die: int, pawn: int, fully: bool = True) -> str:
+    """A legal move: where it goes, and what it does. Not `fully`, only whom it captures."""
     before = checked_state(rules, position)
     after, seat = list(before), position.turn
     captured = core.play(after, die, pawn)
@@ -90,7 +90,8 @@ def describe(rules: Rules, position: Position, die: int, pawn: int) -> str:
         "threatens a capture": threatens,
         f"stops within reach of {_count(attackers)}": attackers,
     }
-    return ", ".join([words.way(origin, target), *(text for text, does in effects.items() if does)])
+    done = [text for text, does in effects.items() if does and (fully or text.startswith("capt"))]
+    return ", ".join([words.way(origin, target), *done])
 
 
 def hints(rules: Rules, position: Position, die: int) -> list[Hint]:

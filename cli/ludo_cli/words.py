@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ludo_env import COLORS, Event, Position, Rules
+from ludo_env import COLORS, Event, Game, Position, Rules
 from ludo_env.board import HOME, LAST, YARD
 from ludo_env.rules import checked_state, obstacle
 
@@ -41,11 +41,11 @@ def way(origin: int | None, target: int | None) -> str:
     return f"{place(origin)} to {place(target)}"
 
 
-def why_stuck(rules: Rules, position: Position, die: int) -> str:
+def why_stuck(rules: Rules, position: Position, die: int, pawns: Sequence[int] = range(4)) -> str:
     state = checked_state(rules, position)
-    reasons = {obstacle(state, die, pawn) for pawn in range(4)}
+    reasons = {obstacle(state, die, pawn) for pawn in pawns}
     order = ("third 6", "blocked", "would overshoot", "needs a 6")
-    return ", ".join(reason for reason in order if reason in reasons)
+    return ", ".join(reason for reason in order if reason in reasons) or "already home"
 
 
 def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
@@ -72,12 +72,27 @@ def turn(rules: Rules, before: Position, die: int, events: Sequence[Event]) -> l
         if event.kind == "move":
             lines[0] = f"{who} rolls {die}: {way(event.origin, event.target)}."
         elif event.kind == "capture":
-            lines.append(
-                f"{who} captures {name(event.victim or 0)} at its {place(event.origin or 0)}!"
+            cost = (
+                f", who loses {event.origin} square{'s' * (event.origin != 1)}"
+                if event.origin
+                else ""
             )
+            lines.append(f"{who} captures {name(event.victim or 0)}{cost}!")
         elif event.kind == "homecoming":
             lines.append(f"{who} brings a pawn home!")
     return lines
+
+
+def history(game: Game) -> Iterator[tuple[int, str]]:
+    """The lines of every roll so far, each with its seat."""
+    rolls: list[list[Event]] = []
+    for event in game.events:
+        if event.kind == "roll":
+            rolls.append([])
+        elif rolls:
+            rolls[-1].append(event)
+    for (before, die, _), events in zip(game.turns, rolls, strict=False):
+        yield from ((before.turn, line) for line in turn(game.rules, before, die, events))
 
 
 def pawns_home(rules: Rules, position: Position, seat: int) -> int:

@@ -1,0 +1,50 @@
+"""The application: from the start screen to a game, and back."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+
+from ludo_cli.preferences import Preferences
+from ludo_cli.screen.game import GameScreen
+from ludo_cli.screen.start import StartScreen
+from ludo_cli.session import Session
+from ludo_cli.terminal import harmless
+from ludo_env import LudoError
+
+
+class LudoApp(App[LudoError]):
+    """Ends with the error of a user's agent, if one failed."""
+
+    TITLE = "Ludo"
+    CSS_PATH = "style.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+
+    def __init__(
+        self, preferences: Preferences, session: Session | None = None, notices: Sequence[str] = ()
+    ) -> None:
+        super().__init__()
+        self.preferences, self.session, self.notices = preferences, session, notices
+
+    def on_mount(self) -> None:
+        self._open(self.session)
+        for notice in self.notices:
+            self.notify(harmless(notice), severity="warning", timeout=10, markup=False)
+
+    def _open(self, session: Session | None) -> None:
+        self.session = session
+        if session:
+            self.push_screen(GameScreen(session, self.preferences), self._after_game)
+        else:
+            self.push_screen(StartScreen(self.preferences), self._open)
+
+    def _after_game(self, choice: str | None) -> None:
+        assert self.session
+        self.session.slot.release()
+        if choice == "quit":
+            self.exit()
+        else:
+            self._open(self.session.rematch() if choice == "rematch" else None)

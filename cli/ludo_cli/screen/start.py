@@ -1,0 +1,155 @@
+"""The start screen: go on with a game, or set up a new one."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+
+from ludo_cli import palette, words
+from ludo_cli.lineup import HUMAN, Lineup, seats_from
+from ludo_cli.preferences import Preferences
+from ludo_cli.saves import last_unfinished
+from ludo_cli.screen.panels import badge
+from ludo_cli.session import Session
+from ludo_cli.terminal import harmless
+from ludo_env import LudoError, Rules
+from ludo_env.rules import PRESETS
+
+OWN, CUSTOM = "own", "custom"
+LEVELS = (HUMAN, "easy", "normal", "hard", "expert")
+
+
+def _row(label: str, name: str, options: Iterable[tuple[str, Any]], value: Any) -> Horizontal:
+    select = Select(options, value=value, allow_blank=False, compact=True, id=name)
+    return Horizontal(Label(label), select, classes="row", id=f"{name}-row")
+
+
+class Tick(Checkbox):
+    """A checkbox whose state shows without colour."""
+
+    @property
+    def BUTTON_INNER(self) -> str:  # type: ignore[override]
+        return "✓" if self.value else "·"
+
+
+class StartScreen(Screen[Session]):
+    BINDINGS: ClassVar[list[BindingType]] = [("q,escape", "app.quit", "Quit")]
+    AUTO_FOCUS = "Button"
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.saved, self.problems = last_unfinished()
+
+    def compose(self) -> ComposeResult:
+        lineup = self.preferences.lineup
+        with VerticalScroll(id="form", can_focus=False):
+            yield Static(
+                Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title"
+            )
+            with Horizontal(id="buttons"):
+                if self.saved:
+                    yield Button("Continue", "success", id="continue", compact=True)
+                yield Button("New game", "primary", id="begin", compact=True)
+            yield Static(id="note")
+            yield _row("Players", "count", ((str(n), n) for n in (2, 3, 4)), len(lineup.players))
+            yield _row("Your colour", "color", ((words.name(s), s) for s in range(4)), lineup.color)
+            for index, name in enumerate([*lineup.players, *[lineup.players[-1]] * 2][:4]):
+                options = [*((level.title(), level) for level in LEVELS), ("Your own agent", OWN)]
+                yield _row("", f"seat{index}", options, name if name in LEVELS else OWN)
+                own = "" if name in LEVELS else harmless(name)
+                yield Input(own, "run folder, file or file.py:name", compact=True, id=f"own{index}")
+            yield _row(
+                "Rules",
+                "preset",
+                ((n.title(), n) for n in (*PRESETS, CUSTOM)),
+                _preset(lineup.rules),
+            )
+            for switch, (title, text) in words.SWITCHES.items():
+                yield Tick(
+                    title, getattr(lineup.rules, switch), id=switch, compact=True, tooltip=text
+                )
+            yield _row("Pawns", "pawns", ((str(n), n) for n in (1, 2, 3, 4)), lineup.rules.pawns)
+        yield Static("tab next   enter choose   q quit", id="help")
+
+    def on_mount(self) -> None:
+        notes = list(self.problems)
+        if self.saved:
+            record = self.saved[1]
+            notes.insert(
+                0,
+                f"Saved: {len(record.start.seats)} players, {record.rules}, roll {len(record.rolls) + 1}",
+            )
+        self._note("\n".join(map(harmless, notes)), "dim")
+        self._show_seats()
+
+    def _note(self, text: str, style: str) -> None:
+        self.query_one("#note", Static).update(Text(text, style))
+
+    def _value(self, name: str) -> Any:
+        return self.query_one(f"#{name}", Select).value
+
+    def _rules(self) -> Rules:
+        on = {switch: self.query_one(f"#{switch}", Checkbox).value for switch in words.SWITCHES}
+        return Rules(**on, pawns=self._value("pawns"))
+
+    def _show_seats(self) -> None:
+        seats = seats_from(self._value("color"), self._value("count"))
+        for index in range(4):
+            row = self.query_one(f"#seat{index}-row")
+            row.display = index < len(seats)
+            self.query_one(f"#own{index}").display = (
+                row.display and self._value(f"seat{index}") == OWN
+            )
+            if row.display:
+                row.query_one(Label).update(
+                    Text(f" ● {words.name(seats[index])}", palette.BRIGHT[seats[index]])
+                )
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if event.select.id == "preset" and event.value in PRESETS:
+            with self.prevent(Checkbox.Changed):
+                for switch in words.SWITCHES:
+                    self.query_one(f"#{switch}", Checkbox).value = (
+                        switch in PRESETS[str(event.value)]
+                    )
+        self._show_seats()
+
+    def on_checkbox_changed(self) -> None:
+        self.query_one("#preset", Select).value = _preset(self._rules())
+
+    def _lineup(self) -> Lineup:
+        players = []
+        for index in range(self._value("count")):
+            name = self._value(f"seat{index}")
+            players.append(
+                self.query_one(f"#own{index}", Input).value.strip() if name == OWN else name
+            )
+        if "" in players:
+            raise LudoError(
+                "Type where your own agent is: a run's folder, a file, or file.py:name."
+            )
+        return Lineup(self._rules(), self._value("color"), tuple(players))
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        try:
+            if self.saved and event.button.id == "continue":
+                session = Session.resume(*self.saved, self.preferences)
+            else:
+                session = Session.new(self._lineup(), self.preferences)
+                if self.saved:
+                    self.saved[0].release()
+        except LudoError as error:
+            self._note(harmless(error), palette.BRIGHT[0])
+        else:
+            self.dismiss(session)
+
+
+def _preset(rules: Rules) -> str:
+    name = str(rules).removesuffix(f",pawns={rules.pawns}")
+    return name if name in PRESETS else CUSTOM
