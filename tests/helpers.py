@@ -1,0 +1,60 @@
+import itertools
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from ludo_env import Game, Position, Rules
+from ludo_env.rules import SWITCHES
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = Path(__file__).parent / "fixtures"
+PRESETS = ("classic", "star", "open")
+SEATINGS = [(0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3)]
+MIXES = [
+    Rules(**dict(zip(SWITCHES, on, strict=True)))
+    for on in itertools.product((False, True), repeat=len(SWITCHES))
+]
+# Settings for a run that is over at once.
+TINY = {
+    "workers": 1,
+    "seat_layers": [8],
+    "table_layers": [8],
+    "parallel_games": 128,
+    "round_rolls": 16,
+    "batch": 256,
+    "eval_games": 0,
+}
+
+
+def at(text):
+    """A position, with red to roll unless it says otherwise."""
+    return Position.parse(text if "turn" in text else f"{text} turn=red")
+
+
+def random_game(rules="star", players=4, seed=0, rolls=None):
+    game, choices = Game(rules, players, seed), random.Random(seed)
+    while game.winner is None and len(game.turns) != rolls:
+        game.roll()
+        game.move(choices.choice(game.legal_moves or [None]))
+    return game
+
+
+def decisions(rules, players=4, seed=0):
+    """The positions and dice of a random game's rolls that had a move."""
+    turns = [turn for turn in random_game(rules, players, seed).turns if turn.pawn is not None]
+    return [turn.position for turn in turns], [turn.die for turn in turns]
+
+
+def sample(masks, rng):
+    return (rng.random(np.shape(masks)) * masks).argmax(axis=-1)
+
+
+def python(*arguments, **options):
+    """Run Python in a new process, and return its output."""
+    command = [sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

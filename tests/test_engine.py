@@ -1,0 +1,139 @@
+"""The engine as a whole: against the oracle, under properties, and by its statistics."""
+
+from dataclasses import replace
+
+import numpy as np
+import oracle
+import pytest
+from helpers import MIXES, SEATINGS, at, random_game
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Rules
+from ludo_env.batch import random_games
+
+
+@pytest.mark.parametrize("rules", MIXES, ids=str)
+def test_whole_games_agree_with_the_oracle(rules):
+    assert Rules.parse(str(rules)) == rules
+    for seed, seats in enumerate(SEATINGS):
+        short = replace(rules, pawns=4 if seed % 2 == 0 else 1 + seed // 2)
+        game = random_game(short, seats, seed)
+        state = game.start.pawns, game.start.turn, 0
+        for position, die, pawn in game.turns:
+            assert (position.pawns, position.turn, position.sixes) == state
+            assert list(short.legal_moves(position, die)) == oracle.legal_moves(short, *state, die)
+            state = oracle.play(short, *state, die, pawn)
+        assert state[0][game.winner] == (56,) * 4
+
+
+@st.composite
+def crowded(draw):
+    """Rules and a position whose pawns crowd a few squares, where the rules meet each other."""
+    rules, seats = draw(st.sampled_from(MIXES)), draw(st.sampled_from(SEATINGS))
+    centre, pawns, taken = draw(st.integers(0, 51)), [None] * 4, set()
+    for seat in seats:
+        near = [(centre + step - 13 * seat) % 52 for step in range(7)]
+        free = [p for p in near if oracle.square(seat, p) not in taken]
+        pawns[seat] = draw(st.tuples(*[st.sampled_from([*free, -1, 53, 56])] * 4))
+        taken |= {oracle.square(seat, p) for p in pawns[seat]} - {None}
+        taken -= set(oracle.MARKED if rules.safe_squares else ())
+    try:
+        position = Position(pawns, draw(st.sampled_from(seats)), draw(st.integers(0, 2)))
+        rules.legal_moves(position, 1)
+    except PositionError:
+        assume(False)
+    assume(position.winner is None)
+    return rules, position
+
+
+@settings(max_examples=400)
+@given(crowded(), st.integers(1, 6))
+def test_any_position_agrees_with_the_oracle_and_leads_to_one_that_can_occur(case, die):
+    rules, position = case
+    state = position.pawns, position.turn, position.sixes
+    legal = rules.legal_moves(position, die)
+    assert list(legal) == oracle.legal_moves(rules, *state, die)
+    for pawn in legal or [None]:
+        after = rules.play(position, die, pawn)
+        assert after == Position(*oracle.play(rules, *state, die, pawn))
+        assert Game(rules, position=after).position == Position.parse(str(after))
+
+
+@given(crowded(), st.integers(1, 6))
+def test_the_rules_are_the_same_from_every_seat(case, die):
+    def turned(position):
+        pawns = position.pawns[-1:] + position.pawns[:-1]
+        return Position(pawns, (position.turn + 1) % 4, position.sixes)
+
+    rules, position = case
+    for pawn in rules.legal_moves(position, die) or [None]:
+        assert rules.play(turned(position), die, pawn) == turned(rules.play(position, die, pawn))
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "rolls", "moves", "captures"),
+    [
+        ("classic", 2, 181.3, 157.2, 3.41),
+        ("classic", 3, 296.5, 255.9, 10.91),
+        ("classic", 4, 433.9, 369.4, 22.16),
+        ("star", 2, 174.4, 151.4, 2.72),
+        ("star", 3, 276.1, 239.6, 8.44),
+        ("star", 4, 390.7, 336.2, 16.64),
+        ("open", 2, 175.7, 152.4, 2.70),
+        ("open", 3, 279.2, 242.4, 8.42),
+        ("open", 4, 396.1, 340.9, 16.69),
+    ],
+)
+def test_random_play_figures(rules, players, rolls, moves, captures):
+    games = random_games(40_000, replace(Rules.preset(rules), roll_off=True), players, seed=0)
+    assert games.rolls.mean() == pytest.approx(rolls, rel=0.01)
+    assert games.moves.mean() == pytest.approx(moves, rel=0.01)
+    assert games.captures.mean() == pytest.approx(captures, rel=0.02)
+
+
+def test_pairs_of_successive_rolls_are_uniform():
+    dice = np.array([turn.die for seed in range(30) for turn in random_game(seed=seed).turns]) - 1
+    counts = np.bincount(6 * dice[:-1:2] + dice[1::2], minlength=36)
+    assert ((counts - counts.mean()) ** 2 / counts.mean()).sum() < 66.6  # chi-squared, p = 0.001
+
+
+def test_events():
+    game = Game("open", position=at("red=24,50,y,y green=4,4,y,y"))
+    for pawn in (0, 1, None):
+        game.roll(6)
+        game.move(pawn)
+    roll = Event("roll", 0, 6)
+    assert game.events == [
+        roll,
+        Event("move", 0, 6, pawn=0, origin=24, target=30),
+        Event("capture", 0, 6, pawn=0, origin=4, target=-1, victim=2),
+        Event("capture", 0, 6, pawn=1, origin=4, target=-1, victim=2),
+        roll,
+        Event("move", 0, 6, pawn=1, origin=50, target=56),
+        Event("homecoming", 0, 6, pawn=1, origin=50, target=56),
+        roll,
+        Event("third_six", 0, 6),
+    ]
+    assert game.ranking is None
+
+
+def test_a_refused_call_changes_nothing():
+    game, twin = (Game(position=at("red=3,y,y,y green=y,y,y,y"), seed=5) for _ in range(2))
+    with pytest.raises(IllegalMoveError, match="roll first"):
+        game.move(0)
+    with pytest.raises(ValueError, match="the die"):
+        game.roll(9)
+    game.roll(2), twin.roll(2)
+    with pytest.raises(IllegalMoveError, match="must be played first"):
+        game.roll()
+    with pytest.raises(IllegalMoveError, match="needs a 6"):
+        game.move(1)
+    assert vars(game) == vars(twin)
+
+
+def test_a_finished_game_has_a_ranking_and_takes_no_roll():
+    game = random_game()
+    assert next(iter(game.ranking.items())) == (game.winner, 1)
+    with pytest.raises(IllegalMoveError, match="over"):
+        game.roll()
