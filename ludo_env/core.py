@@ -7,7 +7,7 @@ Nothing here checks its input; `Rules` and the environments do that first.
 from typing import Protocol
 
 from ludo_env.board import HOME, MARKED, YARD, by_progress, by_square, square_of
-from ludo_env.jit import shared, shared_large
+from ludo_env.jit import count_bits, shared, shared_large
 
 # Items 0-15 are the progress of pawn `4 * seat + index`. An empty seat's pawns lie at home.
 TURN = 16
@@ -184,6 +184,21 @@ def play(state: State, die: int, pawn: int) -> int:
 @shared
 def total_progress(state: State, seat: int) -> int:
     return state[4 * seat] + state[4 * seat + 1] + state[4 * seat + 2] + state[4 * seat + 3]
+
+
+@shared
+def would_win(state: State, die: int) -> bool:
+    """Whether a roll that has a legal move brings the last pawn home."""
+    return total_progress(state, state[TURN]) + die == 4 * HOME
+
+
+@shared
+def only_move(state: State, legal: int) -> bool:
+    """Whether all legal pawns stand together, so that there is one possible move."""
+    places = 0
+    for pawn in range(4):
+        places |= ((legal >> pawn) & 1) << (state[4 * state[TURN] + pawn] + 1)
+    return count_bits(places) == 1
 
 
 @shared

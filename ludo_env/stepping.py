@@ -3,7 +3,7 @@
 from ludo_env import core, dice, rewards
 from ludo_env.board import HOME
 from ludo_env.core import State
-from ludo_env.jit import Array, bit_length, count_bits, kernel, shared, shared_large
+from ludo_env.jit import Array, bit_length, count_bits, kernel, shared_large
 from ludo_env.observation import observe
 
 # An environment's row is a game, and then:
@@ -38,15 +38,6 @@ def _count_events(game: State, die: int, pawn: int, counts: Array) -> None:
             counts[other, CAPTURED] += count_bits((captured >> (4 * other)) & 15)
 
 
-@shared
-def only_move(state: State, legal: int) -> bool:
-    """Whether all legal pawns stand together, so that there is one possible move."""
-    places = 0
-    for pawn in range(4):
-        places |= ((legal >> pawn) & 1) << (state[4 * state[core.TURN] + pawn] + 1)
-    return count_bits(places) == 1
-
-
 @shared_large
 def _advance(game: State, pawn: int, skip_forced: int, events: Array, row: int) -> int:
     """Play a pawn, or start from RESET, and roll on to a decision. Returns its legal pawns."""
@@ -67,8 +58,8 @@ def _advance(game: State, pawn: int, skip_forced: int, events: Array, row: int) 
         legal = core.legal_pawns(game, die)
         if legal:
             # A new game must ask somebody, so it never skips the winning move.
-            wins = fresh and core.total_progress(game, game[core.TURN]) + die == 4 * HOME
-            if not skip_forced or wins or not only_move(game, legal):
+            wins = fresh and core.would_win(game, die)
+            if not skip_forced or wins or not core.only_move(game, legal):
                 game[DIE] = die
                 return legal
         plays, pawn = True, bit_length(legal & -legal) - 1

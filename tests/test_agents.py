@@ -112,27 +112,25 @@ def test_search_is_the_mean_of_each_movers_best():
         )
 
 
-@pytest.mark.parametrize(
-    ("lapses", "position", "die"),
-    [
-        (Lapses(miss_capture=1), "red=10,46,y,y green=38,y,y,y", 2),
-        (Lapses(miss_threat=1), "red=2,44,y,y green=15,16,h,h", 5),
-        (Lapses(hurry=0.9), "red=10,30,y,y green=38,h,y,y", 2),
-    ],
-)
-def test_each_lapse_causes_its_own_mistake(lapses, position, die):
-    def preference(agent, position):
-        return agent.choose("classic", [at(position)], [die])[0]
+def test_each_lapse_causes_its_own_mistake():
+    def habits(**lapses):
+        agent = ValueAgent("careless", load("hard").evaluator, Lapses(**lapses))
+        entry = arena([agent, "heuristic"], "star", 400)["agents"][0]
+        return np.array([entry["takes_capture"], entry["stops_in_reach"]])
 
-    hard = load("hard")
-    careless = ValueAgent("careless", hard.evaluator, lapses)
-    if lapses.hurry:
-        assert (preference(hard, position), preference(careless, position)) == (0, 1)
-    else:
-        unseen = position.replace("38", "y").replace("15,16", "y,y")
-        assert (
-            preference(careless, position) == preference(hard, unseen) != preference(hard, position)
-        )
+    sharp = habits()
+    captures, stops = habits(miss_capture=1) - sharp
+    assert captures < -0.2
+    assert stops < 0.08
+    captures, stops = habits(miss_threat=1) - sharp
+    assert captures > -0.1
+    assert stops > 0.1
+
+    capture_or_run = "classic", [at("red=10,30,y,y green=38,h,y,y")], [2]
+    assert load("hard").choose(*capture_or_run) == [0]
+    assert ValueAgent("hasty", load("hard").evaluator, Lapses(hurry=0.9)).choose(
+        *capture_or_run
+    ) == [1]
 
 
 @pytest.mark.parametrize("rules", PRESETS)

@@ -48,7 +48,7 @@ def test_gymnasiums_checker_has_no_warning(arguments):
 
 def test_the_reward_and_the_last_observation_are_the_learners():
     env, outcomes = make(players=3), set()
-    for seed in range(8):
+    for seed in range(16):
         steps, seen, info = episode(env, seed)
         position, seat = steps[-1][0], info["seat"]
         assert [reward for _, reward in steps] == [0] * (len(steps) - 1) + [

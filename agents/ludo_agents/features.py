@@ -99,15 +99,18 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
         if place > LAST or not core.is_seated(state, other):
             continue
         line = _pursuers(state, other, place)
+        their_order = (other - turn) & 3
+        theirs = SIZE * their_order
+        rest = count_bits(line & ((1 << 38) - 1))
+        all_rest += rest
+        out[theirs + CHASING + 2] += rest * (1 - sheltered) * worth * 0.125
+        if not line >> 38:
+            continue
         near, next_six = (line >> 56) & 63, (line >> 50) & 63
-        close, middle = count_bits(near), count_bits(next_six)
-        far, rest = count_bits((line >> 38) & 4095), count_bits(line & ((1 << 38) - 1))
+        close, middle, far = count_bits(near), count_bits(next_six), count_bits((line >> 38) & 4095)
         all_near += close
         all_middle += middle
         all_far += far
-        all_rest += rest
-        their_order = (other - turn) & 3
-        theirs = SIZE * their_order
         window = min(LAST - place, LAST - progress, 16) * (1 / 16)
         out[at + WINDOW + sheltered] += window * worth * (close + middle) * 0.5
         out[at + WINDOW + 2 + sheltered] += window * worth * far * 0.25
@@ -131,7 +134,6 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
         out[theirs + STRIKE + 1] += 4 * first
         out[theirs + CHASING] += middle * worth * 0.5
         out[theirs + CHASING + 1] += far * worth * 0.25
-        out[theirs + CHASING + 2] += rest * worth * 0.125
     if sheltered:
         _by_progress(out, at + BESIEGED, all_near * 0.5, share)
         _by_progress(out, at + BESIEGED + 3, (2 * all_middle + all_far) * 0.125, share)

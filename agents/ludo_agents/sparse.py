@@ -10,101 +10,77 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from ludo_agents import features
 from ludo_agents.network import Layer
 from ludo_env import core
-from ludo_env.jit import Array, kernel, shared, shared_large
+from ludo_env.jit import Array, kernel, shared_large
 
 LANES = 64  # outputs summed at once: eight AVX2 registers. Layers are padded to a multiple.
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_ZEROS = ir.Constant(_VECTOR, None)
-
-
-def _data(context: Any, builder: Any, signature: Any, args: Any, index: int) -> Any:
-    return context.make_array(signature.args[index])(context, builder, args[index]).data
-
-
-def _lanes(builder: Any, data: Any, offset: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [offset]), _VECTOR.as_pointer())
+TILE = 32  # positions that pass a layer together, while its weights are in the nearest cache
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _nonzero(typing: Any, values: Any, start: Any) -> Any:
-    """A bit for each of LANES values from `start` that is not zero."""
+def _add_rows(typing: Any, weights: Any, work: Any, places: Any, floor: Any) -> Any:
+    """LANES outputs: the bias, plus each input that is not zero times its row; at least `floor`.
+
+    Written in LLVM's terms, because Numba's vectoriser keeps the sums in memory, not registers.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        at = _lanes(builder, _data(context, builder, signature, args, 0), args[1])
-        flags = builder.fcmp_ordered("!=", builder.load(at, align=4), _ZEROS)
-        return builder.bitcast(flags, ir.IntType(LANES))
-
-    return numba.int64(values, numba.int64), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_rows(
-    typing: Any, weights: Any, used: Any, work: Any, sizes: Any, floor: Any
-) -> Any:  # Numba's own vectoriser would keep the sums in memory, at a third of the speed.
-    """LANES outputs: the bias, plus the `used` inputs times their rows, and at least `floor`."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        weights, used, work = (
-            _data(context, builder, signature, args, index) for index in range(3)
+        weights, work = (
+            context.make_array(signature.args[index])(context, builder, args[index]).data
+            for index in range(2)
         )
-        bias, count, source, target = cgutils.unpack_tuple(builder, args[3])
+        bias, inputs, source, target = cgutils.unpack_tuple(builder, args[2])
+        number, zeros = ir.IntType(64), ir.Constant(ir.VectorType(ir.FloatType(), LANES), None)
+
+        def lanes(data: Any, offset: Any) -> Any:
+            return builder.bitcast(builder.gep(data, [offset]), zeros.type.as_pointer())
 
         def spread(value: Any) -> Any:
-            first = builder.insert_element(_ZEROS, value, ir.IntType(32)(0))
+            first = builder.insert_element(zeros, value, ir.IntType(32)(0))
             everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
             return builder.shuffle_vector(first, first, everywhere)
 
-        total = cgutils.alloca_once_value(
-            builder, builder.load(_lanes(builder, weights, bias), align=4)
-        )
-        rows = builder.add(bias, bias.type(LANES))
-        with cgutils.for_range(builder, count) as loop:
-            index = builder.load(builder.gep(used, [loop.index]))
-            value = builder.load(builder.gep(work, [builder.add(source, index)]))
-            row = _lanes(builder, weights, builder.add(rows, builder.mul(index, index.type(LANES))))
-            term = builder.fmul(spread(value), builder.load(row, align=4))
-            builder.store(builder.fadd(builder.load(total), term), total)
-        result, least = builder.load(total), spread(args[4])
+        total = cgutils.alloca_once_value(builder, builder.load(lanes(weights, bias), align=4))
+        rows = builder.gep(weights, [builder.add(bias, number(LANES))])
+        values = builder.gep(work, [source])
+        with cgutils.for_range_slice(builder, number(0), inputs, number(LANES)) as (first, _):
+            nonzero = builder.fcmp_ordered("!=", builder.load(lanes(values, first), align=4), zeros)
+            waiting = cgutils.alloca_once_value(builder, builder.bitcast(nonzero, number))
+            with cgutils.for_range(builder, builder.ctpop(builder.load(waiting))):
+                bits = builder.load(waiting)
+                builder.store(builder.and_(bits, builder.sub(bits, number(1))), waiting)
+                index = builder.add(first, builder.cttz(bits, ir.IntType(1)(1)))
+                row = builder.load(lanes(rows, builder.mul(index, number(LANES))), align=4)
+                term = builder.fmul(spread(builder.load(builder.gep(values, [index]))), row)
+                builder.store(builder.fadd(builder.load(total), term), total)
+        result, least = builder.load(total), spread(args[3])
         result = builder.select(builder.fcmp_ordered(">", least, result), least, result)
-        builder.store(result, _lanes(builder, work, target), align=4)
+        builder.store(result, lanes(work, target), align=4)
         return context.get_dummy_value()
 
-    return numba.void(weights, used, work, sizes, numba.float32), generate
-
-
-@shared
-def _layer(
-    weights: Array, shape: Array, used: Array, work: Array, source: int, target: int, floor: float
-) -> None:
-    start, inputs, outputs = shape[0], shape[1], shape[2]
-    count = 0
-    for first in range(0, inputs, LANES):
-        flags = _nonzero(work, source + first)
-        while flags:
-            used[np.uint64(count)] = first + trailing_zeros(flags)
-            count += 1
-            flags &= flags - 1
-    for first in range(0, outputs, LANES):
-        sizes = (start + first * (inputs + 1), count, source, target + first)
-        _add_rows(weights, used, work, sizes, floor)
+    return numba.void(weights, work, places, numba.float32), generate
 
 
 @shared_large
 def _layers(
-    weights: Array, shapes: Array, used: Array, work: Array, source: int, target: int, floor: float
-) -> None:
-    """Layers with ReLUs between them. The start of `work` is scratch space for two outputs."""
-    for index in range(len(shapes)):
-        last = index == len(shapes) - 1
-        into = target if last else (index & 1) * len(used)
-        _layer(weights, shapes[index], used, work, source, into, floor if last else 0.0)
-        source = into
+    weights: Array, shapes: Array, rows: Array, work: Array, source: int, floor: float
+) -> int:
+    """Pass some rows of one half of `work` through layers. Returns the half that holds the result."""
+    for layer in range(len(shapes)):
+        start, inputs, outputs = shapes[layer, 0], shapes[layer, 1], shapes[layer, 2]
+        target = len(work) // 2 - source
+        least = floor if layer == len(shapes) - 1 else 0.0
+        for first in range(0, outputs, LANES):
+            bias = start + first * (inputs + 1)
+            for row in rows:
+                places = (bias, inputs, source + row * inputs, target + row * outputs + first)
+                _add_rows(weights, work, places, least)
+        source = target
+    return source
 
 
 @kernel
@@ -113,28 +89,39 @@ def _forward(
     weights: Array,
     seat: Array,
     table: Array,
+    described: Array,
     rows: Array,
-    used: Array,
     work: Array,
     out: Array,
 ) -> None:
     width = seat[-1, 2]
-    inputs, summaries, logits = 2 * len(used), 3 * len(used), 4 * len(used)
-    for row in range(len(states)):
-        state = states[row]
-        features.describe(state, rows)
-        for order in range(4):
-            summary = summaries + width * order
-            if core.is_seated(state, (state[core.TURN] + order) & 3):
-                source, target = rows[features.SIZE * order :], work[inputs:]
-                for item in range(features.SIZE):
-                    target[item] = source[item]
-                _layers(weights, seat, used, work, inputs, summary, 0.0)
-            else:
-                work[summary : summary + width] = 0
-        _layers(weights, table, used, work, summaries, logits, -np.inf)
-        for order in range(4):
-            out[row, order] = work[logits + order]
+    for first in range(0, len(states), TILE):
+        tile = states[first : first + TILE]
+        seated, empty = (
+            0,
+            len(rows),
+        )  # the rows of seats fill `rows` from the front, others from the back
+        for index in range(len(tile)):
+            features.describe(tile[index], described)
+            inputs = work[4 * features.SIZE * index :]
+            for item in range(4 * features.SIZE):
+                inputs[item] = described[item]
+            for order in range(4):
+                if core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
+                    rows[seated] = 4 * index + order
+                    seated += 1
+                else:
+                    empty -= 1
+                    rows[empty] = 4 * index + order
+        summaries = _layers(weights, seat, rows[:seated], work, 0, 0.0)
+        for row in rows[empty:]:
+            work[summaries + row * width : summaries + (row + 1) * width] = 0
+        for index in range(len(tile)):
+            rows[index] = index
+        logits = _layers(weights, table, rows[: len(tile)], work, summaries, -np.inf)
+        for index in range(len(tile)):
+            for order in range(4):
+                out[first + index, order] = work[logits + index * LANES + order]
 
 
 def _aligned(size: int) -> Array:
@@ -172,7 +159,11 @@ class SparseNetwork:
 
     def __call__(self, states: Array) -> Array:
         out = np.empty((len(states), 4), np.float32)
-        rows, used = np.empty(4 * features.SIZE), np.empty(self.widest, np.int64)
-        work = _aligned(5 * self.widest)
-        _forward.compiled(states, self.weights, self.seat, self.table, rows, used, work, out)
+        seats = 4 * min(len(states), TILE)
+        scratch = (
+            np.empty(4 * features.SIZE),
+            np.empty(seats, np.int64),
+            _aligned(2 * seats * self.widest),
+        )
+        _forward.compiled(states, self.weights, self.seat, self.table, *scratch, out)
         return out

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from ludo_agents.features import features
+from ludo_env import core
 from ludo_env.dice import seed_key
 from ludo_env.errors import FileError
 from ludo_env.jit import Array
@@ -13,6 +14,14 @@ from ludo_train.soap import Soap
 from ludo_train.team import Team
 
 WARM_UP_UPDATES = 30
+
+
+def _as_chances(states: Array, targets: Array) -> Array:
+    """Targets in the order of play. One whose luck was taken out can fall just below zero."""
+    order = (states[:, core.TURN, None] + np.arange(4)) & 3
+    chances: Array = np.take_along_axis(targets, order, axis=1).clip(min=0).astype(np.float32)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
 
 
 class Learner:
@@ -38,8 +47,9 @@ class Learner:
         chosen = random.permutation(len(states))[: batches * settings.batch]
         losses = []
         for batch in np.array_split(chosen, batches):
-            rows = torch.from_numpy(features(states[batch])).to(self.device)
-            target = torch.from_numpy(targets[batch]).to(self.device)
+            positions = states[batch]
+            rows = torch.from_numpy(features(positions)).to(self.device)
+            target = torch.from_numpy(_as_chances(positions, targets[batch])).to(self.device)
             predicted = self.model(rows).log_softmax(dim=1)
             loss = torch.nn.functional.kl_div(predicted, target, reduction="batchmean")
             self.optimizer.zero_grad()

@@ -98,7 +98,9 @@ class Trainer:
         clock, core_clock = time.monotonic(), time.process_time()
         stopping = False
         while (done := counters.done(settings)) < 1 and not stopping:
-            states, targets, games = self.selfplay.play(learner.model.player())
+            states, targets, games = self.selfplay.play(
+                learner.model.player(), settings.round_rolls
+            )
             loss = learner.learn(states, targets, done, self.random)
 
             # Only sums over the team decide what comes next, so every worker decides alike.

@@ -33,17 +33,17 @@ class Settings:
     device: str = _setting("cpu", "where the network runs", "cpu", "cuda")
 
     seat_layers: tuple[int, ...] = _setting((64,), "widths of the layers for each seat", 1, 1024)
-    table_layers: tuple[int, ...] = _setting((128, 64), "widths of the layers after them", 1, 1024)
+    table_layers: tuple[int, ...] = _setting((128, 32), "widths of the layers after them", 1, 1024)
 
     all_faces: bool = _setting(False, "average targets over the six faces: slower, less noisy")
-    td_lambda: float = _setting(0.8, "how far later errors reach back", 0, 1)
+    td_lambda: float = _setting(0.6, "how far later errors reach back", 0, 1)
     explore: float = _setting(0.02, "share of moves that are played at random", 0, 1)
-    parallel_games: int = _setting(512, "games that each worker plays at once", 1, 1 << 16)
+    parallel_games: int = _setting(1024, "games that each worker plays at once", 1, 1 << 16)
     round_rolls: int = _setting(32, "rolls in each game between two passes of learning", 1, 1024)
-    sample: float = _setting(0.25, "share of the positions that is learned from", 0.001, 1)
+    sample: float = _setting(0.1, "share of the positions that is learned from", 0.001, 1)
     batch: int = _setting(1024, "positions in each worker's part of an update", 1, 1 << 16)
     optimizer: str = _setting("soap", "the optimiser", "soap", "adam")
-    learning_rate: float = _setting(0.003, "at the start; it falls linearly to zero", 1e-9, 1e9)
+    learning_rate: float = _setting(0.006, "at the start; it falls linearly to zero", 1e-9, 1e9)
     weight_decay: float = _setting(0.01, "decoupled, as in AdamW", 0, 1)
 
     player_weights: tuple[float, ...] = _setting(
