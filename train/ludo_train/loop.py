@@ -78,7 +78,7 @@ class Trainer:
             monitor = None
             if self.folder:
                 monitor = Monitor(
-                    self.folder, self.counters, self.counters.done(self.settings), progress
+                    self.folder, self.counters.games, self.counters.done(self.settings), progress
                 )
                 stack.callback(monitor.close)
             try:
