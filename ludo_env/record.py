@@ -95,10 +95,12 @@ class Record:
 
 def _quoted(name: str | None) -> str:
     plain = name and name.isprintable() and name == name.strip() and not name.startswith('"')
-    return name if name and plain else json.dumps(name)
+    return name if name and plain and _unquoted(name) == name else json.dumps(name)
 
 
 def _unquoted(text: str) -> str:
+    if text.lower() == "human":
+        return "human"
     try:
         return str(json.loads(text)) if text.startswith('"') else text
     except ValueError:

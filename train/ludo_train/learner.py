@@ -14,6 +14,7 @@ from ludo_train.soap import Soap
 from ludo_train.team import Team
 
 WARM_UP_UPDATES = 30
+MAX_LOSS = 20  # a blind guess loses 1.4 at most
 
 
 def _as_chances(states: Array, targets: Array) -> Array:
@@ -54,23 +55,25 @@ class Learner:
             loss = torch.nn.functional.kl_div(predicted, target, reduction="batchmean")
             self.optimizer.zero_grad()
             loss.backward()
-            self._average_gradients()
+            losses.append(self._average(loss.detach()))
             self.updates += 1
             rate = settings.learning_rate * (1 - done) * min(1, self.updates / WARM_UP_UPDATES)
             self.optimizer.param_groups[0]["lr"] = rate
             self.optimizer.step()
-            losses.append(loss.item())
         return float(np.mean(losses))
 
-    def _average_gradients(self) -> None:
+    def _average(self, loss: torch.Tensor) -> float:
+        """Average the gradients and the loss over the team, in one exchange."""
         gradients = [p.grad for p in self.model.parameters() if p.grad is not None]
-        mean = self.team.total(torch.cat([g.flatten() for g in gradients])) / self.team.size
-        if not mean.norm() < 1e6:
-            raise FloatingPointError("the gradient is no longer a sane number")
-        for gradient, part in zip(
-            gradients, mean.split([g.numel() for g in gradients]), strict=True
-        ):
+        mean = (
+            self.team.total(torch.cat([g.flatten() for g in (*gradients, loss)])) / self.team.size
+        )
+        if not (mean[-1] < MAX_LOSS and mean.norm().isfinite()):
+            raise FloatingPointError(f"the loss is {mean[-1]:.3g}")
+        parts = mean[:-1].split([gradient.numel() for gradient in gradients])
+        for gradient, part in zip(gradients, parts, strict=True):
             gradient.copy_(part.view_as(gradient))
+        return float(mean[-1])
 
     def align(self) -> None:
         """Take the leader's weights. Unlike processors round differently, and would drift apart."""

@@ -106,8 +106,8 @@ class Trainer:
             # Only sums over the team decide what comes next, so every worker decides alike.
             seconds, core_seconds = time.monotonic() - clock, time.process_time() - core_clock
             clock, core_clock = clock + seconds, core_clock + core_seconds
-            own = [games, loss, seconds, core_seconds, stop.is_set()]
-            games, loss, seconds, core_seconds, stopping = self.team.total(
+            own = [games, seconds, core_seconds, stop.is_set()]
+            games, seconds, core_seconds, stopping = self.team.total(
                 torch.tensor(own, dtype=torch.float64)
             ).tolist()
             counters.games += int(games)
@@ -121,7 +121,7 @@ class Trainer:
             ends_stage = stage > int(STAGES * done)
             if ends_stage or counters.seconds - logged.seconds >= LOG_SECONDS:
                 speed = (counters.games - logged.games) / (counters.seconds - logged.seconds)
-                scalars = {"loss": loss / self.team.size, "games_per_second": speed}
+                scalars = {"loss": loss, "games_per_second": speed}
                 logged = deepcopy(counters)
             if ends_stage:
                 scalars |= self._end_stage(stage, scalars["loss"])

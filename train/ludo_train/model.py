@@ -13,6 +13,7 @@ from ludo_env import core
 from ludo_env.jit import Array
 
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
+MAX_WEIGHT = 1000  # sound runs stay far below
 
 
 def _linears(sizes: Sequence[int]) -> nn.ModuleList:
@@ -53,8 +54,10 @@ class Model(nn.Module):
         return Network(self.tensors()) if next(self.parameters()).is_cpu else self.evaluate
 
     def export(self, states: Array) -> dict[str, Array]:
-        """The weights, once NumPy has been seen to give the same chances for some states."""
+        """The weights, if they are sane and NumPy gives the same chances with them."""
         tensors, states = self.tensors(), states[:256, : core.STATE_SIZE].copy()
+        if not all((np.abs(tensor) < MAX_WEIGHT).all() for tensor in tensors.values()):
+            raise FloatingPointError("the weights have blown up")
         gap = np.abs(Network(tensors)(states) - self.evaluate(states)).max()
         if not gap < 1e-3:
             raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance to win")
