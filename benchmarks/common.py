@@ -1,0 +1,45 @@
+"""Timing and tables for the benchmarks."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+Work = Callable[[], int]  # does a little work, and returns how much
+
+
+def rates(works: Sequence[Work], seconds: float = 0.6, rounds: int = 5) -> list[float]:
+    """The median work a second of each. They take turns, so a slow spell hits all alike."""
+    samples: list[list[float]] = [[] for _ in works]
+    for _ in range(rounds + 1):
+        for work, own in zip(works, samples, strict=True):
+            start, done = time.perf_counter(), 0
+            while time.perf_counter() - start < seconds:
+                done += work()
+            own.append(done / (time.perf_counter() - start))
+    return [statistics.median(own[1:]) for own in samples]  # the first round warms up
+
+
+def show(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, a row at a time."""
+    print(f"\n| {' | '.join(heading)} |\n|{' --- |' * len(heading)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def win_rate(entry: dict[str, Any]) -> str:
+    low, high = entry["interval"]
+    return f"{100 * entry['win_rate']:.1f} ({100 * low:.1f}-{100 * high:.1f})"
+
+
+def run_sections(description: str | None, sections: Sequence[Callable[[], None]]) -> None:
+    """Run the sections that the command line names, or all."""
+    named = {section.__name__: section for section in sections}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(named)} (default: all)")
+    chosen = parser.parse_args().sections or list(named)
+    if unknown := set(chosen) - named.keys():
+        parser.error(f"unknown section {unknown.pop()!r}; choose from {', '.join(named)}")
+    for name in chosen:
+        named[name]()

@@ -1,0 +1,141 @@
+"""Study Hard's own games: how well its chances are calibrated, and which advice it follows."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+from common import run_sections, show
+from strength import SEED
+
+import ludo_agents
+from ludo_agents.match import Match
+from ludo_cli.coach import describe, distinct
+from ludo_env import Game, Rules, core
+from ludo_env.dice import seed_key
+from ludo_env.jit import Array
+from ludo_env.rules import PRESETS, checked_state
+
+ROOT = Path(__file__).parent.parent
+HARD = ludo_agents.load("hard")
+
+
+def _forecasts(rules: Rules, players: int, games: int) -> Array:
+    """For each tenth of the range: forecasts made, their sum, and how many came true."""
+    made, sums = np.zeros((games, 4, 10)), np.zeros(10)
+    seats, rolls = np.array(rules.start(players).seats), iter(range(10**9))
+
+    def watch(numbers: Array, states: Array, dice: Array, pawns: Array) -> None:
+        if next(rolls) % 5 == 0:
+            chances = HARD.evaluator(states)[:, seats]
+            tenths = np.minimum(10 * chances, 9).astype(int)
+            made[numbers[:, None], seats, tenths] += 1
+            sums[:] += np.bincount(tenths.ravel(), chances.ravel(), 10)
+
+    start = np.array(checked_state(rules, rules.start(players)))
+    match = Match(
+        [HARD], start, seed_key(SEED, "arena"), np.arange(games), np.zeros((games, 4), int)
+    )
+    match.play([watch])
+    return np.array(
+        [made.sum(axis=(0, 1)), sums, made[np.arange(games), match.winners].sum(axis=0)]
+    )
+
+
+def calibration() -> None:
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
+    rows = []
+    for players in (2, 3, 4):
+        made, sums, won = sum(_forecasts(Rules.preset(name), players, 6000) for name in PRESETS)
+        forecast, gap = 100 * sums / made, 100 * (won - sums) / made
+        left.plot(forecast, forecast + gap, "o-", label=f"{players} players", markersize=4)
+        right.plot(forecast, gap, "o-", markersize=4)
+        rows.append([players, f"{np.abs(gap).max():.1f}"])
+    left.plot([0, 100], [0, 100], ":", color="grey")
+    left.set(
+        xlabel="forecast chance, %", ylabel="games won, %", title="Hard's win_chances in self-play"
+    )
+    left.legend()
+    right.axhspan(-2, 2, color="grey", alpha=0.15)
+    right.set(xlabel="forecast chance, %", ylabel="won less forecast, points", ylim=(-3, 3))
+    figure.savefig(ROOT / "docs/images/calibration.png", dpi=90)
+    show(["players", "largest gap in a tenth, points"], rows)
+
+
+def curves() -> None:
+    figure, axes = plt.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
+    for level in ("easy", "normal", "hard"):
+        curve = json.loads((ROOT / f"checkpoints/{level}.json").read_text())["curve"]
+        for axis, baseline in zip(axes, ("random", "heuristic"), strict=True):
+            axis.semilogx(
+                [p["games"] for p in curve], [100 * p[baseline] for p in curve], ".-", label=level
+            )
+            axis.set(
+                xlabel="games of self-play",
+                ylabel="wins, %",
+                title=f"against three {baseline}, star",
+            )
+    axes[0].legend()
+    figure.savefig(ROOT / "docs/images/curves.png", dpi=90)
+
+
+def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
+    """Whether a move follows each piece of advice; None where the advice is not about it."""
+    position, die, seat = game.position, game.die, game.position.turn
+    text, own = describe(game.rules, position, die, pawn), position.pawns[seat]
+    after = game.rules.play(position, die, pawn)
+    lost = [
+        a
+        for s in position.seats
+        for a, b in zip(position.pawns[s], after.pawns[s], strict=True)
+        if b < a
+    ]
+    target = core.landing(own[pawn], die)
+    return {
+        "bring a pawn out": "brings a pawn out" in text,
+        "do not stop within reach": "within reach" not in text,
+        "form a block": "forms a block" in text,
+        "form one within six squares before a column": "forms a block" in text
+        and 6 <= target % 13 <= 11
+        and target < 45,
+        "capture the pawn that has come furthest": max(lost) if lost else None,
+        "slip a chased pawn into the column": "escapes" in text and target > 50,
+        "move a track pawn, not one in the column": own[pawn] <= 50,
+        "land on a star or a start square": "safe square" in text,
+        "threaten a capture": "threatens" in text,
+    }
+
+
+def advice() -> None:
+    """How often Hard follows each, among the decisions where it could go either way."""
+    cells: dict[str, list[str]] = {}
+    for rules in ("classic", "star"):
+        offered, followed, by_chance = Counter(), Counter(), Counter()
+        for seed in range(150):
+            game = Game(rules, 4, SEED + seed)
+            while game.winner is None:
+                die = game.roll()
+                (choice,) = HARD.choose(rules, [game.position], [die])
+                pawns = distinct(game.position, game.legal_moves)
+                traits = {pawn: _traits(game, pawn) for pawn in pawns} if len(pawns) > 1 else {}
+                for name in traits.get(choice, ()):
+                    values = [own[name] for own in traits.values() if own[name] is not None]
+                    cells.setdefault(name, [])
+                    if len(set(values)) > 1 and traits[choice][name] is not None:
+                        offered[name] += 1
+                        followed[name] += traits[choice][name] == max(values)
+                        by_chance[name] += values.count(max(values)) / len(values)
+                game.move(choice)
+        for name, row in cells.items():
+            count = offered[name]
+            row.append(
+                f"{followed[name] / count:.0%} ({by_chance[name] / count:.0%}) of {count:,}"
+                if count
+                else ""
+            )
+    show(["advice", "classic", "star"], ([name, *row] for name, row in cells.items()))
+
+
+if __name__ == "__main__":
+    run_sections(__doc__, [calibration, curves, advice])

@@ -1,0 +1,36 @@
+"""Copy a finished run into checkpoints/, with its record and freshly measured results."""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+
+from strength import SEED, against
+
+from ludo_agents.catalog import LEVELS
+from ludo_env.rules import PRESETS
+
+CHECKPOINTS = Path(__file__).parent.parent / "checkpoints"
+GAMES = 40_000
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("level", choices=LEVELS)
+    parser.add_argument("run", type=Path)
+    level, run = vars(parser.parse_args()).values()
+    record = json.loads((run / "record.json").read_text())
+    if not record["finished"]:
+        parser.error(f"{run} has not finished")
+    record["command"] = f"ludo train --config checkpoints/{level}.toml --out runs/{level}"
+    record["results"] = [
+        {"against": "heuristic", "players": players, "rules": rules, "seed": SEED}
+        | {
+            key: value
+            for key, value in against(run, "heuristic", players, rules, GAMES).items()
+            if key != "name"
+        }
+        for players in ((2, 3, 4) if level == "hard" else (2,))
+        for rules in PRESETS
+    ]
+    shutil.copy(run / "agent.safetensors", CHECKPOINTS / f"{level}.safetensors")
+    (CHECKPOINTS / f"{level}.json").write_text(json.dumps(record, indent=2) + "\n")

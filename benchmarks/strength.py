@@ -1,0 +1,178 @@
+"""Measure the shipped players, and print the tables of docs/agents.md."""
+
+import itertools
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import run_sections, show, win_rate
+
+import ludo_agents
+from ludo_env import Game, Rules, jit
+from ludo_env.rules import PRESETS, SWITCHES
+from ludo_env.threads import cores
+
+SEED = 2026  # used for nothing but these tables
+HARD_RUN = Path("runs/hard")
+
+
+def play(agents: list[Any], rules: Rules | str, games: int, **options: Any) -> dict[str, Any]:
+    return ludo_agents.arena(agents, rules, games, SEED, threads=cores(), **options)
+
+
+def against(
+    agent: Any, other: Any, players: int, rules: Rules | str, games: int, **options: Any
+) -> dict[str, Any]:
+    return play([agent] + [other] * (players - 1), rules, games, **options)["agents"][0]
+
+
+def hard() -> None:
+    rows = (
+        [n, *(win_rate(against("hard", "heuristic", n, r, 40_000)) for r in PRESETS)]
+        for n in (2, 3, 4)
+    )
+    show(["players", *PRESETS], rows)
+
+
+def every_table() -> None:
+    """Two and three players sit in each of their seatings in turn."""
+    seatings = {
+        2: [(0, 2), (1, 3)],
+        3: list(itertools.combinations(range(4), 3)),
+        4: [(0, 1, 2, 3)],
+    }
+    mixes = [
+        dict(zip(SWITCHES, on, strict=False)) for on in itertools.product((False, True), repeat=4)
+    ]
+
+    def cell(pawns: int, players: int) -> str:
+        rates = [
+            100
+            * play(
+                ["hard"] + ["heuristic"] * (players - 1),
+                Rules(**mix, pawns=pawns),
+                1200,
+                players=seats,
+            )["agents"][0]["win_rate"]
+            for mix, seats in zip(mixes, itertools.cycle(seatings[players]))
+        ]
+        return f"{np.mean(rates):.1f} ({min(rates):.1f}-{max(rates):.1f})"
+
+    show(
+        ["pawns", "2 players", "3 players", "4 players"],
+        ([p, *(cell(p, n) for n in (2, 3, 4))] for p in range(1, 5)),
+    )
+
+
+def ladder() -> None:
+    steps = itertools.pairwise(["random", "easy", "normal", "hard"])
+    show(
+        ["", *PRESETS],
+        (
+            [f"`{b}` against `{a}`", *(win_rate(against(b, a, 2, r, 20_000)) for r in PRESETS)]
+            for a, b in steps
+        ),
+    )
+
+
+def habits() -> None:
+    def cell(name: str, rules: str) -> str:
+        entry = against(name, "heuristic", 4, rules, 4000)
+        return f"{100 * entry['takes_capture']:.0f} / {100 * entry['stops_in_reach']:.0f}"
+
+    show(
+        ["", *PRESETS],
+        (
+            [f"`{n}`", *(cell(n, r) for r in PRESETS)]
+            for n in ("random", "easy", "normal", "hard", "heuristic")
+        ),
+    )
+
+
+def perfect() -> None:
+    def cell(name: str, rules: str) -> str:
+        grade = ludo_agents.grade(name, f"{rules},pawns=2", 20_000, SEED)
+        half = grade["interval"][1] - grade["points_lost"]
+        return f"{grade['points_lost']:.2f} ± {half:.2f}, {grade['best_moves']:.0%}"
+
+    chances = [f"{ludo_agents.solve(f'{r},pawns=2').first_player_chance:.6f}" for r in PRESETS]
+    rows = (
+        [f"`{n}`", *(cell(n, r) for r in PRESETS)]
+        for n in ("random", "easy", "normal", "heuristic", "hard")
+    )
+    show(["", *PRESETS], itertools.chain([["the first player's chance", *chances]], rows))
+
+
+def expert() -> None:
+    """Without solved tables, which would help it in endgames."""
+    searcher = ludo_agents.load("expert")
+    searcher.evaluator = searcher.evaluator.fallback
+    entries = (against(searcher, "hard", 2, rules, 6000, luck=True) for rules in PRESETS)
+    show(
+        ["", "plain", "without luck"],
+        (
+            [r, win_rate(e), win_rate(e["without_luck"])]
+            for r, e in zip(PRESETS, entries, strict=True)
+        ),
+    )
+
+
+def answer_time() -> None:
+    rows = []
+    for compiled in (False, True):
+        with jit.force(compiled=compiled):
+            game, agent, times = Game("open", 4, SEED), ludo_agents.load("expert"), []
+            while game.winner is None:
+                die, start = game.roll(), time.perf_counter()
+                game.move(*agent.choose(game.rules, [game.position], [die]))
+                times.append(1000 * (time.perf_counter() - start))
+        rows.append(
+            [
+                "compiled" if compiled else "interpreted, as on screen",
+                f"{np.median(times):.0f}",
+                f"{max(times):.0f}",
+            ]
+        )
+    show(["Expert's answer", "median ms", "slowest"], rows)
+
+
+def earlier() -> None:
+    """Needs the run that made Hard, in runs/hard."""
+    files = {share: HARD_RUN / "earlier" / f"{share}.safetensors" for share in (10, 30, 60)}
+    rows = (
+        [f"{share}%", *(win_rate(against("hard", path, n, "star", 12_000)) for n in (2, 4))]
+        for share, path in files.items()
+    )
+    show(["Hard against itself after", "2 players", "4 players"], rows)
+
+
+def luck() -> None:
+    entries = {n: against("hard", "heuristic", n, "star", 2000, luck=True) for n in (2, 4)}
+    rows = (
+        [n, win_rate(e), win_rate(e["without_luck"]), f"{e['without_luck']['saving']:.1f}"]
+        for n, e in entries.items()
+    )
+    show(["players", "plain", "without luck", "times fewer games"], rows)
+
+
+def claims() -> None:
+    results = ((r, n, play(["hard"] * n, r, 8000 * n)) for r in PRESETS for n in (2, 4))
+    rows = (
+        [
+            r,
+            n,
+            f"{x['rolls_per_game']:.0f}",
+            f"{x['captures_per_game']:.1f}",
+            win_rate(x["first_player"]),
+        ]
+        for r, n, x in results
+    )
+    show(["rules", "players", "rolls", "captures", "first player wins"], rows)
+
+
+if __name__ == "__main__":
+    run_sections(
+        __doc__,
+        [hard, every_table, ladder, habits, perfect, expert, answer_time, earlier, luck, claims],
+    )
