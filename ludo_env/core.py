@@ -66,6 +66,12 @@ def copy_state(source: State, target: State) -> None:
 
 
 @shared
+def mover(state: State) -> int:
+    """The seat to roll. The mask shows the compiler that no index from it is negative."""
+    return state[TURN] & 3
+
+
+@shared
 def is_seated(state: State, seat: int) -> int:
     return (state[SEATED] >> seat) & 1
 
@@ -123,14 +129,15 @@ def is_blocked(ahead: int, progress: int, die: int) -> bool:
 @shared
 def legal_pawns(state: State, die: int) -> int:
     """A bit for each pawn that may move. It uses `|` for `or`: dice defeat branch prediction."""
-    seat = state[TURN]
+    seat = mover(state)
     ahead = walls(state, seat)
     stuck = 0
     for pawn in range(4):
         progress = state[4 * seat + pawn]
-        stuck |= (
-            lacks_six(progress, die) | overshoots(progress, die) | is_blocked(ahead, progress, die)
-        ) << pawn
+        stuck |= (lacks_six(progress, die) | overshoots(progress, die)) << pawn
+    if ahead:
+        for pawn in range(4):
+            stuck |= is_blocked(ahead, state[4 * seat + pawn], die) << pawn
     return 0 if is_third_six(state, die) else stuck ^ 15
 
 
@@ -155,11 +162,12 @@ def next_seat(state: State, seat: int) -> int:
 @shared
 def play(state: State, die: int, pawn: int) -> int:
     """Play a roll in place, with a legal pawn or NO_PAWN. Returns the `victims`."""
-    seat = state[TURN]
+    seat = mover(state)
     counts = (die == 6) & (state[SIXES] < 2)
     earned = captured = 0
     if pawn != NO_PAWN:
-        progress = landing(state[4 * seat + pawn], die)
+        moved = 4 * seat + (pawn & 3)
+        progress = landing(state[moved], die)
         captured = victims(state, seat, progress)
         if captured:
             earned = CAPTURE_BONUS
@@ -167,7 +175,7 @@ def play(state: State, die: int, pawn: int) -> int:
                 if (captured >> victim) & 1:
                     state[victim] = YARD
                     index_seat(state, victim >> 2)
-        state[4 * seat + pawn] = progress
+        state[moved] = progress
         index_seat(state, seat)
         if progress == HOME:
             earned = HOME_BONUS

@@ -64,7 +64,7 @@ def any_of(pawns: int, noise: int) -> int:
 @shared
 def roll(game: State) -> int:
     """The next roll of the seat whose turn it is."""
-    stream = STREAMS + game[core.TURN]
+    stream = STREAMS + core.mover(game)
     game[stream] = (game[stream] + STRIDE) & BITS
     return 1 + below(scramble(game[stream]), 6)
 
