@@ -106,8 +106,5 @@ if __name__ == "__main__":
     torch.save(train(arguments.steps, arguments.seed).state_dict(), arguments.out / "player.pt")
     table = [trained(arguments.out), "random", "random", "random"]
     entry = ludo_agents.arena(table, "star", arguments.games)["agents"][0]
-    print(
-        "Win rate against three random: {win_rate:.1%} ({interval[0]:.1%} to {interval[1]:.1%})".format(
-            **entry
-        )
-    )
+    low, high = entry["interval"]
+    print(f"Win rate against 3 random: {entry['win_rate']:.1%} ({low:.1%} to {high:.1%})")

@@ -1,4 +1,4 @@
-"""sb3-contrib's MaskablePPO on `Ludo-v0`, with subprocess environments and an evaluation callback."""
+"""sb3-contrib's MaskablePPO, with subprocess environments and an evaluation callback."""
 
 import warnings
 from pathlib import Path

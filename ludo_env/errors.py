@@ -42,8 +42,9 @@ def integer(
     number: int | None = value
     if type(value) is not int:
         truth = isinstance(value, bool) or "bool" in str(getattr(value, "dtype", ""))
+        dimensions = getattr(value, "ndim", 0)
         try:
-            number = None if truth or getattr(value, "ndim", 0) else operator.index(value)
+            number = None if truth or dimensions else operator.index(value)
         except TypeError:
             number = None
     if number is None or number < low or (high is not None and number > high):

@@ -16,7 +16,7 @@ _YARD_CORNERS = ((0, 0), (0, 9), (9, 9), (9, 0))
 
 
 class Ground(NamedTuple):
-    """What a cell is: yard, nest (the yard's inside), track, start, star, column, home or centre."""
+    """A cell's kind: yard, nest (its inside), track, start, star, column, home or centre."""
 
     kind: str
     seat: int

@@ -29,7 +29,8 @@ class LudoVectorEnv(VectorEnv[Any, Any, Any]):
         max_episode_steps: int | None = None,
         **arguments: Any,
     ) -> None:
-        self._versus = Versus(num_envs, **{"max_steps": max_episode_steps} | arguments)
+        arguments.setdefault("max_steps", max_episode_steps)
+        self._versus = Versus(num_envs, **arguments)
         modes = {mode.value.lower(): mode for mode in AutoresetMode}
         name = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = modes[one_of(name, "autoreset_mode", modes)]
@@ -82,7 +83,7 @@ class LudoVectorEnv(VectorEnv[Any, Any, Any]):
         over = out.terminated | out.truncated
         if self.autoreset_mode == AutoresetMode.SAME_STEP and over.any():
             last = np.full(self.num_envs, None)
-            for row in np.flatnonzero(over):
+            for row in np.flatnonzero(over).tolist():
                 last[row] = versus.observe(row)
             final = {"final_obs": last, "final_info": _with_masks(versus.info(), over)}
             versus.restart(np.flatnonzero(over))

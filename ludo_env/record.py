@@ -60,10 +60,7 @@ class Record:
         if self.roll_off:
             lines.append("roll-off: " + ", ".join(f"{COLORS[s]} {die}" for s, die in self.roll_off))
         lines += [f"start: {self.start}", ""]
-        lines += [
-            f"{COLORS[seat]} {die} {'-' if pawn is None else pawn + 1}"
-            for seat, die, pawn in self.rolls
-        ]
+        lines += [f"{COLORS[seat]} {die} {_pawn_text(pawn)}" for seat, die, pawn in self.rolls]
         if self.die is not None:
             lines.append(f"next {self.die}")
         return "\n".join([*lines, "end", ""])
@@ -91,6 +88,10 @@ class Record:
         if not isinstance(text, str) or len(text) > MAX_TEXT_BYTES:
             raise FileError(f"a record is text of at most {MAX_TEXT_BYTES:,} characters")
         return _parse(text, "the record")
+
+
+def _pawn_text(pawn: int | None) -> str:
+    return "-" if pawn is None else str(pawn + 1)
 
 
 def _quoted(name: str | None) -> str:
@@ -161,7 +162,7 @@ def _play_line(line: str, game: Game) -> None:
         return
     if seat_of(color) != game.position.turn:
         raise LudoError(f"it is {COLORS[game.position.turn]}'s turn, not {color}'s")
-    options = {str(pawn + 1): pawn for pawn in game.legal_moves} or {"-": None}
+    options = {_pawn_text(pawn): pawn for pawn in game.legal_moves or (None,)}
     if choice not in options:
         raise LudoError(f"{color} must play this {die} with {' or '.join(options)}")
     game.move(options[choice])

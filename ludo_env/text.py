@@ -25,7 +25,8 @@ def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | Non
     With `marks`, a pawn is its letter alone, and a marked cell shows its mark after them.
     What does not fit a cell is spelled out below the board.
     """
-    labels, notes = {}, []
+    labels: dict[Cell, str] = {}
+    notes: list[str] = []
     for cell, pawns in occupants(position.pawns, rules.pawns).items():
         if marks is None:
             groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())

@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 from helpers import TINY
-
 from ludo_env import jit
 
 KILLS = 100

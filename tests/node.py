@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from helpers import TINY
-
 from ludo_train import loop, train
 
 folder, rank = Path(sys.argv[1]), os.environ["RANK"]

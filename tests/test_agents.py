@@ -1,11 +1,11 @@
 import sys
 
 import numpy as np
-import oracle
 import pytest
-from helpers import PRESETS, at, decisions
 
 import ludo_agents
+import oracle
+from helpers import PRESETS, at, decisions
 from ludo_agents import ValueAgent, arena, load
 from ludo_agents.agent import states_of
 from ludo_agents.lapses import Lapses

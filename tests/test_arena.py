@@ -3,8 +3,8 @@ import json
 
 import numpy as np
 import pytest
-from helpers import at, decisions
 
+from helpers import at, decisions
 from ludo_agents import arena, load
 from ludo_agents.agent import states_of
 from ludo_agents.estimates import Mean

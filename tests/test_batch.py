@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from helpers import PRESETS, at, sample
 
+from helpers import PRESETS, at, sample
 from ludo_env import IllegalMoveError, LudoError, jit, ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 

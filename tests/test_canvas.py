@@ -1,8 +1,8 @@
 import itertools
 
 import pytest
-from helpers import at
 
+from helpers import at
 from ludo_cli.screen.canvas import Canvas, Scene, cell_size
 from ludo_env import Rules
 

@@ -5,8 +5,8 @@ import sys
 import time
 
 import psutil
-from helpers import ROOT, TINY
 
+from helpers import ROOT, TINY
 from ludo_train import Settings, run, train
 
 

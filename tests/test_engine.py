@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-import oracle
 import pytest
-from helpers import MIXES, SEATINGS, at, random_game
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import oracle
+from helpers import MIXES, SEATINGS, at, random_game
 from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Rules
 from ludo_env.batch import random_games
 

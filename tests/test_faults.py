@@ -4,8 +4,8 @@ import errno
 import os
 
 import pytest
-from helpers import ROOT, TINY, python
 
+from helpers import ROOT, TINY, python
 from ludo_cli.saves import saved_games
 from ludo_env import FileError, Record
 from ludo_train import run, train

@@ -8,11 +8,11 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import safetensors.numpy
-from helpers import FIXTURES, at, random_game
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from helpers import FIXTURES, at, random_game
 from ludo_agents import load, solutions, weights
 from ludo_agents.storage import Format
 from ludo_cli.preferences import Preferences

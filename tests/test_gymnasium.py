@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
-from helpers import at, sample
 
+from helpers import at, sample
 from ludo_env import AgentError, IllegalMoveError, LudoError, Position
 
 ONE_MOVE = {"position": at("red=3,y,y,y green=9,y,y,y"), "die": 2}

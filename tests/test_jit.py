@@ -2,9 +2,9 @@ import os
 
 import numpy as np
 import pytest
-from helpers import decisions, python
 
 import ludo_agents
+from helpers import decisions, python
 from ludo_env import jit
 from ludo_env.batch import random_games
 

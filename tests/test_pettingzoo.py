@@ -5,9 +5,9 @@ import numpy as np
 import pettingzoo
 import pytest
 import torch
-from helpers import PRESETS, at, sample
 from pettingzoo.test import api_test, seed_test
 
+from helpers import PRESETS, at, sample
 from ludo_env import Game, IllegalMoveError, LudoError, Position, ludo_v0, observation
 from ludo_env.position import from_state
 from ludo_env.rules import rules_of

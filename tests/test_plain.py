@@ -5,8 +5,8 @@ import re
 import sys
 
 import pytest
-from helpers import at, python, random_game
 
+from helpers import at, python, random_game
 from ludo_cli import coach, words
 from ludo_cli.analysis import analyse
 from ludo_cli.saves import last_unfinished, saved_games
@@ -30,7 +30,8 @@ def test_a_whole_game_tells_every_roll(ludo):
 
 
 def test_over_a_real_pipe_without_numba_or_pytorch():
-    script = "import sys, ludo_cli.main as m; m.main(['play']); assert not {'numba', 'torch'} & {*sys.modules}"
+    script = "import sys, ludo_cli.main as m; m.main(['play'])\n"
+    script += "assert not {'numba', 'torch'} & {*sys.modules}"
     assert "The game is saved" in python("-c", script, input="h\n1\n")
 
 
@@ -71,6 +72,8 @@ def test_a_new_game_or_a_second_window_destroys_nothing(ludo):
     ludo("play", "--seed", 1)
     assert len(saved_games("unfinished")) == 2
     assert Record.load(slot.path) == record
+    slot.release()
+    assert "Ludo, star" in ludo("play", "--continue", 2)[1]
 
 
 @pytest.mark.parametrize(

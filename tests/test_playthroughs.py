@@ -5,8 +5,8 @@ import zlib
 
 import gymnasium
 import pytest
-from helpers import FIXTURES
 
+from helpers import FIXTURES
 from ludo_env import ludo_v0
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import at
 
+from helpers import at
 from ludo_env import Game, IllegalMoveError, LudoError, Position, PositionError, Rules
 
 CLASSIC, STAR, OPEN = map(Rules.preset, ("classic", "star", "open"))

@@ -6,9 +6,9 @@ import time
 import wave
 
 import pytest
-from helpers import at
 from textual.widgets import Checkbox, Input, Select
 
+from helpers import at
 from ludo_cli.lineup import Lineup
 from ludo_cli.preferences import Preferences
 from ludo_cli.saves import Slot, saved_games
@@ -133,6 +133,28 @@ async def test_the_start_screen_sets_up_a_game_and_remembers_it():
         await pilot.press("n")
         await until(lambda: isinstance(app.screen, StartScreen))
         assert app.screen.saved
+
+
+async def test_older_games_can_be_continued(ludo):
+    for rules in ("open", "star"):
+        ludo("play", "--rules", rules, "--seed", 1)
+    app = LudoApp(Preferences(speed="instant"))
+    async with app.run_test(size=(40, 24)) as pilot:
+        assert "4 players, star" in shown(app)
+        await pilot.click("#older")
+        await pilot.click("#continue")
+        await until(lambda: asking(app))
+        assert app.session.game.rules == Rules.preset("open")
+
+
+async def test_a_game_that_ends_behind_the_rules_still_offers_a_new_one():
+    app = app_at("red=55,h,h,h green=y,y,y,y", 1, "fast")
+    async with app.run_test() as pilot:
+        app.screen.action_rules()
+        await until(lambda: isinstance(app.screen, EndDialog))
+        await pilot.press("n")
+        await until(lambda: isinstance(app.screen, StartScreen))
+        assert len(app.screen_stack) == 2
 
 
 async def test_it_survives_resizing_and_always_shows_the_board_and_the_moves():

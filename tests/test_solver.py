@@ -2,10 +2,10 @@ import itertools
 import json
 
 import numpy as np
-import oracle
 import pytest
-from helpers import MIXES, at, decisions
 
+import oracle
+from helpers import MIXES, at, decisions
 from ludo_agents import arena, grade, load, solutions, solve
 from ludo_env import AgentError, LudoError, Position, Rules
 

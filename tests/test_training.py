@@ -7,9 +7,9 @@ import time
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, TINY, decisions, python
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from helpers import ROOT, TINY, decisions, python
 from ludo_agents import arena, load
 from ludo_agents.agent import states_of
 from ludo_agents.network import Network

@@ -70,7 +70,7 @@ class Agent(ABC):
     def choose(
         self, rules: Rules | str, positions: Sequence[Position], dice: Sequence[int] | Array
     ) -> list[int | None]:
-        """A pawn for each position and its die, as `Rules.play` takes it: None where none may move."""
+        """A pawn for each position and its die, or None where no pawn may move."""
         states = states_of(rules, positions)
         faces = dice_of(dice, len(states))
         rows = np.flatnonzero(legal_masks(states, faces))

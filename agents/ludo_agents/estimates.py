@@ -31,7 +31,7 @@ class Mean:
 
     @property
     def variance(self) -> float:
-        """Of the mean. One made-up sample, half a win off, keeps a few equal ones from seeming sure."""
+        """Of the mean. A made-up sample, half a win off, keeps a few equal ones uncertain."""
         return (self.spread + 0.25) / self.count**2
 
     def interval(self, top: float = 1.0) -> list[float]:

@@ -24,7 +24,8 @@ def _apply(layer: Layer, inputs: Array) -> Array:
     # Not `@`: adding the rows in order rounds exactly as the compiled path does.
     weight, bias = layer
     used = np.flatnonzero(inputs)
-    return np.cumsum(np.vstack([bias, inputs[used, None] * weight[used]]), axis=0)[-1]
+    sums: Array = np.cumsum(np.vstack([bias, inputs[used, None] * weight[used]]), axis=0)[-1]
+    return sums
 
 
 def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:

@@ -1,4 +1,4 @@
-"""A user's own agent: a function or an object, given as such or as `module:name` or `file.py:name`."""
+"""A user's own agent: a function or an object, or `module:name` or `file.py:name` for one."""
 
 import functools
 import importlib

@@ -28,6 +28,10 @@ _log = logging.getLogger("ludo_agents")
 _solving = threading.Lock()
 
 
+def _name(rules: Rules) -> str:
+    return str(replace(rules, roll_off=True))
+
+
 def table_path(rules: Rules) -> Path:
     home = os.environ.get("LUDO_HOME")
     folder = Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("ludo-env")
@@ -38,7 +42,7 @@ def read_table(path: Path, rules: Rules) -> Solution:
     tensors, details = FORMAT.read(path)
     values = tensors.get("values", np.empty(0))
     fits = values.shape == (positions(rules.pawns),) and values.dtype == np.float32
-    if not fits or details.get("rules") != str(replace(rules, roll_off=True)):
+    if not fits or details.get("rules") != _name(rules):
         raise FileError(f"{path} is no table for {rules}")
     return Solution(rules, values, details.get("residual", np.nan), details.get("sweeps", 0))
 
@@ -60,8 +64,7 @@ def solve(rules: Rules | str, *, progress: bool = False) -> Solution:
     if solution := cached(rules):
         return solution
     solution, path = iterate(rules, progress), table_path(rules)
-    details = {"residual": solution.residual, "sweeps": solution.sweeps}
-    details["rules"] = str(replace(rules, roll_off=True))  # type: ignore[assignment]
+    details = {"rules": _name(rules), "residual": solution.residual, "sweeps": solution.sweeps}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, FORMAT.pack({"values": solution.values}, details))

@@ -4,8 +4,8 @@ A player's pawns are one of 1,711 unordered pairs of places. Two players sit opp
 so a position is the mover's pair, the other's pair and the count of sixes, whoever moves.
 """
 
+import functools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,7 +66,7 @@ def index_of(state: State) -> int:
 
 @kernel
 def _link(hands: Array, start: Array, mover: int, state: Array, after: Array, links: Array) -> None:
-    """Note where each roll leads for one hand of the mover: twice the index, plus 1 if the turn passes."""
+    """Note where each roll leads from one hand: twice the index, plus 1 if the turn passes."""
     for other in range(len(hands)):
         core.copy_state(start, state)
         state[0], state[1] = hands[mover, 0], hands[mover, 1]
@@ -148,7 +148,7 @@ def iterate(rules: Rules, progress: bool = False) -> Solution:
     start = np.array(checked_state(rules, replace(rules.start(2), turn=0)))
     links = np.zeros((len(hands) ** 2, ROLLS, 2), np.int32)
     scratch = np.zeros((2, core.STATE_SIZE), np.int64)
-    bar: Callable[..., tqdm[int]] = lambda *a, **k: tqdm(*a, disable=not progress, leave=False, **k)  # noqa: E731
+    bar = functools.partial(tqdm, disable=not progress, leave=False)
     for mover in bar(range(len(hands)), "listing moves"):
         _link.compiled(hands, start, mover, scratch[0], scratch[1], links)
 

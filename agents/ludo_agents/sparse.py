@@ -69,7 +69,7 @@ def _add_rows(typing: Any, weights: Any, work: Any, places: Any, floor: Any) -> 
 def _layers(
     weights: Array, shapes: Array, rows: Array, work: Array, source: int, floor: float
 ) -> int:
-    """Pass some rows of one half of `work` through layers. Returns the half that holds the result."""
+    """Pass rows in one half of `work` through layers. Returns the half with the result."""
     for layer in range(len(shapes)):
         start, inputs, outputs = shapes[layer, 0], shapes[layer, 1], shapes[layer, 2]
         target = len(work) // 2 - source

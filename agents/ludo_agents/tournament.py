@@ -108,7 +108,8 @@ def arena(
         return piece, played, places, lucks, scribe
 
     def by_deal(values: Array) -> Array:
-        return np.sum(values.reshape(-1, size, size), axis=1)
+        sums: Array = values.reshape(-1, size, size).sum(axis=1)
+        return sums
 
     scores, ratings, first_wins = [_Score() for _ in entrants], Ratings(len(entrants)), Mean()
     threads = threads if all(agent.thread_safe for agent in entrants) else 1
@@ -132,7 +133,7 @@ def arena(
     if len(entrants) > size:
         for entry, (rating, interval) in zip(entries, ratings.fit(), strict=True):
             entry |= {"rating": rating, "rating_interval": interval}
-    totals = (sum(score.tally for score in scores) / np.float64(schedule.games)).tolist()
+    totals = (np.sum([score.tally for score in scores], axis=0) / schedule.games).tolist()
     return {
         "rules": str(rules),
         "players": size,

@@ -1,4 +1,4 @@
-"""A game as Hard sees it: the chances at every roll, and what the dice and the moves did to them."""
+"""A game as Hard sees it: the chances at every roll, and what dice and moves did to them."""
 
 from dataclasses import dataclass
 

@@ -61,10 +61,10 @@ class Slot:
         self._lock.release(force=True)
 
 
-def last_unfinished() -> tuple[tuple[Slot, Record] | None, list[str]]:
-    """The last game that can go on, claimed; and why any later ones cannot."""
+def last_unfinished(skip: int = 0) -> tuple[tuple[Slot, Record] | None, list[str]]:
+    """Past the `skip` latest, the first game that can go on, claimed; and why others cannot."""
     problems = []
-    for path in saved_games("unfinished"):
+    for path in saved_games("unfinished")[skip:]:
         slot = Slot(path)
         if not slot.claim():
             problems.append(f"{path.name} is open in another window.")

@@ -1,5 +1,6 @@
 """A game with its players and its save: all that the plain and the full-screen game share."""
 
+import copy
 from collections.abc import Iterable
 
 import ludo_agents
@@ -56,7 +57,9 @@ class Session:
         return session
 
     def rematch(self) -> "Session":
-        return Session(Game(self.game.rules, list(self.players)), self.players, Slot())
+        again = copy.copy(self)
+        again.game, again.slot = Game(self.game.rules, list(self.players)), Slot()
+        return again
 
     @property
     def humans(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""The PyTorch pipeline: TD(lambda) self-play on afterstates. PyTorch loads when `train` is called."""
+"""TD(lambda) self-play on afterstates. PyTorch loads when `train` is called."""
 
 from ludo_train.launch import train
 from ludo_train.settings import Settings

@@ -27,7 +27,9 @@ def _adjusted(saved: Settings, changes: Mapping[str, Any]) -> Settings:
                 f"the run has {name} = {getattr(saved, name)}, and a resumed run can change "
                 f"only {', '.join(ADJUSTABLE)}"
             )
-    bounds = {"minutes": 0, "games": 0} if changes.keys() & {"minutes", "games"} else {}
+    bounds: dict[str, Any] = (
+        {"minutes": 0, "games": 0} if changes.keys() & {"minutes", "games"} else {}
+    )
     return replace(saved, **bounds | dict(changes))
 
 

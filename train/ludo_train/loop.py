@@ -6,12 +6,14 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from ludo_agents.weights import write_weights
+from ludo_env import jit
 from ludo_env.dice import seed_key
 from ludo_env.errors import FileError, LudoError
 from ludo_train import run
@@ -74,7 +76,7 @@ class Trainer:
     def train(self, progress: bool = False) -> None:
         with _one_thread(), _stop_requests() as stop, ExitStack() as stack:
             self._save()
-            self.selfplay.warm_up(self.learner.model.player())
+            self._warm_up()
             monitor = None
             if self.folder:
                 monitor = Monitor(
@@ -91,6 +93,14 @@ class Trainer:
             except WorkerLostError as error:
                 self._save()  # an update is applied whole or not at all, so the weights are sound
                 raise LudoError(f"{error}. The run is saved; go on with --resume") from None
+
+    def _warm_up(self) -> None:
+        """Compile now, off the run's clock, on games that are thrown away."""
+        player = self.learner.model.player()
+        with jit.force(compiled=True):
+            SelfPlay(self.settings, np.random.default_rng(0)).play(player, rolls=1)
+            if self.settings.eval_games:
+                win_rates(player, replace(self.settings, eval_games=1), Team())
 
     def _rounds(self, stop: threading.Event, monitor: Monitor | None) -> None:
         settings, counters, learner = self.settings, self.counters, self.learner

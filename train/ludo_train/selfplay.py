@@ -5,7 +5,7 @@ import numpy as np
 from ludo_agents.network import Evaluator
 from ludo_agents.search import best_moves, every_face
 from ludo_env import core, dice
-from ludo_env.jit import Array, bit_length, force, kernel
+from ludo_env.jit import Array, bit_length, kernel
 from ludo_train.settings import Settings
 from ludo_train.tables import openings
 
@@ -55,11 +55,6 @@ class SelfPlay:
     def _restart(self, rows: Array) -> None:
         starts = self.starts[self.thresholds.searchsorted(self.random.random(len(rows)), "right")]
         _deal(rows, self.games, starts, self.random.integers(dice.BITS, size=len(rows)))
-
-    def warm_up(self, evaluator: Evaluator) -> None:
-        """Compile now, off the run's clock, with a round that is thrown away."""
-        with force(compiled=True):
-            SelfPlay(self.settings, np.random.default_rng(0)).play(evaluator, rolls=1)
 
     def play(self, evaluator: Evaluator, rolls: int) -> tuple[Array, Array, int]:
         """Play a round. Returns positions, their targets by seat, and the games finished."""

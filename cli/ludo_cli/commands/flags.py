@@ -12,7 +12,7 @@ AGENT = f"{', '.join(NAMES)}, a run's folder, a weights file, module:name or fil
 def add_rules(parser: ArgumentParser, pawns: int = 4) -> None:
     parser.add_argument(
         "--rules",
-        help="classic (the default), star, open, or the switches that are on, as in blocks,home_bonus",
+        help="classic (default), star, open, or a list of switches such as blocks,home_bonus",
     )
     parser.add_argument(
         "--pawns", type=int, help=f"pawns that each player brings home (default {pawns})"

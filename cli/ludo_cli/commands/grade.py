@@ -20,9 +20,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(result, indent=2))
         return
-    low, high = result["interval"]
+    lost, (low, high) = result["points_lost"], result["interval"]
     print(f"{harmless(result['name'])} against perfect play, {rules}, {result['games']:,} games")
-    print(
-        f"Gives away {result['points_lost']:.2f} points of win chance a game ({low:.2f}-{high:.2f})."
-    )
+    print(f"Gives away {lost:.2f} points of win chance a game ({low:.2f}-{high:.2f}).")
     print(f"Plays the best move in {percent(result['best_moves'])} of the decisions that matter.")

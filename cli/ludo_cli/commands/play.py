@@ -35,7 +35,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--speed", type=str.lower, choices=SPEEDS, help="of the animations")
     parser.add_argument("--plain", action="store_true", help="play line by line")
     parser.add_argument(
-        "--continue", dest="resume", action="store_true", help="go on with the last unfinished game"
+        "--continue",
+        dest="resume",
+        type=int,
+        nargs="?",
+        const=1,
+        metavar="N",
+        help="go on with the last unfinished game, or the Nth last",
     )
 
 
@@ -57,7 +63,7 @@ def _resume(arguments: Namespace, preferences: Preferences, notices: list[str]) 
         if getattr(arguments, name) is not None:
             raise LudoError(f"--continue keeps the saved game's settings, so it takes no --{name}")
     trust(arguments.level or (), preferences)
-    found, problems = last_unfinished()
+    found, problems = last_unfinished(integer(arguments.resume, "--continue", 1) - 1)
     if not found:
         raise LudoError(" ".join([*problems, "There is no unfinished game to continue."]))
     notices += problems
@@ -77,7 +83,7 @@ def run(arguments: Namespace) -> None:
     chosen = any(getattr(arguments, name) is not None for name in (*NEW_GAME, "level"))
     with jit.force(compiled=False):
         session = None
-        if arguments.resume:
+        if arguments.resume is not None:
             session = _resume(arguments, preferences, notices)
         elif chosen or not full_screen:
             session = Session.new(_lineup(arguments), preferences, arguments.seed)

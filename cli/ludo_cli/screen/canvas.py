@@ -92,9 +92,8 @@ class Canvas:
                 self._landing(cell, pawn)
             self.targets[cell] = pawn
         for cell, chips in cells.items():
-            self.targets |= {
-                cell: pawn for seat, pawn in reversed(chips) if self._may_move(seat, pawn)
-            }
+            if movable := [pawn for seat, pawn in chips if self._may_move(seat, pawn)]:
+                self.targets[cell] = movable[0]
 
     def _may_move(self, seat: int, pawn: int) -> bool:
         return seat == self.scene.turn and pawn in self.scene.landings

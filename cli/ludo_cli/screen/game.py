@@ -27,17 +27,17 @@ from ludo_env.grid import SIDE
 SIDE_PANEL = 30  # the least columns for it to stand beside the board
 LOWER_PANEL = 3  # the least rows for it to stand below
 BARS = 5  # rows of the turn line, the stacks, the message and the keys
-KEYS = (
-    ("q", "quit", "quit"),
-    ("?", "rules", "rules"),
-    ("h", "hint", "hint"),
-    ("b", "board", "board"),
-    ("s", "speed", "speed"),
-    ("c", "chances", "chances"),
-    ("m", "sound", "sound"),
-    ("p", "pause", "pause"),
-    ("n", "new", "new"),
-)
+KEYS = {
+    "q": "quit",
+    "?": "rules",
+    "h": "hint",
+    "b": "board",
+    "s": "speed",
+    "c": "chances",
+    "m": "sound",
+    "p": "pause",
+    "n": "new",
+}
 
 
 class GameScreen(Screen[str]):
@@ -45,8 +45,8 @@ class GameScreen(Screen[str]):
 
     AUTO_FOCUS = "GameLog"
     BINDINGS: ClassVar[list[BindingType]] = [
-        ("question_mark" if key == "?" else key, action, word) for key, word, action in KEYS
-    ] + [("r", "rules", "rules")]
+        ("question_mark,r" if key == "?" else key, action, action) for key, action in KEYS.items()
+    ]
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__()
@@ -85,6 +85,8 @@ class GameScreen(Screen[str]):
         except LudoError as error:
             self.app.call_next(self.app.exit, error)
             return
+        while self.app.screen is not self:  # the rules may be open
+            await self.app.pop_screen()
         self.app.push_screen(EndDialog(self.session), self._leave)
 
     def _leave(self, choice: str | None) -> None:
@@ -117,10 +119,9 @@ class GameScreen(Screen[str]):
             "sound": "on" if self.preferences.sound else "off",
         }
         bar = Text(no_wrap=True)
-        for key, word, action in KEYS:
-            word = (
-                f"{word} {states[word]}" if word in states and self.app.size.width >= 96 else word
-            )
+        for key, action in KEYS.items():
+            roomy = action in states and self.app.size.width >= 96
+            word = f"{action} {states[action]}" if roomy else action
             item = Text.assemble((f" {key}", "bold #ffd24a"), f" {word} ")
             item.apply_meta({"action": action})
             if len(bar) + len(item) <= self.app.size.width + 1:

@@ -13,7 +13,7 @@ from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 from ludo_cli import palette, words
 from ludo_cli.lineup import HUMAN, Lineup, seats_from
 from ludo_cli.preferences import Preferences
-from ludo_cli.saves import last_unfinished
+from ludo_cli.saves import Slot, last_unfinished, saved_games
 from ludo_cli.screen.panels import badge
 from ludo_cli.session import Session
 from ludo_cli.terminal import harmless
@@ -55,6 +55,8 @@ class StartScreen(Screen[Session]):
             with Horizontal(id="buttons"):
                 if self.saved:
                     yield Button("Continue", "success", id="continue", compact=True)
+                    if len(saved_games("unfinished")) > 1:
+                        yield Button("Older", id="older", compact=True)
                 yield Button("New game", "primary", id="begin", compact=True)
             yield Static(id="note")
             yield _row("Players", "count", ((str(n), n) for n in (2, 3, 4)), len(lineup.players))
@@ -78,15 +80,27 @@ class StartScreen(Screen[Session]):
         yield Static("tab next   enter choose   q quit", id="help")
 
     def on_mount(self) -> None:
+        self._show_saved()
+        self._show_seats()
+
+    def _show_saved(self) -> None:
         notes = list(self.problems)
         if self.saved:
             record = self.saved[1]
-            notes.insert(
-                0,
-                f"Saved: {len(record.start.seats)} players, {record.rules}, roll {len(record.rolls) + 1}",
-            )
+            players, roll = len(record.start.seats), len(record.rolls) + 1
+            notes.insert(0, f"Saved: {players} players, {record.rules}, roll {roll}")
         self._note("\n".join(map(harmless, notes)), "dim")
-        self._show_seats()
+
+    def _offer_older(self, slot: Slot) -> None:
+        """Step to the next unfinished game, and from the oldest back to the latest."""
+        paths = saved_games("unfinished")
+        slot.release()
+        self.saved, self.problems = last_unfinished(
+            paths.index(slot.path) + 1 if slot.path in paths else 0
+        )
+        if not self.saved:
+            self.saved, self.problems = last_unfinished()
+        self._show_saved()
 
     def _note(self, text: str, style: str) -> None:
         self.query_one("#note", Static).update(Text(text, style))
@@ -137,6 +151,9 @@ class StartScreen(Screen[Session]):
         return Lineup(self._rules(), self._value("color"), tuple(players))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
+        if self.saved and event.button.id == "older":
+            self._offer_older(self.saved[0])
+            return
         try:
             if self.saved and event.button.id == "continue":
                 session = Session.resume(*self.saved, self.preferences)
