@@ -134,7 +134,10 @@ class Versus:
                         "observation": out.observation[own],
                         "action_mask": out.action_mask[own],
                     }
+                    # If the bot fails, its turn must not pass to the learner: only a reset goes on.
+                    runner.started = False
                     pawns = policy.ask(seen, runner.games, own, runner.games[own, stepping.DIE])
+                    runner.started = True
                     runner.run(own, pawns, out, adds=True)
 
     def observe(self, rows: int | slice = slice(None)) -> Any:

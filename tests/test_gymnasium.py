@@ -119,8 +119,11 @@ def test_a_game_without_a_decision_is_dealt_again():
     [(lambda seen: 1 / 0, "raised ZeroDivisionError"), (lambda seen: 7, "chose an illegal move")],
 )
 def test_a_failing_opponent_is_named_with_the_position(opponent, cause):
+    env = make(opponents=opponent)
     with pytest.raises(AgentError, match=f"agent '<lambda>' {cause}") as error:
-        episode(make(opponents=opponent), 0)
+        episode(env, 0)
+    with pytest.raises(LudoError, match="reset"):
+        env.unwrapped.step(0)
     assert Position.parse(str(error.value).rsplit(" in ", 1)[1]).seats == (0, 2)
 
 

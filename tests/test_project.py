@@ -5,8 +5,8 @@ import importlib
 import re
 
 import pytest
-from helpers import ROOT, python
 
+from helpers import ROOT, python
 from ludo_env import Record
 
 LAYERS = ["ludo_env", "agents/ludo_agents", "train/ludo_train", "cli/ludo_cli"]
@@ -63,7 +63,8 @@ def test_the_manuals_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            assert anchor.replace("-", " ") in re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor.replace("-", " ") in headings
 
 
 def test_the_shipped_weights_are_small():

@@ -30,7 +30,10 @@ class _Parser(argparse.ArgumentParser):
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        warn(record.getMessage())
+        from tqdm import tqdm
+
+        with tqdm.external_write_mode(sys.stderr):  # above any progress bar
+            warn(record.getMessage())
 
 
 def _nearest(word: str, known: Sequence[str]) -> str:
