@@ -29,12 +29,14 @@ def train(steps: int, seed: int, out: Path) -> None:
     model = MaskablePPO(
         "MlpPolicy",
         envs,
-        learning_rate=lambda left: 2e-3 * left,
+        learning_rate=lambda left: 1e-2 * left,
         n_steps=512,
-        batch_size=256,
+        batch_size=512,
         n_epochs=4,
-        gamma=0.97,
-        gae_lambda=0.8,
+        gamma=0.995,
+        gae_lambda=0.75,
+        # The observation says what each move does, so a linear policy learns soonest.
+        policy_kwargs={"net_arch": {"pi": [], "vf": [64, 64]}},
         seed=seed,
         device="cpu",
     )
@@ -57,7 +59,7 @@ def trained(out: Path = Path("runs/sb3")) -> Batched:
 
 
 if __name__ == "__main__":
-    arguments = flags(__doc__, steps=150_000, out="runs/sb3")
+    arguments = flags(__doc__, steps=300_000, out="runs/sb3")
     torch.set_num_threads(1)
     with warnings.catch_warnings(action="error"):
         check_env(gymnasium.make("Ludo-v0"))
