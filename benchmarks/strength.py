@@ -9,6 +9,7 @@ import numpy as np
 from common import run_sections, show, win_rate
 
 import ludo_agents
+from ludo_agents.expert import Expert
 from ludo_env import Game, Rules, jit
 from ludo_env.rules import PRESETS, SWITCHES
 from ludo_env.threads import cores
@@ -106,9 +107,8 @@ def perfect() -> None:
 
 def expert() -> None:
     """Without solved tables, which would help it in endgames."""
-    searcher = ludo_agents.load("expert")
-    searcher.evaluator = searcher.evaluator.fallback
-    entries = (against(searcher, "hard", 2, rules, 6000, luck=True) for rules in PRESETS)
+    searcher = Expert(ludo_agents.load("hard").evaluator)
+    entries = (against(searcher, "hard", 2, rules, 5000, luck=True) for rules in PRESETS)
     show(
         ["", "plain", "without luck"],
         (

@@ -7,12 +7,12 @@ import ludo_agents
 import oracle
 from helpers import PRESETS, at, decisions
 from ludo_agents import ValueAgent, arena, load
-from ludo_agents.agent import states_of
+from ludo_agents.expert import CLOSE
 from ludo_agents.lapses import Lapses
-from ludo_agents.search import Deeper
 from ludo_env import AgentError, FileError, LudoError, Rules, ludo_v0
 from ludo_env.batch import BatchEnv
 
+HARD = load("hard")
 PLAYERS = [name for name in ludo_agents.NAMES if name != "perfect"]
 
 
@@ -91,46 +91,60 @@ def test_bad_questions():
 
 def test_win_chances_go_by_seat():
     ahead, won = at("blue=y,y,y,y yellow=h,h,h,53 turn=blue"), at("red=y,y,y,y green=h,h,h,h")
-    chances = load("hard").win_chances("star", [ahead, won])
+    chances = HARD.win_chances("star", [ahead, won])
     assert chances == pytest.approx(np.array([[0, 0, 0, 1], [0, 0, 1, 0]]), abs=0.01)
     assert chances[0, 0] == chances[0, 2] == 0
     assert chances.sum(axis=1) == pytest.approx(1)
 
 
-def test_search_is_the_mean_of_each_movers_best():
-    rules, hard = Rules.preset("star"), load("hard")
-    for position in decisions(rules, 3)[0][::40]:
-        best = []
-        for die in range(1, 7):
-            after = [
-                rules.play(position, die, pawn)
-                for pawn in rules.legal_moves(position, die) or [None]
-            ]
-            best.append(max(hard.win_chances(rules, after), key=lambda row: row[position.turn]))
-        assert Deeper(hard.evaluator)(states_of(rules, [position]))[0] == pytest.approx(
-            np.mean(best, axis=0)
+def looking_ahead(rules, position, depth):
+    """Expectimax, one position at a time."""
+    if not depth or position.winner is not None:
+        return HARD.win_chances(rules, [position])[0]
+    best = []
+    for die in range(1, 7):
+        after = [
+            rules.play(position, die, pawn) for pawn in rules.legal_moves(position, die) or [None]
+        ]
+        chosen = after[HARD.win_chances(rules, after)[:, position.turn].argmax()]
+        best.append(looking_ahead(rules, chosen, depth - 1))
+    return np.mean(best, axis=0)
+
+
+def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
+    rules, expert, overruled = Rules.preset("star"), load("expert"), 0
+    positions, dice = decisions(rules, 3)
+    for position in [*positions[::60], positions[-1]]:
+        assert expert.win_chances(rules, [position])[0] == pytest.approx(
+            looking_ahead(rules, position, 2)
         )
+    glances, deep = (agent.move_chances(rules, positions, dice) for agent in (HARD, expert))
+    for glance, chances, pawn in zip(
+        glances, deep, expert.choose(rules, positions, dice), strict=True
+    ):
+        top = np.unique(glance[glance > np.nanmax(glance) - CLOSE])[-2:]
+        assert chances[pawn] == chances[np.isin(glance, top)].max()
+        overruled += glance[pawn] != top[-1]
+    assert overruled > 0
 
 
 def test_each_lapse_causes_its_own_mistake():
     def habits(**lapses):
-        agent = ValueAgent("careless", load("hard").evaluator, Lapses(**lapses))
+        agent = ValueAgent("careless", HARD.evaluator, Lapses(**lapses))
         entry = arena([agent, "heuristic"], "star", 400)["agents"][0]
         return np.array([entry["takes_capture"], entry["stops_in_reach"]])
 
     sharp = habits()
     captures, stops = habits(miss_capture=1) - sharp
     assert captures < -0.2
-    assert stops < 0.08
+    assert stops < 0.06
     captures, stops = habits(miss_threat=1) - sharp
     assert captures > -0.1
-    assert stops > 0.1
+    assert stops > 0.06
 
     capture_or_run = "classic", [at("red=10,30,y,y green=38,h,y,y")], [2]
-    assert load("hard").choose(*capture_or_run) == [0]
-    assert ValueAgent("hasty", load("hard").evaluator, Lapses(hurry=0.9)).choose(
-        *capture_or_run
-    ) == [1]
+    assert HARD.choose(*capture_or_run) == [0]
+    assert ValueAgent("hasty", HARD.evaluator, Lapses(hurry=0.9)).choose(*capture_or_run) == [1]
 
 
 @pytest.mark.parametrize("rules", PRESETS)

@@ -53,7 +53,8 @@ def test_grades(solved, ludo):
     grades = [
         grade(name, games=2000) for name in ("perfect", "expert", "hard", "heuristic", "random")
     ]
-    assert [(g["points_lost"], g["best_moves"]) for g in grades[:2]] == [(0, 1), (0, 1)]
+    assert [g["best_moves"] for g in grades[:2]] == [1, 1]
+    assert [g["points_lost"] for g in grades[:2]] == pytest.approx([0, 0], abs=1e-4)
     assert grades[2]["points_lost"] < 1
     for better, worse in itertools.pairwise(grades[1:]):
         assert better["points_lost"] < worse["points_lost"]

@@ -49,6 +49,7 @@ class Agent(ABC):
 
     batched = True  # tells environments that `act` takes many observations at once
     thread_safe = True
+    slow = False  # the arena gives a slow agent fewer games at a time
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name

@@ -5,12 +5,10 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ludo_agents.agent import Agent, states_of
+from ludo_agents.agent import Agent
+from ludo_agents.expert import Expert
 from ludo_agents.own import OwnAgent, import_player
 from ludo_agents.scripted import HeuristicAgent, RandomAgent
-from ludo_agents.search import Deeper
 from ludo_agents.solutions import Exact
 from ludo_agents.valued import ValueAgent
 from ludo_agents.weights import read_weights
@@ -20,7 +18,6 @@ from ludo_env.rules import Rules
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
-EXPERT_DEPTH = 1
 
 
 def shipped(level: str, seed: int | None = None) -> ValueAgent:
@@ -28,15 +25,12 @@ def shipped(level: str, seed: int | None = None) -> ValueAgent:
         return ValueAgent(level, *read_weights(path), seed)
 
 
-def expert(depth: int = EXPERT_DEPTH, seed: int | None = None) -> ValueAgent:
-    """Hard, looking so many rolls ahead; exact where a solved table is cached."""
-    evaluator = shipped("hard").evaluator
-    for _ in range(depth):
-        evaluator = Deeper(evaluator)
-    agent = ValueAgent("expert", Exact(evaluator), seed=seed)
+def expert(seed: int | None = None) -> Expert:
+    """Hard with lookahead; exact where a solved table is cached."""
+    agent = Expert(Exact(shipped("hard").evaluator), seed)
     if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
-        states = states_of("star", [Rules().start()])
-        agent.pick(states, np.array([6]), np.array([0]))
+        agent.win_chances(Rules(), [Rules().start()])
+        agent.choose(Rules(), [Rules().start()], [6])
     return agent
 
 

@@ -41,7 +41,7 @@ def _expand(states: Array, dice: Array, after: Array, slots: Array) -> int:
 
 
 @kernel
-def _best(states: Array, slots: Array, values: Array, pawns: Array, best: Array) -> None:
+def _best(states: Array, slots: Array, values: Array, pawns: Array, rows: Array) -> None:
     for row in range(len(states)):
         seat = states[row, core.TURN]
         for face in range(slots.shape[1]):
@@ -52,31 +52,41 @@ def _best(states: Array, slots: Array, values: Array, pawns: Array, best: Array)
                     chosen == ILLEGAL or values[slot, seat] > values[chosen, seat]
                 ):
                     choice, chosen = pawn, slot
-            pawns[row, face] = choice
-            for other in range(4):
-                best[row, face, other] = values[chosen, other]
+            pawns[row, face], rows[row, face] = choice, chosen
 
 
-def _evaluated(evaluator: Evaluator, states: Array, dice: Array) -> tuple[Array, Array]:
-    after = np.empty((4 * dice.size, core.STATE_SIZE), np.int64)
-    slots = np.empty((*dice.shape, 5), np.int64)
-    count = _expand(states, np.ascontiguousarray(dice), after, slots)
-    return slots, evaluator(after[:count])
+class Moves:
+    """Every move for some states and dice of shape (states, faces), judged by an evaluator."""
+
+    def __init__(self, evaluator: Evaluator, states: Array, dice: Array) -> None:
+        after = np.empty((4 * dice.size, core.STATE_SIZE), np.int64)
+        self.states, self.slots = states, np.empty((*dice.shape, 5), np.int64)
+        self.after = after[: _expand(states, np.ascontiguousarray(dice), after, self.slots)]
+        self.values = evaluator(self.after)
+
+    def best(self) -> tuple[Array, Array]:
+        """For each roll: the mover's best pawn, and its row of `after` and `values`."""
+        pawns, rows = np.empty((2, *self.slots.shape[:2]), np.int64)
+        _best(self.states, self.slots, self.values, pawns, rows)
+        return pawns, rows
+
+    def by_pawn(self) -> Array:
+        """The mover's chance after each pawn's move for the first face; NaN where it is illegal."""
+        slots = self.slots[:, 0, :4]
+        chances = self.values[slots, self.states[:, core.TURN, None]]
+        return np.where(slots == ILLEGAL, np.nan, chances)
 
 
 def move_values(evaluator: Evaluator, states: Array, dice: Array) -> Array:
     """The mover's chance to win after each pawn's move: (states, 4), NaN where it is illegal."""
-    slots, values = _evaluated(evaluator, states, dice[:, None])
-    slots = slots[:, 0, :4]
-    return np.where(slots == ILLEGAL, np.nan, values[slots, states[:, core.TURN, None]])
+    return Moves(evaluator, states, dice[:, None]).by_pawn()
 
 
 def best_moves(evaluator: Evaluator, states: Array, dice: Array) -> tuple[Array, Array]:
     """For dice of shape (states, faces): the mover's best pawn, and all seats' chances after it."""
-    slots, values = _evaluated(evaluator, states, dice)
-    pawns, best = np.empty(dice.shape, np.int64), np.empty((*dice.shape, 4))
-    _best(states, slots, values, pawns, best)
-    return pawns, best
+    moves = Moves(evaluator, states, dice)
+    pawns, rows = moves.best()
+    return pawns, moves.values.take(rows, axis=0)
 
 
 def every_face(evaluator: Evaluator, states: Array) -> tuple[Array, Array]:
@@ -84,17 +94,24 @@ def every_face(evaluator: Evaluator, states: Array) -> tuple[Array, Array]:
     return best_moves(evaluator, states, np.tile(FACES, (len(states), 1)))
 
 
-class Deeper:
-    """An evaluator that looks one roll further than another, each seat playing for itself."""
+class Expectimax:
+    """An evaluator that looks some rolls ahead of another.
+
+    For each face, the mover plays what is best for itself at a glance; only that is followed up.
+    """
 
     BATCH = 512  # bounds the memory of a deep search
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
+    def __init__(self, glance: Evaluator, depth: int) -> None:
+        self.glance = glance
+        self.deeper = Expectimax(glance, depth - 1) if depth > 1 else None
 
     def __call__(self, states: Array) -> Array:
         out = np.empty((len(states), 4))
         for start in range(0, len(states), self.BATCH):
-            part = slice(start, start + self.BATCH)
-            out[part] = every_face(self.evaluator, states[part])[1].mean(axis=1)
+            part = states[start : start + self.BATCH]
+            moves = Moves(self.glance, part, np.tile(FACES, (len(part), 1)))
+            rows = moves.best()[1].ravel()
+            values = self.deeper(moves.after[rows]) if self.deeper else moves.values[rows]
+            out[start : start + self.BATCH] = values.reshape(-1, 6, 4).mean(axis=1)
         return out

@@ -94,7 +94,7 @@ def arena(
     games = integer(games, "games", 1, MAX_GAMES)
     entrants, seats = _entrants(agents, players, seed)
     size = len(seats)
-    slow = luck or records is not None or any(agent.name == "expert" for agent in entrants)
+    slow = luck or records is not None or any(agent.slow for agent in entrants)
     schedule = Schedule(len(entrants), size, games, SLOW_PIECE_GAMES if slow else PIECE_GAMES)
     start = np.array(checked_state(rules, rules.start(seats)))
     judge = shipped("hard").evaluator if luck else None
