@@ -12,7 +12,7 @@ from ludo_env.rules import PRESETS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 TRAINED = {"ppo": Path("runs/ppo/player.pt"), "sb3_maskable_ppo": Path("runs/sb3/model.zip")}
-GAMES_A_PAIR = 2000
+GAMES_A_PAIR = 500
 
 if __name__ == "__main__":
     agents = {name: name for name in ludo_agents.NAMES if name != "perfect"}

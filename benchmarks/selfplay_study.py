@@ -1,4 +1,4 @@
-"""Study Hard's own games: how well its chances are calibrated, and which advice it follows."""
+"""Study Hard's own games: its calibration, the editions' claims, and the advice that it follows."""
 
 import json
 from collections import Counter
@@ -6,11 +6,12 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from common import run_sections, show
+from common import run_sections, show, win_rate
 from strength import SEED
 
 import ludo_agents
-from ludo_agents.match import Match
+from ludo_agents.estimates import Mean
+from ludo_agents.match import CAPTURES, ROLLS, Match, Watcher
 from ludo_cli.coach import describe, distinct
 from ludo_env import Game, Rules, core
 from ludo_env.dice import seed_key
@@ -19,6 +20,34 @@ from ludo_env.rules import PRESETS, checked_state
 
 ROOT = Path(__file__).parent.parent
 HARD = ludo_agents.load("hard")
+
+
+def _self_play(rules: Rules, players: int, games: int, *watchers: Watcher) -> Match:
+    start, key = np.array(checked_state(rules, rules.start(players))), seed_key(SEED, "arena")
+    match = Match([HARD], start, key, np.arange(games), np.zeros((games, 4), int))
+    match.play(watchers)
+    return match
+
+
+def claims() -> None:
+    def row(name: str, players: int) -> list[object]:
+        rules, first = Rules.preset(name), Mean()
+        match, start = _self_play(rules, players, 8000), rules.start(players)
+        first.add(match.winners == match.firsts)
+        counts = match.tally.sum(axis=1).mean(axis=0)
+        measured = win_rate({"win_rate": first.value, "interval": first.wilson()})
+        forecast = 100 * HARD.win_chances(rules, [start])[0, start.turn]
+        return [
+            name,
+            players,
+            f"{counts[ROLLS]:.0f}",
+            f"{counts[CAPTURES]:.1f}",
+            measured,
+            f"{forecast:.1f}",
+        ]
+
+    heading = ["rules", "players", "rolls", "captures", "first player wins", "by `win_chances`"]
+    show(heading, (row(name, players) for name in PRESETS for players in (2, 4)))
 
 
 def _forecasts(rules: Rules, players: int, games: int) -> Array:
@@ -33,11 +62,7 @@ def _forecasts(rules: Rules, players: int, games: int) -> Array:
             made[numbers[:, None], seats, tenths] += 1
             sums[:] += np.bincount(tenths.ravel(), chances.ravel(), 10)
 
-    start = np.array(checked_state(rules, rules.start(players)))
-    match = Match(
-        [HARD], start, seed_key(SEED, "arena"), np.arange(games), np.zeros((games, 4), int)
-    )
-    match.play([watch])
+    match = _self_play(rules, players, games, watch)
     return np.array(
         [made.sum(axis=(0, 1)), sums, made[np.arange(games), match.winners].sum(axis=0)]
     )
@@ -138,4 +163,4 @@ def advice() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [calibration, curves, advice])
+    run_sections(__doc__, [calibration, curves, claims, advice])

@@ -156,23 +156,8 @@ def luck() -> None:
     show(["players", "plain", "without luck", "times fewer games"], rows)
 
 
-def claims() -> None:
-    results = ((r, n, play(["hard"] * n, r, 8000 * n)) for r in PRESETS for n in (2, 4))
-    rows = (
-        [
-            r,
-            n,
-            f"{x['rolls_per_game']:.0f}",
-            f"{x['captures_per_game']:.1f}",
-            win_rate(x["first_player"]),
-        ]
-        for r, n, x in results
-    )
-    show(["rules", "players", "rolls", "captures", "first player wins"], rows)
-
-
 if __name__ == "__main__":
     run_sections(
         __doc__,
-        [hard, every_table, ladder, habits, perfect, expert, answer_time, earlier, luck, claims],
+        [hard, every_table, ladder, habits, perfect, expert, answer_time, earlier, luck],
     )
