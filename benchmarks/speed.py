@@ -82,10 +82,10 @@ def two_cores() -> None:
         f"`BatchEnv.step` alone, {games:,} games, moves/s": rates(
             [ours.batch(games, False, threads=n) for n in (1, 2)]
         )
-        for games in (4096, 32_768)
+        for games in (4096, 16_384)
     }
     pairs["arena, `hard` and three `heuristic`, games/s"] = rates(
-        [lambda n=n: _arena(10_080, n) for n in (1, 2)], rounds=3
+        [lambda n=n: _arena(5040, n) for n in (1, 2)], rounds=2
     )
     pairs["training, 49,508 weights, games/s"] = [run["games"] / run["seconds"] for run in runs]
     rows = (
@@ -99,14 +99,14 @@ def growth() -> None:
     small, large = rates([ours.batch(games) for games in (1024, 10_240)])
     rows = [["`BatchEnv.step`", "1,024", f"{10 * small / large:.1f}", "", ""]]
     table = ["arena", "hard", "heuristic", "heuristic", "heuristic", "--games"]
-    (short, low), (long, high) = (ours.command(*table, games) for games in (10_000, 100_000))
-    rows.append(["`ludo arena`", "10,000", f"{long / short:.1f}", f"{low:.0f}", f"{high:.0f}"])
-    few, many = (ours.training("--games", games, "--workers", 2) for games in (5000, 50_000))
+    (short, low), (long, high) = (ours.command(*table, games) for games in (5000, 50_000))
+    rows.append(["`ludo arena`", "5,000", f"{long / short:.1f}", f"{low:.0f}", f"{high:.0f}"])
+    few, many = (ours.training("--games", games, "--workers", 2) for games in (3000, 30_000))
     ratio = many["seconds"] / few["seconds"]
     rows.append(
         [
             "`ludo train`, two workers",
-            "5,000",
+            "3,000",
             f"{ratio:.1f}",
             f"{few['peak']:.0f}",
             f"{many['peak']:.0f}",

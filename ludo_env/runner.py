@@ -39,6 +39,14 @@ def _seed(games: Array, key: int) -> None:
         games[row, stepping.DEALT] = 0
 
 
+@kernel
+def _first_refused(pawns: Array, legal: Array, strict: bool) -> int:
+    for row in range(len(pawns)):
+        if pawns[row] >> 2 or (strict and not (legal[row] >> pawns[row]) & 1):
+            return row
+    return -1
+
+
 class Runner:
     def __init__(
         self, size: int, rules: Rules | str, players: Players, options: Options, autoreset: bool
@@ -152,16 +160,11 @@ class Runner:
             )
         if given.shape != (self.size,):
             raise IllegalMoveError(f"expected pawns of shape ({self.size},), not {given.shape}")
-        checked = given.astype(np.int64)
+        checked, strict = given.astype(np.int64), self.options.illegal == "raise"
+        allowed = self.legal
         if ignored is not None:
-            checked[ignored] = 0
-        bad = checked >> 2 != 0
-        if self.options.illegal == "raise":
-            bad |= (self.legal >> (checked & 3)) & 1 == 0
-        if ignored is not None:
-            bad &= ~ignored
-        if bad.any():
-            row = int(bad.argmax())
+            checked[ignored], allowed = 0, allowed | ignored
+        if (row := _first_refused(checked, allowed, strict)) >= 0:
             self._refuse(row, int(given[row]))
         return checked
 

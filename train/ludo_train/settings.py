@@ -40,7 +40,7 @@ class Settings:
     explore: float = _setting(0.02, "share of moves that are played at random", 0, 1)
     parallel_games: int = _setting(1024, "games that each worker plays at once", 1, 1 << 16)
     round_rolls: int = _setting(32, "rolls in each game between two passes of learning", 1, 1024)
-    sample: float = _setting(0.1, "share of the positions that is learned from", 0.001, 1)
+    sample: float = _setting(0.0625, "share of the positions that is learned from", 0.001, 1)
     batch: int = _setting(1024, "positions in each worker's part of an update", 1, 1 << 16)
     optimizer: str = _setting("soap", "the optimiser", "soap", "adam")
     learning_rate: float = _setting(0.006, "at the start; it falls linearly to zero", 1e-9, 1e9)
