@@ -30,7 +30,7 @@ class Slot:
         name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(3)}.ludo"
         self.path = path or home() / "unfinished" / name
         self._lock = filelock.FileLock(
-            self.path.with_suffix(".lock"), blocking=False, thread_local=False
+            self.path.with_suffix(".lock"), timeout=0, thread_local=False
         )
 
     def claim(self) -> bool:
