@@ -13,6 +13,7 @@ from ludo_env.files import PathLike, read_bytes
 from ludo_env.jit import Array
 
 MAX_BYTES = 256 << 20
+PADDING = "padding"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Format:
         # One key, because safetensors writes several in no fixed order.
         header = json.dumps({"kind": self.kind, "version": self.version, **details})
         arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
-        return safetensors.numpy.save(arrays, {"ludo": header})
+        # Older safetensors cannot read back a file that has no tensor.
+        return safetensors.numpy.save(arrays or {PADDING: np.zeros(1)}, {"ludo": header})
 
     def unpack(self, data: bytes, name: object) -> tuple[dict[str, Array], dict[str, Any]]:
         if not data:
@@ -50,6 +52,7 @@ class Format:
             )
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise FileError(f"{name} holds NaN or infinite numbers")
+        tensors.pop(PADDING, None)
         return tensors, details
 
     def read(self, path: PathLike) -> tuple[dict[str, Array], dict[str, Any]]:
