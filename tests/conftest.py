@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ludo_agents import solve
 from ludo_cli.main import main
 from ludo_env import jit
 
@@ -23,10 +24,21 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def compiled():
-    """Tests run compiled unless they ask otherwise, so that their order does not matter."""
-    with jit.force(compiled=True):
+def tier(request):
+    """Quick tests run interpreted, as single games do; slow ones compiled, as batches do."""
+    with jit.force(compiled=request.node.get_closest_marker("slow") is not None):
         yield
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("solved")
+
+
+@pytest.fixture
+def solved(shared_home, monkeypatch):
+    monkeypatch.setenv("LUDO_HOME", str(shared_home))
+    return solve("classic,pawns=2")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from ludo_env import Game, Position, Rules
 from ludo_env.rules import SWITCHES
 
 ROOT = Path(__file__).parent.parent
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parent / "compatibility" / "stored"
 PRESETS = ("classic", "star", "open")
 SEATINGS = [(0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3)]
 MIXES = [

@@ -1,4 +1,4 @@
-"""Files that people edit, files that are damaged, and the fixtures of every released format."""
+"""Files that people edit, and files that are damaged."""
 
 import json
 import pickle
@@ -193,43 +193,3 @@ def test_damaged_weights_and_runs_are_explained_and_kept(name, tmp_path):
         with pytest.raises(FileError, match=cause):
             train(path.parent, resume=True) if is_run else load(path)
         assert path.read_bytes() == data
-
-
-def test_version_1_of_the_record():
-    record = Record.parse(RECORD)
-    assert (record.players, record.seed, record.die) == ((None, "human", None, "hard"), 7, 4)
-    assert record.replay().position == at("blue=30,y,0,0 yellow=y,39,y,9 turn=blue sixes=1")
-    assert str(record) == RECORD
-
-
-def test_version_1_of_weights_and_runs(tmp_path):
-    folder = shutil.copytree(FIXTURES / "run-1", tmp_path / "run")
-    expected = json.loads((FIXTURES / "chances-1.json").read_text())
-    for rules, position, chances in expected:
-        assert load(folder).win_chances(rules, [at(position)])[0] == pytest.approx(
-            chances, abs=1e-5
-        )
-    assert load(folder).lapses.hurry == 0.25
-    saved = run.read_checkpoint(folder)
-    assert saved.settings == Settings.load(folder / "settings.toml")
-    assert (
-        train(folder, {"games": saved.counters.games + 1}, resume=True)["updates"]
-        > saved.counters.updates
-    )
-
-
-def test_version_1_of_a_table():
-    rules = Rules.parse("star,pawns=1")
-    table = solutions.read_table(FIXTURES / "table-1.safetensors", rules)
-    assert table.values == pytest.approx(solutions.solve(rules).values, abs=1e-6)
-
-
-def test_version_1_of_the_preferences(home):
-    home.mkdir()
-    shutil.copy(FIXTURES / "preferences-1.json", home / "preferences.json")
-    stored = Preferences.load()
-    assert (stored.lineup.by_seat(), stored.speed, stored.sound) == (
-        {1: "human", 3: "hard"},
-        "fast",
-        True,
-    )

@@ -10,17 +10,6 @@ from ludo_agents import arena, grade, load, solutions, solve
 from ludo_env import AgentError, LudoError, Position, Rules
 
 
-@pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("solved")
-
-
-@pytest.fixture
-def solved(shared_home, monkeypatch):
-    monkeypatch.setenv("LUDO_HOME", str(shared_home))
-    return solve("classic,pawns=2")
-
-
 def test_the_first_players_published_chance(solved, ludo):
     assert solved.first_player_chance == pytest.approx(0.510200, abs=1e-6)
     assert "chance to win is 0.510200" in ludo("solve", "--pawns", 2, "--rules", "classic")[1]
