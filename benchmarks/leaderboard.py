@@ -8,7 +8,7 @@ from common import show
 from strength import play
 
 import ludo_agents
-from ludo_env.rules import PRESETS
+from ludo_env.engine.rules import PRESETS
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 TRAINED = {"ppo": Path("runs/ppo/player.pt"), "sb3_maskable_ppo": Path("runs/sb3/model.zip")}
@@ -19,7 +19,7 @@ if __name__ == "__main__":
     for name, path in TRAINED.items():
         if not path.exists():
             subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, stdout=sys.stderr)
-        agents[f"examples/{name}.py"] = ludo_agents.own.import_player(
+        agents[f"examples/{name}.py"] = ludo_agents.players.own.import_player(
             f"{EXAMPLES / name}.py:trained"
         )()
     games = GAMES_A_PAIR * len(agents) * (len(agents) - 1) // 2

@@ -10,13 +10,14 @@ from common import run_sections, show, win_rate
 from strength import SEED
 
 import ludo_agents
-from ludo_agents.estimates import Mean
-from ludo_agents.match import CAPTURES, ROLLS, Match, Watcher
-from ludo_cli.coach import describe, distinct
-from ludo_env import Game, Rules, core
-from ludo_env.dice import seed_key
-from ludo_env.jit import Array
-from ludo_env.rules import PRESETS, checked_state
+from ludo_agents.tournament.estimates import Mean
+from ludo_agents.tournament.match import CAPTURES, ROLLS, Match, Watcher
+from ludo_cli.coach.hints import describe, distinct
+from ludo_env import Game, Rules
+from ludo_env.engine import core
+from ludo_env.engine.dice import seed_key
+from ludo_env.engine.rules import PRESETS, checked_state
+from ludo_env.support.jit import Array
 
 ROOT = Path(__file__).parent.parent
 HARD = ludo_agents.load("hard")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from strength import SEED, against
 
-from ludo_agents.catalog import LEVELS
-from ludo_env.rules import PRESETS
+from ludo_agents.players.catalog import LEVELS
+from ludo_env.engine.rules import PRESETS
 
 CHECKPOINTS = Path(__file__).parent.parent / "checkpoints"
 GAMES = 40_000

@@ -9,10 +9,11 @@ import numpy as np
 from common import run_sections, show, win_rate
 
 import ludo_agents
-from ludo_agents.expert import Expert
-from ludo_env import Game, Rules, jit
-from ludo_env.rules import PRESETS, SWITCHES
-from ludo_env.threads import cores
+from ludo_agents.players.expert import Expert
+from ludo_env import Game, Rules
+from ludo_env.engine.rules import PRESETS, SWITCHES
+from ludo_env.support import jit
+from ludo_env.support.threads import cores
 
 SEED = 2026  # used for nothing but these tables
 HARD_RUN = Path("runs/hard")

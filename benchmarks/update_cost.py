@@ -11,7 +11,7 @@ from common import show
 from ludo_train import Settings
 from ludo_train.learner import Learner
 from ludo_train.selfplay import SelfPlay
-from ludo_train.team import Team, joined_locally
+from ludo_train.workers.team import Team, joined_locally
 
 EXCHANGES = 500
 

@@ -4,12 +4,12 @@ import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
 from ludo_env import ludo_v0
-from ludo_env.board import COLORS
+from ludo_env.engine.board import COLORS
+from ludo_env.engine.game import Event, Game
+from ludo_env.engine.position import Position
+from ludo_env.engine.record import Record
+from ludo_env.engine.rules import Rules
 from ludo_env.errors import AgentError, FileError, IllegalMoveError, LudoError, PositionError
-from ludo_env.game import Event, Game
-from ludo_env.position import Position
-from ludo_env.record import Record
-from ludo_env.rules import Rules
 
 __all__ = [
     "COLORS",
@@ -28,8 +28,8 @@ __all__ = [
 
 _gymnasium.register(
     "Ludo-v0",
-    entry_point="ludo_env.gym_env:LudoGymEnv",
-    vector_entry_point="ludo_env.gym_vector:LudoVectorEnv",
+    entry_point="ludo_env.envs.gym_env:LudoGymEnv",
+    vector_entry_point="ludo_env.envs.gym_vector:LudoVectorEnv",
 )
 if hasattr(_pettingzoo, "register"):  # older releases have no registry
     _pettingzoo.register("aec", "ludo-v0", "ludo_env.ludo_v0:env")

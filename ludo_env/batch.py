@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ludo_env import stepping
-from ludo_env.dice import check_seed
-from ludo_env.errors import flag, integer
-from ludo_env.jit import Array
-from ludo_env.options import Options
-from ludo_env.playout import random_games
-from ludo_env.position import Position
-from ludo_env.rules import Players, Rules
-from ludo_env.runner import Runner, Step
-from ludo_env.stepping import EVENT_KINDS
-from ludo_env.threads import check_threads, pool
+from ludo_env.engine.dice import check_seed
+from ludo_env.engine.playout import random_games
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Players, Rules
+from ludo_env.envs import stepping
+from ludo_env.envs.options import Options
+from ludo_env.envs.runner import Runner, Step
+from ludo_env.envs.stepping import EVENT_KINDS
+from ludo_env.support.checks import flag, integer
+from ludo_env.support.jit import Array
+from ludo_env.support.threads import check_threads, pool
 
 __all__ = ["EVENT_KINDS", "BatchEnv", "Step", "random_games"]
 

@@ -7,14 +7,15 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ludo_env import observation, stepping
-from ludo_env.errors import LudoError, unknown
-from ludo_env.jit import Array
-from ludo_env.options import RENDER_MODES, Options, check_render_mode
-from ludo_env.position import Position
-from ludo_env.render import render
-from ludo_env.rules import Players, Rules
-from ludo_env.runner import Runner
+from ludo_env.drawing.render import render
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Players, Rules
+from ludo_env.envs import observation, stepping
+from ludo_env.envs.options import RENDER_MODES, Options, check_render_mode
+from ludo_env.envs.runner import Runner
+from ludo_env.errors import LudoError
+from ludo_env.support.checks import unknown
+from ludo_env.support.jit import Array
 
 __all__ = ["env", "raw_env"]
 

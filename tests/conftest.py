@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from ludo_agents import solve
 from ludo_cli.main import main
-from ludo_env import jit
+from ludo_env.support import jit
 
 settings.register_profile(
     "seeded",

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ludo_env import Game, Position, Rules
-from ludo_env.rules import SWITCHES
+from ludo_env.engine.rules import SWITCHES
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "compatibility" / "stored"

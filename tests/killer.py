@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from helpers import TINY
-from ludo_env import jit
+from ludo_env.support import jit
 
 KILLS = 100
 
@@ -35,10 +35,10 @@ def kill_during(work, seconds):
 
 
 def games():
-    from ludo_cli.lineup import Lineup
-    from ludo_cli.preferences import Preferences
-    from ludo_cli.saves import last_unfinished, saved_games
-    from ludo_cli.session import Session
+    from ludo_cli.session.lineup import Lineup
+    from ludo_cli.session.preferences import Preferences
+    from ludo_cli.session.saves import last_unfinished, saved_games
+    from ludo_cli.session.session import Session
     from ludo_env import Record
 
     def steps(rolls, die):

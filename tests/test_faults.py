@@ -6,7 +6,7 @@ import os
 import pytest
 
 from helpers import ROOT, TINY, python
-from ludo_cli.saves import saved_games
+from ludo_cli.session.saves import saved_games
 from ludo_env import FileError, Record
 from ludo_train import run, train
 

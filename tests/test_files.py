@@ -1,6 +1,5 @@
 """Files that people edit, and files that are damaged."""
 
-import json
 import pickle
 import shutil
 from contextlib import suppress
@@ -12,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from helpers import FIXTURES, at, random_game
-from ludo_agents import load, solutions, weights
+from helpers import FIXTURES, random_game
+from ludo_agents import load
 from ludo_agents.storage import Format
-from ludo_cli.preferences import Preferences
+from ludo_agents.value import weights
 from ludo_env import FileError, LudoError, Position, Record, Rules
 from ludo_train import Settings, run, train
 

@@ -8,9 +8,10 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from ludo_env.errors import FileError, brief
-from ludo_env.files import PathLike, read_bytes
-from ludo_env.jit import Array
+from ludo_env.errors import FileError
+from ludo_env.support.checks import brief
+from ludo_env.support.files import PathLike, read_bytes
+from ludo_env.support.jit import Array
 
 MAX_BYTES = 256 << 20
 PADDING = "padding"

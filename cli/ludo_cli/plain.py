@@ -2,11 +2,11 @@
 
 import sys
 
-from ludo_cli import coach, words
-from ludo_cli.session import Session
+from ludo_cli.coach import hints, words
+from ludo_cli.session.session import Session
 from ludo_cli.terminal import harmless, warn
-from ludo_env.grid import cell_of
-from ludo_env.text import board_text
+from ludo_env.drawing.grid import cell_of
+from ludo_env.drawing.text import board_text
 
 LEGEND = (
     "Letters R, B, G, Y are pawns; a number beside one is the move that plays it.\n"
@@ -42,7 +42,7 @@ def _ask(session: Session, die: int, choices: list[int]) -> int:
     print(f"{session.title(game.position.turn)} to move a {die}:")
     numbered = {str(number): pawn for number, pawn in enumerate(choices, 1)}
     for number, pawn in numbered.items():
-        print(f"  {number}) {coach.describe(game.rules, game.position, die, pawn)}")
+        print(f"  {number}) {hints.describe(game.rules, game.position, die, pawn)}")
     while True:
         entry = _read(f"Move (1-{len(choices)}), h for a hint, r for the rules, q to quit: ")
         if entry in numbered:
@@ -50,7 +50,7 @@ def _ask(session: Session, die: int, choices: list[int]) -> int:
         if entry in ("q", "quit", "exit"):
             raise _Leave
         if entry in ("h", "hint", "?"):
-            for hint in coach.hints(game.rules, game.position, die):
+            for hint in hints.hints(game.rules, game.position, die):
                 print(f"  {choices.index(hint.pawn) + 1}) {hint.chance:.1%} to win: {hint.text}")
         elif entry in ("r", "rules"):
             print(*words.rules_in_force(game.rules), "", *words.advice(game.rules), sep="\n")

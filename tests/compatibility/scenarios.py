@@ -224,7 +224,10 @@ def exact():
 
 def close():
     """Each scenario that must give the same numbers to five places."""
-    pairs = [*itertools.product(ludo_agents.NAMES[:4], TABLES[:4]), ("perfect", ("open,pawns=1", 2))]
+    pairs = [
+        *itertools.product(ludo_agents.NAMES[:4], TABLES[:4]),
+        ("perfect", ("open,pawns=1", 2)),
+    ]
     return {f"{name} {table[0]}": functools.partial(chances, name, *table) for name, table in pairs}
 
 

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from helpers import FIXTURES, at
-from ludo_agents import load, solutions, solve
-from ludo_cli.preferences import Preferences
+from ludo_agents import load, solve
+from ludo_agents.solver import solutions
+from ludo_cli.session.preferences import Preferences
 from ludo_env import Record, Rules
 from ludo_train import Settings, run, train
 

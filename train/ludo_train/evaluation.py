@@ -5,15 +5,15 @@ import math
 import numpy as np
 import torch
 
-from ludo_agents.match import Match
-from ludo_agents.network import Evaluator
-from ludo_agents.schedule import Piece
-from ludo_agents.scripted import HeuristicAgent, RandomAgent
-from ludo_agents.valued import ValueAgent
-from ludo_env.dice import seed_key
-from ludo_env.rules import Rules, checked_state
+from ludo_agents.players.scripted import HeuristicAgent, RandomAgent
+from ludo_agents.players.valued import ValueAgent
+from ludo_agents.tournament.match import Match
+from ludo_agents.tournament.schedule import Piece
+from ludo_agents.value.network import Evaluator
+from ludo_env.engine.dice import seed_key
+from ludo_env.engine.rules import Rules, checked_state
 from ludo_train.settings import Settings
-from ludo_train.team import Team
+from ludo_train.workers.team import Team
 
 
 def win_rates(evaluator: Evaluator, settings: Settings, team: Team) -> dict[str, float]:

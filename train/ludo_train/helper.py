@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ludo_env.errors import LudoError
 from ludo_train.loop import Trainer
-from ludo_train.team import joined_locally
+from ludo_train.workers.team import joined_locally
 
 
 def main(folder: Path, rank: int, size: int) -> int:

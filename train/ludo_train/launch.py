@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ludo_env.errors import LudoError
-from ludo_env.files import PathLike
-from ludo_env.threads import cores
+from ludo_env.support.files import PathLike
+from ludo_env.support.threads import cores
 from ludo_train import run
 from ludo_train.run import Checkpoint
 from ludo_train.settings import Settings, checked_settings
@@ -48,8 +48,8 @@ def train(
     given = asdict(settings) if isinstance(settings, Settings) else checked_settings(settings or {})
     folder = Path(out)
     try:
-        from ludo_train import team
         from ludo_train.loop import Trainer
+        from ludo_train.workers import team
     except ImportError as error:
         if (error.name or "tensorboard").partition(".")[0] not in ("torch", "tensorboard"):
             raise

@@ -3,15 +3,15 @@
 import numpy as np
 import torch
 
-from ludo_agents.features import features
-from ludo_env import core
-from ludo_env.dice import seed_key
+from ludo_agents.value.features import features
+from ludo_env.engine import core
+from ludo_env.engine.dice import seed_key
 from ludo_env.errors import FileError
-from ludo_env.jit import Array
+from ludo_env.support.jit import Array
 from ludo_train.model import Model
 from ludo_train.settings import Settings
 from ludo_train.soap import Soap
-from ludo_train.team import Team
+from ludo_train.workers.team import Team
 
 WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most

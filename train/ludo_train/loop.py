@@ -12,17 +12,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ludo_agents.weights import write_weights
-from ludo_env import jit
-from ludo_env.dice import seed_key
+from ludo_agents.value.weights import write_weights
+from ludo_env.engine.dice import seed_key
 from ludo_env.errors import FileError, LudoError
+from ludo_env.support import jit
 from ludo_train import run
 from ludo_train.evaluation import win_rates
 from ludo_train.learner import Learner
 from ludo_train.monitor import Monitor
 from ludo_train.run import Checkpoint
 from ludo_train.selfplay import SelfPlay
-from ludo_train.team import Team, WorkerLostError
+from ludo_train.workers.team import Team, WorkerLostError
 
 STAGES = 10  # a run is evaluated, and its weights are kept, after each tenth
 LOG_SECONDS = 1.0

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludo_agents import features
-from ludo_agents.network import Evaluator, Network, chances
-from ludo_env import core
-from ludo_env.jit import Array
+from ludo_agents.value import features
+from ludo_agents.value.network import Evaluator, Network, chances
+from ludo_env.engine import core
+from ludo_env.support.jit import Array
 
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
 MAX_WEIGHT = 1000  # sound runs stay far below

@@ -11,10 +11,10 @@ from typing import Any
 import filelock
 
 from ludo_agents.storage import Format
-from ludo_agents.weights import FILE_NAME, write_weights
+from ludo_agents.value.weights import FILE_NAME, write_weights
 from ludo_env.errors import FileError, LudoError
-from ludo_env.files import remove_drafts, write_atomically
-from ludo_env.jit import Array
+from ludo_env.support.files import remove_drafts, write_atomically
+from ludo_env.support.jit import Array
 from ludo_train.settings import Settings, checked_settings
 
 FORMAT = Format("run", 1)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ludo_agents.network import Evaluator
-from ludo_agents.search import best_moves, every_face
-from ludo_env import core, dice
-from ludo_env.jit import Array, bit_length, kernel
+from ludo_agents.value.network import Evaluator
+from ludo_agents.value.search import best_moves, every_face
+from ludo_env.engine import core, dice
+from ludo_env.support.jit import Array, bit_length, kernel
 from ludo_train.settings import Settings
 from ludo_train.tables import openings
 

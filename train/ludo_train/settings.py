@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from ludo_agents.lapses import Lapses
-from ludo_env.dice import MAX_SEED
-from ludo_env.errors import FileError, LudoError, brief, flag, integer, one_of, unknown
-from ludo_env.files import PathLike, read_text
+from ludo_agents.players.lapses import Lapses
+from ludo_env.engine.dice import MAX_SEED
+from ludo_env.errors import FileError, LudoError
+from ludo_env.support.checks import brief, flag, integer, one_of, unknown
+from ludo_env.support.files import PathLike, read_text
 
 DEFAULT_MINUTES = 5.0
 MAX_ROUND = 1 << 21  # positions in one worker's round: about 1 GiB

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ludo_env.jit import Array
-from ludo_env.rules import PRESETS, Rules, checked_state
+from ludo_env.engine.rules import PRESETS, Rules, checked_state
+from ludo_env.support.jit import Array
 from ludo_train.settings import Settings
 
 # Short games by pawns and by players. One pawn leaves nothing to decide; two players' games

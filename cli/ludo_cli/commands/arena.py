@@ -10,7 +10,7 @@ from typing import Any
 from ludo_agents import arena
 from ludo_cli.commands import flags
 from ludo_cli.terminal import percent, table
-from ludo_env.threads import cores
+from ludo_env.support.threads import cores
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,14 +6,15 @@ from argparse import ArgumentParser, Namespace
 
 from ludo_cli import plain
 from ludo_cli.commands import flags
-from ludo_cli.lineup import HUMAN, Lineup
-from ludo_cli.preferences import SPEEDS, Preferences
-from ludo_cli.saves import last_unfinished
-from ludo_cli.session import Session, trust
+from ludo_cli.session.lineup import HUMAN, Lineup
+from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.saves import last_unfinished
+from ludo_cli.session.session import Session, trust
 from ludo_cli.terminal import warn
-from ludo_env import LudoError, jit
-from ludo_env.board import seat_of
-from ludo_env.errors import integer
+from ludo_env import LudoError
+from ludo_env.engine.board import seat_of
+from ludo_env.support import jit
+from ludo_env.support.checks import integer
 
 NEW_GAME = ("rules", "pawns", "players", "color", "watch", "seed")
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ludo_cli import words
-from ludo_cli.lineup import HUMAN, short_name
-from ludo_cli.review import review
-from ludo_cli.saves import saved_games
+from ludo_cli.coach import words
+from ludo_cli.coach.review import review
+from ludo_cli.session.lineup import HUMAN, short_name
+from ludo_cli.session.saves import saved_games
 from ludo_cli.terminal import harmless
-from ludo_env import COLORS, LudoError, Record, jit
-from ludo_env.board import seat_of
+from ludo_env import COLORS, LudoError, Record
+from ludo_env.engine.board import seat_of
+from ludo_env.support import jit
 
 LONG_GAME = 1500  # rolls, past which compiling is quicker than interpreting
 

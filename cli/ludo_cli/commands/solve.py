@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import solve
-from ludo_agents.solutions import table_path
-from ludo_agents.solver import require_solvable
+from ludo_agents.solver.iteration import require_solvable
+from ludo_agents.solver.solutions import table_path
 from ludo_cli.commands import flags
 from ludo_cli.terminal import harmless
-from ludo_env.errors import integer
+from ludo_env.support.checks import integer
 
 
 def configure(parser: ArgumentParser) -> None:

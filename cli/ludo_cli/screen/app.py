@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from ludo_cli.preferences import Preferences
 from ludo_cli.screen.game import GameScreen
 from ludo_cli.screen.start import StartScreen
-from ludo_cli.session import Session
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.session import Session
 from ludo_cli.terminal import harmless
 from ludo_env import LudoError
 

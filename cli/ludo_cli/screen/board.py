@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from ludo_cli.screen.canvas import Canvas, Scene
-from ludo_env.grid import SIDE
+from ludo_env.drawing.grid import SIDE
 
 PULSE_SECONDS = 0.45
 

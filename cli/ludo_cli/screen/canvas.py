@@ -10,9 +10,9 @@ from rich.text import Text
 
 from ludo_cli import palette
 from ludo_env import COLORS, Rules
-from ludo_env.board import HOME
-from ludo_env.grid import GROUND, SIDE, Cell, cell_of, occupants
-from ludo_env.position import Pawns
+from ludo_env.drawing.grid import GROUND, SIDE, Cell, cell_of, occupants
+from ludo_env.engine.board import HOME
+from ludo_env.engine.position import Pawns
 
 ARROWS = "→↓←↑"
 Chip = tuple[int, int]  # a seat and a pawn

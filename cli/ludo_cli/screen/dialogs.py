@@ -10,9 +10,10 @@ from textual.containers import Grid, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
-from ludo_cli import palette, words
-from ludo_cli.review import review
-from ludo_cli.session import Session
+from ludo_cli import palette
+from ludo_cli.coach import words
+from ludo_cli.coach.review import review
+from ludo_cli.session.session import Session
 from ludo_env import Rules
 
 KEYS = (

@@ -5,11 +5,12 @@ import random
 import time
 from typing import Protocol
 
-from ludo_cli import words
-from ludo_cli.preferences import SPEEDS, Preferences
+from ludo_cli.coach import words
 from ludo_cli.screen.canvas import Scene
-from ludo_cli.session import Session
-from ludo_env import Event, Position, core
+from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.session import Session
+from ludo_env import Event, Position
+from ludo_env.engine import core
 
 # Seconds, at normal speed.
 TUMBLE, STEP, GLANCE, READ = 0.06, 0.11, 0.4, 1.0

@@ -11,8 +11,8 @@ from textual.containers import Container, Horizontal, Vertical, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Static
 
-from ludo_cli import coach, palette
-from ludo_cli.preferences import SPEEDS, Preferences
+from ludo_cli import palette
+from ludo_cli.coach import hints
 from ludo_cli.screen import panels
 from ludo_cli.screen.board import Board
 from ludo_cli.screen.canvas import Scene, cell_size
@@ -20,9 +20,10 @@ from ludo_cli.screen.dialogs import EndDialog, RulesDialog
 from ludo_cli.screen.flow import Flow
 from ludo_cli.screen.log import GameLog
 from ludo_cli.screen.sound import Speaker
-from ludo_cli.session import Session
+from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.session import Session
 from ludo_env import LudoError
-from ludo_env.grid import SIDE
+from ludo_env.drawing.grid import SIDE
 
 SIDE_PANEL = 30  # the least columns for it to stand beside the board
 LOWER_PANEL = 3  # the least rows for it to stand below
@@ -146,7 +147,7 @@ class GameScreen(Screen[str]):
         bar = self.query_one("#chances")
         bar.display = self.preferences.chances
         if bar.display:
-            values = coach.judge().win_chances(game.rules, [game.position])[0]
+            values = hints.judge().win_chances(game.rules, [game.position])[0]
             self._set(
                 "chances", panels.chances(list(session.players), values, SIDE * self.board.cell[0])
             )

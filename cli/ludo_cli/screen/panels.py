@@ -6,9 +6,10 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from ludo_cli import coach, palette, words
-from ludo_cli.session import Session
-from ludo_env.jit import Array
+from ludo_cli import palette
+from ludo_cli.coach import hints, words
+from ludo_cli.session.session import Session
+from ludo_env.support.jit import Array
 
 PIPS = {
     None: ("     ", "  ?  ", "     "),
@@ -67,10 +68,10 @@ def moves(session: Session, hinted: bool) -> Table:
     game = session.game
     rules, position, face = game.rules, game.position, game.die or 0
     if hinted:
-        rows = [(h.pawn, f"{h.chance:.1%} {h.text}") for h in coach.hints(rules, position, face)]
+        rows = [(h.pawn, f"{h.chance:.1%} {h.text}") for h in hints.hints(rules, position, face)]
     else:
         rows = [
-            (pawn, coach.describe(rules, position, face, pawn, hinted))
+            (pawn, hints.describe(rules, position, face, pawn, hinted))
             for pawn in session.choices()
         ]
     table = Table.grid(padding=(0, 1, 0, 0))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ludo_env.jit import Array
+from ludo_env.support.jit import Array
 
 RATE = 22_050
 PLAYERS = ("afplay", "pw-play", "paplay", "aplay")

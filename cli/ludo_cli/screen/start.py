@@ -10,15 +10,16 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 
-from ludo_cli import palette, words
-from ludo_cli.lineup import HUMAN, Lineup, seats_from
-from ludo_cli.preferences import Preferences
-from ludo_cli.saves import Slot, last_unfinished, saved_games
+from ludo_cli import palette
+from ludo_cli.coach import words
 from ludo_cli.screen.panels import badge
-from ludo_cli.session import Session
+from ludo_cli.session.lineup import HUMAN, Lineup, seats_from
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.saves import Slot, last_unfinished, saved_games
+from ludo_cli.session.session import Session
 from ludo_cli.terminal import harmless
 from ludo_env import LudoError, Rules
-from ludo_env.rules import PRESETS
+from ludo_env.engine.rules import PRESETS
 
 OWN, CUSTOM = "own", "custom"
 LEVELS = (HUMAN, "easy", "normal", "hard", "expert")

@@ -1,0 +1,1 @@
+"""The agents, and the way from a name to one."""

@@ -1,0 +1,1 @@
+"""Perfect play for two players with one or two pawns each."""

@@ -1,0 +1,54 @@
+"""Elo-style ratings from a round robin."""
+
+import math
+
+import numpy as np
+
+from ludo_agents.tournament.estimates import Z
+from ludo_env.support.jit import Array
+
+SCALE = 400 / math.log(10)
+PRIOR = 0.05  # a weak pull to the mean, so that an agent that never wins has a finite rating
+
+
+class Ratings:
+    """Fits strengths such that an agent wins a table in proportion to `exp(strength)`."""
+
+    def __init__(self, agents: int) -> None:
+        self.agents = agents
+        # For each table: its deals, and the sums of each deal's wins and of their outer products.
+        self.tables: dict[tuple[int, ...], tuple[int, Array, Array]] = {}
+
+    def add(self, table: tuple[int, ...], wins: Array) -> None:
+        """`wins` has a row for each deal and a column for each agent at the table."""
+        deals, total, products = self.tables.get(table, (0, 0, 0))
+        self.tables[table] = deals + len(wins), total + wins.sum(axis=0), products + wins.T @ wins
+
+    def fit(self) -> list[tuple[float, list[float]]]:
+        """Each rating, with a mean of zero, and its interval. That allows for the shared dice."""
+        strengths = np.zeros(self.agents)
+        for _ in range(200):
+            slope, curvature, scatter = self._derivatives(strengths)
+            step = np.linalg.solve(curvature, slope)
+            strengths += step / max(1, np.abs(step).max())
+            if np.abs(step).max() < 1e-9:
+                break
+        centred = (np.eye(self.agents) - 1 / self.agents) @ np.linalg.inv(curvature)
+        halves = Z * SCALE * np.sqrt(np.diag(centred @ scatter @ centred.T))
+        ratings = SCALE * (strengths - strengths.mean())
+        return [(r, [r - h, r + h]) for r, h in zip(ratings.tolist(), halves.tolist(), strict=True)]
+
+    def _derivatives(self, strengths: Array) -> tuple[Array, Array, Array]:
+        """The log likelihood's slope and curvature, and the variance of the slope between deals."""
+        slope = -PRIOR * strengths
+        curvature, scatter = PRIOR * np.eye(self.agents), PRIOR * np.eye(self.agents)
+        for table, (deals, total, products) in self.tables.items():
+            seats, block = list(table), np.ix_(table, table)
+            odds = np.exp(strengths[seats])
+            chances = odds / odds.sum()
+            expected = len(table) * chances
+            slope[seats] += total - deals * expected
+            curvature[block] += deals * (np.diag(expected) - np.outer(expected, chances))
+            cross = np.outer(total, expected)
+            scatter[block] += products - cross - cross.T + deals * np.outer(expected, expected)
+        return slope, curvature, scatter

@@ -1,0 +1,1 @@
+"""Judging positions: features, the network, and search."""

@@ -1,0 +1,237 @@
+"""What the network is told about a position: one row of numbers for each seat.
+
+Row 0 is the seat about to roll; the others follow clockwise, and an empty seat's row is zero.
+Stored weights depend on every item here, so a change needs a new version of the weights format.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ludo_env.engine import core, threats
+from ludo_env.engine.board import HOME, LAST, YARD, by_progress, seen_by
+from ludo_env.engine.core import State
+from ludo_env.support.jit import Array, bit_length, count_bits, kernel, shared, shared_large
+
+COUNTS = 0  # pawns at each progress, from the yard to home
+ORDER = 58  # how many seats come before this one: one of four
+NEIGHBOURS = 62  # which of the other three seats are empty
+SWITCHES = 65
+SIXES = 69
+RACE = 71  # share of the way done; root of the share left; the rear and the front pawn; none out
+MOBILITY = 76  # faces that can be played; without leaving shelter; steps left for that; cover
+HELD = 80  # pawns behind a block: within 6, within 12, anywhere; the yard shut; progress held
+# Sums over the track pawns, each three times: plain, by progress, and by progress squared.
+EXPOSED = 85
+HIT_SOON = 88  # the chance to be captured before this seat rolls again
+HIT_LATER = 91  # the same from those who roll after it, if it stays
+CHASED = 94  # an exposed pawn's pursuers: 7-12 squares behind; 13-24; further
+BESIEGED = 103  # a sheltered pawn's pursuers: 1-6 squares behind; 7-24
+IN_BLOCK = 109
+# Sums weighted by what the pawn at stake is worth.
+RISK = 112  # the chance to be hit by each opponent
+PREY = 115  # the chance to hit each opponent
+STRIKE = 118  # the chance to hit before the victim can flee, weighted and plain
+CHASING = 120  # exposed opponents 7-12 ahead; 13-24; further; sheltered ones 1-6 ahead; 7-24
+HOLDING = 125  # opponents' pawns within 6 of this seat's blocks; further
+SAFE = 127
+RIVALS = 128  # for each opponent: whether it has a pawn in the yard; then its lead in the race
+# By exact distance. These cut the loss against perfect play by half.
+BEHIND = 134  # pursuers of exposed pawns, 1-24
+BEHIND_SHELTERED = 158  # pursuers of sheltered pawns, 1-12
+AHEAD = 170  # opponents that an exposed pawn may have to overtake, 1-12
+WALL = 182  # free steps before a block, 0-5
+WINDOW = 188  # near and far pursuers, by the track that is left for the chase
+SIZE = 192
+
+
+@shared
+def _by_progress(out: Any, at: int, amount: float, share: float) -> None:
+    out[at] += amount * 0.5
+    out[at + 1] += amount * share
+    out[at + 2] += amount * share * share
+
+
+@shared
+def _by_distance(out: Any, at: int, line: int, span: int, amount: float, fall: float) -> None:
+    """Add to one of `span` items for each bit `span - distance`: `amount`, less `fall` a square."""
+    while line:
+        distance = span + 1 - bit_length(line)
+        out[at + distance - 1] += amount - fall * distance
+        line ^= 1 << (span - distance)
+
+
+@shared
+def _worth(progress: int) -> float:
+    """Roughly what a pawn loses by a capture: its way, and the wait for a 6."""
+    return (progress + 10) * (1 / 40)
+
+
+@shared
+def _pursuers(state: State, other: int, place: int) -> int:
+    """The pawns of `other` with a free way to its progress `place`, as bit `62 - distance`."""
+    behind = (1 << (place + 6)) - 1
+    wall = bit_length((core.walls(state, other) << 6) & behind)
+    cut_off = ((1 << wall) - 1) >> 1
+    return (threats.runners(state, other) & behind & ~cut_off) << (56 - place)
+
+
+@shared
+def _hit_chance(near: int, next_six: int, may_play_six: bool) -> float:
+    """The chance of a hit in one turn: directly, or after a 6. Bit 0 of `near` is distance 6."""
+    after_six = 6 if near & 1 else count_bits(near | next_six)
+    return (6 * count_bits(near >> 1) + after_six * may_play_six) * (1 / 36)
+
+
+@shared
+def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int, out: Any) -> None:
+    """Add what one track pawn and its pursuers mean to each other, to their rows and its own."""
+    turn = state[core.TURN]
+    order = (seat - turn) & 3
+    at = SIZE * order
+    share, worth = progress * (1 / LAST), _worth(progress)
+    soon = later = 1.0  # chances not to be hit
+    all_near = all_middle = all_far = all_rest = 0
+    for gap in range(1, 4):
+        other = (seat + gap) & 3
+        place = seen_by(other, seat, progress)
+        if place > LAST or not core.is_seated(state, other):
+            continue
+        line = _pursuers(state, other, place)
+        their_order = (other - turn) & 3
+        theirs = SIZE * their_order
+        rest = count_bits(line & ((1 << 38) - 1))
+        all_rest += rest
+        out[theirs + CHASING + 2] += rest * (1 - sheltered) * worth * 0.125
+        if not line >> 38:
+            continue
+        near, next_six = (line >> 56) & 63, (line >> 50) & 63
+        close, middle, far = count_bits(near), count_bits(next_six), count_bits((line >> 38) & 4095)
+        all_near += close
+        all_middle += middle
+        all_far += far
+        window = min(LAST - place, LAST - progress, 16) * (1 / 16)
+        out[at + WINDOW + sheltered] += window * worth * (close + middle) * 0.5
+        out[at + WINDOW + 2 + sheltered] += window * worth * far * 0.25
+        if sheltered:
+            _by_distance(out, at + BEHIND_SHELTERED, line >> 50, 12, worth, 0.0)
+        else:
+            _by_distance(out, at + BEHIND, line >> 38, 24, worth, 0.0)
+        exposed = line & ((~threats.shelter(state, other) & ((1 << place) - 1)) << (62 - place))
+        _by_distance(out, theirs + AHEAD, exposed >> 50, 12, _worth(place), 1 / 40)
+        if sheltered:
+            out[theirs + CHASING + 3] += close * worth * 0.5
+            out[theirs + CHASING + 4] += (2 * middle + far) * worth * 0.125
+            continue
+        hit = _hit_chance(near, next_six, (other != turn) | (state[core.SIXES] < 2))
+        first = hit * (their_order < order)
+        soon *= 1 - first
+        later *= 1 - (hit - first)
+        out[at + RISK + gap - 1] += 4 * hit * worth
+        out[theirs + PREY + 3 - gap] += 4 * hit * worth
+        out[theirs + STRIKE] += 4 * first * worth
+        out[theirs + STRIKE + 1] += 4 * first
+        out[theirs + CHASING] += middle * worth * 0.5
+        out[theirs + CHASING + 1] += far * worth * 0.25
+    if sheltered:
+        _by_progress(out, at + BESIEGED, all_near * 0.5, share)
+        _by_progress(out, at + BESIEGED + 3, (2 * all_middle + all_far) * 0.125, share)
+        _by_progress(out, at + IN_BLOCK, blocks * 0.5, share)
+        out[at + HOLDING] += blocks * all_near * 0.25
+        out[at + HOLDING + 1] += blocks * (all_middle + all_far + all_rest) * 0.125
+        out[at + SAFE] += (1 - blocks) * worth
+    else:
+        _by_progress(out, at + EXPOSED, 1.0, share)
+        _by_progress(out, at + HIT_SOON, 6 * (1 - soon), share)
+        _by_progress(out, at + HIT_LATER, 6 * (1 - later), share)
+        _by_progress(out, at + CHASED, all_middle * 1.0, share)
+        _by_progress(out, at + CHASED + 3, all_far * 0.5, share)
+        _by_progress(out, at + CHASED + 6, all_rest * 0.25, share)
+
+
+@shared
+def _pawns(state: State, seat: int, out: Any, at: int) -> None:
+    """Add where a seat's pawns stand, and how freely they can move."""
+    ahead = core.walls(state, seat)
+    shelter = threats.shelter(state, seat)
+    blocks = by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat)
+    own = by_progress(state[core.OCCUPIED + seat], seat)
+    rear, front = HOME, YARD
+    room = spare = spare_steps = cover = 0
+    for pawn in range(4):
+        progress = state[4 * seat + pawn]
+        out[at + COUNTS + progress + 1] += 1
+        if progress == HOME:
+            continue
+        rear, front = min(rear, progress), max(front, progress)
+        if progress == YARD:
+            out[at + HELD + 3] += (ahead & 1) * 0.5
+            continue
+        free = HOME - progress
+        way = ahead >> (progress + 1)
+        if way:
+            free = bit_length(way & -way) - 1
+            out[at + HELD] += max(6 - free, 0) * 0.25
+            out[at + WALL + min(free, 5)] += (free < 6) * 0.5
+            out[at + HELD + 1] += (free < 12) * 0.5
+            out[at + HELD + 2] += 0.5
+            out[at + HELD + 4] += (free < 12) * progress * (1 / LAST)
+        sheltered = (shelter >> progress) & 1
+        room = max(room, free)
+        spare = max(spare, free * (1 - sheltered))
+        spare_steps += free * (1 - sheltered)
+        cover |= (own >> (progress + 1)) & 63
+        if progress <= LAST:
+            _contact(state, seat, progress, sheltered, (blocks >> progress) & 1, out)
+    left = (4 * HOME - core.total_progress(state, seat)) * (1 / 228)
+    out[at + RACE] = 2 * (1 - left)
+    out[at + RACE + 1] = 2 * math.sqrt(left)
+    out[at + RACE + 2] = (rear + 1) * (1 / 57)
+    out[at + RACE + 3] = (front + 1) * (1 / 57)
+    out[at + RACE + 4] = 1.0 * (front == YARD)
+    out[at + MOBILITY] = (6 - min(room, 6)) * (1 / 6)
+    out[at + MOBILITY + 1] = (6 - min(spare, 6)) * (1 / 6)
+    out[at + MOBILITY + 2] = min(spare_steps, 40) * (1 / 40)
+    out[at + MOBILITY + 3] = count_bits(cover) * 0.5
+
+
+@shared_large
+def describe(state: State, out: Any) -> None:
+    """Write the four rows, end to end, in double precision so that both tiers round alike."""
+    for item in range(4 * SIZE):
+        out[item] = 0.0
+    for order in range(4):
+        seat = (state[core.TURN] + order) & 3
+        if core.is_seated(state, seat):
+            at = SIZE * order
+            out[at + ORDER + order] = 1.0
+            for gap in range(1, 4):
+                other = (seat + gap) & 3
+                if core.is_seated(state, other):
+                    lead = core.total_progress(state, other) - core.total_progress(state, seat)
+                    out[at + RIVALS + gap - 1] = 1.0 * (state[core.PLACES + other] & 1)
+                    out[at + RIVALS + gap + 2] = lead * (1 / 57)
+                else:
+                    out[at + NEIGHBOURS + gap - 1] = 1.0
+            for switch in range(4):
+                out[at + SWITCHES + switch] = 1.0 * ((state[core.SWITCHES] >> switch) & 1)
+            _pawns(state, seat, out, at)
+    if state[core.SIXES]:
+        out[SIXES + state[core.SIXES] - 1] = 1.0
+
+
+@kernel
+def _describe_all(states: Array, scratch: Array, out: Array) -> None:
+    for row in range(len(states)):
+        describe(states[row], scratch)
+        rows = out[row]
+        for item in range(4 * SIZE):
+            rows[item] = scratch[item]
+
+
+def features(states: Array) -> Array:
+    """The rows of many states: float32, of shape (states, 4, SIZE)."""
+    out = np.empty((len(states), 4 * SIZE), np.float32)
+    _describe_all(states, np.empty(4 * SIZE), out)
+    return out.reshape(-1, 4, SIZE)

@@ -1,0 +1,1 @@
+"""A game in progress, with its players, its save and the preferences."""

@@ -1,0 +1,77 @@
+"""Saved games. Each has a file of its own, locked while a window plays it."""
+
+import secrets
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import filelock
+
+from ludo_cli.home import home
+from ludo_env import FileError, Record
+from ludo_env.support.files import remove_drafts
+
+
+def saved_games(*folders: str) -> list[Path]:
+    """The files in "unfinished" or "finished", the last played first."""
+    dated = []
+    for folder in folders:
+        with suppress(OSError):
+            for path in (home() / folder).glob("*.ludo"):
+                with suppress(OSError):  # another window may have just finished it
+                    dated.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(dated, reverse=True)]
+
+
+class Slot:
+    """One game's file."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(3)}.ludo"
+        self.path = path or home() / "unfinished" / name
+        self._lock = filelock.FileLock(
+            self.path.with_suffix(".lock"), timeout=0, thread_local=False
+        )
+
+    def claim(self) -> bool:
+        """Take the game, unless another window has it. The system frees a killed window's lock."""
+        try:
+            self._lock.acquire()
+            remove_drafts(self.path)
+        except filelock.Timeout:
+            return False
+        except OSError:  # a read-only folder: the game can be played, and saving will warn
+            pass
+        return True
+
+    def write(self, record: Record, finished: bool) -> None:
+        """Raises `OSError`, and then leaves the last save as it was."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self._lock.is_locked:
+            self._lock.acquire()
+        record.save(self.path)
+        if finished:
+            folder = home() / "finished"
+            folder.mkdir(exist_ok=True)
+            self.path = self.path.replace(folder / self.path.name)
+            self.release()
+            Path(self._lock.lock_file).unlink(missing_ok=True)
+
+    def release(self) -> None:
+        self._lock.release(force=True)
+
+
+def last_unfinished(skip: int = 0) -> tuple[tuple[Slot, Record] | None, list[str]]:
+    """Past the `skip` latest, the first game that can go on, claimed; and why others cannot."""
+    problems = []
+    for path in saved_games("unfinished")[skip:]:
+        slot = Slot(path)
+        if not slot.claim():
+            problems.append(f"{path.name} is open in another window.")
+            continue
+        try:
+            return (slot, Record.load(path)), problems
+        except FileError as error:
+            slot.release()
+            problems.append(f"{error}. The file is kept.")
+    return None, problems

@@ -1,0 +1,25 @@
+"""What `render()` does in every environment."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ludo_env.drawing.text import board_text, status_line
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Rules
+
+
+def render(mode: str | None, rules: Rules, position: Position, die: int | None) -> Any:
+    if mode is None:
+        warnings.warn("render() draws nothing without a render_mode", stacklevel=3)
+        return None
+    if mode == "rgb_array":
+        from ludo_env.drawing.picture import draw
+
+        return np.array(draw(position, rules, die))
+    text = f"{board_text(position, rules)}\n{status_line(position, die)}\n"
+    if mode == "ansi":
+        return text
+    print(text)
+    return None

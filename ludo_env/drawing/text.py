@@ -1,0 +1,53 @@
+"""The board in plain ASCII."""
+
+import itertools
+from collections.abc import Mapping
+
+from ludo_env.drawing.grid import GROUND, SIDE, Cell, occupants
+from ludo_env.engine.board import COLORS
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Rules
+
+WIDTH = 4
+ARROWS = ">v<^"
+
+
+def _empty(cell: Cell, rules: Rules) -> str:
+    kind, seat = GROUND[cell]
+    marks = {"yard": "::::", "nest": "", "centre": "####", "home": "HOME", "start": ARROWS[seat]}
+    marks |= {"column": COLORS[seat][0], "star": "*" if rules.safe_squares else "."}
+    return marks.get(kind, ".")
+
+
+def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | None = None) -> str:
+    """The board. A pawn is its colour's letter and its index: R0, or R01 for two.
+
+    With `marks`, a pawn is its letter alone, and a marked cell shows its mark after them.
+    What does not fit a cell is spelled out below the board.
+    """
+    labels: dict[Cell, str] = {}
+    notes: list[str] = []
+    for cell, pawns in occupants(position.pawns, rules.pawns).items():
+        if marks is None:
+            groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())
+            label = "".join(key + "".join(str(pawn) for _, pawn in own) for key, own in groups)
+        else:
+            label = "".join(COLORS[seat][0].upper() for seat, _ in pawns) + marks.get(cell, "")
+        if len(label) > WIDTH:
+            notes.append(f"({chr(ord('a') + len(notes))}) {label}")
+            label = notes[-1][:3]
+        labels[cell] = label
+    lines = [
+        "".join(
+            (labels.get((row, col)) or _empty((row, col), rules)).center(WIDTH)
+            for col in range(SIDE)
+        )
+        for row in range(SIDE)
+    ]
+    return "\n".join(lines + notes)
+
+
+def status_line(position: Position, die: int | None) -> str:
+    if position.winner is not None:
+        return f"{COLORS[position.winner]} has won"
+    return f"{COLORS[position.turn]} " + (f"to move a {die}" if die else "to roll")

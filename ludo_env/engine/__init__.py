@@ -1,0 +1,1 @@
+"""The rules, and everything that needs only the rules."""

@@ -1,0 +1,95 @@
+"""Seeded dice that are the same interpreted and compiled.
+
+A game is a state followed by four streams. Each seat rolls from its own, so games with one key
+give a seat the same rolls whatever is played. The generator is SplitMix, cut to 62 bits so that
+Python's and the machine's integers agree.
+"""
+
+import hashlib
+import secrets
+
+from ludo_env.engine import core
+from ludo_env.engine.core import State
+from ludo_env.support.checks import integer
+from ludo_env.support.jit import bit_length, count_bits, shared, shared_large
+
+STREAMS = core.STATE_SIZE
+GAME_SIZE = STREAMS + 4
+
+MAX_SEED = 2**128 - 1
+BITS = (1 << 62) - 1
+STRIDE = 0x278DDE6E5FD29F05  # 2**62 over the golden ratio, made odd
+
+
+def check_seed(seed: int | None) -> int:
+    """The seed as an `int`, or a fresh one for None."""
+    return secrets.randbits(48) if seed is None else integer(seed, "the seed", 0, MAX_SEED)
+
+
+def seed_key(seed: int | None, purpose: str = "play") -> int:
+    """A key for a user's seed. Purposes keep training, say, off the dice of every arena."""
+    digest = hashlib.sha256(f"{purpose} {check_seed(seed)}".encode()).digest()
+    return int.from_bytes(digest[:8], "little") & BITS
+
+
+@shared
+def scramble(value: int) -> int:
+    value = int(value)
+    value = ((value ^ (value >> 30)) * 0x3F58476D1CE4E5B9) & BITS
+    value = ((value ^ (value >> 27)) * 0x14D049BB133111EB) & BITS
+    return value ^ (value >> 31)
+
+
+@shared
+def derive(key: int, index: int) -> int:
+    """The `index`th of the independent keys that one key gives."""
+    return scramble((int(key) + (((int(index) + 1) * STRIDE) & BITS)) & BITS)
+
+
+@shared
+def below(noise: int, count: int) -> int:
+    """A uniform number under `count`, from 62 random bits."""
+    return ((noise >> 10) * count) >> 52
+
+
+@shared
+def any_of(pawns: int, noise: int) -> int:
+    """A uniform choice among the set bits of a mask of pawns; NO_PAWN for none."""
+    skip = below(noise, count_bits(pawns))
+    for dropped in range(3):
+        pawns &= pawns - (dropped < skip)
+    return bit_length(pawns & -pawns) - 1
+
+
+@shared
+def roll(game: State) -> int:
+    """The next roll of the seat whose turn it is."""
+    stream = STREAMS + core.mover(game)
+    game[stream] = (game[stream] + STRIDE) & BITS
+    return 1 + below(scramble(game[stream]), 6)
+
+
+@shared
+def roll_off_faces(key: int, attempt: int, seats: int) -> int:
+    """One round of the roll-off among a mask of seats, as `core.highest_rollers` takes it."""
+    faces = 0
+    for seat in range(4):
+        if (seats >> seat) & 1:
+            faces |= (1 + below(derive(key, 4 + 4 * attempt + seat), 6)) << (3 * seat)
+    return faces
+
+
+@shared_large
+def deal(game: State, start: State, key: int, opening: bool) -> None:
+    """Begin a game at `start`. At an opening, the rules say who rolls first."""
+    core.copy_state(start, game)
+    for seat in range(4):
+        game[STREAMS + seat] = derive(key, seat)
+    if opening and game[core.SWITCHES] & core.ROLL_OFF:
+        seats, attempt = game[core.SEATED], 0
+        while count_bits(seats) > 1:
+            seats = core.highest_rollers(roll_off_faces(key, attempt, seats))
+            attempt += 1
+        game[core.TURN] = bit_length(seats) - 1
+    elif opening:
+        game[core.TURN] = core.first_without_roll_off(game)

@@ -1,0 +1,122 @@
+"""One game with seeded dice, and the list of what happened in it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ludo_env.engine import core, dice
+from ludo_env.engine.board import HOME, YARD
+from ludo_env.engine.position import Position, from_state
+from ludo_env.engine.rules import (
+    Players,
+    Rules,
+    as_rules,
+    check_die,
+    check_move,
+    checked_state,
+    pawns_in,
+)
+from ludo_env.errors import IllegalMoveError
+
+
+@dataclass(frozen=True)
+class Event:
+    """One of "roll_off", "roll", "move", "capture", "homecoming" and "third_six", by `seat`.
+
+    A move takes `pawn` from progress `origin` to `target`. In a capture, these three describe
+    the captured pawn, which belongs to the seat `victim`.
+    """
+
+    kind: str
+    seat: int
+    die: int
+    pawn: int | None = None
+    origin: int | None = None
+    target: int | None = None
+    victim: int | None = None
+
+
+class Turn(NamedTuple):
+    """A roll that was played: the position before it, the die, and the pawn if any could move."""
+
+    position: Position
+    die: int
+    pawn: int | None
+
+
+class Game:
+    """Call `roll`, then `move`, until `winner` is set. A seed gives the dice of `ludo_v0`."""
+
+    def __init__(
+        self,
+        rules: Rules | str = "classic",
+        players: Players = 4,
+        seed: int | None = None,
+        *,
+        position: Position | None = None,
+    ) -> None:
+        self.rules, self.seed = as_rules(rules), dice.check_seed(seed)
+        self.events: list[Event] = []
+        self.turns: list[Turn] = []
+        self.die: int | None = None
+        start = checked_state(
+            self.rules, self.rules.start(players) if position is None else position
+        )
+        key = dice.derive(dice.derive(dice.seed_key(self.seed), 0), 0)
+        self._game = [0] * dice.GAME_SIZE
+        dice.deal(self._game, start, key, position is None)
+        self.start = self.position = from_state(self._game)
+        if position is None and self.rules.roll_off:
+            seats, attempt = start[core.SEATED], 0
+            while seats.bit_count() > 1:
+                faces = dice.roll_off_faces(key, attempt, seats)
+                self.events += [Event("roll_off", s, faces >> 3 * s & 7) for s in pawns_in(seats)]
+                seats, attempt = core.highest_rollers(faces), attempt + 1
+
+    @property
+    def winner(self) -> int | None:
+        return self.position.winner
+
+    @property
+    def ranking(self) -> dict[int, int] | None:
+        """Each seat's final place, best first; None while the game runs."""
+        return None if self.winner is None else self.position.ranking
+
+    @property
+    def legal_moves(self) -> tuple[int, ...]:
+        """The pawns that may play the die; none before the roll."""
+        return () if self.die is None else pawns_in(core.legal_pawns(self._game, self.die))
+
+    def roll(self, die: int | None = None) -> int:
+        """Roll for the seat whose turn it is, or take the given face."""
+        if self.winner is not None:
+            raise IllegalMoveError("the game is over")
+        if self.die is not None:
+            raise IllegalMoveError(f"the {self.die} that was rolled must be played first")
+        given = None if die is None else check_die(die)
+        rolled = dice.roll(self._game)  # even for a given face, so that a replay's dice go on
+        self.die = given or rolled
+        self.events.append(Event("roll", self.position.turn, self.die))
+        return self.die
+
+    def move(self, pawn: int | None) -> list[Event]:
+        """Play the die with a pawn, or with None where none may move. Returns the new events."""
+        if self.die is None:
+            raise IllegalMoveError("roll first" if self.winner is None else "the game is over")
+        before, die, seat = list(self._game), self.die, self.position.turn
+        moved = check_move(before, die, pawn)
+        captured = core.play(self._game, die, moved)
+        events = [Event("third_six", seat, die)] if core.is_third_six(before, die) else []
+        if moved != core.NO_PAWN:
+            way = moved, before[4 * seat + moved], self._game[4 * seat + moved]
+            events.append(Event("move", seat, die, *way))
+            events += [
+                Event("capture", seat, die, victim & 3, before[victim], YARD, victim >> 2)
+                for victim in range(16)
+                if captured >> victim & 1
+            ]
+            if way[2] == HOME:
+                events.append(Event("homecoming", seat, die, *way))
+        self.turns.append(Turn(self.position, die, None if pawn is None else moved))
+        self.position, self.die = from_state(self._game), None
+        self.events += events
+        return events

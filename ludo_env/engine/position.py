@@ -1,0 +1,150 @@
+"""Where the pawns stand and who rolls next, with a one-line text form."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from ludo_env.engine import core
+from ludo_env.engine.board import COLORS, HOME, YARD, seat_of, seating
+from ludo_env.errors import LudoError, PositionError
+from ludo_env.support.checks import brief, integer, one_of
+
+Pawns: TypeAlias = tuple[tuple[int, ...] | None, ...]
+
+MAX_TEXT = 1000
+_LETTERS = {YARD: "y", HOME: "h"}
+_WORDS = {"y": YARD, "yard": YARD, "h": HOME, "home": HOME}
+
+
+def _four(items: Any, what: str) -> tuple[Any, ...]:
+    try:
+        if len(items) == 4 and not isinstance(items, str | set | dict):
+            return tuple(items)
+    except TypeError:
+        pass
+    raise PositionError(f"{what}, not {brief(items)}")
+
+
+def _own_pawns(color: str, pawns: Any) -> tuple[int, ...]:
+    return tuple(
+        integer(progress, f"the progress of a {color} pawn", YARD, HOME, PositionError)
+        for progress in _four(pawns, f"{color} must have four pawns")
+    )
+
+
+def _number(word: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,9}", word):
+        raise PositionError(f"{brief(word)} is not a number")
+    return int(word)
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """A game between two rolls. Immutable and hashable.
+
+    `pawns` has four seats, each None or the progress of its four pawns. `turn` is the seat about
+    to roll, and `sixes` how many it has just rolled in a row.
+    """
+
+    pawns: Pawns
+    turn: int = 0
+    sixes: int = 0
+
+    def __post_init__(self) -> None:
+        seats = _four(self.pawns, "a position must have four seats, None where empty")
+        pawns = tuple(
+            None if own is None else _own_pawns(color, own)
+            for color, own in zip(COLORS, seats, strict=True)
+        )
+        object.__setattr__(self, "pawns", pawns)
+        object.__setattr__(self, "turn", integer(self.turn, "turn", 0, 3, PositionError))
+        object.__setattr__(self, "sixes", integer(self.sixes, "sixes", 0, 2, PositionError))
+        try:
+            seating(self.seats)
+        except LudoError as error:
+            raise PositionError(str(error)) from None
+        if pawns[self.turn] is None:
+            raise PositionError(f"it is {COLORS[self.turn]}'s turn, but that seat is empty")
+        if pawns.count((HOME,) * 4) > 1:
+            raise PositionError("two players have every pawn home, but a game ends with the first")
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        """The seats in use, ascending."""
+        return tuple(seat for seat, own in enumerate(self.pawns) if own is not None)
+
+    @property
+    def winner(self) -> int | None:
+        """The seat with every pawn home, or None while the game runs."""
+        return self.pawns.index((HOME,) * 4) if (HOME,) * 4 in self.pawns else None
+
+    @property
+    def ranking(self) -> dict[int, int]:
+        """Each seat's place as things stand, from 1, best first. Equal players share a place."""
+        state = to_state(self)
+        places = {seat: core.place_of(state, seat) for seat in self.seats}
+        return dict(sorted(places.items(), key=lambda item: item[1]))
+
+    def __str__(self) -> str:
+        seats = (
+            f"{COLORS[seat]}={','.join(_LETTERS.get(progress, str(progress)) for progress in own)}"
+            for seat, own in enumerate(self.pawns)
+            if own
+        )
+        return f"{' '.join(seats)} turn={COLORS[self.turn]} sixes={self.sixes}"
+
+    def __repr__(self) -> str:
+        return f"Position.parse({str(self)!r})"
+
+    def _repr_png_(self) -> bytes:
+        from ludo_env.drawing.picture import png
+
+        return png(self)
+
+    @classmethod
+    def parse(cls, text: str) -> "Position":
+        """Read the form that `str` gives: `red=y,3,17,h green=0,0,y,y turn=red sixes=0`."""
+        if not isinstance(text, str) or len(text) > MAX_TEXT:
+            raise PositionError(f"a position is text of at most {MAX_TEXT} characters")
+        fields: dict[str, str] = {}
+        try:
+            for word in re.sub(r"\s*([=,])\s*", r"\1", text.lstrip("\ufeff").lower()).split():
+                name, equals, value = word.partition("=")
+                if not equals:
+                    raise PositionError(f"expected a part such as red=y,3,17,h, not {brief(word)}")
+                name = one_of(name, "part of a position", (*COLORS, "gold", "turn", "sixes"))
+                name = "yellow" if name == "gold" else name
+                if name in fields:
+                    raise PositionError(f"{name} is given twice")
+                fields[name] = value
+            if "turn" not in fields:
+                raise PositionError("the position does not say whose turn it is, as in turn=red")
+            pawns = tuple(
+                tuple(_WORDS.get(word) or _number(word) for word in fields[color].split(","))
+                if color in fields
+                else None
+                for color in COLORS
+            )
+            return cls(pawns, seat_of(fields["turn"]), _number(fields.get("sixes", "0")))
+        except LudoError as error:
+            raise PositionError(str(error)) from None
+
+
+def to_state(position: Position, switches: int = 0, pawns: int = 4) -> list[int]:
+    """A position as the row that `core` works on."""
+    state = [progress for own in position.pawns for progress in own or (HOME,) * 4]
+    state += [0] * (core.STATE_SIZE - len(state))
+    state[core.TURN], state[core.SIXES] = position.turn, position.sixes
+    state[core.SEATED] = sum(1 << seat for seat in position.seats)
+    state[core.SWITCHES], state[core.PAWNS] = switches, pawns
+    core.index_state(state)
+    return state
+
+
+def from_state(state: core.State) -> Position:
+    """The position in a row of `core`."""
+    pawns = tuple(
+        tuple(state[4 * seat + pawn] for pawn in range(4)) if core.is_seated(state, seat) else None
+        for seat in range(4)
+    )
+    return Position(pawns, state[core.TURN], state[core.SIXES])

@@ -1,0 +1,89 @@
+"""Saved and finished games, in the text format that `docs/formats.md` describes."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ludo_env.engine.board import COLORS
+from ludo_env.engine.game import Event, Game
+from ludo_env.engine.position import Position
+from ludo_env.engine.record_reader import VERSION, pawn_text, read_game, unquoted
+from ludo_env.engine.rules import Rules
+from ludo_env.errors import FileError
+from ludo_env.support.checks import integer
+from ludo_env.support.files import MAX_TEXT_BYTES, PathLike, read_text, write_atomically
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not, with every roll written out."""
+
+    rules: Rules
+    seed: int
+    start: Position
+    players: tuple[str | None, ...]  # by seat
+    roll_off: tuple[tuple[int, int], ...]  # seat and die
+    rolls: tuple[tuple[int, int, int | None], ...]  # seat, die and pawn
+    die: int | None = None  # rolled, and not yet played
+
+    @classmethod
+    def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
+        """The record of a game so far. `players` names the seats; the default is "human"."""
+        names = tuple(
+            str((players or {}).get(seat, "human")) if seat in game.start.seats else None
+            for seat in range(4)
+        )
+        roll_off = tuple((e.seat, e.die) for e in game.events if e.kind == "roll_off")
+        rolls = tuple((turn.position.turn, turn.die, turn.pawn) for turn in game.turns)
+        return cls(game.rules, game.seed, game.start, names, roll_off, rolls, game.die)
+
+    def replay(self) -> Game:
+        """The game where the record ends. Its dice go on as they would have."""
+        game = Game(self.rules, seed=self.seed, position=self.start)
+        game.events += [Event("roll_off", seat, die) for seat, die in self.roll_off]
+        for _, die, pawn in self.rolls:
+            game.roll(die)
+            game.move(pawn)
+        if self.die is not None:
+            game.roll(self.die)
+        return game
+
+    def __str__(self) -> str:
+        lines = [f"ludo record {VERSION}", f"rules: {self.rules}", f"seed: {self.seed}"]
+        lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
+        if self.roll_off:
+            lines.append("roll-off: " + ", ".join(f"{COLORS[s]} {die}" for s, die in self.roll_off))
+        lines += [f"start: {self.start}", ""]
+        lines += [f"{COLORS[seat]} {die} {pawn_text(pawn)}" for seat, die, pawn in self.rolls]
+        if self.die is not None:
+            lines.append(f"next {self.die}")
+        return "\n".join([*lines, "end", ""])
+
+    def save(self, path: PathLike) -> None:
+        """Write the record; a crash leaves the old file or the new one."""
+        write_atomically(path, str(self).encode())
+
+    def save_gif(self, path: PathLike, *, milliseconds: int = 400) -> None:
+        """Write an animation with a frame for each move."""
+        from ludo_env.drawing.picture import draw, gif
+
+        game = self.replay()
+        shown = [(turn.position, turn.die) for turn in game.turns if turn.pawn is not None]
+        frames = (draw(p, self.rules, die) for p, die in [*shown, (game.position, game.die)])
+        write_atomically(path, gif(frames, integer(milliseconds, "milliseconds", 10, 60_000)))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Record":
+        return cls.of(*read_game(read_text(path), str(path)))
+
+    @classmethod
+    def parse(cls, text: str) -> "Record":
+        """Read the form that `str` gives, checking every move against the rules."""
+        if not isinstance(text, str) or len(text) > MAX_TEXT_BYTES:
+            raise FileError(f"a record is text of at most {MAX_TEXT_BYTES:,} characters")
+        return cls.of(*read_game(text, "the record"))
+
+
+def _quoted(name: str | None) -> str:
+    plain = name and name.isprintable() and name == name.strip() and not name.startswith('"')
+    return name if name and plain and unquoted(name) == name else json.dumps(name)

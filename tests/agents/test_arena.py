@@ -1,0 +1,140 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from helpers import at, decisions
+from ludo_agents import arena, load
+from ludo_agents.players.agent import states_of
+from ludo_agents.tournament.estimates import Mean
+from ludo_agents.tournament.ratings import SCALE, Ratings
+from ludo_agents.tournament.watchers import luck_of
+from ludo_env import COLORS, AgentError, FileError, LudoError, Record
+
+
+def first(observation):
+    return observation["action_mask"].argmax()
+
+
+def test_results_do_not_depend_on_threads_but_on_the_seed():
+    one, three, other = (
+        arena(["easy", "random", "heuristic"], "star", 6000, seed, threads=threads)
+        for seed, threads in ((0, 1), (0, 3), (1, 2))
+    )
+    assert one == three
+    assert one["agents"] != other["agents"]
+    assert sum(agent["win_rate"] for agent in one["agents"]) == pytest.approx(1)
+
+
+def test_shared_dice_cancel_exactly_between_equal_agents():
+    for agent in arena(["hard"] * 3, "open", 300)["agents"]:
+        assert agent["win_rate"] == pytest.approx(1 / 3)
+        assert agent["interval"] == pytest.approx([1 / 3, 1 / 3], abs=0.011)  # unpaired: 0.053
+
+
+def test_intervals_cover_the_truth_95_times_in_100():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(1000):
+        luck = rng.uniform(0, 0.6, (100, 1))  # shared by the games of a deal
+        mean = Mean()
+        mean.add((rng.random((100, 4)) < luck).mean(axis=1))
+        low, high = mean.wilson()
+        covered += low < 0.3 < high
+    assert 930 < covered < 975
+
+
+def test_a_few_equal_results_are_not_certain():
+    mean = Mean()
+    mean.add(np.ones(3))
+    assert mean.wilson() == pytest.approx([0.44, 1], abs=0.01)
+
+
+def test_luck_averages_zero_over_the_die_in_every_position():
+    states, judge = states_of("star", decisions("star")[0]), load("easy").evaluator
+    lucks = np.array([luck_of(judge, states, np.full(len(states), die)) for die in range(1, 7)])
+    assert np.abs(lucks.mean(axis=0)).max() < 1e-12
+    winning = states_of("star", [at("red=55,h,h,h green=55,h,h,h")])
+    assert luck_of(judge, winning, np.array([1]))[0, 0] > 0.2
+
+
+def test_the_estimate_without_luck_is_unbiased_and_tighter():
+    truth = arena(["heuristic", "random"], "star,pawns=2", 100_000, seed=1, threads=2)["agents"][0]
+    agent = arena(["heuristic", "random"], "star,pawns=2", 2000, luck=True, threads=2)["agents"][0]
+    low, high = agent["without_luck"]["interval"]
+    assert low - 0.003 < truth["win_rate"] < high + 0.003
+    assert agent["without_luck"]["saving"] > 2
+
+
+def test_ratings_recover_known_strengths():
+    rng, strengths, ratings = np.random.default_rng(0), np.array([-1, 0, 0.2, 0.8]), Ratings(4)
+    for table in ((0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)):
+        odds = np.exp(strengths[list(table)])
+        ratings.add(table, rng.multinomial(3, odds / odds.sum(), 2000))
+    for (_, (low, high)), truth in zip(ratings.fit(), SCALE * strengths, strict=True):
+        assert low < truth < high < low + 15
+
+
+def test_a_round_robin():
+    result = arena(["random", "hard", "heuristic"], "star", 1200, players=2)
+    random, hard, heuristic = result["agents"]
+    assert [agent["games"] for agent in result["agents"]] == [800] * 3
+    assert random["rating_interval"][1] < heuristic["rating"] < hard["rating_interval"][0]
+
+
+def test_records_and_csv_tell_the_same_games(tmp_path):
+    named = load(first)
+    named.name = "=cmd()\x1b[2J"
+    result = arena([named, "random"], "star", 9, records=tmp_path / "games", csv=tmp_path / "a.csv")
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    records = [Record.load(path) for path in sorted((tmp_path / "games").iterdir())]
+    assert result["games"] == len(rows) == 10
+    for row, record in zip(rows, records, strict=True):
+        assert (COLORS[record.replay().winner], str(len(record.rolls))) == (
+            row["winner"],
+            row["rolls"],
+        )
+    assert (rows[0]["red"], rows[1]["green"]) == ("'=cmd()\\x1b[2J",) * 2
+    assert records[0].players[0] == named.name
+    assert result["agents"][1]["win_rate"] == np.mean([row["agent"] == "random" for row in rows])
+    red_dice = ([die for seat, die, _ in record.rolls if seat == 0][:20] for record in records[:2])
+    assert next(red_dice) == next(red_dice)
+    for again in ({"records": tmp_path / "games"}, {"csv": tmp_path / "a.csv"}):
+        with pytest.raises(FileError):
+            arena(["random", "random"], games=2, **again)
+
+
+@pytest.mark.parametrize("answer", [None, 1.0, True, -1])
+def test_an_illegal_answer_names_the_agent_and_the_position(answer):
+    def clumsy(observation):
+        return answer
+
+    with pytest.raises(AgentError, match=r"agent 'clumsy' chose an illegal move.* in red=y,y,y,y"):
+        arena([clumsy, "random"], games=2)
+
+
+def test_a_batched_agent_is_checked_too():
+    class Batched:
+        batched = True
+
+        def act(self, observations):
+            return observations["action_mask"].argmin(axis=1)
+
+    with pytest.raises(AgentError, match="agent 'Batched' chose an illegal move: pawn"):
+        arena([Batched(), "random"], games=20)
+
+
+def test_bad_arguments():
+    with pytest.raises(LudoError, match="2 to 32 agents"):
+        arena(["hard"])
+    with pytest.raises(LudoError, match="4 seats need as many agents"):
+        arena(["hard", "easy"], players=4)
+
+
+def test_the_command(ludo):
+    status, out, _ = ludo("arena", "hard", "random", "random", "--games", 30, "--json")
+    agents = json.loads(out)["agents"]
+    assert (status, [agent["name"] for agent in agents]) == (0, ["hard", "random", "random"])
+    assert agents[0]["interval"][0] < agents[0]["win_rate"] < agents[0]["interval"][1]
+    out = ludo("arena", "hard", "random", "random", "--games", 30)[1]
+    assert f"hard    {agents[0]['win_rate']:.1%}" in out

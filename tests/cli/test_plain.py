@@ -1,0 +1,212 @@
+"""The line-by-line game, saves, the coach and the review, through the command."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from helpers import at, python, random_game
+from ludo_cli.coach import hints, words
+from ludo_cli.coach.analysis import analyse
+from ludo_cli.session.saves import last_unfinished, saved_games
+from ludo_env import Event, Record, Rules
+
+SHORT = ("play", "--plain", "--players", 2, "--rules", "star", "--seed", 7, "--level", "easy")
+TO_THE_END = "1\n" * 500
+
+
+def last_record():
+    return Record.load(saved_games("finished", "unfinished")[0])
+
+
+def test_a_whole_game_tells_every_roll(ludo):
+    status, out, errors = ludo(*SHORT, typed=TO_THE_END)
+    game = last_record().replay()
+    assert (status, errors, saved_games("unfinished")) == (0, "", [])
+    told = re.findall(r"(?m)^(\w+) rolls (\d):", out)
+    assert told == [(words.name(turn.position.turn), str(turn.die)) for turn in game.turns]
+    assert f"1st  {words.name(game.winner)}" in out
+
+
+def test_over_a_real_pipe_without_numba_or_pytorch():
+    script = "import sys, ludo_cli.main as m; m.main(['play'])\n"
+    script += "assert not {'numba', 'torch'} & {*sys.modules}"
+    assert "The game is saved" in python("-c", script, input="h\n1\n")
+
+
+def test_wrong_entries_ask_again_and_case_and_spaces_do_not_matter(ludo):
+    out = ludo(*SHORT, typed="9\n\nfly\n\x1b[2J\n H \nR\n  2 \n Q \n")[1]
+    assert out.count("That is not a move") == 4
+    assert "% to win" in out
+    assert "Safe squares:" in out
+    assert "\x1b" not in out
+    assert out.count("to move a") == 2
+
+
+def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
+    def interrupt(prompt):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ludo_cli.plain._read", interrupt)
+    status, out, _ = ludo(*SHORT)
+    assert (status, "--continue" in out) == (0, True)
+
+
+def test_continue_goes_on_exactly_with_the_rolled_die(ludo):
+    ludo(*SHORT, typed=TO_THE_END)
+    whole = last_record()
+    ludo(*SHORT, typed="1\n" * 5)
+    die = last_record().die
+    assert f"to move a {die}" in ludo("play", "--continue", typed="1\n")[1].split("Move (")[0]
+    ludo("play", "--continue", typed=TO_THE_END)
+    assert last_record() == whole
+    assert len(saved_games("finished")) == 2
+
+
+def test_a_new_game_or_a_second_window_destroys_nothing(ludo):
+    ludo(*SHORT)
+    (slot, record), _ = last_unfinished()
+    status, _, errors = ludo("play", "--continue")
+    assert (status, "open in another window" in errors) == (1, True)
+    ludo("play", "--seed", 1)
+    assert len(saved_games("unfinished")) == 2
+    assert Record.load(slot.path) == record
+    slot.release()
+    assert "Ludo, star" in ludo("play", "--continue", 2)[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"), [("record 1", "record 9", "version 9"), ("\nend", "", "cut short")]
+)
+def test_a_damaged_or_newer_save_is_kept_and_explained(ludo, old, new, cause):
+    ludo(*SHORT)
+    (path,) = saved_games("unfinished")
+    path.write_text(text := path.read_text().replace(old, new))
+    status, _, errors = ludo("play", "--continue")
+    assert (status, cause in errors, path.read_text()) == (1, True, text)
+
+
+def test_newer_preferences_are_kept(ludo, home):
+    home.mkdir()
+    (home / "preferences.json").write_text('{"version": 2}')
+    assert "newer release" in ludo(*SHORT)[2]
+    assert json.loads((home / "preferences.json").read_text()) == {"version": 2}
+
+
+def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    bot = tmp_path / "bot.py"
+    bot.write_text("print('imported')\ndef act(seen): return seen['action_mask'].argmax()")
+    ludo("play", "--level", f"{bot}:act")
+    assert "imported" in ludo("play", "--continue")[1]
+    (home / "preferences.json").unlink()
+    status, out, errors = ludo("play", "--continue")
+    assert (status, out, "would run the code" in errors) == (1, "", True)
+    assert ludo("play", "--continue", "--level", f"{bot}:act")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "players"),
+    [
+        ("--color gold --players 2", (None, "normal", None, "human")),
+        ("--color yellow --level human HARD", ("human", "hard", None, "human")),
+        ("--watch --players 3 --level random --pawns 1", ("random", "random", "random", None)),
+    ],
+)
+def test_seats(ludo, flags, players):
+    ludo("play", *flags.split())
+    assert last_record().players == players
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("paly", "did you mean play"),
+        ("play --levle hard", "did you mean --level"),
+        ("play --level hrad", "did you mean 'hard'"),
+        ("play --players 5", "from 2 to 4"),
+        ("play --players 4 --level easy hard", "one for each of 3"),
+        ("play --color pink", "choose from red"),
+        ("play --seed -1", "the seed"),
+        ("play --level perfect", "only games of two players"),
+        ("play --continue", "no unfinished game"),
+        ("play --continue --rules star", "takes no --rules"),
+        ("review", "no game to review"),
+        ("review \x1b[2Jnone", "cannot read \\x1b[2Jnone"),
+        ("arena hard", "2 to 32 agents"),
+        ("arena hard easy --games 0", "games must be"),
+        ("arena hard easy --games many", "invalid int"),
+        ("solve --pawns 4", "positions"),
+        ("train --out x --minutes -1", "minutes must be"),
+    ],
+)
+def test_bad_input_gets_one_clear_error(ludo, command, cause):
+    status, out, errors = ludo(*command.split())
+    assert (status > 0, out) == (True, "")
+    assert cause in errors
+
+
+@pytest.mark.parametrize(
+    ("position", "die", "text"),
+    [
+        ("red=28,y,y,y green=4,y,y,y", 2, "28 to 30, captures Green"),
+        ("red=12,y,y,y green=36,37,h,h", 1, "12 to 13, escapes, lands on a safe square"),
+        ("red=14,y,y,y green=37,38,h,h", 1, "14 to 15, stops within reach of two pawns"),
+        ("red=14,16,y,y green=38,h,h,h", 2, "14 to 16, escapes, forms a block"),
+        ("red=14,14,y,y green=44,h,h,h", 1, "14 to 15, breaks a block, threatens a capture"),
+        ("red=49,y,y,y green=y,y,y,y", 3, "49 to column 2, reaches safety"),
+        ("red=y,y,y,y green=y,y,y,y", 6, "yard to start, brings a pawn out"),
+        ("red=55,h,h,h green=y,y,y,y", 1, "column 5 to home, wins"),
+    ],
+)
+def test_moves_in_plain_words(position, die, text):
+    assert hints.describe(Rules.preset("star"), at(position), die, 0) == text
+
+
+@pytest.mark.parametrize(
+    ("position", "die", "why"),
+    [
+        ("red=y,y,y,h green=y,y,y,y", 3, "needs a 6"),
+        ("red=28,h,h,h green=4,4,y,y", 3, "blocked"),
+        ("red=54,y,h,h green=y,y,y,y", 3, "would overshoot, needs a 6"),
+        ("red=3,y,y,y green=y,y,y,y sixes=2", 6, "third 6"),
+    ],
+)
+def test_a_roll_without_a_move_says_why(position, die, why):
+    assert words.turn(Rules(), at(position), die, []) == [f"Red rolls {die}: no move, {why}."]
+
+
+def test_the_roll_off_shows_its_ties():
+    events = [Event("roll_off", *roll) for roll in ((0, 5), (1, 2), (2, 5), (0, 1), (2, 3))]
+    assert list(words.roll_off(events, 2)) == [
+        "Roll-off: Red 5, Blue 2, Green 5. Red and Green tie and roll again.",
+        "Roll-off: Red 1, Green 3.",
+        "Green starts.",
+    ]
+
+
+def test_hints_put_the_best_move_first():
+    ranked = hints.hints(Rules(), at("red=10,18,y,y green=46,h,h,h"), 2)
+    assert [hint.pawn for hint in ranked] == [1, 0]
+    assert ranked[0].chance > ranked[1].chance + 0.05
+
+
+def test_the_review_blames_random_moves_and_not_hards(ludo):
+    ludo("play", "--watch", "--level", "hard", "random", "--seed", 2)
+    game = last_record().replay()
+    analysis = analyse(game)
+    assert analysis.split(0)["own moves"] == pytest.approx(0, abs=1e-6)
+    assert analysis.split(2)["own moves"] < -0.05
+    assert analysis.chances[-1, game.winner] == 1
+    worst = analysis.costliest(2, 5, 0)[0]
+    assert analysis.moves[worst, 2] == analysis.moves[:, 2].min()
+    status, out, _ = ludo("review", "--color", "green")
+    assert (status, "luck of the dice" in out) == (0, True)
+    assert f"Roll {worst + 1}, a {game.turns[worst].die}:" in out
+
+
+@pytest.mark.parametrize("rolls", [0, 20])
+def test_review_of_an_unfinished_game_keeps_names_as_text(ludo, tmp_path, rolls):
+    Record.of(random_game(rolls=rolls), {0: "[bold]x\x1b[2J"}).save(tmp_path / "game.ludo")
+    assert "Red ([bold]x\\x1b[2J)" in ludo("review", tmp_path / "game.ludo")[1]

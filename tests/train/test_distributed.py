@@ -1,0 +1,69 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+
+from helpers import ROOT, TINY
+from ludo_train import Settings, run, train
+
+
+def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = f"-m torch.distributed.run --nnodes 2 --master-addr 127.0.0.1 --master-port {port}"
+    nodes = [
+        subprocess.Popen(
+            [
+                sys.executable,
+                *launch.split(),
+                f"--node-rank={rank}",
+                ROOT / "tests/train/node.py",
+                tmp_path,
+            ],
+            env=os.environ | {"PYTHONPATH": str(ROOT / "tests")},
+        )
+        for rank in range(2)
+    ]
+    try:
+        assert [node.wait(200) for node in nodes] == [0, 0]
+    finally:
+        for node in nodes:
+            node.terminate()
+    (weights, games), (other_weights, other_games) = (
+        json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2)
+    )
+    assert weights == other_weights
+    assert games != other_games
+    assert run.read_checkpoint(tmp_path / "run0").counters.games >= 100
+    assert not (tmp_path / "run1").exists()
+
+
+def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
+    (tmp_path / "tiny.toml").write_text(Settings(**TINY, save_seconds=0.2).to_toml())
+    command = "-m ludo_cli train --out run --config tiny.toml --workers 2".split()  # noqa: SIM905
+    folder = tmp_path / "run"
+    with subprocess.Popen(
+        [sys.executable, *command], cwd=tmp_path, text=True, stderr=subprocess.PIPE
+    ) as leader:
+        try:
+            while leader.poll() is None and not (
+                (folder / "record.json").exists() and run.read_checkpoint(folder).counters.games
+            ):
+                time.sleep(0.1)
+            (helper,) = psutil.Process(leader.pid).children()
+            helper.kill()
+            errors = leader.communicate(timeout=60)[1]
+        finally:
+            leader.kill()
+    assert (leader.returncode, "Traceback" in errors) == (1, False)
+    assert "a worker died" in errors
+    assert "--resume" in errors
+    saved = run.read_checkpoint(folder).counters
+    result = train(folder, {"workers": 1, "games": saved.games + 20}, resume=True)
+    assert result["finished"]
+    assert result["updates"] > saved.updates

@@ -1,0 +1,207 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from helpers import ROOT, TINY, decisions, python
+from ludo_agents import arena, load
+from ludo_agents.players.agent import states_of
+from ludo_agents.value.network import Network
+from ludo_agents.value.weights import read_weights
+from ludo_env import FileError, LudoError
+from ludo_env.engine import core
+from ludo_train import Settings, run, train
+from ludo_train.learner import Learner
+from ludo_train.model import Model
+from ludo_train.selfplay import SelfPlay, lambda_returns
+from ludo_train.tables import openings
+
+
+def weights(folder):
+    return (folder / "agent.safetensors").read_bytes()
+
+
+def test_a_very_short_run_learns(tmp_path):
+    settings = TINY | {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 40}
+    train(tmp_path, settings | {"games": 2500})
+    early, late = (
+        arena([agent, "random", "random", "random"], "star", 1000)["agents"][0]["win_rate"]
+        for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
+    )
+    assert late > max(0.7, early + 0.1)
+    log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert set(log.Tags()["scalars"]) == {
+        "loss",
+        "games_per_second",
+        "win_rate/random",
+        "win_rate/heuristic",
+    }
+    assert log.Scalars("win_rate/random")[-1].value > 0.6
+    assert Settings.load(tmp_path / "settings.toml") == Settings(**settings, games=2500)
+
+
+@pytest.mark.parametrize("extra", [{}, {"all_faces": True, "optimizer": "adam"}])
+def test_a_run_bounded_by_games_repeats_exactly(tmp_path, extra):
+    for name, seed, save_seconds in (("a", 1, 20), ("b", 1, 0), ("c", 2, 20)):
+        train(
+            tmp_path / name,
+            TINY | extra | {"games": 40, "seed": seed, "save_seconds": save_seconds},
+        )
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_lambda_returns():
+    ahead, reached = np.array([[0.5, 0.7, 0.2], [0.6, 1.0, 0.3]])[:, :, None, None]
+    targets = lambda_returns(ahead, reached, np.array([[0.5], [0], [0.5]]))
+    assert targets.ravel() == pytest.approx([0.5 + 0.5 * (0.7 - 0.6), 0.7, 0.2])
+
+
+def test_with_lambda_one_every_target_is_the_games_result():
+    settings = Settings(parallel_games=16, td_lambda=1, explore=0, short_share=1)
+    states, targets, games = SelfPlay(settings, np.random.default_rng(0)).play(
+        load("easy").evaluator, 700
+    )
+    assert games > 30
+    assert targets[:16].max(axis=1) == pytest.approx(1)
+    assert (states[:16, core.SEATED] >> targets[:16].argmax(axis=1) & 1).all()
+
+
+def test_self_play_covers_every_rule_set_table_and_length():
+    states, odds = openings(Settings())
+    kinds = {(s[core.SWITCHES] & 15, s[core.SEATED], s[core.PAWNS]) for s in states[odds > 0]}
+    assert len(kinds) == 16 * 3 * 4
+    assert odds[states[:, core.PAWNS] < 4].sum() == pytest.approx(Settings().short_share)
+
+
+@pytest.mark.parametrize("layers", [((64,), (128, 32)), ((70, 9), (5,))])
+def test_numpy_gives_pytorchs_chances(layers):
+    torch.manual_seed(0)
+    model = Model(*layers)
+    for parameter in model.parameters():
+        parameter.data *= 4
+    states = np.concatenate([states_of("star", decisions("star", n)[0]) for n in (2, 3, 4)])
+    expected = model.evaluate(states)
+    assert expected[:, 0].std() > 0.1
+    assert Network(model.tensors())(states) == pytest.approx(expected, abs=1e-5)
+
+
+def test_resuming_goes_on_with_optimiser_and_counters(tmp_path):
+    first = train(tmp_path, TINY | {"games": 30})
+    before = weights(tmp_path), run.read_checkpoint(tmp_path).tensors
+    assert train(tmp_path, resume=True) == first
+    after = run.read_checkpoint(tmp_path).tensors
+    assert weights(tmp_path) == before[0]
+    assert all(np.array_equal(after[name], tensor) for name, tensor in before[1].items())
+
+    second = train(tmp_path, {"games": 80}, resume=True)
+    assert second["games"] >= 80
+    assert second["curve"][: len(first["curve"])] == first["curve"]
+    assert (
+        run.read_checkpoint(tmp_path).tensors["optimizer.0.step"]
+        == second["updates"]
+        > first["updates"]
+    )
+    with pytest.raises(LudoError, match="the run has seed = 0"):
+        train(tmp_path, {"seed": 5}, resume=True)
+
+
+def test_ctrl_c_saves_and_says_how_to_go_on(tmp_path):
+    (tmp_path / "tiny.toml").write_text(Settings(**TINY, save_seconds=0).to_toml())
+    command = ["-m", "ludo_cli", "train", "--out", "run", "--config", "tiny.toml"]
+    with subprocess.Popen(
+        [sys.executable, *command],
+        cwd=tmp_path,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        while process.poll() is None and not (tmp_path / "run/tensorboard").exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        out, errors = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert "ludo train --out run --resume" in out
+    assert run.read_checkpoint(tmp_path / "run").counters.rounds > 0
+
+
+def test_it_never_overwrites(tmp_path):
+    train(tmp_path / "run", TINY | {"games": 1})
+    before = weights(tmp_path / "run")
+    with pytest.raises(FileError, match="already holds a run"):
+        train(tmp_path / "run", TINY | {"games": 1})
+    with pytest.raises(FileError, match="not empty"):
+        train(tmp_path, TINY | {"games": 1})
+    with pytest.raises(FileError, match="no run to resume"):
+        train(tmp_path / "none", resume=True)
+    with run.claimed(tmp_path / "run"), pytest.raises(FileError, match="another process"):
+        train(tmp_path / "run", resume=True)
+    assert weights(tmp_path / "run") == before
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_a_run_that_diverges_stops_with_its_last_good_weights(tmp_path):
+    with pytest.raises(LudoError, match="diverged"):
+        train(tmp_path, TINY | {"games": 10**6, "learning_rate": 1e8, "save_seconds": 0})
+    chances = load(tmp_path).win_chances("star", decisions("star")[0][:5])
+    assert chances == pytest.approx(0.25, abs=0.2)
+
+
+def test_nan_in_mid_run_is_never_saved(tmp_path, monkeypatch):
+    learn = Learner.learn
+
+    def poisoned(self, *arguments):
+        loss = learn(self, *arguments)
+        if self.updates == 5:
+            self.model.seat[0].bias.data[0] = torch.nan
+        return loss
+
+    monkeypatch.setattr(Learner, "learn", poisoned)
+    with pytest.raises(LudoError, match="diverged"):
+        train(tmp_path, TINY | {"games": 10**6, "save_seconds": 0})
+    assert run.read_checkpoint(tmp_path).counters.updates == 4
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_cuda_without_a_gpu_is_refused(tmp_path):
+    with pytest.raises(LudoError, match="no CUDA GPU"):
+        train(tmp_path, {"device": "cuda"})
+
+
+def test_without_pytorch_it_says_what_to_install(tmp_path):
+    script = """
+import sys
+sys.modules["torch"] = None
+from ludo_cli.main import main
+sys.stderr = sys.stdout
+assert main(["train", "--out", "run"]) == 1
+assert main(["play", "--level", "hard"]) == 0
+"""
+    assert "pip install '.[train]'" in python("-c", script, cwd=tmp_path, input="1\nq\n")
+
+
+def test_flags_win_over_the_file(tmp_path, ludo):
+    config = tmp_path / "réglages du jeu.toml"
+    config.write_text(Settings(**TINY, minutes=9, seed=4).to_toml())
+    status, out, _ = ludo(
+        "train", "--out", tmp_path / "run", "--config", config, "--games", 1, "--table-layers", 4, 4
+    )
+    assert (status, "ludo play --level" in out) == (0, True)
+    expected = Settings(**TINY | {"table_layers": (4, 4)}, games=1, seed=4)
+    assert Settings.load(tmp_path / "run/settings.toml") == expected
+
+
+@pytest.mark.parametrize("level", ["easy", "normal", "hard"])
+def test_each_shipped_level_has_its_recipe_and_record(level):
+    recipe = Settings.load(ROOT / f"checkpoints/{level}.toml")
+    record = json.loads((ROOT / f"checkpoints/{level}.json").read_text())
+    network, lapses = read_weights(ROOT / f"checkpoints/{level}.safetensors")
+    assert (lapses, record["seed"], record["finished"]) == (recipe.lapses, recipe.seed, True)
+    assert tuple(bias.size for _, bias in network.seat) == recipe.seat_layers
+    assert record["results"]
+    assert not any("dirty" in commit for commit in record["commits"])
