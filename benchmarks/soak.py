@@ -8,13 +8,13 @@ import sys
 import numpy as np
 from tqdm import tqdm
 
-from ludo_agents.tournament.schedule import in_order
 from ludo_env import Rules
 from ludo_env.engine import core, dice
 from ludo_env.engine.board import HOME, LAST, YARD
 from ludo_env.engine.rules import SWITCHES, checked_state
 from ludo_env.support.jit import Array, kernel, shared_large
-from ludo_env.support.threads import cores
+from ludo_env.support.machine import cores
+from ludo_env.support.threads import in_order
 
 MAX_ROLLS = 100_000
 SEATINGS = [(0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3)]

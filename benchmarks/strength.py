@@ -13,7 +13,7 @@ from ludo_agents.players.expert import Expert
 from ludo_env import Game, Rules
 from ludo_env.engine.rules import PRESETS, SWITCHES
 from ludo_env.support import jit
-from ludo_env.support.threads import cores
+from ludo_env.support.machine import cores
 
 SEED = 2026  # used for nothing but these tables
 HARD_RUN = Path("runs/hard")

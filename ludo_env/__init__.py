@@ -4,6 +4,8 @@ import gymnasium as _gymnasium
 import pettingzoo as _pettingzoo
 
 from ludo_env import ludo_v0
+from ludo_env.drawing import render as _render
+from ludo_env.engine import easel as _easel
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.game import Event, Game
 from ludo_env.engine.position import Position
@@ -25,6 +27,8 @@ __all__ = [
     "Rules",
     "ludo_v0",
 ]
+
+_easel.png, _easel.gif = _render.png, _render.gif
 
 _gymnasium.register(
     "Ludo-v0",

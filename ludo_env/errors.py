@@ -17,5 +17,16 @@ class FileError(LudoError):
     """A file that is missing, damaged, of another kind or from a newer release."""
 
 
+class WriteError(FileError, OSError):
+    """A file that could not be written. It is an `OSError` too, and made like one."""
+
+    def __init__(self, errno: int | None, reason: str | None, path: str) -> None:
+        super().__init__(errno, reason, path)
+        self.errno, self.strerror, self.filename = errno, reason, path
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
 class AgentError(LudoError):
     """An agent that cannot be loaded, that raised, or that chose an illegal move."""

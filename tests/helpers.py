@@ -1,4 +1,3 @@
-import itertools
 import random
 import subprocess
 import sys
@@ -6,17 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ludo_env import Game, Position, Rules
-from ludo_env.engine.rules import SWITCHES
+from ludo_env import Game, Position
+from ludo_env.engine.rules import mixes
+from ludo_env.engine.switches import PRESET_SWITCHES
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "compatibility" / "stored"
 PRESETS = ("classic", "star", "open")
-SEATINGS = [(0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3)]
-MIXES = [
-    Rules(**dict(zip(SWITCHES, on, strict=True)))
-    for on in itertools.product((False, True), repeat=len(SWITCHES))
-]
+MIXES = mixes(PRESET_SWITCHES)
 # Settings for a run that is over at once.
 TINY = {
     "workers": 1,

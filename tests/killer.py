@@ -79,8 +79,8 @@ def runs():
     run.source_commit = lambda: "test"
 
     def go_on(report):
-        def reporting(folder, checkpoint, weights):
-            save(folder, checkpoint, weights)
+        def reporting(folder, checkpoint):
+            save(folder, checkpoint)
             report(checkpoint.counters.rounds)
 
         run.save = reporting

@@ -14,6 +14,7 @@ TO_THE_END = "1\n" * 500
 
 
 @pytest.mark.parametrize("what", ["game", "run"])
+@pytest.mark.slow
 def test_kill_9_loses_at_most_the_last_step(what):
     assert python(ROOT / "tests/killer.py", what) == "survived 100 kills\n"
 
@@ -43,6 +44,7 @@ def test_a_home_that_cannot_be_written(ludo, home):
     assert (status, "wins!" in out, errors.count("cannot be saved")) == (0, True, 1)
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_training_and_keeps_the_checkpoint(tmp_path, fill_disk):
     games = train(tmp_path, TINY | {"games": 1})["games"]
     fill_disk()

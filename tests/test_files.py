@@ -13,7 +13,7 @@ from PIL import Image
 
 from helpers import FIXTURES, random_game
 from ludo_agents import load
-from ludo_agents.storage import Format
+from ludo_agents.storage import TensorFormat
 from ludo_agents.value import weights
 from ludo_env import FileError, LudoError, Position, Record, Rules
 from ludo_train import Settings, run, train
@@ -175,8 +175,8 @@ def damaged_files(form, path):
         "cut short": path.read_bytes()[:-9],
         "no safetensors file": pickle.dumps(Trap()),
         "but no Ludo": safetensors.numpy.save(tensors),
-        "it holds a 'table'": Format("table", 1).pack(tensors, details),
-        "has version 2": Format(form.kind, 2).pack(tensors, details),
+        "it holds a 'table'": TensorFormat("table").pack(tensors, details),
+        "has version 3": TensorFormat(form.kind, (dict, dict)).pack(tensors, details),
         "NaN": form.pack(tensors | {name: tensors[name] * np.nan}, details),
         "damaged": form.pack(tensors | {name: tensors[name][1:]}, details),
         "is damaged": form.pack(tensors, {}),
@@ -184,6 +184,7 @@ def damaged_files(form, path):
 
 
 @pytest.mark.parametrize("name", ["agent.safetensors", "state.safetensors"])
+@pytest.mark.slow
 def test_damaged_weights_and_runs_are_explained_and_kept(name, tmp_path):
     path = shutil.copytree(FIXTURES / "run-1", tmp_path / "run") / name
     is_run = name.startswith("state")

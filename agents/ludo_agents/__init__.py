@@ -6,6 +6,21 @@ from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.iteration import Solution
 from ludo_agents.solver.solutions import solve
 from ludo_agents.tournament.arena import arena
+from ludo_agents.tournament.comparison import compare
+from ludo_agents.tournament.datasets import dataset
 from ludo_agents.tournament.grading import grade
+from ludo_agents.value.features import features
 
-__all__ = ["NAMES", "Agent", "Solution", "ValueAgent", "arena", "grade", "load", "solve"]
+__all__ = [
+    "NAMES",
+    "Agent",
+    "Solution",
+    "ValueAgent",
+    "arena",
+    "compare",
+    "dataset",
+    "features",
+    "grade",
+    "load",
+    "solve",
+]

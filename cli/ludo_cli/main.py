@@ -8,9 +8,10 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
-from ludo_cli.terminal import harmless, warn
+from ludo_cli.stopping import Terminated, on_termination, status_of
 
 COMMANDS = {
     "play": "play a game in the terminal",
@@ -18,19 +19,24 @@ COMMANDS = {
     "train": "train a player by self-play",
     "arena": "play agents against each other and report win rates",
     "solve": "solve the two-player game with one or two pawns each",
-    "grade": "measure an agent against perfect play",
+    "compare": "find out whether one agent is better than another",
+    "grade": "measure what an agent's moves give away",
+    "dataset": "write positions from an agent's games, with a judge's chances",
 }
-INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        from ludo_env.support.checks import harmless
+
         self.exit(2, f"{self.prog}: {harmless(message)}\nSee '{self.prog} --help'.\n")
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
+
+        from ludo_cli.terminal import warn
 
         with tqdm.external_write_mode(sys.stderr):  # above any progress bar
             warn(record.getMessage())
@@ -71,14 +77,21 @@ def _run(argv: Sequence[str]) -> int:
         flags = [word.strip("[]") for word in parser.format_usage().split() if "--" in word]
         parser.error(f"unknown argument {extra[0]!r}{_nearest(extra[0], flags)}")
 
+    from ludo_cli.terminal import warn
     from ludo_env import LudoError
 
     try:
         status: int = command.run(arguments) or 0
+        sys.stdout.flush()
     except LudoError as error:
         warn(error)
         return 1
-    sys.stdout.flush()
+    except BrokenPipeError:  # the reader has left; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return 1
     return status
 
 
@@ -89,13 +102,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for package in ("ludo_env", "ludo_agents"):
         logging.getLogger(package).handlers = [_Notices()]
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except KeyboardInterrupt:
-        print(file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:  # the reader has left; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
-        return 1
+        with on_termination():
+            return _run(sys.argv[1:] if argv is None else argv)
+    except (KeyboardInterrupt, Terminated) as stop:
+        with suppress(OSError):  # the terminal may be gone
+            print(file=sys.stderr)
+        return status_of(stop)

@@ -129,10 +129,16 @@ def draw(position: Position, rules: Rules | None = None, die: int | None = None)
             _paste(image, _pawn(seat, pawn, pixels), point)
     if position.winner is None:
         _paste(image, _die(die), _yard_centre(position.turn))
-    else:
-        x, y = (value / FINE for value in _fine(_yard_centre(position.winner)))
-        text, font = f"{COLORS[position.winner].title()} wins", ImageFont.load_default(24)
-        ImageDraw.Draw(image).text((x, y), text, DARK[position.winner], font, "mm")
+    for seat in position.winners:
+        x, y = (value / FINE for value in _fine(_yard_centre(seat)))
+        text, font = f"{COLORS[seat].title()} wins", ImageFont.load_default(24)
+        ImageDraw.Draw(image).text((x, y), text, DARK[seat], font, "mm")
+    for seat in position.seats:
+        if (partner := position.partner(seat)) is None:
+            break
+        x, y = (value / FINE for value in _fine(_yard_centre(seat)))
+        text, font = f"with {COLORS[partner]}", ImageFont.load_default(16)
+        ImageDraw.Draw(image).text((x, y + 2.55 * CELL), text, PAPER, font, "mm")
     return image
 
 

@@ -1,11 +1,11 @@
-"""What `render()` does in every environment."""
+"""What `render()` does in every environment, and the engine's pictures. Pillow loads late."""
 
 import warnings
 from typing import Any
 
 import numpy as np
 
-from ludo_env.drawing.text import board_text, status_line
+from ludo_env.drawing.text import LEGEND, board_text, status_line
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 
@@ -15,11 +15,23 @@ def render(mode: str | None, rules: Rules, position: Position, die: int | None) 
         warnings.warn("render() draws nothing without a render_mode", stacklevel=3)
         return None
     if mode == "rgb_array":
-        from ludo_env.drawing.picture import draw
+        from ludo_env.drawing import picture
 
-        return np.array(draw(position, rules, die))
-    text = f"{board_text(position, rules)}\n{status_line(position, die)}\n"
+        return np.array(picture.draw(position, rules, die))
+    text = f"{board_text(position, rules)}\n{LEGEND}\n{status_line(position, die)}\n"
     if mode == "ansi":
         return text
     print(text)
     return None
+
+
+def png(position: Position) -> bytes:
+    from ludo_env.drawing import picture
+
+    return picture.png(position)
+
+
+def gif(rules: Rules, frames: list[tuple[Position, int | None]], milliseconds: int) -> bytes:
+    from ludo_env.drawing import picture
+
+    return picture.gif((picture.draw(at, rules, die) for at, die in frames), milliseconds)

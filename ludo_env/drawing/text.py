@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Mapping
 
 from ludo_env.drawing.grid import GROUND, SIDE, Cell, occupants
-from ludo_env.engine.board import COLORS
+from ludo_env.engine.board import COLORS, who_won
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 
 WIDTH = 4
 ARROWS = ">v<^"
+LEGEND = "Pawns are numbered from 0, as actions are. The game on screen counts from 1."
 
 
 def _empty(cell: Cell, rules: Rules) -> str:
@@ -48,6 +49,7 @@ def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | Non
 
 
 def status_line(position: Position, die: int | None) -> str:
-    if position.winner is not None:
-        return f"{COLORS[position.winner]} has won"
-    return f"{COLORS[position.turn]} " + (f"to move a {die}" if die else "to roll")
+    if position.winners:
+        return who_won(position.winners)
+    helps = f" for {COLORS[position.owner]}" * (position.owner != position.turn)
+    return f"{COLORS[position.turn]} " + (f"to move a {die}" if die else "to roll") + helps

@@ -1,7 +1,10 @@
 """The board's numbers, and sets of track squares as the bits of one integer."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, integer, one_of
@@ -18,6 +21,7 @@ ALL_SQUARES = (1 << TRACK) - 1
 OWN_TRACK = (1 << (LAST + 1)) - 1  # the squares that a seat's pawns visit, by progress
 MARKED = sum(1 << (13 * seat + steps) for seat in range(4) for steps in (0, STAR))
 
+SEATINGS = ((0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3))
 DEFAULT_SEATS = {2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
@@ -51,16 +55,23 @@ def seat_of(color: Any) -> int:
     """The seat for a colour's name or a number from 0 to 3."""
     if not isinstance(color, str):
         return integer(color, "a seat", 0, 3)
+    if color.strip() in ("0", "1", "2", "3"):
+        return int(color)
     return 3 if color.strip().lower() == "gold" else COLORS.index(one_of(color, "colour", COLORS))
 
 
 def seating(players: int | Iterable[int | str]) -> tuple[int, ...]:
     """The seats in use, ascending, for a number of players or a list of their colours."""
-    if not isinstance(players, list | tuple | set | range):
+    if isinstance(players, str) or not np.iterable(players):
         return DEFAULT_SEATS[integer(players, "players", 2, 4)]
     seats = tuple(sorted(seat_of(color) for color in players))
     if len(seats) < 2 or len(set(seats)) < len(seats):
         raise LudoError(f"a game needs two to four different seats, not {brief(players)}")
-    if len(seats) == 2 and seats[1] - seats[0] != 2:
+    if seats not in SEATINGS:
         raise LudoError("two players sit opposite each other: red and green, or blue and yellow")
     return seats
+
+
+def who_won(winners: tuple[int, ...]) -> str:
+    names = " and ".join(COLORS[seat] for seat in winners)
+    return f"{names} {'has' if len(winners) == 1 else 'have'} won"

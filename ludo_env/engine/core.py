@@ -7,14 +7,26 @@ Nothing here checks its input; `Rules` and the environments do that first.
 from typing import Protocol
 
 from ludo_env.engine.board import HOME, MARKED, YARD, by_progress, by_square, square_of
-from ludo_env.support.jit import count_bits, shared, shared_large
+from ludo_env.engine.switches import (
+    BLOCKS,
+    CAPTURE_BONUS,
+    ENTRY_ON_ANY,
+    ENTRY_ON_ONE,
+    HOME_BONUS,
+    NO_SIX_BONUS,
+    NO_THREE_SIXES,
+    SAFE_SQUARES,
+    TEAMS,
+)
+from ludo_env.support.bits import count_bits
+from ludo_env.support.jit import shared, shared_large
 
 # Items 0-15 are the progress of pawn `4 * seat + index`. An empty seat's pawns lie at home.
 TURN = 16
 SIXES = 17
-WINNER = 18  # NOBODY while the game runs
+WINNER = 18  # the lowest seat of the side that has won; NOBODY while the game runs
 SEATED = 19  # a bit for each seat in use
-SWITCHES = 20
+RULES = 20  # the bits of the switches
 PAWNS = 21  # how many pawns each player began with
 # The rest is derived from the pawns by `index_seat`.
 BLOCKED = 22  # squares with anyone's block
@@ -23,7 +35,12 @@ OCCUPIED = 27  # for each seat: squares with a pawn of its own
 STACKED = 31  # for each seat: squares with two or more
 STATE_SIZE = 35
 
-BLOCKS, SAFE_SQUARES, CAPTURE_BONUS, HOME_BONUS, ROLL_OFF = 1, 2, 4, 8, 16
+# Where a row goes on, it holds the roll that is to be played.
+DIE = 35  # 0 before the roll
+LEGAL = 36  # a bit for each pawn that may play it
+GAME = 37  # which of the games in progress this is
+ROLLED_SIZE = 38
+
 NOBODY = -1
 NO_PAWN = -1
 ALL_HOME = 1 << (HOME + 1)
@@ -46,7 +63,7 @@ def index_seat(state: State, seat: int) -> None:
     state[OCCUPIED + seat] = by_square(once >> 1, seat)
     state[STACKED + seat] = by_square(twice >> 1, seat)
     stacked = state[STACKED] | state[STACKED + 1] | state[STACKED + 2] | state[STACKED + 3]
-    state[BLOCKED] = stacked if state[SWITCHES] & BLOCKS else 0
+    state[BLOCKED] = stacked if state[RULES] & BLOCKS else 0
 
 
 @shared_large
@@ -55,7 +72,8 @@ def index_state(state: State) -> None:
     state[WINNER] = NOBODY
     for seat in range(4):
         index_seat(state, seat)
-        if is_seated(state, seat) and state[PLACES + seat] == ALL_HOME:
+    for seat in range(3, -1, -1):
+        if is_seated(state, seat) and side_is_home(state, seat):
             state[WINNER] = seat
 
 
@@ -77,25 +95,107 @@ def is_seated(state: State, seat: int) -> int:
 
 
 @shared
+def partner(state: State, seat: int) -> int:
+    """The seat opposite, under teams. Otherwise a seat is its own partner."""
+    return seat ^ 2 if state[RULES] & TEAMS else seat
+
+
+@shared
+def side(state: State, seat: int) -> int:
+    """A bit for each seat that wins when this one does."""
+    return (1 << seat) | (1 << partner(state, seat))
+
+
+@shared
+def opponents(state: State, seat: int) -> int:
+    """A bit for each seat that plays against this one."""
+    return state[SEATED] & ~side(state, seat)
+
+
+@shared
+def is_opponent(state: State, seat: int, other: int) -> int:
+    return (opponents(state, seat) >> other) & 1
+
+
+@shared
+def side_is_home(state: State, seat: int) -> bool:
+    return state[PLACES + seat] | state[PLACES + partner(state, seat)] == ALL_HOME
+
+
+@shared
+def both_sides_home(state: State) -> bool:
+    """Whether an opponent of the winner has finished too, as cannot happen."""
+    found = False
+    if state[WINNER] != NOBODY:
+        for seat in range(4):
+            found |= is_opponent(state, state[WINNER], seat) == 1 and side_is_home(state, seat)
+    return found
+
+
+@shared
+def winners(state: State) -> int:
+    """A bit for each seat that has won."""
+    return 0 if state[WINNER] == NOBODY else side(state, state[WINNER])
+
+
+@shared
+def owner(state: State, seat: int) -> int:
+    """Whose pawns a seat moves: its own, and once they are home its partner's."""
+    return seat ^ 2 if state[RULES] & TEAMS and state[PLACES + seat] == ALL_HOME else seat
+
+
+@shared
+def moving(state: State) -> int:
+    """The seat whose pawns this roll moves."""
+    return owner(state, mover(state)) & 3
+
+
+@shared
 def safe_squares(state: State) -> int:
-    return MARKED if state[SWITCHES] & SAFE_SQUARES else 0
+    return MARKED if state[RULES] & SAFE_SQUARES else 0
+
+
+@shared
+def side_blocks(state: State, seat: int) -> int:
+    """The squares with a block of this seat or of its partner."""
+    return state[BLOCKED] & (state[STACKED + seat] | state[STACKED + partner(state, seat)])
 
 
 @shared
 def walls(state: State, seat: int) -> int:
-    """The other colours' blocks on a seat's way, by its progress."""
-    return by_progress(state[BLOCKED] & ~state[STACKED + seat], seat)
+    """The opponents' blocks on a seat's way, by its progress."""
+    return by_progress(state[BLOCKED] ^ side_blocks(state, seat), seat)
 
 
 @shared
 def prey(state: State, seat: int) -> int:
     """The squares on which a pawn of this seat would capture."""
-    others = (
-        state[OCCUPIED + ((seat + 1) & 3)]
-        | state[OCCUPIED + ((seat + 2) & 3)]
-        | state[OCCUPIED + ((seat + 3) & 3)]
-    )
-    return others & ~safe_squares(state)
+    beside = state[OCCUPIED + ((seat + 1) & 3)] | state[OCCUPIED + ((seat + 3) & 3)]
+    opposite = 0 if state[RULES] & TEAMS else state[OCCUPIED + ((seat + 2) & 3)]
+    return (beside | opposite) & ~safe_squares(state)
+
+
+@shared
+def clash(state: State, one: int, other: int) -> int:
+    """The squares that two seats share, though no game could have brought them there."""
+    if not is_opponent(state, one, other):
+        return 0
+    unsafe = state[OCCUPIED + one] & state[OCCUPIED + other] & ~safe_squares(state)
+    return unsafe or state[BLOCKED] & state[STACKED + one] & state[STACKED + other]
+
+
+@shared
+def entry_faces(state: State) -> int:
+    """Bit `face` for each face that brings a pawn out of the yard."""
+    if state[RULES] & ENTRY_ON_ANY:
+        return 0b1111110
+    return 0b1000010 if state[RULES] & ENTRY_ON_ONE else 0b1000000
+
+
+@shared
+def most_sixes(state: State) -> int:
+    """How high the count of sixes can stand."""
+    return 0 if state[RULES] & NO_THREE_SIXES else 2
 
 
 @shared
@@ -110,12 +210,12 @@ def is_third_six(state: State, die: int) -> bool:
 
 
 @shared
-def lacks_six(progress: int, die: int) -> bool:
-    return (progress == YARD) & (die != 6)
+def stays_in_yard(state: State, progress: int, die: int) -> bool:
+    return (progress == YARD) & ((entry_faces(state) >> die) & 1 == 0)
 
 
 @shared
-def overshoots(progress: int, die: int) -> bool:
+def overshoots(state: State, progress: int, die: int) -> bool:
     return progress + die > HOME
 
 
@@ -129,12 +229,12 @@ def is_blocked(ahead: int, progress: int, die: int) -> bool:
 @shared
 def legal_pawns(state: State, die: int) -> int:
     """A bit for each pawn that may move. It uses `|` for `or`: dice defeat branch prediction."""
-    seat = mover(state)
+    seat = moving(state)
     ahead = walls(state, seat)
     stuck = 0
     for pawn in range(4):
         progress = state[4 * seat + pawn]
-        stuck |= (lacks_six(progress, die) | overshoots(progress, die)) << pawn
+        stuck |= (stays_in_yard(state, progress, die) | overshoots(state, progress, die)) << pawn
     if ahead:
         for pawn in range(4):
             stuck |= is_blocked(ahead, state[4 * seat + pawn], die) << pawn
@@ -160,33 +260,44 @@ def next_seat(state: State, seat: int) -> int:
 
 
 @shared
+def rolls_again(state: State, die: int, captures: bool, comes_home: bool) -> bool:
+    """Whether this roll, with what its move does, earns another."""
+    earned = captures * CAPTURE_BONUS | comes_home * HOME_BONUS
+    six = (die == 6) & (state[SIXES] < 2) & (state[RULES] & NO_SIX_BONUS == 0)
+    return six | (earned & state[RULES] != 0)
+
+
+@shared
 def play(state: State, die: int, pawn: int) -> int:
     """Play a roll in place, with a legal pawn or NO_PAWN. Returns the `victims`."""
-    seat = mover(state)
-    counts = (die == 6) & (state[SIXES] < 2)
-    earned = captured = 0
+    turn, seat = mover(state), moving(state)
+    progress = captured = 0
     if pawn != NO_PAWN:
         moved = 4 * seat + (pawn & 3)
         progress = landing(state[moved], die)
         captured = victims(state, seat, progress)
         if captured:
-            earned = CAPTURE_BONUS
             for victim in range(16):
                 if (captured >> victim) & 1:
                     state[victim] = YARD
                     index_seat(state, victim >> 2)
         state[moved] = progress
         index_seat(state, seat)
-        if progress == HOME:
-            earned = HOME_BONUS
-            if state[PLACES + seat] == ALL_HOME:
-                state[WINNER] = seat
-                state[SIXES] = 0
-                return captured
-    again = counts | (earned & state[SWITCHES] != 0)
-    state[SIXES] = (state[SIXES] + 1) * counts
-    state[TURN] = seat + (next_seat(state, seat) - seat) * (1 - again)
+        if progress == HOME and side_is_home(state, seat):
+            state[WINNER] = min(seat, partner(state, seat))
+            state[SIXES] = 0
+            return captured
+    again = rolls_again(state, die, captured != 0, progress == HOME)
+    state[SIXES] = min(state[SIXES] + 1, most_sixes(state)) * (again & (die == 6))
+    state[TURN] = turn + (next_seat(state, turn) - turn) * (1 - again)
     return captured
+
+
+@shared
+def set_die(state: State, die: int) -> None:
+    """Put a roll, or 0, on a row that goes on. Nothing may move once the game is won."""
+    state[DIE] = die
+    state[LEGAL] = legal_pawns(state, die) if die and state[WINNER] == NOBODY else 0
 
 
 @shared
@@ -195,32 +306,49 @@ def total_progress(state: State, seat: int) -> int:
 
 
 @shared
+def side_progress(state: State, seat: int) -> int:
+    other = partner(state, seat)
+    return total_progress(state, seat) + (other != seat) * total_progress(state, other)
+
+
+@shared
 def would_win(state: State, die: int) -> bool:
-    """Whether a roll that has a legal move brings the last pawn home."""
-    return total_progress(state, state[TURN]) + die == 4 * HOME
+    """Whether a roll that has a legal move brings a side's last pawn home."""
+    seat = moving(state)
+    rear = min(state[4 * seat], state[4 * seat + 1], state[4 * seat + 2], state[4 * seat + 3])
+    left = 4 * HOME * count_bits(side(state, seat)) - side_progress(state, seat)
+    return left == HOME - rear and landing(rear, die) == HOME
+
+
+@shared
+def distinct(state: State, pawns: int) -> int:
+    """A mask of pawns, cut to the first of those that stand together: one for each move."""
+    first, places, kept = 4 * moving(state), 0, 0
+    for pawn in range(4):
+        place = ((pawns >> pawn) & 1) << (state[first + pawn] + 1)
+        kept |= (place & ~places != 0) << pawn
+        places |= place
+    return kept
 
 
 @shared
 def only_move(state: State, legal: int) -> bool:
     """Whether all legal pawns stand together, so that there is one possible move."""
-    places = 0
-    for pawn in range(4):
-        places |= ((legal >> pawn) & 1) << (state[4 * state[TURN] + pawn] + 1)
-    return count_bits(places) == 1
+    return count_bits(distinct(state, legal)) == 1
 
 
 @shared
 def standing(state: State, seat: int) -> int:
-    """What players rank by: pawns home, then total progress."""
+    """What sides rank by: pawns home, then total progress."""
     home = 0
-    for pawn in range(4):
-        home += state[4 * seat + pawn] == HOME
-    return 256 * home + total_progress(state, seat)
+    for pawn in range(16):
+        home += (state[pawn] == HOME) & (side(state, seat) >> (pawn >> 2))
+    return 1024 * home + side_progress(state, seat)
 
 
 @shared_large
 def place_of(state: State, seat: int) -> int:
-    """A seat's place, from 1. Equal players share one."""
+    """A seat's place, from 1. Partners share one, and so do equal players."""
     place = 1
     for other in range(4):
         if is_seated(state, other) and standing(state, other) > standing(state, seat):

@@ -1,8 +1,8 @@
 """Seeded dice that are the same interpreted and compiled.
 
-A game is a state followed by four streams. Each seat rolls from its own, so games with one key
-give a seat the same rolls whatever is played. The generator is SplitMix, cut to 62 bits so that
-Python's and the machine's integers agree.
+A game is a rolled state followed by four streams. Each seat rolls from its own, so games with one
+key give a seat the same rolls whatever is played. The generator is SplitMix, cut to 62 bits so
+that Python's and the machine's integers agree.
 """
 
 import hashlib
@@ -10,10 +10,12 @@ import secrets
 
 from ludo_env.engine import core
 from ludo_env.engine.core import State
+from ludo_env.engine.switches import ROLL_OFF
+from ludo_env.support.bits import bit_length, count_bits
 from ludo_env.support.checks import integer
-from ludo_env.support.jit import bit_length, count_bits, shared, shared_large
+from ludo_env.support.jit import shared, shared_large
 
-STREAMS = core.STATE_SIZE
+STREAMS = core.ROLLED_SIZE
 GAME_SIZE = STREAMS + 4
 
 MAX_SEED = 2**128 - 1
@@ -47,26 +49,48 @@ def derive(key: int, index: int) -> int:
 
 
 @shared
-def below(noise: int, count: int) -> int:
+def below(bits: int, count: int) -> int:
     """A uniform number under `count`, from 62 random bits."""
-    return ((noise >> 10) * count) >> 52
+    return ((bits >> 10) * count) >> 52
 
 
 @shared
-def any_of(pawns: int, noise: int) -> int:
+def first_of(pawns: int) -> int:
+    """The lowest pawn in a mask; NO_PAWN for none."""
+    return bit_length(pawns & -pawns) - 1
+
+
+@shared
+def any_of(pawns: int, bits: int) -> int:
     """A uniform choice among the set bits of a mask of pawns; NO_PAWN for none."""
-    skip = below(noise, count_bits(pawns))
+    skip = below(bits, count_bits(pawns))
     for dropped in range(3):
         pawns &= pawns - (dropped < skip)
-    return bit_length(pawns & -pawns) - 1
+    return first_of(pawns)
+
+
+@shared
+def draw(game: State, seat: int) -> int:
+    game[STREAMS + seat] = (game[STREAMS + seat] + STRIDE) & BITS
+    return 1 + below(scramble(game[STREAMS + seat]), 6)
 
 
 @shared
 def roll(game: State) -> int:
     """The next roll of the seat whose turn it is."""
-    stream = STREAMS + core.mover(game)
-    game[stream] = (game[stream] + STRIDE) & BITS
-    return 1 + below(scramble(game[stream]), 6)
+    return draw(game, core.mover(game))
+
+
+@shared
+def noise(game: State) -> int:
+    """Random bits for a bot's choice after the last roll. They say nothing of the dice to come."""
+    return scramble(scramble(game[STREAMS + core.mover(game)]))
+
+
+@shared
+def seed_streams(game: State, key: int) -> None:
+    for seat in range(4):
+        game[STREAMS + seat] = derive(key, seat)
 
 
 @shared
@@ -83,9 +107,8 @@ def roll_off_faces(key: int, attempt: int, seats: int) -> int:
 def deal(game: State, start: State, key: int, opening: bool) -> None:
     """Begin a game at `start`. At an opening, the rules say who rolls first."""
     core.copy_state(start, game)
-    for seat in range(4):
-        game[STREAMS + seat] = derive(key, seat)
-    if opening and game[core.SWITCHES] & core.ROLL_OFF:
+    seed_streams(game, key)
+    if opening and game[core.RULES] & ROLL_OFF:
         seats, attempt = game[core.SEATED], 0
         while count_bits(seats) > 1:
             seats = core.highest_rollers(roll_off_faces(key, attempt, seats))

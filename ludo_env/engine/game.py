@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ludo_env.engine import core, dice
-from ludo_env.engine.board import HOME, YARD
+from ludo_env.engine import core, dice, moves
+from ludo_env.engine.board import YARD
 from ludo_env.engine.position import Position, from_state
 from ludo_env.engine.rules import (
     Players,
@@ -13,9 +13,9 @@ from ludo_env.engine.rules import (
     check_die,
     check_move,
     checked_state,
-    pawns_in,
 )
 from ludo_env.errors import IllegalMoveError
+from ludo_env.support.bits import members
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Event:
     """One of "roll_off", "roll", "move", "capture", "homecoming" and "third_six", by `seat`.
 
     A move takes `pawn` from progress `origin` to `target`. In a capture, these three describe
-    the captured pawn, which belongs to the seat `victim`.
+    the captured pawn, which belongs to the seat `victim`. `owner` is the partner's seat, where the
+    pawn that moves or comes home is the partner's.
     """
 
     kind: str
@@ -33,6 +34,7 @@ class Event:
     origin: int | None = None
     target: int | None = None
     victim: int | None = None
+    owner: int | None = None
 
 
 class Turn(NamedTuple):
@@ -41,6 +43,11 @@ class Turn(NamedTuple):
     position: Position
     die: int
     pawn: int | None
+
+
+def _key(seed: int) -> int:
+    """That of the first game in the first row of an environment."""
+    return dice.derive(dice.derive(dice.seed_key(seed), 0), 0)
 
 
 class Game:
@@ -61,7 +68,7 @@ class Game:
         start = checked_state(
             self.rules, self.rules.start(players) if position is None else position
         )
-        key = dice.derive(dice.derive(dice.seed_key(self.seed), 0), 0)
+        key = _key(self.seed)
         self._game = [0] * dice.GAME_SIZE
         dice.deal(self._game, start, key, position is None)
         self.start = self.position = from_state(self._game)
@@ -69,12 +76,16 @@ class Game:
             seats, attempt = start[core.SEATED], 0
             while seats.bit_count() > 1:
                 faces = dice.roll_off_faces(key, attempt, seats)
-                self.events += [Event("roll_off", s, faces >> 3 * s & 7) for s in pawns_in(seats)]
+                self.events += [Event("roll_off", s, faces >> 3 * s & 7) for s in members(seats)]
                 seats, attempt = core.highest_rollers(faces), attempt + 1
 
     @property
     def winner(self) -> int | None:
         return self.position.winner
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return self.position.winners
 
     @property
     def ranking(self) -> dict[int, int] | None:
@@ -84,7 +95,16 @@ class Game:
     @property
     def legal_moves(self) -> tuple[int, ...]:
         """The pawns that may play the die; none before the roll."""
-        return () if self.die is None else pawns_in(core.legal_pawns(self._game, self.die))
+        return () if self.die is None else members(core.legal_pawns(self._game, self.die))
+
+    def reseed(self, seed: int | None = None) -> None:
+        """Keep the position and the die, and draw the dice to come from another seed."""
+        self.seed = dice.check_seed(seed)
+        dice.seed_streams(self._game, _key(self.seed))
+        # A record gives the dice to come as its seed's, past the rolls that it lists.
+        for event in self.events:
+            if event.kind == "roll":
+                dice.draw(self._game, event.seat)
 
     def roll(self, die: int | None = None) -> int:
         """Roll for the seat whose turn it is, or take the given face."""
@@ -102,20 +122,22 @@ class Game:
         """Play the die with a pawn, or with None where none may move. Returns the new events."""
         if self.die is None:
             raise IllegalMoveError("roll first" if self.winner is None else "the game is over")
-        before, die, seat = list(self._game), self.die, self.position.turn
-        moved = check_move(before, die, pawn)
-        captured = core.play(self._game, die, moved)
-        events = [Event("third_six", seat, die)] if core.is_third_six(before, die) else []
+        state, die, seat = self._game, self.die, self.position.turn
+        moved = check_move(state, die, pawn)
+        events = [Event("third_six", seat, die)] if core.is_third_six(state, die) else []
         if moved != core.NO_PAWN:
-            way = moved, before[4 * seat + moved], self._game[4 * seat + moved]
+            owner = core.moving(state)
+            move = moves.describe(state, moves.outlook(state, owner), die, moved)
+            way = moved, move.origin, move.target, None, None if owner == seat else owner
             events.append(Event("move", seat, die, *way))
             events += [
-                Event("capture", seat, die, victim & 3, before[victim], YARD, victim >> 2)
+                Event("capture", seat, die, victim & 3, state[victim], YARD, victim >> 2)
                 for victim in range(16)
-                if captured >> victim & 1
+                if move.victims >> victim & 1
             ]
-            if way[2] == HOME:
+            if move.comes_home:
                 events.append(Event("homecoming", seat, die, *way))
+        core.play(state, die, moved)
         self.turns.append(Turn(self.position, die, None if pawn is None else moved))
         self.position, self.die = from_state(self._game), None
         self.events += events

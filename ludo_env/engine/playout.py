@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ludo_env.engine import core, dice
-from ludo_env.engine.rules import Players, Rules, as_rules, checked_state
+from ludo_env.engine.rules import Players, Rules, as_rules, opening
 from ludo_env.support.checks import integer
 from ludo_env.support.jit import Array, kernel
-from ludo_env.support.memory import require_memory
+from ludo_env.support.machine import require_memory
 
 
 class Playouts(NamedTuple):
     """One number for each game."""
 
-    winner: Array
+    winner: Array  # under teams, the lower seat of the team
     rolls: Array
     moves: Array  # rolls that had a legal move
     captures: Array  # capturing moves
@@ -43,7 +43,7 @@ def random_games(
     """Play games to the end, each move a uniform choice among the legal pawns."""
     rules, games = as_rules(rules), integer(games, "the number of games", 1)
     require_memory(16 * games, f"the result of {games:,} games")
-    start = np.array(checked_state(rules, rules.start(players)))
+    start = opening(rules, players)
     out = np.empty((games, 4), np.int32)
     _play_out(out, start, dice.seed_key(seed), np.zeros(dice.GAME_SIZE, np.int64))
     return Playouts(*out.T)

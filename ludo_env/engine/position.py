@@ -4,14 +4,17 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ludo_env.engine import core
+from ludo_env.engine import core, easel
 from ludo_env.engine.board import COLORS, HOME, YARD, seat_of, seating
+from ludo_env.engine.rule_text import MAX_TEXT
+from ludo_env.engine.switches import TEAMS
 from ludo_env.errors import LudoError, PositionError
-from ludo_env.support.checks import brief, integer, one_of
+from ludo_env.support.bits import members
+from ludo_env.support.checks import brief, flag, integer, one_of, typed
 
 Pawns: TypeAlias = tuple[tuple[int, ...] | None, ...]
 
-MAX_TEXT = 1000
+_FINISHED = (HOME,) * 4
 _LETTERS = {YARD: "y", HOME: "h"}
 _WORDS = {"y": YARD, "yard": YARD, "h": HOME, "home": HOME}
 
@@ -43,12 +46,14 @@ class Position:
     """A game between two rolls. Immutable and hashable.
 
     `pawns` has four seats, each None or the progress of its four pawns. `turn` is the seat about
-    to roll, and `sixes` how many it has just rolled in a row.
+    to roll, and `sixes` how many it has just rolled in a row. `teams` is for a game of two against
+    two, which goes on until both partners are home.
     """
 
     pawns: Pawns
     turn: int = 0
     sixes: int = 0
+    teams: bool = False
 
     def __post_init__(self) -> None:
         seats = _four(self.pawns, "a position must have four seats, None where empty")
@@ -60,13 +65,20 @@ class Position:
         object.__setattr__(self, "turn", integer(self.turn, "turn", 0, 3, PositionError))
         object.__setattr__(self, "sixes", integer(self.sixes, "sixes", 0, 2, PositionError))
         try:
+            object.__setattr__(self, "teams", flag(self.teams, "teams"))
             seating(self.seats)
         except LudoError as error:
             raise PositionError(str(error)) from None
         if pawns[self.turn] is None:
             raise PositionError(f"it is {COLORS[self.turn]}'s turn, but that seat is empty")
-        if pawns.count((HOME,) * 4) > 1:
-            raise PositionError("two players have every pawn home, but a game ends with the first")
+        if self.teams and None in pawns:
+            raise PositionError(f"teams need four players, not {len(self.seats)}")
+        if pawns.count(_FINISHED) > 1 and core.both_sides_home(to_state(self)):
+            raise PositionError(
+                "both teams have every pawn home, but a game ends with the first"
+                if self.teams
+                else "two players have every pawn home, but a game ends with the first"
+            )
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -74,9 +86,24 @@ class Position:
         return tuple(seat for seat, own in enumerate(self.pawns) if own is not None)
 
     @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that have won: none while the game runs, one, or a team."""
+        return members(core.winners(to_state(self))) if _FINISHED in self.pawns else ()
+
+    @property
     def winner(self) -> int | None:
-        """The seat with every pawn home, or None while the game runs."""
-        return self.pawns.index((HOME,) * 4) if (HOME,) * 4 in self.pawns else None
+        """The first of the `winners`, or None."""
+        return next(iter(self.winners), None)
+
+    def partner(self, seat: int) -> int | None:
+        """The seat that plays with this one; None without teams."""
+        other = core.partner(to_state(self), seat_of(seat))
+        return other if self.teams else None
+
+    @property
+    def owner(self) -> int:
+        """The seat whose pawns the next roll moves: the partner's, once the roller's are home."""
+        return core.moving(to_state(self)) if self.teams else self.turn
 
     @property
     def ranking(self) -> dict[int, int]:
@@ -91,24 +118,28 @@ class Position:
             for seat, own in enumerate(self.pawns)
             if own
         )
-        return f"{' '.join(seats)} turn={COLORS[self.turn]} sixes={self.sixes}"
+        return (
+            f"{' '.join(seats)} turn={COLORS[self.turn]} sixes={self.sixes}{' teams' * self.teams}"
+        )
 
     def __repr__(self) -> str:
         return f"Position.parse({str(self)!r})"
 
     def _repr_png_(self) -> bytes:
-        from ludo_env.drawing.picture import png
-
-        return png(self)
+        return easel.png(self)
 
     @classmethod
     def parse(cls, text: str) -> "Position":
         """Read the form that `str` gives: `red=y,3,17,h green=0,0,y,y turn=red sixes=0`."""
-        if not isinstance(text, str) or len(text) > MAX_TEXT:
-            raise PositionError(f"a position is text of at most {MAX_TEXT} characters")
+        text = typed(text, "a position", MAX_TEXT, PositionError).lower()
         fields: dict[str, str] = {}
         try:
-            for word in re.sub(r"\s*([=,])\s*", r"\1", text.lstrip("\ufeff").lower()).split():
+            # A comma before a part's name ends the part before it; any other stands between pawns.
+            text = re.sub(r";|,(?=\s*(?:[a-z]+\s*=|teams|$))", " ", text)
+            for word in re.sub(r"\s*([=,])\s*", r"\1", text).split():
+                if word == "teams":
+                    fields[word] = ""
+                    continue
                 name, equals, value = word.partition("=")
                 if not equals:
                     raise PositionError(f"expected a part such as red=y,3,17,h, not {brief(word)}")
@@ -125,18 +156,19 @@ class Position:
                 else None
                 for color in COLORS
             )
-            return cls(pawns, seat_of(fields["turn"]), _number(fields.get("sixes", "0")))
+            sixes = _number(fields.get("sixes", "0"))
+            return cls(pawns, seat_of(fields["turn"]), sixes, "teams" in fields)
         except LudoError as error:
             raise PositionError(str(error)) from None
 
 
-def to_state(position: Position, switches: int = 0, pawns: int = 4) -> list[int]:
+def to_state(position: Position, bits: int = 0, pawns: int = 4) -> list[int]:
     """A position as the row that `core` works on."""
     state = [progress for own in position.pawns for progress in own or (HOME,) * 4]
     state += [0] * (core.STATE_SIZE - len(state))
     state[core.TURN], state[core.SIXES] = position.turn, position.sixes
     state[core.SEATED] = sum(1 << seat for seat in position.seats)
-    state[core.SWITCHES], state[core.PAWNS] = switches, pawns
+    state[core.RULES], state[core.PAWNS] = bits | TEAMS * position.teams, pawns
     core.index_state(state)
     return state
 
@@ -147,4 +179,4 @@ def from_state(state: core.State) -> Position:
         tuple(state[4 * seat + pawn] for pawn in range(4)) if core.is_seated(state, seat) else None
         for seat in range(4)
     )
-    return Position(pawns, state[core.TURN], state[core.SIXES])
+    return Position(pawns, state[core.TURN], state[core.SIXES], state[core.RULES] & TEAMS != 0)

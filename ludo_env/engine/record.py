@@ -4,13 +4,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ludo_env.engine import easel
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.game import Event, Game
 from ludo_env.engine.position import Position
-from ludo_env.engine.record_reader import VERSION, pawn_text, read_game, unquoted
+from ludo_env.engine.record_reader import FORMAT, pawn_text, read_game, unquoted
 from ludo_env.engine.rules import Rules
 from ludo_env.errors import FileError
-from ludo_env.support.checks import integer
+from ludo_env.support.checks import integer, typed
 from ludo_env.support.files import MAX_TEXT_BYTES, PathLike, read_text, write_atomically
 
 
@@ -49,7 +50,7 @@ class Record:
         return game
 
     def __str__(self) -> str:
-        lines = [f"ludo record {VERSION}", f"rules: {self.rules}", f"seed: {self.seed}"]
+        lines = [f"ludo record {FORMAT.version}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
         if self.roll_off:
             lines.append("roll-off: " + ", ".join(f"{COLORS[s]} {die}" for s, die in self.roll_off))
@@ -65,12 +66,10 @@ class Record:
 
     def save_gif(self, path: PathLike, *, milliseconds: int = 400) -> None:
         """Write an animation with a frame for each move."""
-        from ludo_env.drawing.picture import draw, gif
-
         game = self.replay()
         shown = [(turn.position, turn.die) for turn in game.turns if turn.pawn is not None]
-        frames = (draw(p, self.rules, die) for p, die in [*shown, (game.position, game.die)])
-        write_atomically(path, gif(frames, integer(milliseconds, "milliseconds", 10, 60_000)))
+        pause = integer(milliseconds, "milliseconds", 10, 60_000)
+        write_atomically(path, easel.gif(self.rules, [*shown, (game.position, game.die)], pause))
 
     @classmethod
     def load(cls, path: PathLike) -> "Record":
@@ -79,8 +78,7 @@ class Record:
     @classmethod
     def parse(cls, text: str) -> "Record":
         """Read the form that `str` gives, checking every move against the rules."""
-        if not isinstance(text, str) or len(text) > MAX_TEXT_BYTES:
-            raise FileError(f"a record is text of at most {MAX_TEXT_BYTES:,} characters")
+        text = typed(text, "a record", MAX_TEXT_BYTES, FileError)
         return cls.of(*read_game(text, "the record"))
 
 

@@ -11,8 +11,9 @@ from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, check_die, checked_state
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import brief, integer, one_of
+from ludo_env.support.formats import Format
 
-VERSION = 1
+FORMAT = Format("record")
 MAX_ROLLS = 20_000
 _FIELDS = ("rules", "seed", "start", "roll-off", *COLORS, "gold")
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
@@ -39,12 +40,8 @@ def _roll(text: str) -> tuple[str, int, str | None]:
 
 def _check_header(line: str) -> None:
     if not (found := re.fullmatch(r"ludo\s+record\s+([0-9]{1,9})", line.lower())):
-        raise LudoError(f"this is no game record, which begins with 'ludo record {VERSION}'")
-    if not 1 <= int(found[1]) <= VERSION:
-        raise LudoError(
-            f"the record has version {found[1]}, and this release reads up to {VERSION}: "
-            "upgrade to a newer one"
-        )
+        raise LudoError("this is no game record, which begins with 'ludo record 1'")
+    FORMAT.upgraded({}, int(found[1]), "the record")
 
 
 def _read_field(line: str, fields: dict[str, Any]) -> None:
@@ -94,7 +91,7 @@ def _play_line(line: str, game: Game) -> None:
 
 def read_game(text: str, source: str) -> tuple[Game, dict[int, str]]:
     """The game, and its players' names by seat."""
-    numbered = enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"))), 1)
+    numbered = enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), 1)
     lines = [(number, line) for number, line in numbered if line and not line.startswith("#")]
     if not lines:
         raise FileError(f"{source} is empty")

@@ -1,91 +1,78 @@
 """A rule set, and the checked way into `core`."""
 
+import functools
 import itertools
-import re
-from collections.abc import Iterable
+import operator
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from ludo_env.engine import core
-from ludo_env.engine.board import COLORS, HOME, YARD, seating
-from ludo_env.engine.position import MAX_TEXT, Position, from_state, to_state
+from ludo_env.engine.board import COLORS, HOME, YARD, seating, who_won
+from ludo_env.engine.position import Position, from_state, to_state
+from ludo_env.engine.rule_text import read_rules, write_rules
+from ludo_env.engine.switches import PRESETS, SWITCHES
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
+from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, flag, integer, one_of
-
-SWITCHES = {
-    "blocks": core.BLOCKS,
-    "safe_squares": core.SAFE_SQUARES,
-    "capture_bonus": core.CAPTURE_BONUS,
-    "home_bonus": core.HOME_BONUS,
-    "roll_off": core.ROLL_OFF,
-}
-PRESETS = {
-    "classic": ("blocks", "roll_off"),
-    "star": tuple(SWITCHES),
-    "open": ("safe_squares", "capture_bonus"),
-}
+from ludo_env.support.jit import Array
 
 Players: TypeAlias = int | Iterable[int | str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """Five switches, and the number of pawns that each player brings home. Classic by default."""
+    """The switches, and the number of pawns that each player brings home. Classic by default."""
 
-    blocks: bool = True
-    safe_squares: bool = False
-    capture_bonus: bool = False
-    home_bonus: bool = False
-    roll_off: bool = True
+    blocks: bool = SWITCHES["blocks"].default
+    safe_squares: bool = SWITCHES["safe_squares"].default
+    capture_bonus: bool = SWITCHES["capture_bonus"].default
+    home_bonus: bool = SWITCHES["home_bonus"].default
+    roll_off: bool = SWITCHES["roll_off"].default
     pawns: int = 4
+    entry: str = SWITCHES["entry"].default
+    six_bonus: bool = SWITCHES["six_bonus"].default
+    three_sixes: bool = SWITCHES["three_sixes"].default
+    teams: bool = SWITCHES["teams"].default
 
     def __post_init__(self) -> None:
-        for name in SWITCHES:
-            object.__setattr__(self, name, flag(getattr(self, name), name))
+        for name, switch in SWITCHES.items():
+            given = getattr(self, name)
+            value = (
+                flag(given, name)
+                if switch.is_on_or_off
+                else one_of(given, f"value for {name}", switch.choices)
+            )
+            object.__setattr__(self, name, value)
         object.__setattr__(self, "pawns", integer(self.pawns, "pawns", 1, 4))
 
     @classmethod
     def preset(cls, name: str, *, pawns: int = 4) -> "Rules":
         """The rule set "classic", "star" or "open"."""
-        on = PRESETS[one_of(name, "rule set", PRESETS)]
-        return cls(**{switch: switch in on for switch in SWITCHES}, pawns=pawns)
+        return cls(**read_rules(one_of(name, "rule set", PRESETS)), pawns=pawns)
 
     @classmethod
     def parse(cls, text: str) -> "Rules":
-        """Read the form that `str` gives: `star`, `open,blocks`, `blocks,roll_off,pawns=2`."""
-        if not isinstance(text, str) or len(text) > MAX_TEXT:
-            raise LudoError(f"rules must be a Rules or a name such as 'star', not {brief(text)}")
-        words = re.sub(r"\s*=\s*", "=", text.lower().replace("-", "_")).replace(",", " ").split()
-        on: set[str] = set()
-        pawns, named = 4, 0
-        for word in words:
-            if count := re.fullmatch(r"pawns=([0-9]{1,9})", word):
-                pawns = int(count[1])
-            elif word in SWITCHES:
-                on.add(word)
-            else:
-                on.update(PRESETS.get(one_of(word, "rule set", (*PRESETS, *SWITCHES, "none")), ()))
-                named += 1
-        if named > 1 or not (named or on):
-            raise LudoError(f"name one rule set, or the switches that are on, not {brief(text)}")
-        return cls(**{switch: switch in on for switch in SWITCHES}, pawns=pawns)
+        """Read the form that `str` gives: `star`, `open,blocks,teams`, `classic,entry=any`."""
+        return cls(**read_rules(text))
 
     def __str__(self) -> str:
-        on = tuple(switch for switch in SWITCHES if getattr(self, switch))
-        name = next((name for name in PRESETS if PRESETS[name] == on), ",".join(on) or "none")
-        return name if self.pawns == 4 else f"{name},pawns={self.pawns}"
+        return write_rules(vars(self))
 
     def start(self, players: Players = 4) -> Position:
         """The opening position, with the turn of the seat that starts where nobody rolls off."""
         seats = seating(players)
         own = (YARD,) * self.pawns + (HOME,) * (4 - self.pawns)
-        position = Position(tuple(own if seat in seats else None for seat in range(4)), seats[0])
+        pawns = tuple(own if seat in seats else None for seat in range(4))
+        position = Position(pawns, seats[0], teams=self.teams)
         return replace(position, turn=core.first_without_roll_off(to_state(position)))
 
     def legal_moves(self, position: Position, die: int) -> tuple[int, ...]:
         """The indices of the pawns that may move, ascending. None may once the game is won."""
         state, die = checked_state(self, position), check_die(die)
-        return pawns_in(core.legal_pawns(state, die)) if position.winner is None else ()
+        return members(core.legal_pawns(state, die)) if position.winner is None else ()
 
     def play(self, position: Position, die: int, pawn: int | None) -> Position:
         """The position before the next roll. `pawn` is None where none may move."""
@@ -94,21 +81,61 @@ class Rules:
         return from_state(state)
 
 
-def as_rules(rules: Rules | str) -> Rules:
-    return rules if isinstance(rules, Rules) else Rules.parse(rules)
+def as_rules(rules: Rules | str | Mapping[str, Any]) -> Rules:
+    """Rules from their text, or from their fields, which is how Gymnasium's specs store them."""
+    if isinstance(rules, Mapping):
+        names = [*SWITCHES, "pawns"]
+        return Rules(**{one_of(name, "rule", names): value for name, value in rules.items()})
+    if not isinstance(rules, Rules):
+        return Rules.parse(rules)
+    for name in ("legal_moves", "play"):
+        if getattr(type(rules), name) is not getattr(Rules, name):
+            raise LudoError(
+                f"{type(rules).__name__} overrides Rules.{name}, which games, environments and "
+                "agents never call: they follow the switches alone"
+            )
+    return rules
+
+
+def mixes(names: Collection[str] = SWITCHES) -> list[Rules]:
+    """Every combination of some switches, with the others at their defaults."""
+    combinations = itertools.product(*(SWITCHES[name].choices for name in names))
+    return [Rules(**dict(zip(names, values, strict=True))) for values in combinations]
+
+
+def can_play(rules: Rules, players: int) -> bool:
+    return all(
+        switch.players in (None, players) or getattr(rules, name) == switch.default
+        for name, switch in SWITCHES.items()
+    )
+
+
+@functools.lru_cache(maxsize=64)
+def _bits(values: tuple[Any, ...]) -> int:
+    pairs = zip(SWITCHES.values(), values, strict=True)
+    return sum(switch.choices[value].bits for switch, value in pairs)
+
+
+_values = operator.attrgetter(*SWITCHES)
 
 
 def switch_bits(rules: Rules) -> int:
-    return sum(bit for name, bit in SWITCHES.items() if getattr(rules, name))
+    return _bits(_values(rules))
 
 
 def rules_of(state: core.State) -> Rules:
-    on = {name: bool(state[core.SWITCHES] & bit) for name, bit in SWITCHES.items()}
-    return Rules(**on, pawns=state[core.PAWNS])
+    values = {
+        name: value
+        for name, switch in SWITCHES.items()
+        for value, choice in switch.choices.items()
+        if state[core.RULES] & switch.bits == choice.bits
+    }
+    return Rules(**values, pawns=state[core.PAWNS])
 
 
-def pawns_in(mask: int) -> tuple[int, ...]:
-    return tuple(pawn for pawn in range(4) if mask >> pawn & 1)
+def opening(rules: Rules, players: Players) -> Array:
+    """The start of a game, as a row for kernels."""
+    return np.array(checked_state(rules, rules.start(players)), np.int64)
 
 
 def check_die(die: int) -> int:
@@ -119,38 +146,45 @@ def checked_state(rules: Rules, position: Position) -> list[int]:
     """The row of `core` for a position that can occur under the rules."""
     if not isinstance(position, Position):
         raise PositionError(f"expected a Position, not {brief(position)}")
+    if position.teams != rules.teams:
+        which = "lacks" if rules.teams else "has"
+        raise PositionError(f"the rules are {rules}, but the position {which} 'teams': {position}")
     state = to_state(position, switch_bits(rules), rules.pawns)
+    if position.sixes > core.most_sixes(state):
+        raise PositionError(f"under {rules} the count of sixes stays 0: {position}")
     for seat in position.seats:
         if any(progress != HOME for progress in state[4 * seat + rules.pawns : 4 * seat + 4]):
             raise PositionError(
                 f"with pawns={rules.pawns}, {COLORS[seat]}'s other pawns must be home: {position}"
             )
     for one, other in itertools.combinations(position.seats, 2):
-        both = state[core.OCCUPIED + one] & state[core.OCCUPIED + other]
-        if squares := both & ~core.safe_squares(state):
-            why = "which is not safe"
-        elif squares := state[core.STACKED + one] & state[core.STACKED + other] * rules.blocks:
-            why = "each with a block"
-        else:
-            continue
-        raise PositionError(
-            f"{COLORS[one]} and {COLORS[other]} cannot share square "
-            f"{squares.bit_length() - 1}, {why}: {position}"
-        )
+        if squares := core.clash(state, one, other):
+            why = "each with a block" if squares & core.safe_squares(state) else "which is not safe"
+            raise PositionError(
+                f"{COLORS[one]} and {COLORS[other]} cannot share square "
+                f"{squares.bit_length() - 1}, {why}: {position}"
+            )
     return state
+
+
+def distinct_moves(rules: Rules, position: Position, die: int) -> list[int]:
+    """A legal pawn for each different move: the first of those that stand together."""
+    state = checked_state(rules, position)
+    return list(members(core.distinct(state, core.legal_pawns(state, die))))
 
 
 def obstacle(state: core.State, die: int, pawn: int) -> str | None:
     """Why a pawn may not move, or None if it may."""
-    seat = state[core.TURN]
+    seat = core.moving(state)
     progress = state[4 * seat + pawn]
     if core.is_third_six(state, die):
         return "third 6"
     if progress == HOME:
         return "already home"
-    if core.lacks_six(progress, die):
-        return "needs a 6"
-    if core.overshoots(progress, die):
+    if core.stays_in_yard(state, progress, die):
+        faces = (face for face in range(1, 7) if core.entry_faces(state) >> face & 1)
+        return "needs " + " or ".join(f"a {face}" for face in faces)
+    if core.overshoots(state, progress, die):
         return "would overshoot"
     return "blocked" if core.is_blocked(core.walls(state, seat), progress, die) else None
 
@@ -158,8 +192,8 @@ def obstacle(state: core.State, die: int, pawn: int) -> str | None:
 def check_move(state: core.State, die: int, pawn: int | None) -> int:
     """The pawn as `core.play` takes it, or an error that names the legal ones."""
     if state[core.WINNER] != core.NOBODY:
-        raise IllegalMoveError(f"the game is over: {COLORS[state[core.WINNER]]} has won")
-    legal = pawns_in(core.legal_pawns(state, die))
+        raise IllegalMoveError(f"the game is over: {who_won(members(core.winners(state)))}")
+    legal = members(core.legal_pawns(state, die))
     if pawn is None:
         if not legal:
             return core.NO_PAWN

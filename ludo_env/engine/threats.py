@@ -1,48 +1,107 @@
-"""Who could be captured: the measures that observations, players and the coach share."""
+"""Who could be captured: every measure of danger, for observations, players and the coach.
+
+`reach` and `hit_chance` ignore blocks on the way, as the observation and `heuristic` are defined
+to. `pursuers` and `attackers` heed them.
+"""
 
 from ludo_env.engine import core
-from ludo_env.engine.board import LAST, by_progress, by_square, seen_by
+from ludo_env.engine.board import LAST, YARD, by_progress, by_square, seen_by
 from ludo_env.engine.core import State
-from ludo_env.support.jit import count_bits, shared
+from ludo_env.engine.switches import NO_SIX_BONUS
+from ludo_env.support.bits import bit_length, count_bits
+from ludo_env.support.jit import shared
+
+# A line of pursuers has bit `LINE - distance` for each. The yard lies 6 before the start square.
+LINE = 62
+SIX_SQUARES = 0b111111
 
 
 @shared
 def shelter(state: State, seat: int) -> int:
     """The places, by progress, where a seat's pawns cannot be captured: safe, or in a block."""
-    own_blocks = state[core.BLOCKED] & state[core.STACKED + seat]
-    return by_progress(core.safe_squares(state) | own_blocks, seat)
+    return by_progress(core.safe_squares(state) | core.side_blocks(state, seat), seat)
 
 
 @shared
 def reach(state: State, seat: int) -> int:
-    """The places, by progress, where an opponent could land with one roll, blocks aside."""
+    """The places, by progress, where an opponent could land with one roll."""
     squares = 0
     for gap in range(1, 4):
         other = (seat + gap) & 3
-        places = state[core.PLACES + other]
-        track = places & ((1 << (LAST + 2)) - 2)  # one step ahead already, as bit `progress + 1`
-        three = track | (track << 1) | (track << 2)
-        squares |= by_square(three | (three << 3) | (places & 1), other)
+        if other != core.partner(state, seat):
+            places = state[core.PLACES + other]
+            track = places & ((1 << (LAST + 2)) - 2)  # one step ahead already: `progress + 1`
+            three = track | (track << 1) | (track << 2)
+            squares |= by_square(three | (three << 3) | (places & 1), other)
     return by_progress(squares, seat)
 
 
 @shared
-def in_danger(state: State, seat: int, progress: int) -> int:
-    """1 where a pawn that stands at `progress` is unsheltered and within reach."""
-    return (((reach(state, seat) & ~shelter(state, seat)) << 1) >> (progress + 1)) & 1
+def exposure(state: State, seat: int) -> int:
+    """The places, by progress, that are in danger: within reach, and unsheltered."""
+    return reach(state, seat) & ~shelter(state, seat)
 
 
 @shared
-def runners(state: State, seat: int) -> int:
-    """A seat's pawns as bit `progress + 6`. The yard is bit 0: a 6 away from the start square."""
-    places = state[core.PLACES + seat]
-    return ((places >> 1) << 6) | (places & 1)
+def is_exposed(state: State, seat: int, progress: int) -> bool:
+    """Whether a pawn could be captured where it stands, if an opponent got there."""
+    return YARD < progress <= LAST and not (shelter(state, seat) >> progress) & 1
 
 
 @shared
-def hitting_faces(state: State, other: int, seat: int, progress: int) -> int:
-    """With how many faces `other` could land on a track pawn of `seat`, blocks aside."""
-    place = seen_by(other, seat, progress)
-    if place > LAST:
-        return 0
-    return count_bits((runners(state, other) >> place) & 63)
+def _line(state: State, other: int, place: int, cut_off: int) -> int:
+    """The pawns of `other` behind its progress `place`, but for those in `cut_off`."""
+    places = state[core.PLACES + other]
+    if place == 0:  # a pawn in the yard stands at the distance of each face that brings it out
+        line = 0
+        for face in range(1, 7):
+            line |= (places & (core.entry_faces(state) >> face) & 1) << (LINE - face)
+        return line
+    runners = ((places >> 1) << 6) | (places & 1)  # as bit `progress + 6`
+    return (runners & ((1 << (place + 6)) - 1) & ~cut_off) << (LINE - 6 - place)
+
+
+@shared
+def pursuers(state: State, other: int, place: int) -> int:
+    """The line of the pawns of `other` that have a free way to its progress `place`."""
+    last_wall = bit_length((core.walls(state, other) << 6) & ((1 << (place + 6)) - 1))
+    return _line(state, other, place, ((1 << last_wall) - 1) >> 1)
+
+
+@shared
+def turn_hit_chance(state: State, line: int, may_play_six: bool) -> float:
+    """The chance that a line of pursuers hits in one turn: directly, or after a 6."""
+    near, beyond = (line >> (LINE - 6)) & SIX_SQUARES, (line >> (LINE - 12)) & SIX_SQUARES
+    second_roll = count_bits(near | beyond) * (state[core.RULES] & NO_SIX_BONUS == 0)
+    after_six = 6 if near & 1 else second_roll
+    return (6 * count_bits(near >> 1) + after_six * may_play_six) * (1 / 36)
+
+
+@shared
+def hit_chance(state: State, seat: int, progress: int) -> float:
+    """The chance that a pawn is hit, if each opponent has one roll."""
+    if not is_exposed(state, seat, progress):
+        return 0.0
+    missed = 1.0
+    for gap in range(1, 4):
+        if core.is_opponent(state, seat, (seat + gap) & 3):
+            other = core.owner(state, (seat + gap) & 3)
+            place = seen_by(other, seat, progress)
+            if place <= LAST:
+                missed *= 1 - count_bits(_line(state, other, place, 0) >> (LINE - 6)) / 6
+    return 1 - missed
+
+
+def attackers(state: State, seat: int, progress: int) -> list[tuple[int, int]]:
+    """The seat and index of each pawn that could capture this one with a single roll."""
+    found = []
+    for other in range(4) if is_exposed(state, seat, progress) else ():
+        place = seen_by(other, seat, progress)
+        if core.is_opponent(state, seat, other) and place <= LAST:
+            line = pursuers(state, other, place)
+            for pawn in range(4):
+                origin = state[4 * other + pawn]
+                distance = place + 6 if origin == YARD else place - origin
+                if 1 <= distance <= 6 and line >> (LINE - distance) & 1:
+                    found.append((other, pawn))
+    return found

@@ -8,20 +8,46 @@ import numpy as np
 from ludo_env.drawing.render import render
 from ludo_env.engine.dice import check_seed
 from ludo_env.engine.position import Position
-from ludo_env.envs.options import RENDER_MODES, check_render_mode
+from ludo_env.engine.rules import Players, Rules
+from ludo_env.envs.gym_shared import AgainstBots
+from ludo_env.envs.options import RENDER_MODES, Options, check_render_mode, reset_options
 from ludo_env.envs.versus import Versus
 from ludo_env.errors import LudoError
+from ludo_env.support.checks import known_keywords
 from ludo_env.support.jit import Array
 
 
-class LudoGymEnv(gymnasium.Env[Any, Any]):
+class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
+    """Checkers and evaluation callbacks sample without masks, so `illegal` is "play" here."""
+
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
 
-    def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
-        self._versus = Versus(1, **arguments)
-        self.rules, self.render_mode = self._versus.runner.rules, check_render_mode(render_mode)
-        self.observation_space = self._versus.space
+    @known_keywords
+    def __init__(
+        self,
+        render_mode: str | None = None,
+        *,
+        rules: Rules | str = "classic",
+        players: Players = 4,
+        opponents: Any = None,
+        pool: Any = None,
+        partner: Any = None,
+        seat: int | str | None = None,
+        flat: bool = False,
+        illegal: str = "play",
+        skip_forced: bool = False,
+        reward: str = "win",
+        max_steps: int | None = None,
+        events: bool = False,
+        observation: str = "features",
+        idle_mask: str = "zeros",
+    ) -> None:
+        options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
+        self._versus = Versus(1, rules, players, options, opponents, pool, partner, seat, flat)
+        self.render_mode = check_render_mode(render_mode)
+        self.observation_space = self._versus.runner.space(flat)
         self.action_space = gymnasium.spaces.Discrete(4)
+        self._pawn, self._over = np.zeros(1, np.int64), False
 
     @property
     def position(self) -> Position:
@@ -39,25 +65,30 @@ class LudoGymEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        self._versus.prepare(seed, options)
+        versus = self._versus
+        start = versus.checked_start(reset_options(options))
         super().reset(seed=None if seed is None else check_seed(seed))
-        self._versus.restart(self._versus.runner.everyone)
-        return self._versus.observe(0), self._info()
+        self._seed_games(seed)
+        versus.runner.prepare(None, start)
+        versus.restart(versus.runner.everyone, start)
+        self._over = False
+        return versus.observe(0), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        versus, out = self._versus, self._versus.out
-        versus.runner.require_started()
-        if out.terminated[0] or out.truncated[0]:
+        versus, runner = self._versus, self._versus.runner
+        runner.require_started()
+        if self._over:
             raise LudoError("the game is over: call reset()")
-        versus.step(versus.runner.everyone, np.array([versus.runner.checked_pawn(action)]))
-        ended = bool(out.terminated[0]), bool(out.truncated[0])
-        return versus.observe(0), float(versus.rewards()[0]), *ended, self._info()
+        self._pawn[0] = runner.checked_pawn(action)
+        versus.step(runner.everyone, self._pawn, (), runner.start)
+        terminated, truncated = versus.flags.item(0), versus.flags.item(1)
+        self._over = terminated or truncated
+        return versus.observe(0), versus.reward.item(), terminated, truncated, self._info()
 
     def _info(self) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        info = self._versus.info()
-        return {name: rows[0] if rows.ndim > 1 else rows.item() for name, rows in info.items()}
+        return self._versus.info(0)
 
     def render(self) -> Any:
         return render(self.render_mode, self.rules, self.position, self.die)

@@ -1,19 +1,16 @@
-"""The observation of `ludo_v0` and `Ludo-v0`. Any change to it is a new environment version."""
-
-from collections.abc import Mapping
-from typing import Any
+"""The observations of `ludo_v0` and `Ludo-v0`. Any change to one is a new environment version."""
 
 import numpy as np
 from gymnasium import spaces
 
-from ludo_env.engine import core, threats
-from ludo_env.engine.board import HOME, LAST, YARD, by_progress
+from ludo_env.engine import core, moves
+from ludo_env.engine.board import HOME, LAST, TRACK, YARD, seen_by
 from ludo_env.engine.core import State
-from ludo_env.errors import LudoError
-from ludo_env.support.checks import brief
-from ludo_env.support.jit import Array, bit_length, kernel, shared, shared_large
+from ludo_env.engine.switches import FIRST_HOUSE_BIT, HOUSE_BITS
+from ludo_env.support.checks import one_of
+from ludo_env.support.jit import Array, kernel, shared, shared_large
 
-# Seats count clockwise from the observer's.
+# "raw" is the state. Seats count clockwise from the observer's.
 PROGRESS = 0
 SEATED = 16
 TURN = 20
@@ -21,41 +18,40 @@ DIE = 24
 SIXES = 30
 SWITCHES = 31
 PAWNS = 36
-OWN = 37  # then, for each of the observer's pawns:
-(
-    IN_YARD,
-    IN_COLUMN,
-    IN_DANGER,
-    MAY_MOVE,
-    LANDING,
-    CAPTURES,
-    CAPTURED_PROGRESS,
-    ENTERS_COLUMN,
-    COMES_HOME,
-    LANDS_SAFE,
-    FORMS_BLOCK,
-    LANDS_IN_DANGER,
-) = range(12)
-PER_PAWN = 12
-SIZE = OWN + 4 * PER_PAWN
+RAW_SIZE = 37
 
+# "features" goes on, for each pawn that the observer moves:
+IN_YARD = 0
+IN_COLUMN = 1
+IN_DANGER = 2
+MAY_MOVE = 3
+LANDING = 4
+CAPTURES = 5
+CAPTURED_PROGRESS = 6
+ENTERS_COLUMN = 7
+COMES_HOME = 8
+LANDS_SAFE = 9
+FORMS_BLOCK = 10
+LANDS_IN_DANGER = 11
+PER_PAWN = 12
+SIZE = RAW_SIZE + 4 * PER_PAWN
+
+# "planes" has a plane for each item of "raw", and one for the safe squares. A plane is the track
+# from the observer's start square, and then the places that each seat has to itself.
+SAFE_PLANE = RAW_SIZE
+COLUMN_SQUARE, YARD_SQUARE, SQUARES = TRACK, TRACK + 6, TRACK + 7
+
+KINDS = {"features": (SIZE,), "raw": (RAW_SIZE,), "planes": (SAFE_PLANE + 1, SQUARES)}
 STEP = 1 / (HOME + 1)
 
 
+def check_kind(kind: str) -> str:
+    return one_of(kind, "observation", KINDS)
+
+
 @shared
-def _furthest_victim(state: State, seat: int, progress: int) -> int:
-    captured, furthest = core.victims(state, seat, progress), YARD
-    while captured:
-        victim = bit_length(captured) - 1
-        furthest = max(furthest, state[victim])
-        captured ^= 1 << victim
-    return furthest
-
-
-@shared_large
-def observe(state: State, seat: int, die: int, legal: int, out: Array, mask: Array) -> None:
-    """Write what a seat sees. `die` is 0 once the game is over; `legal` is the seat's own mask."""
-    for item in range(SIZE):
+def _write_state(state: State, seat: int, die: int, out: Array) -> None:
+    for item in range(RAW_SIZE):
         out[item] = 0
     for gap in range(4):
         other = (seat + gap) & 3
@@ -67,109 +63,109 @@ def observe(state: State, seat: int, die: int, legal: int, out: Array, mask: Arr
     if die:
         out[DIE + die - 1] = 1
     out[SIXES] = state[core.SIXES] * 0.5
-    for switch in range(5):
-        out[SWITCHES + switch] = (state[core.SWITCHES] >> switch) & 1
+    for switch in range(FIRST_HOUSE_BIT):
+        out[SWITCHES + switch] = (state[core.RULES] >> switch) & 1
     out[PAWNS] = state[core.PAWNS] * 0.25
 
-    reach = threats.reach(state, seat)
-    exposed = (reach & ~threats.shelter(state, seat)) << 1
-    safe = by_progress(core.safe_squares(state), seat)
-    prey = by_progress(core.prey(state, seat), seat)
-    partners = by_progress(state[core.OCCUPIED + seat], seat) * (state[core.SWITCHES] & core.BLOCKS)
+
+@shared
+def _write_hints(state: State, seat: int, die: int, legal: int, out: Array) -> None:
+    view = moves.outlook(state, core.owner(state, seat) & 3)
     for pawn in range(4):
-        at = OWN + PER_PAWN * pawn
-        progress = state[4 * seat + pawn]
-        moves = (legal >> pawn) & 1
-        target = core.landing(progress, die)
-        spot = moves << target  # empty for a pawn that cannot move, which zeroes all below
-        mask[pawn] = moves
-        out[at + IN_YARD] = progress == YARD
-        out[at + IN_COLUMN] = (progress > LAST) & (progress < HOME)
-        out[at + IN_DANGER] = (exposed >> (progress + 1)) & 1
-        out[at + MAY_MOVE] = moves
-        out[at + LANDING] = moves * (target + 1) * STEP
-        out[at + ENTERS_COLUMN] = moves & (progress <= LAST) & (target > LAST)
-        out[at + COMES_HOME] = moves & (target == HOME)
-        out[at + LANDS_SAFE] = spot & safe != 0
-        out[at + FORMS_BLOCK] = spot & partners != 0
-        out[at + LANDS_IN_DANGER] = spot & reach & ~safe & ~partners != 0
-        if spot & prey:
+        at, move = RAW_SIZE + PER_PAWN * pawn, moves.describe(state, view, die, pawn)
+        may = (legal >> pawn) & 1  # `&` for `and`: dice defeat branch prediction
+        out[at + IN_YARD] = move.origin == YARD
+        out[at + IN_COLUMN] = (move.origin > LAST) & (move.origin < HOME)
+        out[at + IN_DANGER] = move.starts_in_danger
+        out[at + MAY_MOVE] = may
+        out[at + LANDING] = may * (move.target + 1) * STEP
+        out[at + CAPTURES] = out[at + CAPTURED_PROGRESS] = 0
+        out[at + ENTERS_COLUMN] = may & move.leaves_track
+        out[at + COMES_HOME] = may & move.comes_home
+        out[at + LANDS_SAFE] = may & move.lands_safe
+        out[at + FORMS_BLOCK] = may & move.lands_in_block
+        out[at + LANDS_IN_DANGER] = may & move.lands_in_danger
+        if move.victims and may:
             out[at + CAPTURES] = 1
-            out[at + CAPTURED_PROGRESS] = (_furthest_victim(state, seat, target) + 1) * STEP
+            out[at + CAPTURED_PROGRESS] = (moves.furthest_victim(state, move) + 1) * STEP
 
 
-@kernel
-def _observe_all(states: Array, seats: Array, dice: Array, out: Array, masks: Array) -> None:
-    for row in range(len(states)):
-        state, die = states[row], dice[row]
-        moves = die != 0 and seats[row] == state[core.TURN]
-        legal = core.legal_pawns(state, die) if moves else 0
-        observe(state, seats[row], die, legal, out[row], masks[row])
+@shared
+def square_in_plane(gap: int, progress: int) -> int:
+    """Where a pawn stands, of the seat that is `gap` seats after the observer's."""
+    if progress == YARD:
+        return YARD_SQUARE
+    return seen_by(0, gap, progress) if progress <= LAST else COLUMN_SQUARE + progress - LAST - 1
 
 
-def observations(states: Array, seats: Array, dice: Array) -> dict[str, Array]:
-    """A batch of observations: of each state from a seat, with the die that lies on the table."""
-    out, masks = np.empty((len(states), SIZE), np.float32), np.empty((len(states), 4), np.int8)
-    states = np.ascontiguousarray(states[:, : core.STATE_SIZE])
-    _observe_all(states, seats.astype(np.int64), dice.astype(np.int64), out, masks)
-    return {"observation": out, "action_mask": masks}
+@shared_large
+def _spread_out(state: State, seat: int, out: Array) -> None:
+    """Turn the raw observation at the front of `out` into planes."""
+    for plane in range(SEATED, RAW_SIZE):
+        out[plane * SQUARES : (plane + 1) * SQUARES] = out[plane]
+    out[: SEATED * SQUARES] = 0
+    for plane in range(SEATED):
+        other = (seat + (plane >> 2)) & 3
+        if core.is_seated(state, other):
+            out[plane * SQUARES + square_in_plane(plane >> 2, state[4 * other + (plane & 3)])] = 1
+    for square in range(SQUARES):  # they lie alike from every seat
+        out[SAFE_PLANE * SQUARES + square] = (core.safe_squares(state) >> square) & 1
 
 
-@kernel
-def _decode(values: Array, states: Array, dice: Array) -> int:
-    """Returns the first row that is no observation of a seat with a move, or -1."""
-    for row in range(len(values)):
-        seen, state = values[row], states[row]
-        sound = True
-        for item in range(OWN):
-            sound &= (seen[item] >= 0) & (seen[item] <= 1)
-        if not sound or not seen[TURN]:
-            return row
-        for seat in range(4):
-            seated = int(seen[SEATED + seat])
-            state[core.SEATED] |= seated << seat
-            for pawn in range(4 * seat, 4 * seat + 4):
-                state[pawn] = int(seen[PROGRESS + pawn] * (HOME + 1) + 0.5) - 1 if seated else HOME
-        for switch in range(5):
-            state[core.SWITCHES] |= int(seen[SWITCHES + switch]) << switch
-        state[core.SIXES] = int(seen[SIXES] * 2)
-        state[core.PAWNS] = int(seen[PAWNS] * 4)
-        for face in range(1, 7):
-            dice[row] = face if seen[DIE + face - 1] else dice[row]
-        core.index_state(state)
-        if state[core.SEATED] not in (5, 7, 11, 13, 15) or state[core.WINNER] != core.NOBODY:
-            return row
-        if not dice[row] or not core.legal_pawns(state, dice[row]):
-            return row
-    return -1
+@shared_large
+def observe(state: State, seat: int, idle: int, out: Array, mask: Array) -> None:
+    """Write what a seat sees of a rolled state. The length of `out` says which kind.
 
-
-def decode(observation: Any) -> tuple[Array, Array, bool]:
-    """The states and dice in one observation or a batch, and whether it was a batch.
-
-    The observer, who must have a move, takes seat 0: the rules are the same from every seat.
+    `idle` is the mask of a seat that has no move.
     """
-    try:
-        inner = observation["observation"] if isinstance(observation, Mapping) else observation
-        values = np.asarray(inner, np.float32)
-    except (KeyError, TypeError, ValueError):
-        raise LudoError(f"expected an observation, not {brief(observation)}") from None
-    if values.ndim not in (1, 2) or values.shape[-1] != SIZE:
-        raise LudoError(
-            f"an observation has shape ({SIZE},) or (games, {SIZE}), not {values.shape}"
-        )
-    rows = np.ascontiguousarray(values.reshape(-1, SIZE))
-    states, dice = np.zeros((len(rows), core.STATE_SIZE), np.int64), np.zeros(len(rows), np.int64)
-    if (row := _decode(rows, states, dice)) >= 0:
-        raise LudoError(
-            f"observation {row} offers no move: it is not this player's turn, the game is over, "
-            "or the values were rescaled"
-        )
-    return states, dice, values.ndim == 2
+    die, legal = state[core.DIE], state[core.LEGAL] * (seat == state[core.TURN])
+    _write_state(state, seat, die, out)
+    if len(out) == SIZE:
+        _write_hints(state, seat, die, legal, out)
+    elif len(out) > SIZE:
+        _spread_out(state, seat, out)
+    for pawn in range(4):
+        mask[pawn] = ((legal or idle) >> pawn) & 1
 
 
-def space() -> spaces.Dict:
-    return spaces.Dict(
-        observation=spaces.Box(0, 1, (SIZE,), np.float32),
-        action_mask=spaces.Box(0, 1, (4,), np.int8),
-    )
+@kernel
+def _observe_all(rows: Array, seats: Array, idle: int, out: Array, masks: Array) -> None:
+    for index in range(len(rows)):
+        observe(rows[index], seats[index], idle, out[index], masks[index])
+
+
+def blank(count: int, kind: str) -> Array:
+    return np.empty((count, *KINDS[kind]), np.float32)
+
+
+def flattened(observations: Array) -> Array:
+    """A view with one row for each observation, as kernels take it."""
+    if observations.ndim == 2:
+        return observations
+    return observations.reshape(len(observations), (SAFE_PLANE + 1) * SQUARES)
+
+
+def house_rules(bits: Array) -> Array | None:
+    """The key `house_rules` for the rules of some states; None where all have the usual ones."""
+    house = bits >> FIRST_HOUSE_BIT
+    return (house[:, None] >> np.arange(HOUSE_BITS) & 1).astype(np.float32) if house.any() else None
+
+
+def observations(rows: Array, seats: Array, kind: str, idle: int = 0) -> dict[str, Array]:
+    """A batch of observations: of each rolled state, from a seat."""
+    out, masks = blank(len(rows), kind), np.empty((len(rows), 4), np.int8)
+    _observe_all(rows, seats.astype(np.int64), idle, flattened(out), masks)
+    seen = {"observation": out, "action_mask": masks}
+    if (house := house_rules(rows[:, core.RULES])) is not None:
+        seen["house_rules"] = house
+    return seen
+
+
+def space(kind: str, has_house_rules: bool) -> spaces.Dict:
+    parts: dict[str, spaces.Space[Array]] = {
+        "observation": spaces.Box(0, 1, KINDS[kind], np.float32),
+        "action_mask": spaces.Box(0, 1, (4,), np.int8),
+    }
+    if has_house_rules:
+        parts["house_rules"] = spaces.Box(0, 1, (HOUSE_BITS,), np.float32)
+    return spaces.Dict(**parts)  # type: ignore[arg-type]

@@ -1,98 +1,188 @@
-"""Plugging in other people's players: anything with `act`, or a function from an observation."""
+"""Plugging in players: what an environment or an arena asks of a bot, and other people's bots."""
 
+import functools
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from importlib import metadata
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from ludo_env.engine import core
-from ludo_env.engine.position import from_state
-from ludo_env.engine.rules import check_move
+from ludo_env.engine import rows
+from ludo_env.envs.observation import check_kind
+from ludo_env.envs.states import States, refuse, rows_of
 from ludo_env.errors import AgentError, LudoError
-from ludo_env.support.checks import brief
+from ludo_env.support.checks import as_array, brief, integer
 from ludo_env.support.jit import Array
 
 ENTRY_POINTS = "ludo_env.opponents"
+WAYS = ("act", "moves", "values", "__call__")  # of being an agent; the first that it has counts
 
 
-class Policy:
-    """An object that chooses pawns, with its mistakes turned into errors that name it."""
+class Bot:
+    """A player that works on `States`."""
 
-    def __init__(self, player: Any, name: str | None = None) -> None:
-        if isinstance(player, type) or not callable(getattr(player, "act", player)):
+    name: str
+
+    def seed(self, seed: int | None) -> None:
+        """Start its own random choices anew."""
+
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        """Hear that it is about to play these seats, in games that begin under these numbers."""
+
+    def pick(self, states: States, dice: Array, noise: Array) -> Any:
+        """A legal pawn for each row, all of which have one. `dice` is `states.die`.
+
+        All chance comes from `noise`, a key for each row, so that results do not depend on how
+        games are grouped.
+        """
+        raise AgentError(f"agent {self.name!r} has no way to choose: give it `moves(states)`")
+
+    def _as_bot(self) -> "Bot":
+        """What to ask for this player's moves."""
+        return self
+
+    def _replies(self) -> Callable[..., int] | None:
+        """If it has one, a kernel that plays all its waiting turns in an environment at once.
+
+        It takes rows, its number among the bots, and the arrays of `replies.play`. It chooses as
+        `pick` would, and returns how many moves it made.
+        """
+        return None
+
+
+def ask(bot: Bot, states: States, noise: Array) -> Array:
+    """A bot's pawns, checked: compiled code trusts them."""
+    if not len(states):
+        return np.empty(0, np.int64)
+    table, answers = rows_of(states), bot.pick(states, states.die, noise)
+    if not isinstance(answers, list | tuple):
+        answers = as_array(answers, f"pawns from agent {bot.name!r}", AgentError)
+        if answers.dtype.kind == "i" and answers.shape == (len(states),):
+            pawns: Array = answers.astype(np.int64)
+            if rows.first_illegal(table, pawns) < 0:
+                return pawns
+        answers = answers.tolist()
+    if not isinstance(answers, list | tuple) or len(answers) != len(states):
+        raise AgentError(
+            f"agent {bot.name!r} must give one pawn for each of {len(states)} positions, "
+            f"not {brief(answers)}"
+        )
+    pawns = np.array([_number(answer) for answer in answers], np.int64)
+    if (row := rows.first_illegal(table, pawns)) >= 0:
+        _refuse(bot, table[row].tolist(), answers[row])
+    return pawns
+
+
+def _number(answer: Any) -> int:
+    try:
+        return integer(answer, "a pawn", 0, 3)
+    except LudoError:
+        return 4
+
+
+def _refuse(bot: Bot, state: list[int], answer: Any) -> NoReturn:
+    try:
+        refuse(state, answer)
+    except LudoError as error:
+        raise AgentError(f"agent {bot.name!r} chose an illegal move: {error}") from None
+
+
+def way_of(player: Any) -> str | None:
+    ways = (way for way in WAYS if callable(getattr(player, way, None)))
+    return None if isinstance(player, type) else next(ways, None)
+
+
+class Guest:
+    """Somebody's object, with whatever it raises turned into an error that names it."""
+
+    def __init__(
+        self, player: Any, name: str | None = None, scope: AbstractContextManager[Any] | None = None
+    ) -> None:
+        """`scope` is entered for every call."""
+        if way_of(player) is None:
             raise AgentError(
                 f"{name or brief(player)} is no agent: give a name, a path, a function from an "
-                "observation to a pawn, or an object with `act`"
+                "observation to a pawn, or an object with `act`, `moves` or `values`"
             )
-        self.player = player
+        self.player, self.scope = player, scope or nullcontext()
         own_name = getattr(player, "name", None) or getattr(player, "__name__", None)
         self.name = name or str(own_name or type(player).__name__)
 
-    def seed(self, seed: int) -> None:
-        if callable(getattr(self.player, "seed", None)):
-            self.player.seed(seed)
+    def has(self, method: str) -> bool:
+        return callable(getattr(self.player, method, None))
 
-    def ask(self, observations: dict[str, Array], games: Array, rows: Array, dice: Array) -> Array:
-        """A legal pawn for each observation, which is of the state `games[rows[i]]`."""
-        act = getattr(self.player, "act", self.player)
-        masks = observations["action_mask"].copy()  # the agent may write to its own
-        if getattr(self.player, "batched", False) is True:
-            answers = self._call(act, observations, games[rows[0]], dice[0], len(rows))
-            pawns = np.asarray(answers)
-            if pawns.shape != (len(rows),):
-                raise AgentError(
-                    f"agent {self.name!r} gave shape {pawns.shape} for {len(rows)} observations"
-                )
-            in_range = pawns.dtype.kind in "iu" and not (pawns >> 2).any()
-            if in_range and masks[np.arange(len(rows)), pawns].all():
-                return pawns.astype(np.int64)
-            answers = pawns.tolist()
-        else:
-            views = (
-                {name: batch[i] for name, batch in observations.items()} for i in range(len(rows))
-            )
-            answers = [
-                self._call(act, view, games[row], die, 1)
-                for view, row, die in zip(views, rows, dice, strict=True)
-            ]
-        checked = np.empty(len(rows), np.int64)
-        for index, pawn in enumerate(answers):
-            if not (type(pawn) in (int, np.int64) and 0 <= pawn <= 3 and masks[index, pawn]):
-                try:
-                    pawn = check_move(games[rows[index]].tolist(), int(dice[index]), pawn)
-                except LudoError as error:
-                    raise AgentError(
-                        f"agent {self.name!r} chose an illegal move: {error}"
-                    ) from None
-            checked[index] = pawn
-        return checked
-
-    def _call(
-        self, act: Any, seen: dict[str, Array], state: core.State, die: int, count: int
-    ) -> Any:
+    def call(self, method: str, *arguments: Any, about: Callable[[], str] | None = None) -> Any:
+        """Call a method, if it has one. `about` says what it was asked."""
         try:
-            return act(seen)
+            with self.scope:
+                return getattr(self.player, method)(*arguments) if self.has(method) else None
         except (Exception, SystemExit) as error:
-            where = "" if count == 1 else f" in a batch of {count} that begins"
+            where = about() if about else f"in `{method}`"
             raise AgentError(
-                f"agent {self.name!r} raised {type(error).__name__}: {error},{where} with a {die} "
-                f"to play in {from_state(state)}"
+                f"agent {self.name!r} raised {type(error).__name__}: {error}, {where}"
             ) from error
 
 
-def find_policy(spec: Any) -> Policy:
-    """A policy for an object, or for a name or path that an installed package can load.
+def whereabouts(states: States, row: int | None = None) -> str:
+    """One row of some states, or all, for an error message."""
+    batch = f"in a batch of {len(states)} that begins " * (row is None and len(states) > 1)
+    die = states.die[row or 0]
+    return f"{batch}{f'with a {die} to play ' * bool(die)}in {states.position(row or 0)}"
 
-    A package offers a loader in the entry-point group: a function from such a name to an agent,
-    which raises `LudoError` for a name that is not its own.
+
+class Policy(Bot):
+    """A guest that chooses pawns: from observations, or by its `moves` from states."""
+
+    def __init__(self, guest: Guest, way: str | None = None) -> None:
+        self.guest, self.name, self.way = guest, guest.name, way or way_of(guest.player) or ""
+        kind = getattr(guest.player, "observation", None)
+        self.kind = check_kind(kind) if isinstance(kind, str) else "features"
+        # A subclass of ours inherits the hook, and remembers only if it overrides it.
+        hook = getattr(type(guest.player), "on_new_games", None)
+        self.remembers = guest.has("on_new_games") and hook is not Bot.on_new_games
+
+    def seed(self, seed: int | None) -> None:
+        self.guest.call("seed", seed)
+
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        self.guest.call("on_new_games", games, seats)
+
+    def pick(self, states: States, dice: Array, noise: Array) -> Any:
+        call, about = self.guest.call, functools.partial(whereabouts, states)
+        if self.way == "moves":
+            return call("moves", states, about=about)
+        seen = states.observe(self.kind)
+        if self.remembers:
+            seen |= {"game": states.game, "seat": states.turn}
+        if getattr(self.guest.player, "batched", False) is True:
+            return call(self.way, seen, about=about)
+        return [
+            call(
+                self.way,
+                {key: batch[row] for key, batch in seen.items()},
+                about=functools.partial(about, row),
+            )
+            for row in range(len(states))
+        ]
+
+
+def find_bot(spec: Any) -> Bot:
+    """A bot for an object, or for what only an installed package can make one of.
+
+    A package offers a loader in the entry-point group: a function from a name, a path or an
+    object with `values` to an agent, which raises `LudoError` for what is not its own.
     """
-    if not isinstance(spec, str | os.PathLike):
-        return Policy(spec)
+    if isinstance(spec, Bot):
+        return spec._as_bot()
+    if not isinstance(spec, str | os.PathLike) and way_of(spec) != "values":
+        return Policy(Guest(spec))
     refusal: LudoError = AgentError(f"no installed package offers the opponent {brief(spec)}")
     for loader in metadata.entry_points(group=ENTRY_POINTS):
         try:
-            return Policy(loader.load()(spec))
+            loaded = loader.load()(spec)
+            return loaded._as_bot() if isinstance(loaded, Bot) else Policy(Guest(loaded))
         except LudoError as error:
             refusal = error
     raise refusal

@@ -1,5 +1,6 @@
-"""The games inside an environment: their arrays, and every check before the step function."""
+"""The games inside an environment: their arrays, and every check before a step."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,20 +9,28 @@ import numpy as np
 from ludo_env.engine import core, dice
 from ludo_env.engine.board import seating
 from ludo_env.engine.position import Position, from_state
-from ludo_env.engine.rules import Players, Rules, as_rules, check_die, check_move, checked_state
+from ludo_env.engine.rules import (
+    Players,
+    Rules,
+    as_rules,
+    check_die,
+    check_move,
+    checked_state,
+    opening,
+)
 from ludo_env.envs import observation, stepping
-from ludo_env.envs.options import REWARDS, Options
+from ludo_env.envs.options import IDLE_MASKS, REWARDS, Options
+from ludo_env.envs.states import States, from_rows
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
-from ludo_env.support.checks import brief, integer
+from ludo_env.support.bits import members
+from ludo_env.support.checks import integer, integers
 from ludo_env.support.jit import Array, kernel
-from ludo_env.support.memory import require_memory
+from ludo_env.support.machine import require_memory
 
-BYTES_PER_GAME = 2000  # its row, and two steps' results with every option on
+BYTES_PER_GAME = 800  # its row and two steps' results, beside four copies of its observation
 
 
-class Step(NamedTuple):
-    """What a step of many games gives. Games come first in every array; "by seat" is 4 wide."""
-
+class _Fields(NamedTuple):
     observation: Array  # float32, of the seat to move
     action_mask: Array  # int8
     seat: Array  # who is to move
@@ -34,11 +43,20 @@ class Step(NamedTuple):
     final_observation: Array  # the last of a game that has just ended; empty without `max_steps`
 
 
+class Step(_Fields):
+    """What a step of many games gives. Games come first in every array; "by seat" is 4 wide."""
+
+    # Programs unpack the ten fields, so further results are attributes beside the tuple.
+    final_seat: Array | None = None  # whose `final_observation` it is, or -1
+    house_rules: Array | None = None  # the observation's key, under house rules
+
+
 @kernel
-def _seed(games: Array, key: int) -> None:
-    for row in range(len(games)):
-        games[row, stepping.KEY] = dice.derive(key, row)
-        games[row, stepping.DEALT] = 0
+def _seed(rows: Array, games: Array, key: int, first: int) -> None:
+    for row in rows:
+        game = games[row]
+        game[stepping.KEY], game[stepping.DEALT] = dice.derive(key, row - first), 0
+        dice.seed_streams(game, dice.scramble(game[stepping.KEY]))
 
 
 @kernel
@@ -51,35 +69,43 @@ def _first_refused(pawns: Array, legal: Array, strict: bool) -> int:
 
 class Runner:
     def __init__(
-        self, size: int, rules: Rules | str, players: Players, options: Options, autoreset: bool
+        self,
+        size: int,
+        rules: Rules | str,
+        players: Players,
+        options: Options,
+        row_size: int = stepping.ROW_SIZE,
     ) -> None:
         self.rules, self.seats, self.options = as_rules(rules), seating(players), options
-        self.size = integer(size, "the number of games", 1)
-        if self.size > 10_000:
-            require_memory(self.size * BYTES_PER_GAME, f"a batch of {self.size:,} games")
-        self.games = np.zeros((self.size, stepping.ROW_SIZE), np.int64)
-        self.legal = np.zeros(self.size, np.int64)
-        self.everyone = np.arange(self.size)
+        self.size, self.players = integer(size, "the number of games", 1), len(self.seats)
+        each = BYTES_PER_GAME + 16 * math.prod(observation.KINDS[options.observation])
+        require_memory(self.size * each, f"a batch of {self.size:,} games")
+        self.start = self.opening = np.append(opening(self.rules, self.seats), stepping.OPENING)
+        self.games = np.zeros((self.size, row_size), np.int64)
+        self.games[:, core.GAME] = self.everyone = np.arange(self.size, dtype=np.int64)
+        self.legal = np.zeros(self.size, np.int64)  # apart, so that checks need not read the games
         self.config = np.array(
             [
                 options.illegal == "lose",
                 options.skip_forced,
                 REWARDS.index(options.reward),
-                options.max_steps or 0,
-                autoreset,
-            ]
+                options.max_steps or -1,
+                IDLE_MASKS[options.idle_mask],
+            ],
+            np.int64,
         )
-        self.start = self.opening = np.array(
-            [*checked_state(self.rules, self.rules.start(self.seats)), stepping.OPENING]
-        )
-        self.players = len(self.seats)
+        self.house_rules = observation.house_rules(np.full(self.size, self.start[core.RULES]))
         self.seeded = self.started = False
 
-    def new_step(self) -> Step:
-        size = self.size
-        final = size if self.options.max_steps and self.config[stepping.AUTORESET] else 0
-        return Step(
-            np.empty((size, observation.SIZE), np.float32),
+    def space(self, flat: bool) -> Any:
+        space = observation.space(self.options.observation, self.house_rules is not None)
+        return space["observation"] if flat else space
+
+    def new_step(self, autoreset: bool = False) -> Step:
+        size, kind = self.size, self.options.observation
+        final = size if self.options.max_steps and autoreset else 0
+        step = Step(
+            observation.blank(size, kind),
             np.empty((size, 4), np.int8),
             np.empty(size, np.int64),
             np.empty((size, 4)),
@@ -88,14 +114,25 @@ class Runner:
             np.empty(size, np.bool_),
             np.empty((size, 4), np.int8),
             np.empty((size * self.options.events, 4, len(stepping.EVENT_KINDS)), np.int32),
-            np.empty((final, observation.SIZE), np.float32),
+            observation.blank(final, kind),
         )
+        step.final_seat = np.empty(final, np.int64)
+        step.house_rules = None if self.house_rules is None else self.house_rules.copy()
+        return step
 
-    def checked_start(self, options: Mapping[str, Any] | None) -> Array:
-        """Where the options of a `reset` say to start. Other keys are not ours to refuse."""
-        if options is not None and not isinstance(options, Mapping):
-            raise LudoError(f"options must be a dict, not {brief(options)}")
-        position, die = (options or {}).get("position"), (options or {}).get("die")
+    def seen(self, out: Step, rows: int | slice) -> dict[str, Array]:
+        """A copy of the observation dict of one game, or of several."""
+        seen = {
+            "observation": out.observation[rows].copy(),
+            "action_mask": out.action_mask[rows].copy(),
+        }
+        if out.house_rules is not None:
+            seen["house_rules"] = out.house_rules[rows].copy()
+        return seen
+
+    def checked_start(self, options: Mapping[str, Any]) -> Array:
+        """Where the options of a `reset` say to start."""
+        position, die = options.get("position"), options.get("die")
         if position is None:
             if die is not None:
                 raise LudoError("the option 'die' needs a 'position'")
@@ -104,28 +141,36 @@ class Runner:
         state = checked_state(self.rules, position)
         if len(position.seats) != self.players:
             raise PositionError(f"this environment is for {self.players} players, not {position}")
-        if position.winner is not None:
+        if position.winners:
             raise PositionError(f"the game is over in {position}")
-        return np.array([*state, 0 if die is None else check_die(die)])
+        return np.array([*state, 0 if die is None else check_die(die)], np.int64)
+
+    def seed(self, seed: int | None, row: int | None = None) -> None:
+        """Draw all dice to come anew: of every game, or of one as if it were the only one."""
+        rows = self.everyone if row is None else self.everyone[row : row + 1]
+        _seed(rows, self.games, dice.seed_key(seed), row or 0)
+        self.seeded |= row is None
 
     def prepare(self, seed: int | None, start: Array) -> None:
         """Set where games start from now on. Without a seed, the dice go on to new games."""
         if seed is not None or not self.seeded:
-            _seed(self.games, dice.seed_key(seed))
-        self.start, self.seeded, self.started = start, True, True
-        self.seats = tuple(seat for seat in range(4) if start[core.SEATED] >> seat & 1)
+            self.seed(seed)
+        self.start, self.started, self.seats = start, True, members(start[core.SEATED])
 
-    def run(self, rows: Array, pawns: Array, out: Step, adds: bool = False) -> None:
-        stepping.step_games(
-            rows, pawns, adds, self.games, self.legal, self.start, self.config, *out
-        )
-
-    def restart(self, rows: Array, out: Step) -> None:
-        self.run(rows, np.full(len(rows), stepping.RESET), out)
+    def arguments(self, out: Step) -> tuple[Any, ...]:
+        """Those of `step_games` that follow the first three."""
+        seen, *middle, final = out
+        tables = self.games, self.start, self.config, self.legal
+        flat = observation.flattened
+        return *tables, flat(seen), *middle, flat(final), out.final_seat
 
     def require_started(self) -> None:
         if not self.started:
             raise LudoError("call reset() first")
+
+    def states(self) -> States:
+        self.require_started()
+        return from_rows(self.games[:, : core.ROLLED_SIZE].copy())
 
     def position(self, row: int) -> Position:
         self.require_started()
@@ -133,33 +178,24 @@ class Runner:
 
     def die(self, row: int) -> int | None:
         self.require_started()
-        return int(self.games[row, stepping.DIE]) or None
+        return int(self.games[row, core.DIE]) or None
 
     def checked_pawn(self, pawn: Any) -> int:
         """The action for the only game."""
+        number: int = pawn
         if type(pawn) is not int or not 0 <= pawn <= 3:
             try:
-                pawn = integer(pawn, "a pawn", 0, 3)
+                number = integer(pawn, "a pawn", 0, 3)
             except LudoError:
                 self._refuse(0, pawn)
-        if not self.legal.item() >> pawn & 1 and self.options.illegal == "raise":
-            self._refuse(0, pawn)
-        return int(pawn)
+        if self.options.illegal == "raise" and not self.legal.item() >> number & 1:
+            self._refuse(0, number)
+        return number
 
     def checked_pawns(self, pawns: Any, ignored: Array | None = None) -> Array:
         """The actions for all games. Compiled code checks no bounds, so none may slip through."""
         self.require_started()
-        try:
-            given = np.asarray(pawns.detach().cpu() if hasattr(pawns, "detach") else pawns)
-        except (TypeError, ValueError):
-            raise IllegalMoveError(f"expected an array of pawns, not {brief(pawns)}") from None
-        mixed = isinstance(pawns, list | tuple) and not {bool, np.bool_}.isdisjoint(
-            map(type, pawns)
-        )
-        if given.dtype.kind not in "iu" or mixed:
-            raise IllegalMoveError(
-                f"pawns must be integers, not {'bool' if mixed else given.dtype}"
-            )
+        given = integers(pawns, "pawns", IllegalMoveError)
         if given.shape != (self.size,):
             raise IllegalMoveError(f"expected pawns of shape ({self.size},), not {given.shape}")
         checked, strict = given.astype(np.int64), self.options.illegal == "raise"
@@ -167,12 +203,12 @@ class Runner:
         if ignored is not None:
             checked[ignored], allowed = 0, allowed | ignored
         if (row := _first_refused(checked, allowed, strict)) >= 0:
-            self._refuse(row, int(given[row]))
+            self._refuse(row, given[row])
         return checked
 
     def _refuse(self, row: int, pawn: Any) -> None:
         game = self.games[row].tolist()
         try:
-            check_move(game, game[stepping.DIE], pawn)
+            check_move(game, game[core.DIE], pawn.item() if isinstance(pawn, np.integer) else pawn)
         except IllegalMoveError as error:
             raise IllegalMoveError(f"game {row}: " * (self.size > 1) + str(error)) from None

@@ -1,7 +1,6 @@
 """One learner against bots, in many games at once: what both Gymnasium environments wrap."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,21 @@ from ludo_env.engine import core
 from ludo_env.engine.board import COLORS, seat_of
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.envs import observation, stepping
-from ludo_env.envs.opponents import find_policy
+from ludo_env.envs import replies, stepping
+from ludo_env.envs.league import League
+from ludo_env.envs.observation import flattened
+from ludo_env.envs.opponents import Bot, ask
 from ludo_env.envs.options import Options
+from ludo_env.envs.replies import LINEUP, NO_BOT, SEAT
 from ludo_env.envs.runner import Runner
+from ludo_env.envs.states import from_rows
 from ludo_env.errors import LudoError
+from ludo_env.support import jit
+from ludo_env.support.bits import members
 from ludo_env.support.checks import flag
 from ludo_env.support.jit import Array
+from ludo_env.support.threads import check_threads, in_parts
 
-LEARNER = -1
 MAX_DEALS = 200
 
 
@@ -26,142 +31,165 @@ class Versus:
     def __init__(
         self,
         size: int,
-        rules: Rules | str = "classic",
-        players: Players = 4,
-        opponents: Any = None,
-        *,
-        pool: Sequence[Any] | None = None,
-        seat: int | str | None = None,
-        flat: bool = False,
-        **options: Any,
+        rules: Rules | str,
+        players: Players,
+        options: Options,
+        opponents: Any,
+        pool: Any,
+        partner: Any,
+        seat: int | str | None,
+        flat: bool,
+        threads: int = 1,
     ) -> None:
-        # Checkers and evaluation callbacks sample unmasked actions, so here the default is "play".
-        checked = Options.checked({"illegal": "play"} | options)
-        self.max_steps = checked.max_steps  # counts the learner's steps alone
-        self.runner = Runner(size, rules, players, replace(checked, max_steps=None), False)
-        self.flat = flag(flat, "flat")
+        self.runner = runner = Runner(size, rules, players, options, replies.ROW_SIZE)
+        self.flat, self.threads = flag(flat, "flat"), check_threads(threads)
         self.fixed_seat = None if seat in (None, "random") else seat_of(seat)
-        self._check_seat(self.runner.opening)
+        self._check_seat(runner.opening)
+        first = runner.seats[0]
+        ally = core.partner(runner.opening, first)
+        partner_at = None if ally == first else runner.seats.index(ally) - 1
+        self.league = League(opponents, pool, partner, runner.players, partner_at)
 
-        self.draws = pool is not None
-        if pool is not None and (
-            opponents is not None or not isinstance(pool, list | tuple) or not pool
-        ):
-            raise LudoError("pool must be a list of opponents, given in place of `opponents`")
-        specs = pool or ("normal" if opponents is None else opponents)
-        if not isinstance(specs, list | tuple):
-            specs = [specs]
-        elif not pool and len(specs) != self.runner.players - 1:
-            raise LudoError(
-                f"expected one opponent or a list of {self.runner.players - 1}, not of "
-                f"{len(specs)}; to draw them from a list, give it as `pool`"
-            )
-        self.policies = [find_policy(spec) for spec in specs]
-
-        self.out = self.runner.new_step()
-        self.seats, self.steps = np.zeros((2, self.runner.size), np.int64)
-        self.lineups = np.zeros((self.runner.size, 4), np.int64)
-        self.space = observation.space()["observation"] if self.flat else observation.space()
+        self.out = runner.new_step()
+        self.flags = np.zeros((3, runner.size), np.bool_)  # terminated, truncated, illegal
+        self.reward = np.zeros(runner.size)  # the learner's
+        self.random = np.random.default_rng()  # of seats and of the pool
+        self.own_random: dict[int, np.random.Generator] = {}  # of games that were seeded apart
+        runner.games[:, LINEUP : LINEUP + 4] = NO_BOT
 
     def _check_seat(self, start: Array) -> None:
         if self.fixed_seat is not None and not core.is_seated(start, self.fixed_seat):
             raise LudoError(f"the learner's seat, {COLORS[self.fixed_seat]}, is not in this game")
 
-    def prepare(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
-        """Take the arguments of a `reset`."""
+    def checked_start(self, options: Mapping[str, Any]) -> Array:
         start = self.runner.checked_start(options)
         self._check_seat(start)
-        if seed is not None or not self.runner.seeded:
-            seed = check_seed(seed)
-            self.random = np.random.default_rng(seed_key(seed, "versus"))
-            for policy in self.policies:
-                policy.seed(int(self.random.integers(2**32)))
-        self.runner.prepare(seed, start)
+        return start
 
-    def restart(self, rows: Array) -> None:
-        """Begin games, and play to the learner's first decision. One without any is dealt again."""
-        runner, out = self.runner, self.out
-        if not len(rows):
-            return
-        seats, others = np.array(runner.seats), runner.players - 1
-        places = self.random.integers(runner.players, size=len(rows))
-        if self.fixed_seat is not None:
-            places[:] = runner.seats.index(self.fixed_seat)
-        elif runner.start is not runner.opening:
-            places[:] = runner.seats.index(runner.start[core.TURN])
-        self.seats[rows], self.steps[rows] = seats[places], 0
-        self.lineups[rows, seats[places]] = LEARNER
-        for gap in range(others):
-            drawn = self.random.integers(len(self.policies), size=len(rows)) if self.draws else gap
-            self.lineups[rows, seats[(places + gap + 1) % runner.players]] = drawn % len(
-                self.policies
-            )
+    def seed(self, seed: int | None) -> None:
+        """Draw the dice, seats, opponents and their choices anew, in every game."""
+        seed = check_seed(seed)
+        self.random, self.own_random = np.random.default_rng(seed_key(seed, "versus")), {}
+        self.league.seed(self.random)
+        self.runner.seed(seed)
 
-        waiting = rows
+    def seed_apart(self, seeds: Mapping[int, int]) -> None:
+        """Give some games a seed each, with the draws of a single environment."""
+        for row, seed in seeds.items():
+            self.own_random[row] = np.random.default_rng(seed_key(seed, "versus"))
+            self.league.seed(self.own_random[row])
+            self.runner.seed(seed, row)
+
+    def set_pool(self, pool: Any) -> None:
+        self.league.set_pool(pool)
+        self.league.forget_all_but(np.unique(self.runner.games[:, LINEUP : LINEUP + 4]))
+
+    def _take_seats(self, rows: Array, start: Array, random: np.random.Generator) -> None:
+        runner, seats = self.runner, np.array(members(start[core.SEATED]))
+        places = random.integers(runner.players, size=len(rows))
+        if self.fixed_seat is not None or start[core.DIE] != stepping.OPENING:
+            chosen = start[core.TURN] if self.fixed_seat is None else self.fixed_seat
+            places[:] = seats.searchsorted(chosen)
+        clockwise = seats[(places[:, None] + np.arange(runner.players)) % runner.players]
+        runner.games[rows, LINEUP : LINEUP + 4] = NO_BOT
+        runner.games[rows, SEAT] = clockwise[:, 0]
+        runner.games[rows[:, None], LINEUP + clockwise[:, 1:]] = self.league.draw(random, len(rows))
+
+    def _open(self, rows: Array, start: Array) -> None:
+        """Seat the players of games that are about to begin."""
+        together = rows
+        if self.own_random:
+            together = np.array([row for row in rows if row not in self.own_random], np.int64)
+            for row in np.setdiff1d(rows, together):
+                self._take_seats(np.array([row]), start, self.own_random[row])
+        if len(together):
+            self._take_seats(together, start, self.random)
+        self._announce(rows)
+
+    def _announce(self, rows: Array) -> None:
+        for number, bot in self.league.bots.items():
+            if type(bot).on_new_games is not Bot.on_new_games:
+                games, seats = np.nonzero(self.runner.games[rows, LINEUP : LINEUP + 4] == number)
+                if len(games):
+                    bot.on_new_games(rows[games], seats)
+
+    def restart(self, rows: Array, start: Array) -> None:
+        """Begin games, and play to the learner's first decision."""
+        self.step(rows, np.full(len(rows), stepping.RESET, np.int64), rows, start)
+
+    def step(self, rows: Array, pawns: Array, new: Sequence[int] | Array, start: Array) -> None:
+        """Play checked pawns, or RESET in the rows that are `new`; and then the bots' replies."""
+        runner = self.runner
+        runner.started = False  # if a bot fails, its turn must not pass to the learner
+        if len(new):
+            self._open(np.asarray(new), start)
         for _ in range(MAX_DEALS):
-            runner.restart(waiting, out)
-            self._let_bots_play(waiting)
-            waiting = waiting[out.terminated[waiting]]
-            if not len(waiting):
-                out.rewards[rows] = 0
+            if not self._play(rows, pawns, start):
+                runner.started = True
                 return
+            # A game in which the learner had no decision is dealt again.
+            rows = rows[self.flags[0, rows] & (runner.games[rows, stepping.STEPS] == 0)]
+            pawns = np.full(len(rows), stepping.RESET, np.int64)
+            self._announce(rows)
         raise LudoError(f"in {MAX_DEALS} games from this start, the learner never had a decision")
 
-    def step(self, rows: Array, pawns: Array) -> None:
-        """Play the learner's checked pawns, and then the bots' replies."""
-        runner, out = self.runner, self.out
-        runner.run(rows, pawns, out)
-        self._let_bots_play(rows)
-        self.steps[rows] += 1
-        ended = out.terminated[rows]
-        if self.max_steps and len(late := rows[~ended & (self.steps[rows] >= self.max_steps)]):
-            runner.run(late, np.full(len(late), stepping.STOP), out, adds=True)
-        if len(over := rows[ended]):
-            seen = observation.observations(
-                runner.games[over], self.seats[over], np.zeros_like(over)
-            )
-            out.observation[over], out.action_mask[over] = seen["observation"], seen["action_mask"]
-
-    def _let_bots_play(self, rows: Array) -> None:
-        runner, out = self.runner, self.out
-        while True:
-            rows = rows[(out.seat[rows] != self.seats[rows]) & ~out.terminated[rows]]
-            if not len(rows):
-                return
-            several = len(self.policies) > 1
-            bots = self.lineups[rows, out.seat[rows]] if several else None
-            for index, policy in enumerate(self.policies):
-                if len(own := rows[bots == index] if several else rows):
-                    seen = {
-                        "observation": out.observation[own],
-                        "action_mask": out.action_mask[own],
-                    }
-                    # If the bot fails, its turn must not pass to the learner: only a reset goes on.
-                    runner.started = False
-                    pawns = policy.ask(seen, runner.games, own, runner.games[own, stepping.DIE])
-                    runner.started = True
-                    runner.run(own, pawns, out, adds=True)
-
-    def observe(self, rows: int | slice = slice(None)) -> Any:
-        seen = self.out.observation[rows].copy()
-        return (
-            seen
-            if self.flat
-            else {"observation": seen, "action_mask": self.out.action_mask[rows].copy()}
+    def _play(self, rows: Array, pawns: Array, start: Array) -> int:
+        runner, out, bots = self.runner, self.out, self.league.bots
+        tables = runner.games, runner.config, out.rewards, out.events
+        replies.begin(rows, pawns, start, *tables)
+        compiled, moved = jit.compiles(runner.size), 1
+        while moved:
+            moved = 0
+            for number, bot in bots.items():
+                if compiled and (reply := bot._replies()):
+                    # It plays all its turns, so only another bot can give it more.
+                    moved += self._spread(reply, rows, number, *tables) * (len(bots) > 1)
+                else:
+                    moved += self._ask(bot, number, rows, tables)
+        return replies.report(
+            rows,
+            runner.games,
+            runner.config,
+            runner.legal,
+            out.rewards,
+            flattened(out.observation),
+            out.action_mask,
+            self.flags,
+            out.ranking,
+            self.reward,
         )
 
-    def rewards(self) -> Array:
-        return self.out.rewards[self.runner.everyone, self.seats]
+    def _spread(self, reply: Callable[..., int], rows: Array, *arguments: Any) -> int:
+        threads = min(self.threads, len(rows) // 16)  # fewer games do not pay for waking one
+        if threads < 2:
+            return reply(rows, *arguments)
+        counts: list[int] = []
+        in_parts(lambda part: counts.append(reply(rows[part], *arguments)), len(rows), threads)
+        return sum(counts)
 
-    def info(self) -> dict[str, Array]:
-        """Arrays with games first. `ranking` and `events` go by seat."""
-        out = self.out
+    def _ask(self, bot: Bot, number: int, rows: Array, tables: tuple[Array, ...]) -> int:
+        """One move in every game that waits for a bot."""
+        waiting = np.empty((len(rows), core.ROLLED_SIZE), np.int64)
+        noise = np.empty(len(rows), np.int64)
+        if count := replies.gather(rows, number, self.runner.games, waiting, noise):
+            pawns = ask(bot, from_rows(waiting[:count]), noise[:count])
+            replies.play(waiting[:count, core.GAME].copy(), pawns, *tables)
+        return count
+
+    def observe(self, rows: int | slice) -> Any:
+        return self.out.observation[rows].copy() if self.flat else self.runner.seen(self.out, rows)
+
+    def info(self, rows: Any) -> dict[str, Any]:
+        """Of one game, or of all. `ranking`, `opponents` and `events` go by seat."""
+        out, games = self.out, self.runner.games
+        one = isinstance(rows, int)
         info = {
-            "action_mask": out.action_mask,
-            "illegal": out.illegal,
-            "seat": self.seats,
-            "ranking": out.ranking,
+            "action_mask": out.action_mask[rows].copy(),
+            "illegal": self.flags.item(2, rows) if one else self.flags[2].copy(),
+            "seat": games.item(rows, SEAT) if one else games[:, SEAT].copy(),
+            "ranking": out.ranking[rows].copy(),
+            "opponents": games[rows, LINEUP:SEAT].copy(),
         }
         if self.runner.options.events:
-            info["events"] = out.events
-        return {name: values.copy() for name, values in info.items()}
+            info["events"] = out.events[rows].copy()
+        return info

@@ -1,11 +1,17 @@
 """The checks of input that every package shares."""
 
 import difflib
+import functools
+import inspect
 import operator
+import re
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from ludo_env.errors import LudoError
+from ludo_env.support.jit import Array, F
 
 
 def brief(value: object, limit: int = 60) -> str:
@@ -22,7 +28,9 @@ def integer(
 ) -> int:
     """A Python, NumPy or PyTorch integer within the bounds, as an `int`."""
     number: int | None = value
-    if type(value) is not int:
+    if type(value) is np.int64:
+        number = int(value)
+    elif type(value) is not int:
         truth = isinstance(value, bool) or "bool" in str(getattr(value, "dtype", ""))
         dimensions = getattr(value, "ndim", 0)
         try:
@@ -37,7 +45,9 @@ def integer(
 
 def flag(value: object, what: str) -> bool:
     """A true or false, where a string such as "no" would pass for true."""
-    if isinstance(value, str) or value not in (True, False):
+    if type(value) is bool:
+        return value
+    if isinstance(value, str) or getattr(value, "ndim", False) or value not in (True, False):
         raise LudoError(f"{what} must be True or False, not {brief(value)}")
     return bool(value)
 
@@ -49,8 +59,60 @@ def unknown(what: str, name: object, known: Collection[str]) -> str:
     return f"unknown {what} {brief(name)}: {hint}"
 
 
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())
+
+
 def one_of(name: object, what: str, known: Collection[str]) -> str:
-    """The known name that `name` spells, in any case and with stray spaces."""
-    if isinstance(name, str) and (clean := name.strip().lower()) in known:
-        return clean
+    """The known name that `name` spells, whatever its case, spaces, hyphens and underscores."""
+    if isinstance(name, str):
+        for candidate in known:
+            if _plain(candidate) == _plain(name):
+                return candidate
     raise LudoError(unknown(what, name, known))
+
+
+def typed(text: object, what: str, limit: int, error: type[LudoError] = LudoError) -> str:
+    """Text from a user, without the byte-order mark that `open` leaves on a Windows file."""
+    if not isinstance(text, str) or len(text) > limit:
+        raise error(f"{what} must be text of at most {limit:,} characters, not {brief(text)}")
+    return text.removeprefix("\ufeff")
+
+
+def known_keywords(function: F) -> F:
+    """Answer a misspelt keyword with our own error, and the keyword that is nearest."""
+    names = [name for name in inspect.signature(function).parameters if name != "self"]
+
+    @functools.wraps(function)
+    def checked(*args: Any, **keywords: Any) -> Any:
+        for name in keywords.keys() - set(names):
+            raise LudoError(unknown("option", name, names))
+        return function(*args, **keywords)
+
+    return cast(F, checked)
+
+
+def harmless(text: object) -> str:
+    """Text with its control characters spelled out, so that no terminal obeys them."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+
+
+def as_array(values: Any, what: str, error: type[LudoError] = LudoError) -> Array:
+    """A list, an array, or a tensor on any device and with or without a gradient."""
+    try:
+        if hasattr(values, "detach"):
+            values = values.detach().cpu()
+            values = values.float() if "bfloat" in str(values.dtype) else values
+        return np.asarray(values)
+    except (RuntimeError, TypeError, ValueError):
+        raise error(f"expected an array of {what}, not {brief(values)}") from None
+
+
+def integers(values: Any, what: str, error: type[LudoError] = LudoError) -> Array:
+    """Like `as_array`, for whole numbers. They keep their type, since a cast could wrap them."""
+    given = values if type(values) is np.ndarray else as_array(values, what, error)
+    if isinstance(values, list | tuple) and not {bool, np.bool_}.isdisjoint(map(type, values)):
+        raise error(f"{what} must be integers, not bool")
+    if given.dtype.kind not in "iu" and given.size:
+        raise error(f"{what} must be integers, not {given.dtype}")
+    return given

@@ -1,57 +1,73 @@
 """Reading files that people edit, and writing files that a crash cannot tear."""
 
-import codecs
+import io
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
-from ludo_env.errors import FileError
+import webencodings
+
+from ludo_env.errors import FileError, WriteError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 20
 
 
-def read_bytes(path: PathLike, limit: int) -> bytes:
-    """A file's content, refused if it is larger than `limit`."""
+@contextmanager
+def reading(path: PathLike) -> Iterator[None]:
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(limit + 1)
+        yield
     except OSError as error:
-        raise FileError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
-        raise FileError(f"{path} is larger than the limit of {limit >> 20} MiB")
-    return data
+        raise FileError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Name the file in any failure, which the system does not do for a full disk."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(error.errno, error.strerror, str(path)) from None
 
 
 def read_text(path: PathLike) -> str:
-    """A text file as any editor saves it: UTF-8 or UTF-16, with any line ends."""
-    data = read_bytes(path, MAX_TEXT_BYTES)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    """A text file in UTF-8, or in what its byte-order mark says, with any line ends."""
+    with reading(path), Path(path).open("rb") as file:
+        data = file.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise FileError(f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB")
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileError(f"{path}, line {line}: not text, or not saved as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return io.StringIO(text, newline=None).read()
 
 
-def write_atomically(path: PathLike, data: bytes) -> None:
-    """Replace a file whole or not at all. Raises `OSError`, with the file's name."""
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` whole or not at all."""
     path = Path(path)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        with writing(path):
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
 
 
 def remove_drafts(path: Path) -> None:

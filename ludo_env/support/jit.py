@@ -5,9 +5,14 @@ It is interpreted until compiling pays, and gives the same result to the bit eit
 """
 
 import functools
+import hashlib
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
@@ -21,33 +26,43 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATIENCE_SECONDS = 0.5
 LARGE_BATCH = 128
 
-unregistered: list[tuple[Callable[..., Any], bool]] = []
+_unregistered: list[tuple[Callable[..., Any], bool]] = []
+_forced: ContextVar[bool | None] = ContextVar("compiled", default=None)
 
 
-class _Tier:
-    spent = 0.0
-    forced: bool | None = None
+class _Patience:
+    """Seconds that the process will still spend interpreting. It only ever runs down."""
+
+    left = PATIENCE_SECONDS
 
 
 def shared(function: F) -> F:
     """Let kernels call a plain function. It is inlined, and must not allocate."""
-    unregistered.append((function, True))
+    _unregistered.append((function, True))
     return function
 
 
 def shared_large(function: F) -> F:
     """Like `shared`, but compiled once and called, which keeps compile times short."""
-    unregistered.append((function, False))
+    _unregistered.append((function, False))
     return function
 
 
+@functools.cache
+def _compiler() -> ModuleType:
+    from ludo_env.support import compiler
+
+    return compiler
+
+
 def compiles(rows: int) -> bool:
-    """Whether work on so many games should run compiled."""
-    if _Tier.forced is not None:
-        return _Tier.forced
-    if rows >= LARGE_BATCH:
-        _Tier.spent = PATIENCE_SECONDS
-    return _Tier.spent >= PATIENCE_SECONDS
+    """Whether the caller's work on so many games should run compiled."""
+    wanted = _forced.get()
+    if wanted is None:
+        if rows >= LARGE_BATCH:
+            _Patience.left = 0
+        wanted = _Patience.left <= 0
+    return wanted and _compiler().ENABLED
 
 
 @contextmanager
@@ -55,17 +70,26 @@ def interpreting() -> Iterator[None]:
     """Count the time inside towards the moment when compiling pays."""
     start = time.perf_counter()
     yield
-    _Tier.spent += time.perf_counter() - start
+    if _forced.get() is None:
+        _Patience.left -= time.perf_counter() - start
 
 
 @contextmanager
 def force(*, compiled: bool) -> Iterator[None]:
-    """Run every kernel of the process one way. A game on screen never waits for the compiler."""
-    before, _Tier.forced = _Tier.forced, compiled
+    """Run kernels one way, in this thread or task and in the work that it hands out."""
+    token = _forced.set(compiled)
     try:
         yield
     finally:
-        _Tier.forced = before
+        _forced.reset(token)
+
+
+@functools.cache
+def _fingerprint(package: str) -> bytes:
+    """A hash of a package's sources, or of a script."""
+    origin = Path(sys.modules[package].__file__ or "")
+    paths = sorted(origin.parent.rglob("[!.]*.py")) if origin.stem == "__init__" else [origin]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 
 class kernel(Generic[P, R]):
@@ -73,25 +97,18 @@ class kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
+        # Taken at import, so that it describes the code that runs even if the files change.
+        self.sources = _fingerprint("ludo_env") + _fingerprint(function.__module__.split(".")[0])
 
     @functools.cached_property
     def compiled(self) -> Callable[P, R]:
-        from ludo_env.support.compiler import compile_kernel
-
-        return compile_kernel(self.function)
+        compiled: Callable[P, R] = _compiler().compile_kernel(
+            self.function, self.sources, _unregistered
+        )
+        return compiled
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if compiles(len(args[0])):  # type: ignore[arg-type]
-            return self.compiled(*args, **kwargs)
+            return self.compiled(*args)  # type: ignore[call-arg]
         with interpreting():
             return self.function(*args, **kwargs)
-
-
-def count_bits(bits: int) -> int:
-    """How many bits are set. Compiled, one instruction."""
-    return int(bits).bit_count()
-
-
-def bit_length(bits: int) -> int:
-    """One more than the place of the highest set bit. Compiled, one instruction."""
-    return int(bits).bit_length()

@@ -1,10 +1,17 @@
 """One pool of threads for the process. Kernels release the GIL, so they share the cores."""
 
+import collections
+import contextvars
 import functools
 import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from ludo_env.support.checks import integer
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_THREADS = 1024
 
@@ -13,15 +20,46 @@ def check_threads(threads: int) -> int:
     return integer(threads, "threads", 1, MAX_THREADS)
 
 
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @functools.cache
-def pool() -> ThreadPoolExecutor:
+def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "ludo")  # it starts threads only as they are needed
 
 
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pool, but none of its threads
-    os.register_at_fork(after_in_child=pool.cache_clear)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def _submit(work: Callable[[T], R], item: T) -> Future[R]:
+    return _pool().submit(contextvars.copy_context().run, work, item)
+
+
+def in_parts(work: Callable[[slice], object], size: int, threads: int) -> None:
+    """Share out `range(size)` among some threads, the caller's included, and wait for all."""
+    if threads == 1:
+        work(slice(None))
+        return
+    edges = [size * part // threads for part in range(threads + 1)]
+    first, *rest = map(slice, edges, edges[1:])
+    helpers = [_submit(work, part) for part in rest]
+    try:
+        work(first)
+    finally:
+        for helper in helpers:
+            helper.result()
+
+
+def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """`map` on threads, holding only as many results as there are threads."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    running: collections.deque[Future[R]] = collections.deque()
+    for item in items:
+        if len(running) == threads:
+            result = running.popleft().result()
+            running.append(_submit(work, item))
+            yield result
+        else:
+            running.append(_submit(work, item))
+    while running:
+        yield running.popleft().result()

@@ -46,6 +46,7 @@ def test_ties_are_broken_evenly(name):
         ("open", 4, 79.3),
     ],
 )
+@pytest.mark.slow
 def test_heuristic_reproduces_its_published_win_rates(rules, players, expected):
     result = arena(["heuristic"] + ["random"] * (players - 1), rules, 10_000, threads=2)
     assert 100 * result["agents"][0]["win_rate"] == pytest.approx(expected, abs=1.5)
@@ -78,7 +79,7 @@ def test_bad_questions():
     env.reset(seed=0)
     waiting = next(agent for agent in env.agents if agent != env.agent_selection)
     for observation, cause in (
-        (env.observe(waiting), "offers no move"),
+        (env.observe(waiting), "not this player's turn"),
         (np.full(85, np.nan), "offers no move"),
         (np.zeros(3), "shape"),
         ({}, "expected an observation"),
@@ -111,6 +112,7 @@ def looking_ahead(rules, position, depth):
     return np.mean(best, axis=0)
 
 
+@pytest.mark.slow
 def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
     rules, expert, overruled = Rules.preset("star"), load("expert"), 0
     positions, dice = decisions(rules, 3)
@@ -128,6 +130,7 @@ def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
     assert overruled > 0
 
 
+@pytest.mark.slow
 def test_each_lapse_causes_its_own_mistake():
     def habits(**lapses):
         agent = ValueAgent("careless", HARD.evaluator, Lapses(**lapses))
@@ -148,6 +151,7 @@ def test_each_lapse_causes_its_own_mistake():
 
 
 @pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.slow
 def test_each_level_beats_the_one_below_and_errs_as_described(rules):
     ladder, habits = ["random", "easy", "normal", "hard"], {}
     for lower, higher in zip(ladder, ladder[1:], strict=False):  # noqa: RUF007
@@ -158,6 +162,7 @@ def test_each_level_beats_the_one_below_and_errs_as_described(rules):
     assert easy["stops_in_reach"] > normal["stops_in_reach"] > hard["stops_in_reach"]
 
 
+@pytest.mark.slow
 def test_hard_beats_a_table_of_heuristics():
     assert (
         arena(["hard"] + ["heuristic"] * 3, "star", 2000, seed=11)["agents"][0]["win_rate"] > 0.36

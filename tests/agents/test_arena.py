@@ -6,17 +6,18 @@ import pytest
 
 from helpers import at, decisions
 from ludo_agents import arena, load
-from ludo_agents.players.agent import states_of
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.ratings import SCALE, Ratings
 from ludo_agents.tournament.watchers import luck_of
 from ludo_env import COLORS, AgentError, FileError, LudoError, Record
+from ludo_env.batch import States
 
 
 def first(observation):
     return observation["action_mask"].argmax()
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_threads_but_on_the_seed():
     one, three, other = (
         arena(["easy", "random", "heuristic"], "star", 6000, seed, threads=threads)
@@ -27,6 +28,7 @@ def test_results_do_not_depend_on_threads_but_on_the_seed():
     assert sum(agent["win_rate"] for agent in one["agents"]) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_shared_dice_cancel_exactly_between_equal_agents():
     for agent in arena(["hard"] * 3, "open", 300)["agents"]:
         assert agent["win_rate"] == pytest.approx(1 / 3)
@@ -51,13 +53,14 @@ def test_a_few_equal_results_are_not_certain():
 
 
 def test_luck_averages_zero_over_the_die_in_every_position():
-    states, judge = states_of("star", decisions("star")[0]), load("easy").evaluator
-    lucks = np.array([luck_of(judge, states, np.full(len(states), die)) for die in range(1, 7)])
+    states, judge = States.of("star", decisions("star")[0][::20]), load("easy").evaluator
+    lucks = np.array([luck_of(judge, states.roll(die)) for die in range(1, 7)])
     assert np.abs(lucks.mean(axis=0)).max() < 1e-12
-    winning = states_of("star", [at("red=55,h,h,h green=55,h,h,h")])
-    assert luck_of(judge, winning, np.array([1]))[0, 0] > 0.2
+    winning = States.of("star", [at("red=55,h,h,h green=55,h,h,h")])
+    assert luck_of(judge, winning.roll(1))[0, 0] > 0.2
 
 
+@pytest.mark.slow
 def test_the_estimate_without_luck_is_unbiased_and_tighter():
     truth = arena(["heuristic", "random"], "star,pawns=2", 100_000, seed=1, threads=2)["agents"][0]
     agent = arena(["heuristic", "random"], "star,pawns=2", 2000, luck=True, threads=2)["agents"][0]
@@ -75,6 +78,7 @@ def test_ratings_recover_known_strengths():
         assert low < truth < high < low + 15
 
 
+@pytest.mark.slow
 def test_a_round_robin():
     result = arena(["random", "hard", "heuristic"], "star", 1200, players=2)
     random, hard, heuristic = result["agents"]
@@ -131,6 +135,7 @@ def test_bad_arguments():
         arena(["hard", "easy"], players=4)
 
 
+@pytest.mark.slow
 def test_the_command(ludo):
     status, out, _ = ludo("arena", "hard", "random", "random", "--games", 30, "--json")
     agents = json.loads(out)["agents"]

@@ -10,6 +10,8 @@ from ludo_agents import arena, grade, load, solve
 from ludo_agents.solver import solutions
 from ludo_env import AgentError, LudoError, Position, Rules
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_first_players_published_chance(solved, ludo):
     assert solved.first_player_chance == pytest.approx(0.510200, abs=1e-6)

@@ -52,6 +52,7 @@ async def click_text(pilot, text):
 
 
 @pytest.mark.parametrize("mouse", [False, True], ids=["keyboard", "mouse"])
+@pytest.mark.slow
 async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
     preferences = Preferences(speed="instant")
     session = Session.new(

@@ -2,11 +2,11 @@
 
 import json
 import zlib
+from pathlib import Path
 
 import gymnasium
 import pytest
 
-from helpers import FIXTURES
 from ludo_env import ludo_v0
 
 
@@ -42,4 +42,6 @@ def gymnasium_game():
     ("name", "game"), [("ludo_v0", pettingzoo_game), ("Ludo-v0", gymnasium_game)]
 )
 def test_the_recorded_playthrough(name, game):
-    assert list(game()) == json.loads((FIXTURES / "playthroughs.json").read_text())[name]
+    assert (
+        list(game()) == json.loads(Path(__file__).with_name("playthroughs.json").read_text())[name]
+    )

@@ -24,6 +24,7 @@ def history(games=8, steps=200, **options):
 
 @pytest.mark.parametrize("options", [{}, EVERY_OPTION], ids=["plain", "options"])
 @pytest.mark.parametrize(("rules", "players"), list(zip(PRESETS, (4, 2, 3), strict=True)))
+@pytest.mark.slow
 def test_compiled_batch_matches_interpreted_pettingzoo_step_for_step(rules, players, options):
     envs, env = (
         BatchEnv(3, rules, players, seed=7, **options),
@@ -129,6 +130,7 @@ def threaded_history(_):
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn", "threads"])
+@pytest.mark.slow
 def test_under_fork_spawn_and_threads(method):
     expected = threaded_history(0)
     if method == "threads":

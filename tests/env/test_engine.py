@@ -8,9 +8,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import oracle
-from helpers import MIXES, SEATINGS, at, random_game
+from helpers import MIXES, at, random_game
 from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Rules
 from ludo_env.batch import random_games
+from ludo_env.engine.board import SEATINGS
 
 
 @pytest.mark.parametrize("rules", MIXES, ids=str)
@@ -85,6 +86,7 @@ def test_the_rules_are_the_same_from_every_seat(case, die):
         ("open", 4, 396.1, 340.9, 16.69),
     ],
 )
+@pytest.mark.slow
 def test_random_play_figures(rules, players, rolls, moves, captures):
     games = random_games(40_000, replace(Rules.preset(rules), roll_off=True), players, seed=0)
     assert games.rolls.mean() == pytest.approx(rolls, rel=0.01)

@@ -9,9 +9,7 @@ from pettingzoo.test import api_test, seed_test
 
 from helpers import PRESETS, at, sample
 from ludo_env import Game, IllegalMoveError, LudoError, Position, ludo_v0
-from ludo_env.engine.position import from_state
-from ludo_env.engine.rules import rules_of
-from ludo_env.envs import observation
+from ludo_env.batch import States
 
 ABOUT_TO_WIN = {"position": at("red=55,h,h,h blue=h,y,y,y green=3,y,y,y yellow=3,y,y,y"), "die": 1}
 ONE_MOVE = {"position": at("red=3,y,y,y green=9,y,y,y"), "die": 2}
@@ -134,10 +132,10 @@ def test_the_observation_is_the_whole_state():
     env, rng = ludo_v0.env("open,blocks,pawns=3", 3), np.random.default_rng(0)
     env.reset(seed=0)
     while env.die:
-        seen, (pawns, turn, sixes) = env.last()[0], vars(env.position).values()
-        states, dice, _ = observation.decode(seen)
-        assert from_state(states[0]) == Position(pawns[turn:] + pawns[:turn], 0, sixes)
-        assert (rules_of(states[0]), dice[0]) == (env.rules, env.die)
+        seen, (pawns, turn, sixes, _) = env.last()[0], vars(env.position).values()
+        states = States.from_observations(seen)
+        assert states.position(0) == Position(pawns[turn:] + pawns[:turn], 0, sixes)
+        assert (states.rules(0), states.die[0]) == (env.rules, env.die)
         env.step(sample(seen["action_mask"], rng))
 
 

@@ -6,9 +6,12 @@ import sys
 import time
 
 import psutil
+import pytest
 
 from helpers import ROOT, TINY
 from ludo_train import Settings, run, train
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):

@@ -11,16 +11,20 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from helpers import ROOT, TINY, decisions, python
 from ludo_agents import arena, load
-from ludo_agents.players.agent import states_of
+from ludo_agents.players.lapses import Lapses
+from ludo_agents.value.encoders import Encoder
+from ludo_agents.value.modules import Scorer
 from ludo_agents.value.network import Network
-from ludo_agents.value.weights import read_weights
 from ludo_env import FileError, LudoError
+from ludo_env.batch import States
 from ludo_env.engine import core
 from ludo_train import Settings, run, train
 from ludo_train.learner import Learner
 from ludo_train.model import Model
 from ludo_train.selfplay import SelfPlay, lambda_returns
 from ludo_train.tables import openings
+
+pytestmark = pytest.mark.slow
 
 
 def weights(folder):
@@ -64,17 +68,17 @@ def test_lambda_returns():
 
 def test_with_lambda_one_every_target_is_the_games_result():
     settings = Settings(parallel_games=16, td_lambda=1, explore=0, short_share=1)
-    states, targets, games = SelfPlay(settings, np.random.default_rng(0)).play(
+    states, targets, _, games = SelfPlay(settings, np.random.default_rng(0)).play(
         load("easy").evaluator, 700
     )
     assert games > 30
     assert targets[:16].max(axis=1) == pytest.approx(1)
-    assert (states[:16, core.SEATED] >> targets[:16].argmax(axis=1) & 1).all()
+    assert states.seated[np.arange(16), targets[:16].argmax(axis=1)].all()
 
 
 def test_self_play_covers_every_rule_set_table_and_length():
     states, odds = openings(Settings())
-    kinds = {(s[core.SWITCHES] & 15, s[core.SEATED], s[core.PAWNS]) for s in states[odds > 0]}
+    kinds = {(s[core.RULES] & 15, s[core.SEATED], s[core.PAWNS]) for s in states[odds > 0]}
     assert len(kinds) == 16 * 3 * 4
     assert odds[states[:, core.PAWNS] < 4].sum() == pytest.approx(Settings().short_share)
 
@@ -85,10 +89,12 @@ def test_numpy_gives_pytorchs_chances(layers):
     model = Model(*layers)
     for parameter in model.parameters():
         parameter.data *= 4
-    states = np.concatenate([states_of("star", decisions("star", n)[0]) for n in (2, 3, 4)])
-    expected = model.evaluate(states)
+    states = States.concatenate(States.of("star", decisions("star", n)[0]) for n in (2, 3, 4))
+    scorer = Scorer(model, Encoder("features").function(), False)
+    expected = scorer(states)
     assert expected[:, 0].std() > 0.1
-    assert Network(model.tensors())(states) == pytest.approx(expected, abs=1e-5)
+    assert Network(scorer.tensors(), 192)(states) == pytest.approx(expected, abs=1e-5)
+    assert model(torch.zeros(0, 4, 192)).shape == (0, 4)
 
 
 def test_resuming_goes_on_with_optimiser_and_counters(tmp_path):
@@ -200,7 +206,7 @@ def test_flags_win_over_the_file(tmp_path, ludo):
 def test_each_shipped_level_has_its_recipe_and_record(level):
     recipe = Settings.load(ROOT / f"checkpoints/{level}.toml")
     record = json.loads((ROOT / f"checkpoints/{level}.json").read_text())
-    network, lapses = read_weights(ROOT / f"checkpoints/{level}.safetensors")
+    network, lapses = load(level).evaluator, load(level).lapses or Lapses()
     assert (lapses, record["seed"], record["finished"]) == (recipe.lapses, recipe.seed, True)
     assert tuple(bias.size for _, bias in network.seat) == recipe.seat_layers
     assert record["results"]

@@ -1,6 +1,7 @@
 """TD(lambda) self-play on afterstates. PyTorch loads when `train` is called."""
 
 from ludo_train.launch import train
+from ludo_train.progress import Progress
 from ludo_train.settings import Settings
 
-__all__ = ["Settings", "train"]
+__all__ = ["Progress", "Settings", "train"]

@@ -1,32 +1,38 @@
-"""Win rates against the baselines while a run goes on: one player against three, under star."""
+"""Win rates while a run goes on: its player against tables of each baseline."""
 
 import math
+from collections.abc import Sequence
 
-import numpy as np
 import torch
 
-from ludo_agents.players.scripted import HeuristicAgent, RandomAgent
-from ludo_agents.players.valued import ValueAgent
+from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.schedule import Piece
-from ludo_agents.value.network import Evaluator
+from ludo_agents.tournament.schedule import Schedule
 from ludo_env.engine.dice import seed_key
-from ludo_env.engine.rules import Rules, checked_state
+from ludo_env.engine.rules import opening
+from ludo_env.envs.opponents import Bot
 from ludo_train.settings import Settings
+from ludo_train.tables import judged_tables
 from ludo_train.workers.team import Team
 
 
-def win_rates(evaluator: Evaluator, settings: Settings, team: Team) -> dict[str, float]:
-    """The workers share the games. The dice are neither self-play's nor the arena's."""
-    rules, player = Rules.preset("star"), ValueAgent("learner", evaluator, settings.lapses)
-    start, key = np.array(checked_state(rules, rules.start())), seed_key(settings.seed, "log")
-    share = math.ceil(settings.eval_games / 4 / team.size)
-    piece = Piece((0, 1, 1, 1), range(team.rank * share, (team.rank + 1) * share))
-    deals, lineups, places = piece.games((0, 1, 2, 3))
-    rates = {}
-    for baseline in (RandomAgent("random"), HeuristicAgent("heuristic")):
-        match = Match([player, baseline], start, key, deals, lineups)
-        match.play()
-        rate = torch.tensor(np.mean(match.winners == places[:, 0]))
-        rates[baseline.name] = team.total(rate).item() / team.size
+def win_rates(
+    player: Bot, opponents: Sequence[Bot], settings: Settings, team: Team
+) -> dict[str, float]:
+    """Means over the tables. Workers share the games; the dice are no other purpose's."""
+    tables, key, rates = judged_tables(settings), seed_key(settings.seed, "log"), {}
+    for baseline in (ScriptedAgent("random"), ScriptedAgent("heuristic"), *opponents):
+        total = 0.0
+        for rules, players in tables:
+            kinds = [0] + [1] * (1 if rules.teams else players - 1)
+            share = math.ceil(settings.eval_games / len(tables) / len(kinds) / team.size)
+            seats, games = rules.start(players).seats, share * team.size * len(kinds)
+            schedule = Schedule(kinds, seats, rules.teams, games, settings.seed)
+            deals = range(team.rank * share, (team.rank + 1) * share)
+            piece = schedule.piece(tuple(range(len(kinds))), deals)
+            lineups = piece.lineups.clip(max=1)
+            match = Match([player, baseline], opening(rules, players), key, piece.dice, lineups)
+            match.play()
+            total += piece.by_deal(match.winners)[:, 0].mean() / len(tables)
+        rates[baseline.name] = team.total(torch.tensor(total)).item() / team.size
     return rates

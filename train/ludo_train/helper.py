@@ -1,24 +1,27 @@
-"""A worker that `team.assemble` starts on the leader's machine."""
+"""A worker that the leader starts on its own machine."""
 
 import logging
 import sys
-from pathlib import Path
 
 from ludo_env.errors import LudoError
-from ludo_train.loop import Trainer
-from ludo_train.workers.team import joined_locally
+from ludo_env.support.checks import harmless
+from ludo_train.loop import DivergedError, Trainer
+from ludo_train.workers.assembly import helping
+from ludo_train.workers.signals import StopRequests
+from ludo_train.workers.team import WorkerLostError
 
 
-def main(folder: Path, rank: int, size: int) -> int:
+def main(port: int, rank: int, size: int) -> int:
     logging.disable(logging.WARNING)  # the leader speaks for the team
     try:
-        (folder / str(rank)).touch()
-        with joined_locally(folder, rank, size) as team:
-            Trainer(team, None, None).train()
-    except (LudoError, FileNotFoundError):
+        with StopRequests() as requests, helping(port, rank, size) as (team, own):
+            Trainer(team, None, None, own).train(requests)
+    except LudoError as error:
+        if not isinstance(error, WorkerLostError | DivergedError):  # the leader sees those too
+            print(f"ludo: worker {rank}: {harmless(error)}", file=sys.stderr)
         return 1
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])))
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,70 +1,114 @@
 """The model, its optimiser, and one pass of gradient descent over a round of self-play."""
 
+import copy
+
 import numpy as np
 import torch
+from torch.nn import functional
 
-from ludo_agents.value.features import features
-from ludo_env.engine import core
-from ludo_env.engine.dice import seed_key
-from ludo_env.errors import FileError
+from ludo_agents.value.evaluator import MAX_EDGE, Evaluator, in_order_of_play
+from ludo_agents.value.features import WIDTHS
+from ludo_agents.value.network import Network
+from ludo_agents.value.weights import Design
+from ludo_env.envs.states import States
+from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
-from ludo_train.model import Model
+from ludo_train.beginning import OwnCode, make_scorer
+from ludo_train.selfplay import Round
 from ludo_train.settings import Settings
 from ludo_train.soap import Soap
 from ludo_train.workers.team import Team
 
 WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most
-
-
-def _as_chances(states: Array, targets: Array) -> Array:
-    """Targets in the order of play. One whose luck was taken out can fall just below zero."""
-    order = (states[:, core.TURN, None] + np.arange(4)) & 3
-    chances: Array = np.take_along_axis(targets, order, axis=1).clip(min=0).astype(np.float32)
-    chances /= chances.sum(axis=1, keepdims=True)
-    return chances
+MAX_WEIGHT = 1000  # sound runs of our network stay far below
+EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
 
 
 class Learner:
-    def __init__(self, settings: Settings, team: Team) -> None:
-        self.settings, self.team = settings, team
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed_key(settings.seed, "weights"))
-            self.model = Model(settings.seat_layers, settings.table_layers)
+    def __init__(self, settings: Settings, design: Design, own: OwnCode, team: Team) -> None:
+        self.settings, self.design, self.team = settings, design, team
+        self.scorer = make_scorer(settings, design, own)
         self.device = team.device(settings.device)
-        self.model.to(self.device)
+        self.model = self.scorer.module.to(self.device)
+        self.parameters = [p for p in self.model.parameters() if p.requires_grad]
         optimizer = Soap if settings.optimizer == "soap" else torch.optim.AdamW
         self.optimizer: torch.optim.Optimizer = optimizer(
-            self.model.parameters(), lr=settings.learning_rate, weight_decay=settings.weight_decay
+            self.parameters, lr=settings.learning_rate, weight_decay=settings.weight_decay
         )
         self.updates = 0
+        self.is_ours = design.model is None and design.encoder.name == "features"
 
-    def learn(
-        self, states: Array, targets: Array, done: float, random: np.random.Generator
-    ) -> float:
+    def _network(self, tensors: dict[str, Array]) -> Network:
+        return Network(tensors, WIDTHS[self.design.encoder.version], self.design.best_response)
+
+    def evaluator(self) -> Evaluator:
+        """The fastest one for the weights as they are, until they next change."""
+        if self.is_ours and self.device.type == "cpu":
+            return self._network(self.scorer.tensors())
+        return self.scorer
+
+    def snapshot(self) -> Evaluator:
+        """One that later updates leave alone."""
+        if self.is_ours:
+            return self._network(self.scorer.tensors())
+        frozen = copy.copy(self.scorer)
+        with self.scorer.running("could not be copied"):
+            frozen.module = copy.deepcopy(self.model)
+        return frozen
+
+    def learn(self, played: Round, done: float, random: np.random.Generator) -> float:
         """Fit a sample of the positions, `done` of the way through the run. Returns the loss."""
         settings = self.settings
-        batches = max(1, round(len(states) * settings.sample / settings.batch))
-        chosen = random.permutation(len(states))[: batches * settings.batch]
+        batches = max(1, round(len(played.states) * settings.sample / settings.batch))
+        chosen = random.permutation(len(played.states))[: batches * settings.batch]
         losses = []
-        for batch in np.array_split(chosen, batches):
-            positions = states[batch]
-            rows = torch.from_numpy(features(positions)).to(self.device)
-            target = torch.from_numpy(_as_chances(positions, targets[batch])).to(self.device)
-            predicted = self.model(rows).log_softmax(dim=1)
-            loss = torch.nn.functional.kl_div(predicted, target, reduction="batchmean")
-            self.optimizer.zero_grad()
-            loss.backward()
-            losses.append(self._average(loss.detach()))
-            self.updates += 1
-            rate = settings.learning_rate * (1 - done) * min(1, self.updates / WARM_UP_UPDATES)
-            self.optimizer.param_groups[0]["lr"] = rate
-            self.optimizer.step()
+        self.model.train()
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            if self.design.model is not None:  # its dropout must repeat too
+                self.team.seed_torch(self.device, int(random.integers(2**62)))
+            for batch in np.array_split(chosen, batches):
+                loss = self._loss(played.states[batch], played.targets[batch], played.ours[batch])
+                self.optimizer.zero_grad()
+                with self.scorer.running("cannot learn"):
+                    loss.backward()
+                losses.append(self._average(loss.detach()))
+                self.updates += 1
+                rate = settings.learning_rate * (1 - done) * min(1, self.updates / WARM_UP_UPDATES)
+                self.optimizer.param_groups[0]["lr"] = rate
+                self.optimizer.step()
+        for buffer in self.model.buffers():  # each worker has gathered statistics of its own
+            self.team.follow(buffer)
         return float(np.mean(losses))
+
+    def _loss(self, states: States, targets: Array, ours: Array) -> torch.Tensor:
+        def ordered(by_seat: Array) -> torch.Tensor:
+            return torch.from_numpy(in_order_of_play(states, by_seat)).to(self.device)
+
+        scores = self.scorer.scores(states)
+        logits = scores.masked_fill(~ordered(states.seated), EMPTY_SEAT)
+        # A target whose luck was taken out can fall just outside the range.
+        wanted = ordered(targets.clip(min=0).astype(np.float32))
+        if not self.design.best_response:  # partners' chances, which are equal, count half each
+            wanted /= wanted.sum(dim=1, keepdim=True)
+            return functional.kl_div(logits.log_softmax(dim=1), wanted, reduction="batchmean")
+        own = ordered(ours)
+        odds = logits.masked_fill(~own, EMPTY_SEAT).logsumexp(dim=1)
+        odds = odds - logits.masked_fill(own, EMPTY_SEAT).logsumexp(dim=1)
+        odds = odds + scores.sum(dim=1).clamp(-MAX_EDGE, MAX_EDGE)
+        chance = (wanted * own).amax(dim=1).clamp(max=1)
+        predicted = functional.logsigmoid(torch.stack([odds, -odds], dim=1))
+        both = torch.stack([chance, 1 - chance], dim=1)
+        return functional.kl_div(predicted, both, reduction="batchmean")
 
     def _average(self, loss: torch.Tensor) -> float:
         """Average the gradients and the loss over the team, in one exchange."""
-        gradients = [p.grad for p in self.model.parameters() if p.grad is not None]
+        gradients = []
+        for parameter in self.parameters:  # a batch may have left one out, but not every worker's
+            parameter.grad = (
+                torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+            )
+            gradients.append(parameter.grad)
         mean = (
             self.team.total(torch.cat([g.flatten() for g in (*gradients, loss)])) / self.team.size
         )
@@ -77,33 +121,40 @@ class Learner:
 
     def align(self) -> None:
         """Take the leader's weights. Unlike processors round differently, and would drift apart."""
-        for parameter in self.model.parameters():
+        for parameter in self.parameters:
             self.team.follow(parameter.data)
 
-    def tensors(self) -> dict[str, Array]:
-        """A copy of all that the learner needs to go on."""
-        tensors = {f"model.{name}": value for name, value in self.model.tensors().items()}
-        for index, state in self.optimizer.state_dict()["state"].items():
-            for name, value in state.items():
-                tensors[f"optimizer.{index}.{name}"] = value.cpu().numpy().copy()
+    def weights(self, states: States) -> dict[str, Array]:
+        """The weights, if they are sane and, for our network, NumPy gives the same chances."""
+        tensors = self.scorer.tensors()
+        limit = MAX_WEIGHT if self.design.model is None else np.inf
+        if not all((np.abs(tensor) < limit).all() for tensor in tensors.values()):
+            raise FloatingPointError("the weights have blown up")
+        if self.is_ours:
+            on_cpu = copy.copy(self.scorer)  # a GPU may round to TF32, which is no divergence
+            on_cpu.module = copy.deepcopy(self.model).cpu()
+            gap = np.abs(self._network(tensors)(states) - on_cpu(states)).max()
+            if not gap < 1e-3:
+                raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance")
         return tensors
 
-    def restore(self, tensors: dict[str, Array], updates: int) -> None:
+    def optimizer_tensors(self) -> dict[str, Array]:
+        return {
+            f"{index}.{name}": value.cpu().numpy().copy()
+            for index, state in self.optimizer.state_dict()["state"].items()
+            for name, value in state.items()
+        }
+
+    def restore(self, weights: dict[str, Array], optimizer: dict[str, Array], updates: int) -> None:
+        state: dict[int, dict[str, torch.Tensor]] = {}
         try:
-            self._load(tensors)
-        except (IndexError, KeyError, RuntimeError, TypeError, ValueError):
+            self.scorer.restore(weights)
+            for key, value in optimizer.items():
+                index, name = key.split(".")
+                state.setdefault(int(index), {})[name] = torch.tensor(value)
+            self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        except (IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            if isinstance(error, AgentError) and not self.is_ours:
+                raise
             raise FileError("the run is damaged: its tensors do not fit its settings") from None
         self.updates = updates
-
-    def _load(self, tensors: dict[str, Array]) -> None:
-        weights: dict[str, torch.Tensor] = {}
-        state: dict[int, dict[str, torch.Tensor]] = {}
-        for key, value in tensors.items():
-            part, name = key.split(".", 1)
-            if part == "model":
-                weights[name] = torch.tensor(value)
-            else:
-                index, name = name.split(".")
-                state.setdefault(int(index), {})[name] = torch.tensor(value)
-        self.model.load_state_dict(weights)
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})

@@ -1,7 +1,6 @@
 """The training loop. Every worker runs it; the leader also logs and saves."""
 
-import signal
-import threading
+import json
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,39 +9,31 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 import torch
 
-from ludo_agents.value.weights import write_weights
+from ludo_agents import ValueAgent, load
+from ludo_agents.value.evaluator import Evaluator
 from ludo_env.engine.dice import seed_key
-from ludo_env.errors import FileError, LudoError
+from ludo_env.errors import LudoError
 from ludo_env.support import jit
 from ludo_train import run
+from ludo_train.beginning import OwnCode
 from ludo_train.evaluation import win_rates
 from ludo_train.learner import Learner
 from ludo_train.monitor import Monitor
+from ludo_train.progress import Callback, Progress
 from ludo_train.run import Checkpoint
 from ludo_train.selfplay import SelfPlay
+from ludo_train.workers.signals import StopRequests
 from ludo_train.workers.team import Team, WorkerLostError
 
 STAGES = 10  # a run is evaluated, and its weights are kept, after each tenth
 LOG_SECONDS = 1.0
 
 
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C or SIGTERM ends the run after the round; a second one ends it at once."""
-    stop = threading.Event()
-
-    def request(number: int, frame: object) -> None:
-        if stop.is_set() and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        stop.set()
-
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, request))
-        yield stop
+class DivergedError(LudoError):
+    pass
 
 
 @contextmanager
@@ -50,79 +41,99 @@ def _one_thread() -> Iterator[None]:
     """Each core has a worker of its own."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
+    flushed = not torch.tensor(1e-40).mul(1).item()  # PyTorch has no way to ask
     torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
+        torch.set_flush_denormal(flushed)
         torch.set_num_threads(threads)
 
 
-class Trainer:
-    def __init__(self, team: Team, checkpoint: Checkpoint | None, folder: Path | None) -> None:
-        """The leader gives the checkpoint and the folder. Only it needs to see a disk."""
-        shared = team.share(checkpoint.pack() if checkpoint else b"")
-        checkpoint = Checkpoint.of(*run.FORMAT.unpack(shared, "the run"), "the run")
-        self.team, self.folder = team, folder
-        self.settings, self.counters = checkpoint.settings, checkpoint.counters
-        self.learner = Learner(self.settings, team)
-        if checkpoint.tensors:
-            self.learner.restore(checkpoint.tensors, self.counters.updates)
-        # Games in flight are not saved: a resumed run deals new ones, and so can change its size.
-        key = seed_key(self.settings.seed, f"training {team.rank} {self.counters.rounds}")
-        self.random = np.random.default_rng(key)
-        self.selfplay = SelfPlay(self.settings, self.random)
+def _shared(team: Team, checkpoint: Checkpoint | None) -> Checkpoint:
+    """The leader's checkpoint. It travels as JSON and safetensors, so no worker runs its bytes."""
+    if checkpoint and team.size == 1:
+        return checkpoint
+    details = team.share(json.dumps(checkpoint.details()).encode() if checkpoint else b"")
+    tensors = team.share(safetensors.numpy.save(checkpoint.tensors) if checkpoint else b"")
+    return Checkpoint.of(safetensors.numpy.load(tensors), json.loads(details), "the run")
 
-    def train(self, progress: bool = False) -> None:
-        with _one_thread(), _stop_requests() as stop, ExitStack() as stack:
+
+class Trainer:
+    def __init__(
+        self, team: Team, checkpoint: Checkpoint | None, folder: Path | None, own: OwnCode
+    ) -> None:
+        """The leader gives the checkpoint and the folder. Only it needs to see a disk."""
+        checkpoint = _shared(team, checkpoint)
+        self.team, self.folder, self.design = team, folder, checkpoint.design
+        self.settings, self.counters = settings, counters = checkpoint.settings, checkpoint.counters
+        self.learner = Learner(settings, self.design, own, team)
+        self.learner.restore(
+            checkpoint.part("model"), checkpoint.part("optimizer"), counters.updates
+        )
+        key = seed_key(settings.seed, f"training {team.rank} {counters.rounds}")
+        self.opponents = [load(name, key)._as_bot() for name in settings.opponents]
+        self.random = np.random.default_rng(key)
+        self.selfplay = SelfPlay(settings, self.random, self.opponents)
+        # With another number of workers, the games that were in flight are dealt anew.
+        self.in_flight = checkpoint.part("games").get("saved", np.empty((0, 0), np.int64))
+        if self.in_flight.ndim == 2 and len(self.in_flight) == team.size:
+            self.selfplay.restore(self.in_flight[team.rank])
+
+    def train(
+        self, requests: StopRequests, progress: bool = False, callback: Callback | None = None
+    ) -> None:
+        self.monitor: Monitor | None = None
+        with _one_thread(), jit.force(compiled=True), ExitStack() as stack:
             self._save()
             self._warm_up()
-            monitor = None
+            requests.can_wait = True
             if self.folder:
-                monitor = Monitor(
-                    self.folder, self.counters.games, self.counters.done(self.settings), progress
-                )
-                stack.callback(monitor.close)
+                done = self.counters.done(self.settings)
+                self.monitor = Monitor(self.folder, self.counters.games, done, progress)
+                stack.callback(self.monitor.close)
             try:
-                self._rounds(stop, monitor)
+                self._rounds(requests, callback)
             except FloatingPointError as error:
-                raise LudoError(
+                raise DivergedError(
                     f"training diverged: {error}. The last good weights are kept; "
                     "try a lower learning_rate"
                 ) from None
-            except WorkerLostError as error:
-                self._save()  # an update is applied whole or not at all, so the weights are sound
-                raise LudoError(f"{error}. The run is saved; go on with --resume") from None
+            except WorkerLostError:
+                # An update is applied whole or not at all, so the weights are sound.
+                self.in_flight = np.empty((0, 0), np.int64)
+                self._write()
+                raise WorkerLostError(". The run is saved; go on with --resume") from None
+
+    def _player(self, evaluator: Evaluator) -> ValueAgent:
+        player = ValueAgent("learner", evaluator, self.settings.lapses, self.settings.seed)
+        player.thread_safe = self.learner.is_ours
+        return player
 
     def _warm_up(self) -> None:
         """Compile now, off the run's clock, on games that are thrown away."""
-        player = self.learner.model.player()
-        with jit.force(compiled=True):
-            SelfPlay(self.settings, np.random.default_rng(0)).play(player, rolls=1)
-            if self.settings.eval_games:
-                win_rates(player, replace(self.settings, eval_games=1), Team())
+        evaluator, few = self.learner.evaluator(), replace(self.settings, parallel_games=8)
+        SelfPlay(few, np.random.default_rng(0), self.opponents).play(evaluator, rolls=1)
+        if self.settings.eval_games:
+            win_rates(self._player(evaluator), (), replace(few, eval_games=1), Team())
 
-    def _rounds(self, stop: threading.Event, monitor: Monitor | None) -> None:
+    def _rounds(self, requests: StopRequests, callback: Callback | None) -> None:
         settings, counters, learner = self.settings, self.counters, self.learner
         saved = logged = deepcopy(counters)
         clock, core_clock = time.monotonic(), time.process_time()
-        stopping = False
+        stopping, failure = False, None
         while (done := counters.done(settings)) < 1 and not stopping:
-            states, targets, games = self.selfplay.play(
-                learner.model.player(), settings.round_rolls
-            )
-            loss = learner.learn(states, targets, done, self.random)
+            played = self.selfplay.play(learner.evaluator(), settings.round_rolls)
+            loss = learner.learn(played, done, self.random)
 
             # Only sums over the team decide what comes next, so every worker decides alike.
             seconds, core_seconds = time.monotonic() - clock, time.process_time() - core_clock
             clock, core_clock = clock + seconds, core_clock + core_seconds
-            own = [games, seconds, core_seconds, stop.is_set()]
-            games, seconds, core_seconds, stopping = self.team.total(
-                torch.tensor(own, dtype=torch.float64)
-            ).tolist()
+            games, seconds, core_seconds = self._total(played.finished, seconds, core_seconds)
             counters.games += int(games)
-            counters.rolls += len(states) * self.team.size
+            counters.rolls += len(played.states) * self.team.size
             counters.rounds += 1
+            counters.updates = learner.updates
             counters.seconds += seconds / self.team.size
             counters.core_seconds += core_seconds
 
@@ -134,36 +145,69 @@ class Trainer:
                 scalars = {"loss": loss, "games_per_second": speed}
                 logged = deepcopy(counters)
             if ends_stage:
-                scalars |= self._end_stage(stage, scalars["loss"])
-            if monitor:
-                monitor.log(counters.games, counters.done(settings), scalars)
+                scalars |= self._evaluate(loss)
+            if self.monitor:
+                self.monitor.log(counters.games, counters.done(settings), scalars)
+            try:
+                stopping = bool(callback and scalars and callback(self._progress(loss)))
+            except Exception as error:  # such as Optuna's TrialPruned: save, then pass it on
+                stopping, failure = True, error
+            stopping = self._total(stopping or requests.received is not None)[0] > 0
             if stopping or ends_stage or counters.seconds - saved.seconds >= settings.save_seconds:
                 learner.align()
-                self._save()
+                self._save(100 * stage // STAGES if ends_stage and stage < STAGES else None)
                 saved = deepcopy(counters)
+        if failure:
+            raise failure
 
-    def _end_stage(self, stage: int, loss: float) -> dict[str, float]:
-        model, counters, rates = self.learner.model, self.counters, {}
+    def _total(self, *numbers: float) -> list[float]:
+        totals: list[float] = self.team.total(torch.tensor(numbers, dtype=torch.float64)).tolist()
+        return totals
+
+    def _evaluate(self, loss: float) -> dict[str, float]:
+        counters, rates = self.counters, {}
         if self.settings.eval_games:
-            rates = win_rates(model.player(), self.settings, self.team)
-        counters.curve.append(
-            {"games": counters.games, "seconds": counters.seconds, "loss": loss, **rates}
-        )
-        if self.folder and stage < STAGES:
-            path = self.folder / "earlier" / f"{100 * stage // STAGES}.safetensors"
-            try:
-                path.parent.mkdir(exist_ok=True)
-                write_weights(path, model.export(self.selfplay.games), self.settings.lapses)
-            except OSError as error:
-                raise FileError(f"cannot write {path}: {error.strerror}") from None
+            # Opponents of its own, since one with memory is in the middle of other games.
+            others = [load(name, self.settings.seed)._as_bot() for name in self.settings.opponents]
+            player = self._player(self.learner.evaluator())
+            rates = win_rates(player, others, self.settings, self.team)
+        point = {"games": counters.games, "seconds": counters.seconds, "loss": loss}
+        counters.curve.append(point | rates)
         return {f"win_rate/{name}": rate for name, rate in rates.items()}
 
-    def _save(self) -> None:
-        if self.folder:
-            self.counters.updates = self.learner.updates
-            weights = self.learner.model.export(self.selfplay.games)
-            run.save(
-                self.folder,
-                Checkpoint(self.settings, self.counters, self.learner.tensors()),
-                weights,
-            )
+    def _progress(self, loss: float) -> Progress:
+        counters = self.counters
+        latest = counters.curve[-1] if counters.curve else {}
+        return Progress(
+            *(counters.games, counters.rolls, counters.rounds, counters.updates, counters.seconds),
+            counters.done(self.settings),
+            loss,
+            {
+                name: rate
+                for name, rate in latest.items()
+                if name not in ("games", "seconds", "loss")
+            },
+            self._player(self.learner.snapshot()),
+        )
+
+    def _save(self, earlier: int | None = None) -> None:
+        """Every worker calls this. `earlier` is the share of the run under which to keep it too."""
+        self.in_flight = self.team.gather(self.selfplay.saved())
+        self._write(earlier)
+
+    def _write(self, earlier: int | None = None) -> None:
+        if not self.folder:
+            return
+        self.counters.updates = self.learner.updates
+        parts = {
+            "model": self.learner.weights(self.selfplay.states()[:256]),
+            "optimizer": self.learner.optimizer_tensors(),
+            "games": {"saved": self.in_flight} if self.in_flight.size else {},
+        }
+        tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+        checkpoint = Checkpoint(self.settings, self.design, self.counters, tensors)
+        if earlier:
+            run.keep_earlier(self.folder, checkpoint, earlier)
+        run.save(self.folder, checkpoint)
+        if self.monitor:
+            self.monitor.flush()

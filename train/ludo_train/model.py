@@ -1,4 +1,4 @@
-"""The value network in PyTorch. `ludo_agents.network` is the same function in NumPy."""
+"""Our value network in PyTorch. `ludo_agents.value.network` is the same function in NumPy."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,13 +7,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludo_agents.value import features
-from ludo_agents.value.network import Evaluator, Network, chances
-from ludo_env.engine import core
+from ludo_agents.value.features import HOUSE, ORDER
+from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-
-EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
-MAX_WEIGHT = 1000  # sound runs stay far below
 
 
 def _linears(sizes: Sequence[int]) -> nn.ModuleList:
@@ -21,44 +17,58 @@ def _linears(sizes: Sequence[int]) -> nn.ModuleList:
 
 
 class Model(nn.Module):
-    def __init__(self, seat_layers: Sequence[int], table_layers: Sequence[int]) -> None:
+    def __init__(
+        self, seat_layers: Sequence[int], table_layers: Sequence[int], inputs: int = HOUSE
+    ) -> None:
         super().__init__()
-        self.seat = _linears([features.SIZE, *seat_layers])
+        self.seat = _linears([inputs, *seat_layers])
         self.table = _linears([4 * seat_layers[-1], *table_layers, 4])
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        """Logits in the order of play, from features of shape (positions, 4, SIZE)."""
-        seated = rows[:, :, features.ORDER : features.ORDER + 4].diagonal(dim1=1, dim2=2) > 0
+        """Logits in the order of play, from features of shape (positions, 4, inputs)."""
+        seated = rows[:, :, ORDER : ORDER + 4].diagonal(dim1=1, dim2=2) > 0
         used = seated.flatten().nonzero()[:, 0]
         values = rows.flatten(0, 1).index_select(0, used)
         for layer in self.seat:
             values = layer(values).relu_()
         values = values.new_zeros(4 * len(rows), values.shape[1]).index_copy_(0, used, values)
-        values = values.view(len(rows), -1)
+        values = values.view(len(rows), 4 * values.shape[1])
         for depth, layer in enumerate(self.table):
             values = layer(values.relu_() if depth else values)
-        return values.masked_fill(~seated, EMPTY_SEAT)
+        return values
 
-    def tensors(self) -> dict[str, Array]:
-        """A copy of the weights."""
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
-    @torch.no_grad()
-    def evaluate(self, states: Array) -> Array:
-        """The model as an `Evaluator`, on its own device."""
-        rows = torch.from_numpy(features.features(states)).to(next(self.parameters()).device)
-        return chances(states, self(rows).cpu().numpy())
+def widths(tensors: dict[str, Array], stack: str) -> tuple[int, ...]:
+    """The outputs of the layers `seat` or `table` in stored weights."""
+    names = (f"{stack}.{depth}.bias" for depth in itertools.count())
+    return tuple(tensors[name].size for name in itertools.takewhile(tensors.__contains__, names))
 
-    def player(self) -> Evaluator:
-        """The fastest evaluator for the weights as they are now."""
-        return Network(self.tensors()) if next(self.parameters()).is_cpu else self.evaluate
 
-    def export(self, states: Array) -> dict[str, Array]:
-        """The weights, if they are sane and NumPy gives the same chances with them."""
-        tensors, states = self.tensors(), states[:256, : core.STATE_SIZE].copy()
-        if not all((np.abs(tensor) < MAX_WEIGHT).all() for tensor in tensors.values()):
-            raise FloatingPointError("the weights have blown up")
-        gap = np.abs(Network(tensors)(states) - self.evaluate(states)).max()
-        if not gap < 1e-3:
-            raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance to win")
-        return tensors
+def widened(start: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array]:
+    """Weights of the shapes of `fresh` that give what `start` gives.
+
+    New units keep their random weights, and nothing listens to them or to new inputs yet.
+    """
+    if start.keys() != fresh.keys() or any(
+        np.greater(start[name].shape, tensor.shape).any() for name, tensor in fresh.items()
+    ):
+        raise LudoError(
+            f"init has seat_layers {list(widths(start, 'seat'))}, table_layers "
+            f"{list(widths(start, 'table')[:-1])} and {start['seat.0.weight'].shape[1]} inputs. "
+            "A run can widen each of them, but not narrow, add or drop one"
+        )
+    grown = {name: tensor.copy() for name, tensor in fresh.items()}
+    for name, old in start.items():
+        kept = grown[name][: len(old)]
+        kept[:] = 0
+        if name == "table.0.weight":  # it reads the four seats side by side
+            kept, old = kept.reshape(len(old), 4, -1), old.reshape(len(old), 4, -1)
+        kept[..., : old.shape[-1]] = old
+    return grown
+
+
+def centred(tensors: dict[str, Array]) -> dict[str, Array]:
+    """The same chances from logits that add up to 0: a best response with no edge yet."""
+    last = len(widths(tensors, "table")) - 1
+    names = f"table.{last}.weight", f"table.{last}.bias"
+    return tensors | {name: tensors[name] - tensors[name].mean(axis=0) for name in names}

@@ -8,16 +8,15 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from ludo_agents.storage import Format
-from ludo_agents.value.weights import FILE_NAME, write_weights
+from ludo_agents.storage import TensorFormat
+from ludo_agents.value.weights import FILE_NAME, Design, add_design, write_weights
 from ludo_env.errors import FileError, LudoError
-from ludo_env.support.files import remove_drafts, write_atomically
+from ludo_env.support.files import remove_drafts, write_atomically, writing
 from ludo_env.support.jit import Array
+from ludo_env.support.locks import locked
 from ludo_train.settings import Settings, checked_settings
 
-FORMAT = Format("run", 1)
+FORMAT = TensorFormat("run", (add_design,))
 CHECKPOINT, SETTINGS, RECORD, LOCK = "state.safetensors", "settings.toml", "record.json", ".lock"
 
 
@@ -46,12 +45,18 @@ class Checkpoint:
     """All that a run needs to go on, in one file, so that it is never half old and half new."""
 
     settings: Settings
+    design: Design
     counters: Counters = field(default_factory=Counters)
     tensors: dict[str, Array] = field(default_factory=dict)
 
-    def pack(self) -> bytes:
-        details = {"settings": asdict(self.settings), "counters": asdict(self.counters)}
-        return FORMAT.pack(self.tensors, details)
+    def details(self) -> dict[str, Any]:
+        own = {"settings": asdict(self.settings), "counters": asdict(self.counters)}
+        return own | asdict(self.design)
+
+    def part(self, name: str) -> dict[str, Array]:
+        """The tensors of the "model", the "optimizer" or the "games" in flight."""
+        named = ((key.partition("."), value) for key, value in self.tensors.items())
+        return {rest: value for (part, _, rest), value in named if part == name}
 
     @classmethod
     def of(cls, tensors: dict[str, Array], details: dict[str, Any], name: object) -> "Checkpoint":
@@ -65,43 +70,51 @@ class Checkpoint:
                     raise TypeError(counter.name)
         except (AttributeError, KeyError, LudoError, TypeError) as error:
             raise FileError(f"{name} is damaged: its settings or counters ({error})") from None
-        return cls(settings, counters, tensors)
+        return cls(settings, Design.of(details, name), counters, tensors)
+
+
+def require_run(folder: Path) -> None:
+    if not (folder / CHECKPOINT).exists():
+        raise FileError(f"there is no run to resume in {folder}")
 
 
 def read_checkpoint(folder: Path) -> Checkpoint:
     path = folder / CHECKPOINT
-    if not path.exists():
-        raise FileError(f"there is no run to resume in {folder}")
     return Checkpoint.of(*FORMAT.read(path), path)
 
 
 def require_empty(folder: Path) -> None:
     if (folder / CHECKPOINT).exists():
         raise FileError(f"{folder} already holds a run: --resume it, or choose another folder")
-    if folder.exists() and any(not item.name.startswith(".") for item in folder.iterdir()):
+    if folder.is_dir() and any(not item.name.startswith(".") for item in folder.iterdir()):
         raise FileError(f"{folder} is not empty: choose a new folder for the run")
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Hold the folder against other trainers. The system frees the lock of one that is killed."""
-    lock = filelock.FileLock(folder / LOCK, timeout=0)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise FileError(f"another process is training in {folder}") from None
-    except OSError as error:
-        raise FileError(f"cannot write to {folder}: {error.strerror}") from None
-    try:
+    """Hold the folder against other trainers."""
+    with locked(folder / LOCK, f"another process is training in {folder}"):
         for name in (CHECKPOINT, SETTINGS, RECORD, FILE_NAME):
             remove_drafts(folder / name)
         yield
-    finally:
-        lock.release()
 
 
-def save(folder: Path, checkpoint: Checkpoint, weights: dict[str, Array]) -> None:
+def _write_player(path: Path, checkpoint: Checkpoint) -> None:
+    lapses = asdict(checkpoint.settings.lapses)
+    write_weights(path, checkpoint.part("model"), checkpoint.design, lapses)
+
+
+def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
+    """Keep the player as it is. A run that was extended passes the same share twice."""
+    path = folder / "earlier" / f"{percent}.safetensors"
+    if path.exists():
+        path = path.with_stem(f"{percent}-after-{checkpoint.counters.games}-games")
+    with writing(path):
+        path.parent.mkdir(exist_ok=True)
+    _write_player(path, checkpoint)
+
+
+def save(folder: Path, checkpoint: Checkpoint) -> None:
     settings, counters = checkpoint.settings, checkpoint.counters
     record = {
         "version": 1,
@@ -110,15 +123,10 @@ def save(folder: Path, checkpoint: Checkpoint, weights: dict[str, Array]) -> Non
         "finished": counters.done(settings) == 1,
         **asdict(counters),
     }
-    try:
-        write_atomically(folder / CHECKPOINT, checkpoint.pack())
-        write_weights(folder / FILE_NAME, weights, settings.lapses)
-        write_atomically(folder / SETTINGS, settings.to_toml().encode())
-        write_atomically(folder / RECORD, (json.dumps(record, indent=2) + "\n").encode())
-    except OSError as error:
-        raise FileError(
-            f"cannot write {error.filename}: {error.strerror}. The last checkpoint is unharmed"
-        ) from None
+    write_atomically(folder / CHECKPOINT, FORMAT.pack(checkpoint.tensors, checkpoint.details()))
+    _write_player(folder / FILE_NAME, checkpoint)
+    write_atomically(folder / SETTINGS, settings.to_toml().encode())
+    write_atomically(folder / RECORD, (json.dumps(record, indent=2) + "\n").encode())
 
 
 def source_commit() -> str:

@@ -1,13 +1,34 @@
 """Self-play: many games at once, and a TD(lambda) target for each position that they pass."""
 
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from ludo_agents.value.network import Evaluator
-from ludo_agents.value.search import best_moves, every_face
+from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.search import Moves, with_every_face
 from ludo_env.engine import core, dice
-from ludo_env.support.jit import Array, bit_length, kernel
+from ludo_env.engine.rows import copy_rolled
+from ludo_env.engine.rules import rules_of
+from ludo_env.envs.opponents import Bot, ask
+from ludo_env.envs.states import States, from_rows, rows_of
+from ludo_env.errors import FileError
+from ludo_env.support.bits import bit_length, members
+from ludo_env.support.jit import Array, kernel
 from ludo_train.settings import Settings
 from ludo_train.tables import openings
+
+LEARNER = -1  # in a lineup, beside the numbers of fixed opponents
+_KEPT = [*range(core.BLOCKED), *range(dice.STREAMS, dice.GAME_SIZE)]  # the rest is derived
+_WORD, _BITS = 2**32 - 1, (0, 32, 64, 96)
+
+
+class Round(NamedTuple):
+    states: States  # before the roll
+    targets: Array  # by seat
+    ours: Array  # by seat: whether the learner sat there
+    finished: int  # games
 
 
 @kernel
@@ -17,74 +38,153 @@ def _deal(rows: Array, games: Array, starts: Array, keys: Array) -> None:
 
 
 @kernel
-def _roll(games: Array, states: Array, faces: Array, pawns: Array, valued: Array) -> None:
+def _roll(games: Array, before: Array, rolled: Array, pawns: Array, valued: Array) -> None:
     """Roll, and note a legal pawn, and whether there is a choice or a win that needs a value."""
     for row in range(len(games)):
         game = games[row]
-        core.copy_state(game, states[row])
-        faces[row] = die = dice.roll(game)
-        legal = core.legal_pawns(game, die)
+        copy_rolled(game, before[row])
+        core.set_die(game, dice.roll(game))
+        copy_rolled(game, rolled[row])
+        legal = game[core.LEGAL]
         pawns[row] = bit_length(legal) - 1
-        valued[row] = legal != 0 and (core.would_win(game, die) or not core.only_move(game, legal))
+        wins = legal != 0 and core.would_win(game, game[core.DIE])
+        valued[row] = wins or (legal != 0 and not core.only_move(game, legal))
 
 
 @kernel
 def _play(
-    games: Array, faces: Array, pawns: Array, noise: Array, explore: float, carry: Array
+    games: Array, lineups: Array, pawns: Array, noise: Array, explore: float, carry: Array
 ) -> None:
     """Play the best pawns, or now and then any. No error is carried back past that, or a win."""
     for row in range(len(games)):
         game, pawn = games[row], pawns[row]
-        if pawn != core.NO_PAWN and noise[row] < explore * dice.BITS:
-            pawn = dice.any_of(core.legal_pawns(game, faces[row]), dice.scramble(noise[row]))
-            carry[row] *= game[4 * game[core.TURN] + pawn] == game[4 * game[core.TURN] + pawns[row]]
-        core.play(game, faces[row], pawn)
+        may_explore = pawn != core.NO_PAWN and lineups[row, game[core.TURN]] == LEARNER
+        if may_explore and noise[row] < explore * dice.BITS:
+            pawn, first = (
+                dice.any_of(game[core.LEGAL], dice.scramble(noise[row])),
+                4 * core.moving(game),
+            )
+            carry[row] *= game[first + pawn] == game[first + pawns[row]]
+        core.play(game, game[core.DIE], pawn)
+        core.set_die(game, 0)
         carry[row] *= game[core.WINNER] == core.NOBODY
 
 
 class SelfPlay:
-    """The games of one worker."""
+    """The games of one worker. With opponents, the learner plays one side of each."""
 
-    def __init__(self, settings: Settings, random: np.random.Generator) -> None:
-        self.settings, self.random = settings, random
+    def __init__(
+        self, settings: Settings, random: np.random.Generator, opponents: Sequence[Bot] = ()
+    ) -> None:
+        self.settings, self.random, self.opponents = settings, random, opponents
         self.starts, odds = openings(settings)
         self.thresholds = np.cumsum(odds)[:-1]
         self.games = np.zeros((settings.parallel_games, dice.GAME_SIZE), np.int64)
-        self._restart(np.arange(settings.parallel_games))
+        self.games[:, core.GAME] = everyone = np.arange(settings.parallel_games, dtype=np.int64)
+        self.lineups = np.full((settings.parallel_games, 4), LEARNER, np.int64)
+        self._restart(everyone)
+
+    def states(self) -> States:
+        return from_rows(self.games[:, : core.ROLLED_SIZE].copy())
 
     def _restart(self, rows: Array) -> None:
         starts = self.starts[self.thresholds.searchsorted(self.random.random(len(rows)), "right")]
         _deal(rows, self.games, starts, self.random.integers(dice.BITS, size=len(rows)))
+        if self.opponents and len(rows):
+            self.lineups[rows] = self.random.integers(len(self.opponents), size=(len(rows), 4))
+            for row, start in zip(rows, starts.tolist(), strict=True):
+                seat = self.random.choice(members(start[core.SEATED]))
+                rivals = members(core.opponents(start, seat))
+                self.lineups[row, np.setdiff1d(range(4), rivals)] = LEARNER
+            self._announce(rows)
 
-    def play(self, evaluator: Evaluator, rolls: int) -> tuple[Array, Array, int]:
-        """Play a round. Returns positions, their targets by seat, and the games finished."""
+    def _announce(self, rows: Array) -> None:
+        for number, bot in enumerate(self.opponents):
+            games, seats = np.nonzero(self.lineups[rows] == number)
+            if len(games):
+                bot.on_new_games(rows[games], seats)
+
+    def _choose(self, evaluator: Evaluator, rolled: States) -> tuple[Array, Array]:
+        """For each roll: the pawn that its player moves, and all seats' chances after that."""
+        if not self.opponents:
+            moves = Moves(evaluator, rolled)
+            best = moves.best()
+            return moves.pawns[best], moves.values[best]
+        movers = np.where(
+            rolled.action_mask.any(axis=1), self.lineups[rolled.game, rolled.turn], LEARNER
+        )
+        pawns, values = np.empty(len(rolled), np.int64), np.empty((len(rolled), 4))
+        moves = Moves(evaluator, rolled[ours := movers == LEARNER])
+        best = moves.best()
+        pawns[ours], values[ours] = moves.pawns[best], moves.values[best]
+        for number, bot in enumerate(self.opponents):
+            asked = rolled[theirs := movers == number]
+            pawns[theirs] = ask(bot, asked, self.random.integers(dice.BITS, size=len(asked)))
+            values[theirs] = evaluator(asked.play(pawns[theirs]))
+        return pawns, values
+
+    def play(self, evaluator: Evaluator, rolls: int) -> Round:
         settings, size = self.settings, len(self.games)
-        states = np.empty((rolls, size, core.STATE_SIZE), np.int64)
+        before = np.empty((rolls, size, core.ROLLED_SIZE), np.int64)
         ahead, reached = np.zeros((2, rolls, size, 4))
-        carry = np.ones((rolls, size))
-        faces, pawns = np.empty((2, size), np.int64)
-        valued, finished = np.empty(size, np.bool_), 0
+        carry, ours = np.ones((rolls, size)), np.empty((rolls, size, 4), np.bool_)
+        pawns, valued, finished = np.empty(size, np.int64), np.empty(size, np.bool_), 0
         for step in range(rolls):
-            _roll(self.games, states[step], faces, pawns, valued)
+            table = np.empty_like(before[step])
+            _roll(self.games, before[step], table, pawns, valued)
+            rolled, ours[step] = from_rows(table), self.lineups == LEARNER
             # A roll without a choice is not evaluated: its target is the next position's.
             everywhere = settings.all_faces or step == rolls - 1
             rows = np.arange(size) if everywhere else np.flatnonzero(valued)
             if settings.all_faces:
-                best, values = every_face(evaluator, states[step])
-                pawns[:], reached[step] = best[rows, faces - 1], values[rows, faces - 1]
-                ahead[step] = values.mean(axis=1)
+                best, values = self._choose(evaluator, with_every_face(rolled))
+                played = 6 * rows + rolled.die - 1
+                pawns[:], reached[step] = best[played], values[played]
+                ahead[step] = values.reshape(-1, 6, 4).mean(axis=1)
             else:
-                best, values = best_moves(evaluator, states[step, rows], faces[rows, None])
-                pawns[rows] = best[:, 0]
-                ahead[step, rows] = reached[step, rows] = values[:, 0]
+                pawns[rows], ahead[step, rows] = self._choose(evaluator, rolled[rows])
+                reached[step] = ahead[step]
             carry[step, rows] = settings.td_lambda
             noise = self.random.integers(dice.BITS, size=size)
-            _play(self.games, faces, pawns, noise, settings.explore, carry[step])
+            _play(self.games, self.lineups, pawns, noise, settings.explore, carry[step])
             over = np.flatnonzero(self.games[:, core.WINNER] != core.NOBODY)
             self._restart(over)
             finished += len(over)
-        targets = lambda_returns(ahead, reached, carry)
-        return states.reshape(-1, core.STATE_SIZE), targets.reshape(-1, 4), finished
+        states = from_rows(before.reshape(-1, core.ROLLED_SIZE))
+        targets = lambda_returns(ahead, reached, carry).reshape(-1, 4)
+        return Round(states, targets, ours.reshape(-1, 4) & states.seated, finished)
+
+    def saved(self) -> Array:
+        """The games in flight and the generator, as one row of integers."""
+        state = self.random.bit_generator.state
+        words = [state["state"][key] >> bit & _WORD for key in ("state", "inc") for bit in _BITS]
+        words += [state["has_uint32"], state["uinteger"]]
+        games = np.hstack([self.games[:, _KEPT], self.lineups])
+        return np.concatenate([np.array(words, np.int64), games.ravel()])
+
+    def restore(self, saved: Array) -> None:
+        """Go on where `saved` was taken. It comes from a file, so nothing in it is trusted."""
+        try:
+            words, games = saved[:10].tolist(), saved[10:].reshape(len(self.games), len(_KEPT) + 4)
+            halves = [sum(map(operator.lshift, words[at : at + 4], _BITS)) for at in (0, 4)]
+            self.random.bit_generator.state = self.random.bit_generator.state | {  # type: ignore[operator]
+                "state": dict(zip(("state", "inc"), halves, strict=True)),
+                "has_uint32": words[8],
+                "uinteger": words[9],
+            }
+            self.games[:, _KEPT], self.lineups[:] = games[:, :-4], games[:, -4:]
+            rules = [rules_of(game) for game in self.games.tolist()]
+            read = self.states()
+            checked = States(rules, read.pawns, read.turn, read.sixes, seated=read.seated)
+            if (
+                checked.winners.any()
+                or not np.isin(self.lineups, range(LEARNER, len(self.opponents))).all()
+            ):
+                raise ValueError("no such game")
+        except (IndexError, OverflowError, TypeError, ValueError):
+            raise FileError("the run is damaged: its games in flight cannot be read") from None
+        self.games[:, : core.ROLLED_SIZE] = rows_of(checked)
+        self._announce(checked.game)
 
 
 def lambda_returns(ahead: Array, reached: Array, carry: Array) -> Array:

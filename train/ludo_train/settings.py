@@ -1,28 +1,64 @@
 """Every setting of a training run, with its help text and its bounds."""
 
+import functools
 import json
 import math
+import numbers
+import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypeVar
 
+from ludo_agents.players.importing import names_code
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.value.encoders import OBSERVATIONS, OWN
+from ludo_agents.value.features import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
+from ludo_env.engine.rules import Rules, as_rules, can_play
 from ludo_env.errors import FileError, LudoError
-from ludo_env.support.checks import brief, flag, integer, one_of, unknown
+from ludo_env.support.checks import brief, flag, integer, one_of
 from ludo_env.support.files import PathLike, read_text
+
+T = TypeVar("T")
 
 DEFAULT_MINUTES = 5.0
 MAX_ROUND = 1 << 21  # positions in one worker's round: about 1 GiB
 
 
-def _setting(default: Any, text: str, *allowed: Any) -> Any:
+# With `init`, these are the defaults: a trained network needs small steps and calm targets.
+FINE_TUNING = {
+    "seat_layers": (),
+    "table_layers": (),
+    "all_faces": True,
+    "td_lambda": 0.7,
+    "explore": 0.06,
+    "parallel_games": 512,
+    "sample": 0.5,
+    "learning_rate": 0.0008,
+}
+ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), *OBSERVATIONS, OWN)
+
+
+def _setting(default: Any, text: str, *allowed: Any, item: type | None = None) -> Any:
     """`allowed` is the two bounds of a number, or the choices for a word."""
-    return field(default=default, metadata={"help": text, "allowed": allowed})
+    item = item or type(default[0] if isinstance(default, tuple) else default)
+    return field(default=default, metadata={"help": text, "allowed": allowed, "item": item})
 
 
+def _with_fine_tuning(cls: type[T]) -> type[T]:
+    plain = cls.__init__
+
+    @functools.wraps(plain)
+    def initialise(self: T, **given: Any) -> None:
+        plain(self, **(FINE_TUNING if given.get("init") else {}) | given)
+
+    cls.__init__ = initialise  # type: ignore[assignment,method-assign]
+    return cls
+
+
+@_with_fine_tuning
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """What `train` does. Each field is also a flag of `ludo train`, and a key of its TOML file."""
@@ -33,6 +69,10 @@ class Settings:
     workers: int = _setting(0, "processes that play and learn; 0 is one for each core", 0, 1024)
     device: str = _setting("cpu", "where the network runs", "cpu", "cuda")
 
+    init: str = _setting("", "a level, run or weights file to start from; it changes some defaults")
+    encoder: str | Callable[..., Any] = _setting(  # noqa: RUF009 - it makes a field
+        "features", "what the model reads: features, observation, raw, planes, or file.py:name"
+    )
     seat_layers: tuple[int, ...] = _setting((64,), "widths of the layers for each seat", 1, 1024)
     table_layers: tuple[int, ...] = _setting((128, 32), "widths of the layers after them", 1, 1024)
 
@@ -47,13 +87,19 @@ class Settings:
     learning_rate: float = _setting(0.006, "at the start; it falls linearly to zero", 1e-9, 1e9)
     weight_decay: float = _setting(0.01, "decoupled, as in AdamW", 0, 1)
 
+    rules: tuple[str, ...] = _setting((), "rule sets to train on, in place of the mix", item=str)
+    players: tuple[int, ...] = _setting((), "numbers of players to train on", 2, 4, item=int)
+    opponents: tuple[str, ...] = _setting((), "fixed agents to train against", item=str)
     player_weights: tuple[float, ...] = _setting(
         (1.0, 1.0, 1.0), "how often games have 2, 3 and 4 players", 0, 1e6
     )
     preset_weights: tuple[float, ...] = _setting(
         (1.0, 1.0, 1.0), "how often games are classic, star and open", 0, 1e6
     )
-    custom_share: float = _setting(0.2, "share of games under any mix of switches", 0, 1)
+    custom_share: float = _setting(
+        0.2, "share of games under any mix of the presets' switches", 0, 1
+    )
+    house_share: float = _setting(0.0, "share of games under any mix with house rules", 0, 1)
     short_share: float = _setting(0.15, "share of games with fewer than four pawns", 0, 1)
 
     miss_threat: float = _setting(0.0, "the player's chance not to see a pawn behind it", 0, 1)
@@ -70,6 +116,11 @@ class Settings:
             object.__setattr__(self, "minutes", DEFAULT_MINUTES)
         if self.parallel_games * self.round_rolls > MAX_ROUND:
             raise LudoError(f"parallel_games times round_rolls must be at most {MAX_ROUND:,}")
+        if not self.init and not (self.seat_layers and self.table_layers):
+            raise LudoError("without init, seat_layers and table_layers need a width or more each")
+        for text in self.rules:
+            if not any(can_play(Rules.parse(text), count) for count in self.players or (2, 3, 4)):
+                Rules.parse(text).start(self.players[0])  # it says why
 
     @property
     def lapses(self) -> Lapses:
@@ -81,22 +132,36 @@ class Settings:
         return cls(**read_toml(path))
 
     def to_toml(self) -> str:
-        return "".join(f"{name} = {json.dumps(getattr(self, name))}\n" for name in FIELDS)
+        text = functools.partial(json.dumps, ensure_ascii=False, default=lambda function: OWN)
+        return "".join(f"{name} = {text(getattr(self, name))}\n" for name in FIELDS)
 
 
 FIELDS = {setting.name: setting for setting in fields(Settings)}
 
 
-def _scalar(name: str, value: Any, example: Any) -> Any:
-    allowed = FIELDS[name].metadata["allowed"]
-    if isinstance(example, bool):
+def _text(name: str, value: Any) -> Any:
+    if name == "rules":
+        return str(as_rules(value))
+    if name == "encoder" and callable(value):
+        return value
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str) or not text.isprintable():
+        raise LudoError(f"{name} must be a name, a path or file.py:name, not {brief(value)}")
+    if name == "encoder" and not names_code(text):
+        return one_of(text, name, ENCODERS)
+    return text.strip()
+
+
+def _scalar(name: str, value: Any) -> Any:
+    allowed, item = FIELDS[name].metadata["allowed"], FIELDS[name].metadata["item"]
+    if item is bool:
         return flag(value, name)
-    if isinstance(example, str):
-        return one_of(value, name, allowed)
+    if item is str:
+        return one_of(value, name, allowed) if allowed else _text(name, value)
     low, high = allowed
-    if isinstance(example, int):
+    if item is int:
         return integer(value, name, low, high)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:
         raise LudoError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
     return float(value)
 
@@ -104,13 +169,16 @@ def _scalar(name: str, value: Any, example: Any) -> Any:
 def _checked(name: str, value: Any) -> Any:
     default = FIELDS[name].default
     if not isinstance(default, tuple):
-        return _scalar(name, value, default)
+        return _scalar(name, value)
+    if not default:  # a list of any length, for which one item may stand
+        listed = value if isinstance(value, list | tuple) else [value]
+        return tuple(_scalar(name, item) for item in listed)
     weighs = name.endswith("_weights")
-    if not isinstance(value, list | tuple) or len(value) not in ((3,) if weighs else range(1, 7)):
+    if not isinstance(value, list | tuple) or len(value) not in ((3,) if weighs else range(7)):
         count = "three" if weighs else "one to six"
         raise LudoError(f"{name} must be a list of {count} numbers, not {brief(value)}")
-    items = tuple(_scalar(name, item, default[0]) for item in value)
-    if not math.fsum(items) > 1e-9:
+    items = tuple(_scalar(name, item) for item in value)
+    if weighs and not math.fsum(items) > 1e-9:
         raise LudoError(f"{name} must not all be zero")
     return items
 
@@ -119,17 +187,21 @@ def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Settings under their own names, from keys in any case and with hyphens."""
     clean = {}
     for key, value in values.items():
-        name = key.strip().lower().replace("-", "_")
-        if name not in FIELDS:
-            raise LudoError(unknown("setting", key, FIELDS))
+        if (name := one_of(key, "setting", FIELDS)) in clean:
+            raise LudoError(f"{name} is given twice")
         clean[name] = _checked(name, value)
     return clean
 
 
+def _as_toml(found: re.Match[str]) -> str:
+    return found[0] if found["kept"] else found[0].lower().replace("\N{NO-BREAK SPACE}", " ")
+
+
 def read_toml(path: PathLike) -> dict[str, Any]:
     """The settings that a file gives."""
-    # No setting depends on case, so `True` and `Seed` may read as `true` and `seed`.
-    text = read_text(path).lower().replace("\N{NO-BREAK SPACE}", " ")
+    # `True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case.
+    quoted = r"""(?P<kept>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
+    text = re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
     try:
         values = tomllib.loads(text)
     except (RecursionError, ValueError) as error:

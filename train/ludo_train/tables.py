@@ -1,39 +1,85 @@
-"""The mix of rule sets, seatings and game lengths that self-play draws its games from."""
+"""The rule sets, seatings and game lengths that a run plays, and those that it is judged on."""
 
 import itertools
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ludo_env.engine.rules import PRESETS, Rules, checked_state
+from ludo_env.engine.rules import Rules, can_play, mixes, opening
+from ludo_env.engine.switches import HOUSE_RULES, PLAY_SWITCHES, PRESETS
+from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 from ludo_train.settings import Settings
 
+COUNTS = (2, 3, 4)
 # Short games by pawns and by players. One pawn leaves nothing to decide; two players' games
 # are over soonest, so they need the most games for their share of the positions.
 SHORT_PAWNS = {1: 0.04, 2: 0.82, 3: 0.14}
 SHORT_PLAYERS = (8, 1, 1)
 
 
-def openings(settings: Settings) -> tuple[Array, Array]:
-    """Every opening as a row of `core`, and the chance to draw each."""
-    names = ("blocks", "safe_squares", "capture_bonus", "home_bonus")
-    mixes = [
-        Rules(**dict(zip(names, switches, strict=True)))
-        for switches in itertools.product((False, True), repeat=4)
-    ]
+class Table(NamedTuple):
+    rules: Rules
+    players: int
+
+
+def _rule_sets(settings: Settings) -> list[tuple[Rules, float]]:
     presets = zip(PRESETS, settings.preset_weights, strict=True)
     preset_share = (1 - settings.custom_share) / sum(settings.preset_weights)
-    rule_sets = [(Rules.preset(name), weight * preset_share) for name, weight in presets]
-    rule_sets += [(rules, settings.custom_share / len(mixes)) for rules in mixes]
-    full = np.array(settings.player_weights) / sum(settings.player_weights)
+    usual = [(Rules.preset(name), weight * preset_share) for name, weight in presets]
+    custom = mixes([name for name in PLAY_SWITCHES if name not in HOUSE_RULES])
+    usual += [(rules, settings.custom_share / len(custom)) for rules in custom]
+    house = mixes(PLAY_SWITCHES) if settings.house_share else []
+    return [
+        *((rules, weight * (1 - settings.house_share)) for rules, weight in usual),
+        *((rules, settings.house_share / len(house)) for rules in house),
+    ]
+
+
+def tables(settings: Settings) -> list[tuple[Table, float]]:
+    """Each table of self-play, with how often it is drawn."""
+    listed = [settings.players.count(count) for count in COUNTS]
+    full = np.array(listed if settings.players else settings.player_weights, np.float64)
+    full /= full.sum()
     short = full * SHORT_PLAYERS / (full @ SHORT_PLAYERS)
     lengths = {pawns: settings.short_share * share * short for pawns, share in SHORT_PAWNS.items()}
     lengths[4] = (1 - settings.short_share) * full
 
-    states, weights = [], []
-    for (rules, weight), players, pawns in itertools.product(rule_sets, (2, 3, 4), lengths):
-        rules = replace(rules, pawns=pawns)
-        states.append(checked_state(rules, rules.start(players)))
-        weights.append(weight * lengths[pawns][players - 2])
-    return np.array(states, np.int64), np.array(weights) / sum(weights)
+    found = []
+    for rules, weight in [(Rules.parse(text), 1.0) for text in settings.rules] or _rule_sets(
+        settings
+    ):
+        own = {rules.pawns: full} if settings.rules else lengths
+        weights = {
+            Table(replace(rules, pawns=pawns), count): own[pawns][count - 2]
+            for count, pawns in itertools.product(COUNTS, own)
+            if can_play(rules, count)
+        }
+        # Rules that need four players keep their whole share.
+        if total := sum(weights.values()):
+            found += [(table, weight * share / total) for table, share in weights.items()]
+        elif settings.rules:
+            raise LudoError(f"{rules} needs four players, and player_weights leaves them out")
+    return [(table, weight) for table, weight in found if weight]
+
+
+def openings(settings: Settings) -> tuple[Array, Array]:
+    """Every opening as a row of `core`, and the chance to draw each."""
+    found, weights = zip(*tables(settings), strict=True)
+    return np.array([opening(*table) for table in found]), np.array(weights) / sum(weights)
+
+
+def has_house_rules(settings: Settings) -> bool:
+    rule_sets = map(Rules.parse, settings.rules) if settings.rules else ()
+    listed = any(
+        getattr(r, name) != getattr(Rules(), name) for r in rule_sets for name in HOUSE_RULES
+    )
+    return listed or (not settings.rules and settings.house_share > 0)
+
+
+def judged_tables(settings: Settings) -> list[Table]:
+    """Those that the run lists; with the usual mix, star at four players."""
+    if settings.rules:
+        return [table for table, _ in tables(settings)]
+    return [Table(Rules.preset("star"), count) for count in dict.fromkeys(settings.players or [4])]

@@ -1,56 +1,40 @@
 """What every player has in common: the checked ways to ask it for a move."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ludo_env.engine import core
 from ludo_env.engine.dice import BITS, seed_key
 from ludo_env.engine.position import Position
-from ludo_env.engine.rules import Rules, as_rules, check_die, checked_state
-from ludo_env.envs.observation import decode
+from ludo_env.engine.rules import Rules, check_die
+from ludo_env.envs.decoding import decode
+from ludo_env.envs.opponents import Bot, Guest, Policy, ask
+from ludo_env.envs.states import States, from_rows, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
-from ludo_env.support.jit import Array, kernel
+from ludo_env.support.jit import Array
 
 
-@kernel
-def _legal(states: Array, dice: Array, out: Array) -> None:
-    for row in range(len(states)):
-        runs = states[row, core.WINNER] == core.NOBODY
-        out[row] = core.legal_pawns(states[row], dice[row]) if runs else 0
+def rolled(
+    rules: Rules | str, positions: Sequence[Position], dice: Sequence[int] | Array
+) -> States:
+    """States with a die for each, none of which may be missing."""
+    states = States.of(rules, positions)
+    if not np.iterable(dice) or len(dice) != len(states):
+        raise LudoError(
+            f"expected a list with a die for each of {len(states)} positions: {brief(dice)}"
+        )
+    return states.roll([check_die(die) for die in dice])
 
 
-def legal_masks(states: Array, dice: Array) -> Array:
-    """`core.legal_pawns` for each state."""
-    out = np.empty(len(states), np.int64)
-    _legal(states, dice, out)
-    return out
-
-
-def states_of(rules: Rules | str, positions: Sequence[Position]) -> Array:
-    """Checked positions as rows of `core`."""
-    if isinstance(positions, Position):
-        raise LudoError("expected a list of positions; put a single one in a list")
-    rules = as_rules(rules)
-    rows = [checked_state(rules, position) for position in positions]
-    return np.array(rows, np.int64).reshape(-1, core.STATE_SIZE)
-
-
-def dice_of(dice: Sequence[int] | Array, count: int) -> Array:
-    if not np.iterable(dice) or len(dice) != count:
-        raise LudoError(f"expected a list with a die for each of {count} positions: {brief(dice)}")
-    return np.array([check_die(die) for die in dice], np.int64)
-
-
-class Agent(ABC):
+class Agent(Bot):
     """A player. `load` makes one."""
 
-    batched = True  # tells environments that `act` takes many observations at once
+    batched = True  # `act` takes many observations at once
     thread_safe = True
     slow = False  # the arena gives a slow agent fewer games at a time
+    _shipped_as: str | None = None  # two agents that `load` made from one of `NAMES` are alike
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name
@@ -63,30 +47,36 @@ class Agent(ABC):
         """Start this agent's random choices anew."""
         self._random = np.random.default_rng(seed_key(seed, "agent"))
 
+    def moves(self, states: States) -> Array:
+        """A pawn for each row; -1 where none may move."""
+        pawns = np.full(len(rows_of(states)), -1, np.int64)
+        rows = np.flatnonzero(states.action_mask.any(axis=1))
+        pawns[rows] = ask(self, states[rows], self._random.integers(BITS, size=len(rows)))
+        return pawns
+
     def act(self, observation: Any) -> Any:
-        """A pawn for an observation; an array of pawns for a batch of them."""
-        states, dice, is_batch = decode(observation)
-        pawns = self.pick(states, dice, self._noise(len(states)))
-        return pawns if is_batch else int(pawns[0])
+        """A pawn for an observation; an array for a batch, with 0 for a row that has no move."""
+        rows, is_batch = decode(observation)
+        pawns = self.moves(from_rows(rows))
+        if is_batch:
+            return np.maximum(pawns, 0)
+        if pawns[0] < 0:
+            raise LudoError(
+                "the observation offers no move: it is not this player's turn, or the game is over"
+            )
+        return int(pawns[0])
 
     def choose(
         self, rules: Rules | str, positions: Sequence[Position], dice: Sequence[int] | Array
     ) -> list[int | None]:
         """A pawn for each position and its die, or None where no pawn may move."""
-        states = states_of(rules, positions)
-        faces = dice_of(dice, len(states))
-        rows = np.flatnonzero(legal_masks(states, faces))
-        pawns = self.pick(states[rows], faces[rows], self._noise(len(rows)))
-        chosen = dict(zip(rows.tolist(), pawns.tolist(), strict=True))
-        return [chosen.get(row) for row in range(len(states))]
+        return [
+            None if pawn < 0 else int(pawn) for pawn in self.moves(rolled(rules, positions, dice))
+        ]
 
-    def _noise(self, count: int) -> Array:
-        return self._random.integers(BITS, size=count)
-
-    @abstractmethod
-    def pick(self, states: Array, dice: Array, noise: Array) -> Array:
-        """A legal pawn for each row of `core`, all of which have one.
-
-        All chance comes from `noise`, a key for each row, so that the arena's results do not
-        depend on how it groups its games.
-        """
+    def _as_bot(self) -> Bot:
+        """A subclass that has its own `act` or `moves` is asked through that."""
+        for way in ("act", "moves"):
+            if getattr(type(self), way) is not getattr(Agent, way):
+                return Policy(Guest(self), way)
+        return self

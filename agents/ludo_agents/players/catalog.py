@@ -1,32 +1,53 @@
 """From a name, a path or an object to an agent."""
 
 import os
+import re
+from contextlib import AbstractContextManager
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.expert import Expert
-from ludo_agents.players.own import OwnAgent, import_player
-from ludo_agents.players.scripted import HeuristicAgent, RandomAgent
+from ludo_agents.players.importing import Imported, names_code
+from ludo_agents.players.own import hosted
+from ludo_agents.players.scripted import ScriptedAgent
+from ludo_agents.players.trained import trained
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
-from ludo_agents.value.weights import read_weights
+from ludo_agents.value.search import Moves
 from ludo_env.engine.rules import Rules
+from ludo_env.envs.opponents import Guest
+from ludo_env.envs.states import States
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support import jit
-from ludo_env.support.checks import unknown
+from ludo_env.support.checks import integer, unknown
+from ludo_env.support.jit import Array
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
+# A name with a generation never changes its player.
+_PLAYERS = {name: name for name in NAMES} | {f"{name}-1": name for name in (*LEVELS, "expert")}
+MAX_LOOKAHEAD = 99
+
+
+class Perfect(ValueAgent):
+    def pick(self, states: States, dice: Array, noise: Array) -> Array:
+        moves = Moves(self.values, states)  # forced ones too: it refuses a game at its first move
+        pawns: Array = moves.pawns[moves.best()]
+        return pawns
+
+
+def weights_file(level: str) -> AbstractContextManager[Path]:
+    return resources.as_file(resources.files("ludo_checkpoints") / f"{level}.safetensors")
 
 
 def shipped(level: str, seed: int | None = None) -> ValueAgent:
-    with resources.as_file(resources.files("ludo_checkpoints") / f"{level}.safetensors") as path:
-        return ValueAgent(level, *read_weights(path), seed)
+    with weights_file(level) as path:
+        return trained(level, path, seed)
 
 
-def expert(seed: int | None = None) -> Expert:
+def _expert(seed: int | None) -> Expert:
     """Hard with lookahead; exact where a solved table is cached."""
     agent = Expert(Exact(shipped("hard").evaluator), seed)
     if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
@@ -35,42 +56,103 @@ def expert(seed: int | None = None) -> Expert:
     return agent
 
 
-def load(agent: Any, seed: int | None = None) -> Agent:
-    """An agent for one of `NAMES`, a run's folder, a weights file, `module:name`, `file.py:name`,
-    a function from an observation to a pawn, or an object with `act`.
-
-    `seed` fixes its random choices. Only the last four run code.
-    """
-    if isinstance(agent, Agent):
-        if seed is not None:
-            agent.seed(seed)
-        return agent
-    if not isinstance(agent, str | os.PathLike):
-        return OwnAgent(agent, seed=seed)
-    text = str(os.fspath(agent))
-    name = text.strip().lower() if isinstance(agent, str) else None
+def _named(name: str, seed: int | None) -> Agent:
     if name in LEVELS:
         return shipped(name, seed)
     if name == "expert":
-        return expert(seed=seed)
-    if name == "perfect":
-        return ValueAgent(name, Exact(), seed=seed)
-    if name in ("random", "heuristic"):
-        return (RandomAgent if name == "random" else HeuristicAgent)(name, seed)
+        return _expert(seed)
+    return Perfect(name, Exact(), seed=seed) if name == "perfect" else ScriptedAgent(name, seed)
 
-    path = os.path.expanduser(text)  # noqa: PTH111 - pathlib raises for an unknown user
-    if os.path.exists(path):  # noqa: PTH110 - and for a name that is too long
+
+def shipped_name(text: str) -> str | None:
+    """Which of `NAMES` a text means."""
+    return _PLAYERS.get(text.strip().lower())
+
+
+def split_code(text: str) -> tuple[str, dict[str, str]]:
+    """`runs/mine@model=mine.py:Net` is a file, and the code that it needs."""
+    source, *parts = re.split(r"@(model|encoder)=", text)
+    return source, dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def runs_code(text: str) -> bool:
+    """Whether loading this text would import somebody's code."""
+    source, own = split_code(split_lookahead(text)[0])
+    return bool(own) or names_code(source)
+
+
+def split_lookahead(text: str) -> tuple[str, int | None]:
+    """`runs/first+2` is an agent and a depth, unless a file has that very name."""
+    found = re.fullmatch(r"(.*\S)\s*\+\s*([0-9]{1,9})\s*", text)
+    if not found or os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111 - never raise
+        return text, None
+    return found[1], int(found[2])
+
+
+def _plain(agent: Any, seed: int | None, prefer_values: bool, own: dict[str, Any]) -> Agent:
+    text = str(os.fspath(agent)) if isinstance(agent, str | os.PathLike) else ""
+    source, named = split_code(text) if isinstance(agent, str) else (text, {})
+    path = os.path.expanduser(source)  # noqa: PTH111 - pathlib raises for an unknown user
+    name = shipped_name(source) if isinstance(agent, str) else None
+    if not name and os.path.exists(path):  # noqa: PTH110 - and for a name that is too long
         if path.endswith(".py"):
             raise AgentError(f"say which function or object is the agent, as in {text}:act")
-        return ValueAgent(text, *read_weights(Path(path)), seed)
-    if names_code(text):
-        return OwnAgent(import_player(text.strip()), text, seed)
-    if name is None or os.sep in text or "." in text:
-        raise FileError(f"there is no file or folder {text}")
+        return trained(text, Path(path), seed, **named | own)
+    if (own or named) and (name or not text):
+        raise AgentError("a model or an encoder goes with a run's folder or a weights file")
+    if name:
+        loaded = _named(name, seed)
+        loaded.name, loaded._shipped_as = text.strip().lower(), name
+        return loaded
+    if not isinstance(agent, str | os.PathLike):
+        return agent if isinstance(agent, Agent) else hosted(Guest(agent), seed, prefer_values)
+    if names_code(text) and not named:
+        return hosted(Imported(text), seed, prefer_values)
+    if not isinstance(agent, str) or os.sep in text or "." in text:
+        raise FileError(f"there is no file or folder {source}")
     raise AgentError(unknown("agent", text, NAMES))
 
 
-def names_code(text: str) -> bool:
-    """Whether loading this name would import somebody's code."""
-    source, _, name = text.strip().rpartition(":")
-    return bool(source) and all(part.isidentifier() for part in name.split("."))
+def load(
+    agent: Any,
+    seed: int | None = None,
+    *,
+    lookahead: int | None = None,
+    model: Any = None,
+    encoder: Any = None,
+) -> Agent:
+    """An agent for one of `NAMES`, a run's folder, a weights file, `module:name`, `file.py:name`,
+    a function from an observation to a pawn, or an object with `act`, `moves` or `values`.
+
+    `seed` fixes its random choices. `lookahead`, or `+2` after a text, makes an agent with values
+    search so many rolls deep. Names, folders and weights files run no code: a run of one's own
+    `model` or `encoder` needs that named again.
+    """
+    source, depth = split_lookahead(agent) if isinstance(agent, str) else (agent, None)
+    if lookahead is not None and depth not in (None, lookahead):
+        raise AgentError(f"{agent!r} has a lookahead already, and it is not {lookahead}")
+    depth = depth if lookahead is None else lookahead
+    if depth is not None:
+        depth = integer(depth, "lookahead", 0, MAX_LOOKAHEAD)
+    own = {
+        key: value
+        for key, value in {"model": model, "encoder": encoder}.items()
+        if value is not None
+    }
+    loaded = _plain(source, seed, bool(depth), own)
+    if isinstance(loaded, ValueAgent) and depth is not None:
+        name, loaded = split_lookahead(loaded.name)[0], loaded._looking_ahead(depth)
+        loaded.name = f"{name}+{depth}"
+    elif depth:
+        raise AgentError(f"agent {loaded.name!r} has no `values`, so it cannot look ahead")
+    if seed is not None and (isinstance(agent, Agent) or depth is not None):
+        loaded.seed(seed)
+    return loaded
+
+
+def with_values(agent: Any, role: str) -> ValueAgent:
+    """An agent that must be able to judge positions."""
+    loaded = load(agent)
+    if not isinstance(loaded, ValueAgent):
+        raise AgentError(f"the {role} must have `values`, as hard does; {loaded.name!r} has none")
+    return loaded

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ludo_agents.players.valued import ValueAgent
-from ludo_agents.value.network import Evaluator
+from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Expectimax, Moves
-from ludo_env.engine import core
+from ludo_env.envs.states import States
 from ludo_env.support.jit import Array
 
 # With these, even the interpreted search on screen answers within half a second.
@@ -17,18 +17,21 @@ class Expert(ValueAgent):
     slow = True
 
     def __init__(self, glance: Evaluator, seed: int | None = None) -> None:
-        super().__init__("expert", Expectimax(glance, DEPTH), seed=seed)
-        self.glance = glance
+        super().__init__("expert", glance, seed=seed)
+        self.evaluator = Expectimax(glance, DEPTH)
 
-    def pick(self, states: Array, dice: Array, noise: Array) -> Array:
-        moves, everyone = Moves(self.glance, states, dice[:, None]), np.arange(len(states))
-        slots, chances = moves.slots[:, 0, :4], np.nan_to_num(moves.by_pawn(), nan=-1)
-        best: Array = chances.argmax(axis=1)
-        others = np.where(slots == slots[everyone, best, None], -1, chances)
-        close = np.flatnonzero(chances[everyone, best] - others.max(axis=1) < CLOSE)
+    def pick(self, states: States, dice: Array, noise: Array) -> Array:
+        moves = Moves(self.glance, states, choices_only=True)
+        best, others = moves.best(), moves.chances.copy()
+        others[best] = -np.inf
+        second = moves.best(others)
+        close = np.flatnonzero(moves.chances[best] - others[second] < CLOSE)
         if len(close):
-            rivals = np.stack([best[close], others[close].argmax(axis=1)])
-            values = self.evaluator(moves.after[slots[close, rivals].ravel()]).reshape(2, -1, 4)
-            first, second = values[:, np.arange(len(close)), states[close, core.TURN]]
-            best[close] = np.where(second > first, rivals[1], rivals[0])
-        return best
+            values = self.evaluator(moves.after[np.concatenate([best[close], second[close]])])
+            first, other = values.reshape(2, -1, 4)[:, np.arange(len(close)), states.turn[close]]
+            best[close] = np.where(other > first, second[close], best[close])
+        pawns: Array = moves.pawns[best]
+        return pawns
+
+    def _looking_ahead(self, depth: int) -> ValueAgent:
+        return ValueAgent(self.name, self.glance)._looking_ahead(depth)

@@ -2,16 +2,16 @@
 
 from dataclasses import asdict, dataclass
 
-import numpy as np
-
-from ludo_agents.value.network import Evaluator
-from ludo_agents.value.search import move_values
-from ludo_env.engine import core
-from ludo_env.engine.board import HOME, LAST, TRACK, YARD, seen_by
+from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.search import Moves
+from ludo_env.engine import core, moves
+from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by
+from ludo_env.engine.core import State
 from ludo_env.engine.dice import BITS, derive
+from ludo_env.envs.states import States, from_rows, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
-from ludo_env.support.jit import Array, kernel
+from ludo_env.support.jit import Array, kernel, shared, shared_large
 
 GLANCE = 12  # how far behind a square a pawn counts as a threat to it
 
@@ -30,47 +30,59 @@ class Lapses:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
 
 
+@shared_large
+def overlook(state: State, noise: int, miss_threat: float, miss_capture: float) -> None:
+    """Send the opponents that go unseen to their yards. The legal pawns stay the true ones."""
+    seat = core.moving(state)
+    view = moves.outlook(state, seat)
+    targets = at_stake = 0  # pawns that could be captured; places that are left or landed on
+    for pawn in range(4):
+        if (state[core.LEGAL] >> pawn) & 1:
+            move = moves.describe(state, view, state[core.DIE], pawn)
+            targets |= move.victims
+            at_stake |= (1 << move.target) | ((1 << (move.origin + 1)) >> 1)
+    at_stake &= OWN_TRACK
+    glance = (1 << GLANCE) - 1
+    for pawn in range(16):
+        if not core.is_opponent(state, seat, pawn >> 2) or not YARD < state[pawn] <= LAST:
+            continue
+        place = seen_by(seat, pawn >> 2, state[pawn])
+        round_the_corner = (at_stake & glance) << (TRACK - 1 - place)
+        chance = miss_threat if ((at_stake >> (place + 1)) | round_the_corner) & glance else 0.0
+        if (targets >> pawn) & 1:
+            chance = miss_capture
+        # One draw for each square: a stack is seen or missed whole.
+        if derive(noise, place) < chance * BITS:
+            state[pawn] = YARD
+    core.index_state(state)
+
+
+@shared
+def hurry_factor(state: State, pawn: int, hurry: float) -> float:
+    """What a move's chance counts for: less, unless it moves the leading pawn."""
+    first, lead = 4 * core.moving(state), 0
+    for other in range(first, first + 4):
+        lead = max(lead, state[other] if state[other] != HOME else YARD)
+    return 1.0 if state[first + pawn] == lead else 1 - hurry
+
+
 @kernel
-def _overlook(
-    states: Array, dice: Array, noise: Array, miss_threat: float, miss_capture: float, legal: Array
-) -> None:
-    """Note the legal pawns, then take the opponents that go unseen off the board."""
-    for row in range(len(states)):
-        state = states[row]
-        seat = state[core.TURN]
-        legal[row] = core.legal_pawns(state, dice[row])
-        targets = threatened = 0
-        for pawn in range(4):
-            progress = state[4 * seat + pawn]
-            if (legal[row] >> pawn) & 1:
-                target = core.landing(progress, dice[row])
-                targets |= core.victims(state, seat, target)
-                threatened |= (1 << target) | ((1 << (progress + 1)) >> 1)
-        threatened &= (1 << (LAST + 1)) - 1
-        for pawn in range(16):
-            if pawn >> 2 == seat or not YARD < state[pawn] <= LAST:
-                continue
-            place = seen_by(seat, pawn >> 2, state[pawn])
-            ahead = (threatened >> (place + 1)) | ((threatened & 4095) << (TRACK - 1 - place))
-            chance = miss_threat if ahead & ((1 << GLANCE) - 1) else 0.0
-            if (targets >> pawn) & 1:
-                chance = miss_capture
-            # One draw for each square: a stack is seen or missed whole.
-            if derive(noise[row], place) < chance * BITS:
-                state[pawn] = YARD
-        core.index_state(state)
+def _overlook_all(rows: Array, noise: Array, miss_threat: float, miss_capture: float) -> None:
+    for index in range(len(rows)):
+        overlook(rows[index], noise[index], miss_threat, miss_capture)
 
 
-def pick_with_lapses(
-    evaluator: Evaluator, lapses: Lapses, states: Array, dice: Array, noise: Array
-) -> Array:
+@kernel
+def _hurry_all(origins: Array, pawns: Array, rows: Array, hurry: float, scores: Array) -> None:
+    for index in range(len(origins)):
+        scores[index] *= hurry_factor(rows[origins[index]], pawns[index], hurry)
+
+
+def pick_with_lapses(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    seen, legal = states.copy(), np.empty(len(states), np.int64)
-    _overlook(seen, dice, noise, float(lapses.miss_threat), float(lapses.miss_capture), legal)
-    values = move_values(evaluator, seen, dice)
-    own = np.take_along_axis(states, 4 * states[:, core.TURN, None] + np.arange(4), axis=1)
-    own = np.where(own == HOME, YARD, own)
-    leads = (own == own.max(axis=1, keepdims=True)) & (own > YARD)
-    values *= np.where(leads, 1, 1 - lapses.hurry)
-    pawns: Array = np.where(legal[:, None] >> np.arange(4) & 1, values, -1).argmax(axis=1)
+    seen = rows_of(states).copy()
+    _overlook_all(seen, noise, float(lapses.miss_threat), float(lapses.miss_capture))
+    judged = Moves(evaluator, from_rows(seen), choices_only=True)
+    _hurry_all(judged.origins, judged.pawns, seen, float(lapses.hurry), judged.chances)
+    pawns: Array = judged.pawns[judged.best()]
     return pawns

@@ -1,72 +1,66 @@
-"""A user's own agent: a function or an object, or `module:name` or `file.py:name` for one."""
+"""A user's own agent, as one of ours: from an object that moves, or from one that has values."""
 
 import functools
-import importlib
-import importlib.util
-import sys
-from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 import numpy as np
 
 from ludo_agents.players.agent import Agent
-from ludo_env.engine import core
-from ludo_env.envs.observation import observations
-from ludo_env.envs.opponents import Policy
+from ludo_agents.players.valued import ValueAgent
+from ludo_env.envs.opponents import Guest, Policy, way_of, whereabouts
+from ludo_env.envs.states import States
 from ludo_env.errors import AgentError
-from ludo_env.support.checks import unknown
+from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
 
 
-class OwnAgent(Agent):
-    thread_safe = False  # it may keep state, or draw from a generator of its own
-
-    def __init__(self, player: Any, name: str | None = None, seed: int | None = None) -> None:
-        self.policy = Policy(player, name)
-        super().__init__(self.policy.name, seed)
+class _Host(Agent):
+    thread_safe = False  # the guest may keep state, or draw from a generator of its own
+    guest: Guest
 
     def seed(self, seed: int | None) -> None:
         super().seed(seed)
         if seed is not None:
-            self.policy.seed(int(self._random.integers(2**32)))
+            self.guest.call("seed", int(self._random.integers(2**32)))
 
-    def pick(self, states: Array, dice: Array, noise: Array) -> Array:
-        if not len(states):
-            return np.empty(0, np.int64)
-        seen = observations(states, states[:, core.TURN], dice)
-        return self.policy.ask(seen, states, np.arange(len(states)), dice)
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        self.guest.call("on_new_games", games, seats)
 
 
-def _module(source: str) -> ModuleType:
-    """Import as `python` would: a script finds its neighbours, a module the current folder."""
-    path = Path(source).expanduser().resolve()
-    is_file = source.lower().endswith(".py")
-    folder = str(path.parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if not is_file:
-        return importlib.import_module(source)
-    name = f"_ludo_agent_{len(sys.modules)}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise ImportError(f"{path} is no Python file")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+class OwnPolicy(_Host):
+    def __init__(self, guest: Guest, seed: int | None) -> None:
+        self.guest, self.policy = guest, Policy(guest)
+        super().__init__(guest.name, seed)
+
+    def pick(self, states: States, dice: Array, noise: Array) -> object:
+        return self.policy.pick(states, dice, noise)
 
 
-def import_player(spec: str) -> Any:
-    """The function or object that `spec` names. A class is called without arguments."""
-    source, _, name = spec.rpartition(":")
-    try:
-        module = _module(source)
-        if not hasattr(module, name.partition(".")[0]):
-            public = [key for key in vars(module) if not key.startswith("_")]
-            raise AgentError(unknown(f"name in {source},", name, public))
-        player = functools.reduce(getattr, name.split("."), module)
-        return player() if isinstance(player, type) else player
-    except AgentError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise AgentError(f"cannot load agent {spec!r}: {type(error).__name__}: {error}") from error
+def _checked_values(guest: Guest, states: States) -> Array:
+    """The guest's values. Empty seats and finished games are not its concern."""
+    if not len(states):
+        return np.empty((0, 4))
+    answer = guest.call("values", states, about=functools.partial(whereabouts, states))
+    given = as_array(answer, f"values from agent {guest.name!r}", AgentError)
+    if given.shape != (len(states), 4) or given.dtype.kind not in "fiub":
+        raise AgentError(
+            f"agent {guest.name!r} must give numbers of shape ({len(states)}, 4), one for each "
+            f"seat, not {given.dtype} of shape {given.shape}"
+        )
+    values, winners = np.where(states.seated, given.astype(np.float64), 0), states.winners
+    over = np.flatnonzero(winners.ravel()) // 4
+    values[over] = winners[over]
+    if not np.isfinite(values).all():
+        row = int(np.isfinite(values).all(axis=1).argmin())
+        raise AgentError(f"agent {guest.name!r} gave {given[row]} {whereabouts(states, row)}")
+    return values
+
+
+class OwnValues(_Host, ValueAgent):
+    def __init__(self, guest: Guest, seed: int | None) -> None:
+        self.guest = guest
+        super().__init__(guest.name, functools.partial(_checked_values, guest), seed=seed)
+
+
+def hosted(guest: Guest, seed: int | None, prefer_values: bool = False) -> Agent:
+    has_values = way_of(guest.player) == "values" or (prefer_values and guest.has("values"))
+    return (OwnValues if has_values else OwnPolicy)(guest, seed)

@@ -1,85 +1,109 @@
 """The two yardsticks. `heuristic` is fixed for good: published win rates are against it."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from ludo_agents.players.agent import Agent
-from ludo_env.engine import core, threats
-from ludo_env.engine.board import LAST, YARD
+from ludo_env.engine import core, dice, moves, threats
+from ludo_env.engine.board import LAST
 from ludo_env.engine.core import State
-from ludo_env.engine.dice import any_of
-from ludo_env.support.jit import Array, count_bits, kernel, shared
+from ludo_env.envs import stepping
+from ludo_env.envs.replies import waits_for
+from ludo_env.envs.states import States, rows_of
+from ludo_env.support.jit import Array, kernel, shared, shared_large
 
 TIE = 1e-9  # equal sums can round differently
 
 
-@kernel
-def _random(states: Array, dice: Array, noise: Array, out: Array) -> None:
-    for row in range(len(states)):
-        out[row] = any_of(core.legal_pawns(states[row], dice[row]), noise[row])
-
-
 @shared
-def _danger(state: State, seat: int, progress: int) -> float:
-    if progress == YARD or progress > LAST or (threats.shelter(state, seat) >> progress) & 1:
-        return 0.0
-    missed = 1.0
-    for gap in range(1, 4):
-        missed *= 1 - threats.hitting_faces(state, (seat + gap) & 3, seat, progress) / 6
-    return 1 - missed
-
-
-@shared
-def heuristic_score(state: State, die: int, pawn: int, after: State) -> float:
+def heuristic_score(state: State, pawn: int, after: State) -> float:
     """What `heuristic` thinks of a legal move. `after` is scratch space."""
-    seat = state[core.TURN]
-    origin = state[4 * seat + pawn]
-    core.copy_state(state, after)
-    captured = core.play(after, die, pawn)
-    score = 0.05 * origin
-    if captured:
+    seat = core.moving(state)
+    move = moves.describe(state, moves.outlook(state, seat), state[core.DIE], pawn)
+    score = 0.05 * move.origin
+    if move.victims:
         score += 15
         for victim in range(16):
-            score += ((captured >> victim) & 1) * (state[victim] + 1)
-    if origin == YARD:
+            score += ((move.victims >> victim) & 1) * (state[victim] + 1)
+    if move.comes_out:
         score += 22
-    elif origin > LAST:
+    elif move.origin > LAST:
         score -= 6
-    elif after[4 * seat + pawn] > LAST:
+    elif move.leaves_track:
         score += 8
+    core.copy_state(state, after)
+    core.play(after, state[core.DIE], pawn)
     for own in range(4 * seat, 4 * seat + 4):
-        score -= 1.6 * _danger(after, seat, after[own]) * (after[own] + 12)
+        score -= 1.6 * threats.hit_chance(after, seat, after[own]) * (after[own] + 12)
     return score
 
 
+@shared_large
+def _best_scored(state: State, after: State) -> int:
+    """A bit for each legal pawn with the highest score."""
+    best, top = 0, -np.inf
+    for pawn in range(4):
+        if (state[core.LEGAL] >> pawn) & 1:
+            score = heuristic_score(state, pawn, after)
+            if score > top + TIE:
+                top, best = score, 0
+            if score >= top - TIE:
+                best |= 1 << pawn
+    return best
+
+
+@shared
+def _choice(state: State, noise: int, scores: bool, after: State) -> int:
+    pawns = state[core.LEGAL]
+    if scores and not core.only_move(state, pawns):
+        pawns = _best_scored(state, after)
+    return dice.any_of(pawns, noise)
+
+
 @kernel
-def _heuristic(states: Array, dice: Array, noise: Array, after: Array, out: Array) -> None:
-    for row in range(len(states)):
-        best = legal = core.legal_pawns(states[row], dice[row])
-        if count_bits(legal) > 1:
-            top = -np.inf
-            for pawn in range(4):
-                if (legal >> pawn) & 1:
-                    score = heuristic_score(states[row], dice[row], pawn, after)
-                    if score > top + TIE:
-                        top, best = score, 0
-                    if score >= top - TIE:
-                        best |= 1 << pawn
-        out[row] = any_of(best, noise[row])
+def _pick(rows: Array, noise: Array, scores: bool, after: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        out[index] = _choice(rows[index], noise[index], scores, after)
 
 
-class RandomAgent(Agent):
-    """Any legal pawn, each as likely."""
+@kernel
+def _reply(
+    rows: Array,
+    bot: int,
+    games: Array,
+    config: Array,
+    reward: Array,
+    events: Array,
+    scores: bool,
+    after: Array,
+) -> int:
+    moved = 0
+    for row in rows:
+        game = games[row]
+        while waits_for(game, bot):
+            pawn = _choice(game, dice.noise(game), scores, after)
+            stepping.take_turn(game, pawn, config, reward, events)
+            moved += 1
+    return moved
 
-    def pick(self, states: Array, dice: Array, noise: Array) -> Array:
+
+class ScriptedAgent(Agent):
+    """`heuristic` plays the move with the highest score, and `random` any. Ties go by chance."""
+
+    def __init__(self, name: str, seed: int | None = None) -> None:
+        super().__init__(name, seed)
+        self.scores = name == "heuristic"
+
+    def pick(self, states: States, dice: Array, noise: Array) -> Array:
         out = np.empty(len(states), np.int64)
-        _random(states, dice, noise, out)
+        _pick(rows_of(states), noise, self.scores, np.empty(core.STATE_SIZE, np.int64), out)
         return out
 
+    def _replies(self) -> Callable[..., int]:
+        return self._reply
 
-class HeuristicAgent(Agent):
-    """The legal move with the highest `heuristic_score`; ties are broken at random."""
-
-    def pick(self, states: Array, dice: Array, noise: Array) -> Array:
-        out = np.empty(len(states), np.int64)
-        _heuristic(states, dice, noise, np.empty(core.STATE_SIZE, np.int64), out)
-        return out
+    def _reply(self, *arguments: Any) -> int:
+        arguments += self.scores, np.empty(core.STATE_SIZE, np.int64)
+        return _reply.compiled(*arguments)

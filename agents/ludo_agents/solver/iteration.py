@@ -14,7 +14,8 @@ from tqdm import tqdm
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
 from ludo_env.engine.core import State
-from ludo_env.engine.rules import Rules, checked_state
+from ludo_env.engine.rules import Rules, can_play, checked_state
+from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array, kernel, shared
 
@@ -33,8 +34,14 @@ def positions(pawns: int, players: int = 2) -> int:
     return int(3 * _hands(pawns) ** players)
 
 
-def require_solvable(pawns: int, players: int = 2) -> None:
-    if pawns > 2 or players != 2:
+def is_solved(rules: Rules, players: int) -> bool:
+    """Whether the game is small enough."""
+    return players == 2 and rules.pawns <= 2
+
+
+def require_solvable(rules: Rules, players: int = 2) -> None:
+    pawns, players = rules.pawns, players if can_play(rules, players) else 4
+    if not is_solved(rules, players):
         raise LudoError(
             f"{players} players with {pawns} pawns each have {positions(pawns, players):,} "
             f"positions; only two players with one or two pawns ({positions(2):,}) can be solved"
@@ -48,7 +55,9 @@ def _hand(state: State, seat: int) -> int:
     for pawn in range(4 * seat, 4 * seat + 4):
         left = HOME - state[pawn]
         rear, second = max(rear, left), max(second, min(rear, left))
-    return second * (2 * PLACES + 1 - second) // 2 + rear - second
+    # Pairs are listed by `second`, whose values begin PLACES, PLACES - 1, ... pairs each.
+    earlier = second * PLACES - second * (second - 1) // 2
+    return earlier + rear - second
 
 
 @shared
@@ -133,19 +142,19 @@ class Solution:
         start = checked_state(self.rules, self.rules.start(2))
         return float(self.values[index_of(start)])
 
-    def __call__(self, states: Array) -> Array:
+    def __call__(self, states: States) -> Array:
         """As an `Evaluator`, for states that it covers."""
         out = np.zeros((len(states), 4))
-        _look_up(states, self.values, out)
+        _look_up(rows_of(states), self.values, out)
         return out
 
 
 def iterate(rules: Rules, progress: bool = False) -> Solution:
     """Solve a game from nothing."""
-    require_solvable(rules.pawns)
+    require_solvable(rules)
     left = [(rear, second) for second in range(PLACES) for rear in range(second, PLACES)]
-    hands = HOME - np.array(left[: _hands(rules.pawns)])
-    start = np.array(checked_state(rules, replace(rules.start(2), turn=0)))
+    hands = HOME - np.array(left[: _hands(rules.pawns)], np.int64)
+    start = np.array(checked_state(rules, replace(rules.start(2), turn=0)), np.int64)
     links = np.zeros((len(hands) ** 2, ROLLS, 2), np.int32)
     scratch = np.zeros((2, core.STATE_SIZE), np.int64)
     bar = functools.partial(tqdm, disable=not progress, leave=False)

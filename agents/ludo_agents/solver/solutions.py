@@ -8,21 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
 from ludo_agents.solver.iteration import Solution, iterate, positions, require_solvable
-from ludo_agents.storage import Format
-from ludo_agents.value.network import Evaluator
+from ludo_agents.storage import TensorFormat
+from ludo_agents.value.evaluator import Evaluator
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
-from ludo_env.engine.position import from_state
-from ludo_env.engine.rules import Rules, as_rules, rules_of, switch_bits
+from ludo_env.engine.rules import Rules, as_rules, switch_bits
+from ludo_env.engine.switches import PLAY_BITS
+from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.files import write_atomically
+from ludo_env.support.folders import cache_folder
 from ludo_env.support.jit import Array
 
-FORMAT = Format("table", 1)
-PLAY_SWITCHES = 15  # the roll-off changes no position's value
+FORMAT = TensorFormat("table")
 
 _log = logging.getLogger("ludo_agents")
 _solving = threading.Lock()
@@ -33,9 +33,7 @@ def _name(rules: Rules) -> str:
 
 
 def table_path(rules: Rules) -> Path:
-    home = os.environ.get("LUDO_HOME")
-    folder = Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("ludo-env")
-    return folder / f"table-{switch_bits(rules) & PLAY_SWITCHES:04b}-{rules.pawns}.safetensors"
+    return cache_folder() / f"table-{switch_bits(rules) & PLAY_BITS:04b}-{rules.pawns}.safetensors"
 
 
 def read_table(path: Path, rules: Rules) -> Solution:
@@ -60,7 +58,7 @@ def cached(rules: Rules) -> Solution | None:
 def solve(rules: Rules | str, *, progress: bool = False) -> Solution:
     """Solve the two-player game under rules with one or two pawns, or read it from the cache."""
     rules = as_rules(rules)
-    require_solvable(rules.pawns)
+    require_solvable(rules)
     if solution := cached(rules):
         return solution
     solution, path = iterate(rules, progress), table_path(rules)
@@ -82,33 +80,34 @@ class Exact:
 
     def __init__(self, fallback: Evaluator | None = None) -> None:
         self.fallback = fallback
-        self.tables: dict[tuple[int, int], Solution | None] = {}
+        self.solutions: dict[Rules, Solution | None] = {}
 
-    def __call__(self, states: Array) -> Array:
-        out_of_home = (states[:, :16].reshape(-1, 4, 4) != HOME).sum(axis=2).max(axis=1)
-        opposite = states[:, core.SEATED] % 5 == 0
-        solvable = opposite & (states[:, core.SEATED] != 15) & (out_of_home <= 2)
-        switches = states[:, core.SWITCHES] & PLAY_SWITCHES
-        kinds = np.where(solvable, 2 * switches + (states[:, core.PAWNS] > 1), -1)
+    def __call__(self, states: States) -> Array:
+        rows = rows_of(states)
+        solvable = (states.seated.sum(axis=1) == 2) & ((states.pawns != HOME).sum(axis=2) <= 2).all(
+            axis=1
+        )
+        kinds = np.where(
+            solvable, 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1), -1
+        )
         out = np.empty((len(states), 4))
         for kind in np.unique(kinds):
-            rows = np.flatnonzero(kinds == kind)
-            table = self._table(states[rows[0]]) if kind >= 0 else None
-            out[rows] = (table or self.fallback or _refuse)(states[rows])
+            alike = np.flatnonzero(kinds == kind)
+            solution = self._solution(states.rules(alike[0])) if kind >= 0 else None
+            out[alike] = (solution or self.fallback or _refuse)(states[alike])
         return out
 
-    def _table(self, state: Array) -> Solution | None:
-        rules = replace(rules_of(state), pawns=min(int(state[core.PAWNS]), 2))
-        key = switch_bits(rules) & PLAY_SWITCHES, rules.pawns
+    def _solution(self, rules: Rules) -> Solution | None:
+        rules = replace(rules, pawns=min(rules.pawns, 2), roll_off=True)
         find = cached if self.fallback else functools.partial(solve, progress=True)
         with _solving:
-            if key not in self.tables:
-                self.tables[key] = find(rules)
-        return self.tables[key]
+            if rules not in self.solutions:
+                self.solutions[rules] = find(rules)
+        return self.solutions[rules]
 
 
-def _refuse(states: Array) -> Array:
+def _refuse(states: States) -> Array:
     raise AgentError(
         "'perfect' plays two players with at most two pawns each left to bring home, "
-        f"not {from_state(states[0])}"
+        f"not {states.position(0)}"
     )

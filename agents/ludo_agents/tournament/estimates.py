@@ -9,10 +9,17 @@ from ludo_env.support.jit import Array
 Z = 1.959964
 
 
+def quantile(samples: int) -> float:
+    """Student's in place of Z, to first order: few samples say little about their own spread."""
+    return Z + (Z**3 + Z) / (4 * samples)
+
+
 class Mean:
     """The mean of independent samples. In the arena a sample is a deal: all games with its dice."""
 
-    def __init__(self) -> None:
+    def __init__(self, surprise: float = 0.5) -> None:
+        """`surprise` is how far off a sample could well be, though none so far was."""
+        self.surprise = surprise
         self.count, self.total, self.squares = 0, 0.0, 0.0
 
     def add(self, samples: Array) -> None:
@@ -31,18 +38,18 @@ class Mean:
 
     @property
     def variance(self) -> float:
-        """Of the mean. A made-up sample, half a win off, keeps a few equal ones uncertain."""
-        return (self.spread + 0.25) / self.count**2
+        """Of the mean. A made-up surprise keeps a few equal samples uncertain."""
+        return (self.spread + self.surprise**2) / self.count**2
 
-    def interval(self, top: float = 1.0) -> list[float]:
-        """The normal interval, cut to the range from 0 to `top`."""
-        half = Z * math.sqrt(self.variance)
-        return [min(max(bound, 0.0), top) for bound in (self.value - half, self.value + half)]
+    def interval(self, top: float = 1.0, bottom: float = 0.0) -> list[float]:
+        """Student's interval, cut to the range from `bottom` to `top`."""
+        half = quantile(self.count) * math.sqrt(self.variance)
+        return [min(max(bound, bottom), top) for bound in (self.value - half, self.value + half)]
 
     def wilson(self) -> list[float]:
         """Wilson's interval, for as many independent games as would give this variance."""
-        rate = self.value
-        games = max(rate * (1 - rate) / self.variance, self.count)
+        rate = min(max(self.value, 0.0), 1.0)
+        games = max(rate * (1 - rate) / self.variance * (Z / quantile(self.count)) ** 2, self.count)
         centre = rate + Z * Z / (2 * games)
         half = Z * math.sqrt(rate * (1 - rate) / games + (Z / (2 * games)) ** 2)
         low, high = ((centre + sign * half) / (1 + Z * Z / games) for sign in (-1, 1))

@@ -1,45 +1,92 @@
-"""How far an agent is from perfect play."""
+"""What an agent's moves give away: by the solved table, or else by a stronger player's values."""
 
+import heapq
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from ludo_agents.players.catalog import load
+from ludo_agents.players.catalog import load, shipped, shipped_name, with_values
+from ludo_agents.players.expert import Expert
 from ludo_agents.players.valued import ValueAgent
-from ludo_agents.solver.iteration import Solution
+from ludo_agents.solver.iteration import is_solved, require_solvable
 from ludo_agents.solver.solutions import solve
-from ludo_agents.tournament.arena import MAX_GAMES, PIECE_GAMES
+from ludo_agents.tournament.arena import MAX_GAMES, PIECE_GAMES, runs_in_threads
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.schedule import Schedule
-from ludo_agents.value.search import move_values
-from ludo_env.engine import core
-from ludo_env.engine.dice import check_seed, seed_key
-from ludo_env.engine.rules import Rules, as_rules, checked_state
+from ludo_agents.tournament.schedule import Piece, Schedule
+from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.search import Moves
+from ludo_env.engine import core, moves
+from ludo_env.engine.dice import check_seed, first_of, seed_key
+from ludo_env.engine.rules import Players, Rules, as_rules, opening
+from ludo_env.envs.states import States, rows_of
 from ludo_env.support.checks import integer
-from ludo_env.support.jit import Array
+from ludo_env.support.jit import Array, kernel
+from ludo_env.support.threads import check_threads, in_order
 
 SAME = 1e-6  # moves this close are equally good: the table is in single precision
+SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
+JUDGED_PIECE_GAMES = 48
+COSTLIEST = 5
+KINDS = ("capture", "escape", "coming_out", "race")  # a decision is the first that it offers
+EXACT_LIMITS = "Every move is measured against perfect play."
+JUDGED_LIMITS = (
+    "The judge is not perfect. Its errors count as the agent's, and mistakes that it shares go "
+    "unseen, so the figure says little about agents as strong as Hard."
+)
+
+
+@kernel
+def _kinds(rows: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        state, offers = rows[index], 1 << 3
+        view = moves.outlook(state, core.moving(state))
+        for pawn in range(4):
+            if (state[core.LEGAL] >> pawn) & 1:
+                move = moves.describe(state, view, state[core.DIE], pawn)
+                escapes = move.starts_in_danger and not move.lands_in_danger
+                offers |= (move.victims != 0) | (escapes << 1) | (move.comes_out << 2)
+        out[index] = first_of(offers)
 
 
 class _Regret:
-    """What the moves from some seats give away, by the table."""
+    """What the first agent of a piece gives away, in points."""
 
-    def __init__(self, solution: Solution, seats: Array) -> None:
-        self.solution, self.seats = solution, seats
-        self.lost = np.zeros(len(seats))
-        self.decisions = self.best = 0
+    def __init__(self, judge: Evaluator, piece: Piece) -> None:
+        self.judge, self.graded = judge, piece.lineups == 0
+        self.lost = np.zeros(len(piece.dice))
+        self.by_kind = np.zeros((3, len(KINDS)))  # points lost, decisions, and best moves
+        self.costliest: list[dict[str, Any]] = []
 
-    def __call__(self, games: Array, states: Array, dice: Array, pawns: Array) -> None:
-        own = (states[:, core.TURN] == self.seats[games]) & (pawns != core.NO_PAWN)
-        values = move_values(self.solution, states[own], dice[own])
+    def __call__(self, states: States, pawns: Array) -> None:
+        own = self.graded[states.game, states.turn] & (states.action_mask.sum(axis=1) > 1)
+        states, pawns = states[own], pawns[own]
+        values = Moves(self.judge, states, choices_only=True).by_pawn()
         top = np.nanmax(values, axis=1)
-        lost = top - values[np.arange(len(values)), pawns[own]]
-        self.lost[games[own]] += lost
-        matters = top - np.nanmin(values, axis=1) > SAME
-        self.decisions += int(matters.sum())
-        self.best += int((matters & (lost <= SAME)).sum())
+        lost = top - values[np.arange(len(values)), pawns]
+        self.lost[states.game] += 100 * lost
+        matters, kinds = top - np.nanmin(values, axis=1) > SAME, np.empty(len(states), np.int64)
+        _kinds(rows_of(states), kinds)
+        for row, amounts in enumerate((100 * lost, matters, matters & (lost <= SAME))):
+            self.by_kind[row] += np.bincount(kinds, amounts, len(KINDS))
+        least = self.costliest[-1]["points_lost"] if len(self.costliest) == COSTLIEST else 0
+        for row in np.argsort(-lost)[:COSTLIEST]:
+            if lost[row] > max(least / 100, SAME):
+                mistake = {
+                    "position": str(states.position(row)),
+                    "die": int(states.die[row]),
+                    "played": int(pawns[row]),
+                    "best": int(np.nanargmax(values[row])),
+                    "kind": KINDS[kinds[row]],
+                    "points_lost": 100 * float(lost[row]),
+                }
+                self.costliest = _worst([*self.costliest, mistake])
+
+
+def _worst(mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    different = {(mistake["position"], mistake["die"]): mistake for mistake in mistakes}
+    return heapq.nlargest(COSTLIEST, different.values(), lambda mistake: mistake["points_lost"])
 
 
 def grade(
@@ -49,33 +96,68 @@ def grade(
     seed: int | None = 0,
     *,
     progress: bool = False,
+    players: Players | None = None,
+    judge: Any = None,
+    threads: int = 1,
 ) -> dict[str, Any]:
-    """Play an agent against `perfect`, and measure each of its moves by the solved table.
+    """Play an agent, and measure each of its moves against the best one.
+
+    Two players with one or two pawns are solved: there it meets `perfect`, and the table judges.
+    Elsewhere it meets `hard`, and Expert judges, without tables. `judge` names another, and
+    "expert" gives that method in a solved game too.
 
     `points_lost` is the win chance that it gives away in a game, in per cent. `best_moves` is the
     share of best moves among the decisions where the choice mattered.
     """
-    rules, seed = as_rules(rules), check_seed(seed)
-    schedule = Schedule(2, 2, integer(games, "games", 1, MAX_GAMES), PIECE_GAMES)
-    graded = load(agent, seed)
-    solution = solve(rules, progress=progress)
-    agents = [graded, ValueAgent("perfect", solution)]
-    start = np.array(checked_state(rules, rules.start(2)))
-    lost, decisions, best = Mean(), 0, 0
+    rules, seed, threads = as_rules(rules), check_seed(seed), check_threads(threads)
+    games = integer(games, "games", 1, MAX_GAMES)
+    seats = rules.start((4 if rules.teams else 2) if players is None else players).seats
+    graded, hard = load(agent, seed)._as_bot(), shipped("hard")
+    if judge is None:
+        judge = "perfect" if is_solved(rules, len(seats)) else "expert"
+    name = shipped_name(judge) if isinstance(judge, str) else None
+    if name == "perfect":
+        require_solvable(rules, len(seats))
+        judging = ValueAgent(name, solve(rules, progress=progress))
+    else:
+        judging = Expert(hard.evaluator) if name == "expert" else with_values(judge, "judge")
+    rival = judging if name == "perfect" else hard
+    kinds = [0] + [1] * (1 if rules.teams else len(seats) - 1)
+    schedule, start = Schedule(kinds, seats, rules.teams, games, seed), opening(rules, seats)
+
+    def play(piece: Piece) -> _Regret:
+        regret, lineups = _Regret(judging.values, piece), piece.lineups.clip(max=1)
+        Match([graded, rival], start, seed_key(seed, "arena"), piece.dice, lineups).play([regret])
+        return regret
+
+    lost, by_kind, costliest = Mean(SURPRISE), np.zeros((3, len(KINDS))), _worst([])
+    pieces = schedule.pieces(PIECE_GAMES if name == "perfect" else JUDGED_PIECE_GAMES)
+    threads = threads if runs_in_threads(graded) and runs_in_threads(judging) else 1
     with tqdm(total=schedule.games, unit=" games", disable=not progress, leave=False) as bar:
-        for piece in schedule:
-            deals, lineups, places = piece.games((0, 2))
-            regret = _Regret(solution, places[:, 0])
-            Match(agents, start, seed_key(seed, "arena"), deals, lineups).play([regret])
-            lost.add(100 * regret.lost.reshape(-1, 2).mean(axis=1))
-            decisions, best = decisions + regret.decisions, best + regret.best
-            bar.update(len(deals))
+        for regret in in_order(play, pieces, threads):
+            lost.add(regret.lost.reshape(-1, schedule.size).mean(axis=1))
+            by_kind, costliest = by_kind + regret.by_kind, _worst(costliest + regret.costliest)
+            bar.update(len(regret.lost))
+
+    def summary(points: float, decisions: float, best: float) -> dict[str, Any]:
+        return {
+            "points_lost": points / schedule.games,
+            "decisions": decisions / schedule.games,
+            "best_moves": best / decisions if decisions else None,
+        }
+
     return {
         "name": graded.name,
         "rules": str(rules),
+        "players": len(seats),
         "games": schedule.games,
         "seed": seed,
+        **summary(*by_kind.sum(axis=1).tolist()),
         "points_lost": lost.value,
         "interval": lost.interval(np.inf),
-        "best_moves": best / decisions if decisions else None,
+        "kinds": {kind: summary(*own) for kind, own in zip(KINDS, by_kind.T.tolist(), strict=True)},
+        "costliest": costliest,
+        "judge": judging.name,
+        "against": rival.name,
+        "limits": EXACT_LIMITS if name == "perfect" else JUDGED_LIMITS,
     }

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ludo_agents.players.agent import Agent
-from ludo_env.engine import core, dice, threats
+from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
-from ludo_env.support.jit import Array, bit_length, kernel, shared
+from ludo_env.engine.rows import copy_rolled
+from ludo_env.envs.opponents import Bot, ask
+from ludo_env.envs.states import States, from_rows
+from ludo_env.support.jit import Array, kernel, shared
 
 # What is counted for each seat. An offer is a decision where some moves do it and others do not.
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
 NOT_ASKED = -1
 
-# Called before each roll is played, with the games' numbers, their states, dice and pawns.
-Watcher = Callable[[Array, Array, Array, Array], None]
+# Called before each roll is played, with the running games and the pawns that will move.
+Watcher = Callable[[States, Array], None]
 
 
 @kernel
@@ -23,20 +25,19 @@ def _deal(games: Array, start: Array, key: int, deals: Array, noise: Array, firs
     for row in range(len(games)):
         game_key = dice.derive(key, deals[row])
         dice.deal(games[row], start, game_key, True)
+        games[row, core.GAME], firsts[row] = row, games[row, core.TURN]
         noise[row] = dice.derive(dice.scramble(game_key), noise[row])
-        firsts[row] = games[row, core.TURN]
 
 
 @shared
-def _count_habits(state: State, die: int, pawn: int, after: State, tally: Array) -> None:
-    seat = state[core.TURN]
-    legal = core.legal_pawns(state, die)
+def _count_habits(state: State, pawn: int, tally: Array) -> None:
+    view, legal = moves.outlook(state, core.moving(state)), state[core.LEGAL]
     capturing = endangered = 0
     for option in range(4):
         if (legal >> option) & 1:
-            core.copy_state(state, after)
-            capturing |= (core.play(after, die, option) != 0) << option
-            endangered |= threats.in_danger(after, seat, after[4 * seat + option]) << option
+            move = moves.describe(state, view, state[core.DIE], option)
+            capturing |= (move.victims != 0) << option
+            endangered |= moves.ends_in_danger(view, move) << option
     if capturing != 0 and capturing != legal:
         tally[CAPTURE_OFFERS] += 1
         tally[CAPTURES_TAKEN] += (capturing >> pawn) & 1
@@ -46,15 +47,13 @@ def _count_habits(state: State, die: int, pawn: int, after: State, tally: Array)
 
 
 @kernel
-def _roll(
-    live: Array, games: Array, lineups: Array, faces: Array, pawns: Array, asked: Array
-) -> None:
+def _roll(live: Array, games: Array, lineups: Array, pawns: Array, asked: Array) -> None:
     """Roll in each live game. A roll with a choice asks an agent; any other needs none."""
     for row in range(len(live)):
         game = games[live[row]]
-        faces[row] = dice.roll(game)
-        legal = core.legal_pawns(game, faces[row])
-        pawns[row] = bit_length(legal) - 1
+        core.set_die(game, dice.roll(game))
+        legal = game[core.LEGAL]
+        pawns[row] = dice.first_of(legal)
         asked[row] = lineups[live[row], game[core.TURN]] if legal & (legal - 1) else NOT_ASKED
 
 
@@ -73,7 +72,7 @@ def _gather(
     count = 0
     for row in range(len(live)):
         if asked[row] == agent:
-            core.copy_state(games[live[row]], states[count])
+            copy_rolled(games[live[row]], states[count])
             keys[live[row]] = dice.derive(keys[live[row]], 0)
             rows[count], noise[count] = row, keys[live[row]]
             count += 1
@@ -81,18 +80,16 @@ def _gather(
 
 
 @kernel
-def _play(
-    live: Array, games: Array, faces: Array, pawns: Array, asked: Array, after: Array, tally: Array
-) -> int:
+def _play(live: Array, games: Array, pawns: Array, asked: Array, tally: Array) -> int:
     """Play the rolls, and move the games that go on to the front of `live`."""
     count = 0
     for row in range(len(live)):
         game = games[live[row]]
         own = tally[live[row], game[core.TURN]]
         if asked[row] != NOT_ASKED:
-            _count_habits(game, faces[row], pawns[row], after, own)
+            _count_habits(game, pawns[row], own)
         own[ROLLS] += 1
-        own[CAPTURES] += core.play(game, faces[row], pawns[row]) != 0
+        own[CAPTURES] += core.play(game, game[core.DIE], pawns[row]) != 0
         if game[core.WINNER] == core.NOBODY:
             live[count] = live[row]
             count += 1
@@ -103,33 +100,35 @@ def _play(
 class Match:
     """Games from one opening. Those with the same deal have the same dice at each seat."""
 
-    agents: Sequence[Agent]
+    bots: Sequence[Bot]
     start: Array
     key: int
     deals: Array
-    lineups: Array  # (games, 4): the index of the agent at each seat
-    winners: Array = field(init=False)
+    lineups: Array  # (games, 4): the index of the bot at each seat, or -1
+    winners: Array = field(init=False)  # (games, 4)
     firsts: Array = field(init=False)
     tally: Array = field(init=False)  # (games, seats, counts)
 
     def play(self, watchers: Sequence[Watcher] = ()) -> None:
-        size = len(self.deals)
+        size, playing = len(self.deals), np.unique(self.lineups[self.lineups >= 0]).tolist()
         games = np.zeros((size, dice.GAME_SIZE), np.int64)
-        keys = self.lineups @ 8 ** np.arange(4)  # games of one deal toss different coins
+        # Games of one deal toss different coins.
+        keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
         self.firsts, self.tally = np.empty(size, np.int64), np.zeros((size, 4, 6), np.int64)
         _deal(games, self.start, self.key, self.deals, keys, self.firsts)
+        for index in playing:
+            self.bots[index].on_new_games(*np.nonzero(self.lineups == index))
 
-        live = np.arange(size)
-        faces, pawns, asked, rows, noise = np.empty((5, size), np.int64)
-        states = np.empty((size, core.STATE_SIZE), np.int64)
+        live = np.arange(size, dtype=np.int64)
+        pawns, asked, rows, noise = np.empty((4, size), np.int64)
         while len(live):
-            _roll(live, games, self.lineups, faces, pawns, asked)
-            for index, agent in enumerate(self.agents):
+            _roll(live, games, self.lineups, pawns, asked)
+            for index in playing:
+                states = np.empty((len(live), core.ROLLED_SIZE), np.int64)  # a bot may keep them
                 if count := _gather(live, games, asked, index, keys, rows, states, noise):
-                    own = rows[:count]
-                    pawns[own] = agent.pick(states[:count], faces[own], noise[:count])
+                    waiting = from_rows(states[:count])
+                    pawns[rows[:count]] = ask(self.bots[index], waiting, noise[:count])
             for watch in watchers:
-                count = len(live)
-                watch(live, games[live, : core.STATE_SIZE], faces[:count], pawns[:count])
-            live = live[: _play(live, games, faces, pawns, asked, states[0], self.tally)]
-        self.winners = games[:, core.WINNER]
+                watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[: len(live)])
+            live = live[: _play(live, games, pawns, asked, self.tally)]
+        self.winners = from_rows(games[:, : core.ROLLED_SIZE].copy()).winners

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from ludo_agents.tournament.estimates import Z
+from ludo_agents.tournament.estimates import quantile
 from ludo_env.support.jit import Array
 
 SCALE = 400 / math.log(10)
 PRIOR = 0.05  # a weak pull to the mean, so that an agent that never wins has a finite rating
+SURPRISE = 0.5  # the variance of a made-up deal for each agent, in wins
 
 
 class Ratings:
@@ -34,14 +35,17 @@ class Ratings:
             if np.abs(step).max() < 1e-9:
                 break
         centred = (np.eye(self.agents) - 1 / self.agents) @ np.linalg.inv(curvature)
-        halves = Z * SCALE * np.sqrt(np.diag(centred @ scatter @ centred.T))
+        # Fitting uses up some of the deals' scatter, and a few deals can hide most of the rest.
+        spare = sum(deals for deals, _, _ in self.tables.values()) - (self.agents - 1)
+        scatter = scatter * (1 + (self.agents - 1) / spare) + SURPRISE * np.eye(self.agents)
+        halves = quantile(spare) * SCALE * np.sqrt(np.diag(centred @ scatter @ centred.T))
         ratings = SCALE * (strengths - strengths.mean())
         return [(r, [r - h, r + h]) for r, h in zip(ratings.tolist(), halves.tolist(), strict=True)]
 
     def _derivatives(self, strengths: Array) -> tuple[Array, Array, Array]:
         """The log likelihood's slope and curvature, and the variance of the slope between deals."""
         slope = -PRIOR * strengths
-        curvature, scatter = PRIOR * np.eye(self.agents), PRIOR * np.eye(self.agents)
+        curvature, scatter = PRIOR * np.eye(self.agents), np.zeros((self.agents, self.agents))
         for table, (deals, total, products) in self.tables.items():
             seats, block = list(table), np.ix_(table, table)
             odds = np.exp(strengths[seats])

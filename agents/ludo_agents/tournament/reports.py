@@ -1,63 +1,86 @@
 """Writing an arena's games as records and as CSV."""
 
 import csv
+import io
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+
+import numpy as np
 
 from ludo_agents.tournament import match
 from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.watchers import Scribe
 from ludo_env.engine.board import COLORS
 from ludo_env.errors import FileError
-from ludo_env.support.files import PathLike
+from ludo_env.support.checks import harmless
+from ludo_env.support.files import PathLike, writing
+from ludo_env.support.locks import locked
 
 
-def as_text(name: str) -> str:
-    """A cell that no spreadsheet runs as a formula, and that no terminal obeys."""
-    name = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
+def _cell(name: str) -> str:
+    """Text that no spreadsheet runs as a formula, and that no terminal obeys."""
+    name = harmless(name)
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
 class Reports(ExitStack):
-    """The files of one arena. It overwrites none."""
+    """The files of one arena. It overwrites none, and shares none with another arena."""
 
     def __init__(
-        self, seats: Sequence[int], seed: int, records: PathLike | None, table: PathLike | None
+        self, seats: Sequence[int], seed: int, records: PathLike | None, sheet: PathLike | None
     ) -> None:
         super().__init__()
         self.seats, self.seed, self.written = seats, seed, 0
         self.folder = None if records is None else Path(records)
-        self.rows = None
-        if self.folder and any(self.folder.glob("game-*.ludo")):
-            raise FileError(f"{self.folder} already holds records: choose another folder")
-        try:
-            if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
-            if table is not None:
-                file = Path(table).open("x", newline="", encoding="utf-8")  # noqa: SIM115
-                self.rows = csv.writer(self.enter_context(file))
-        except OSError as error:
-            raise FileError(f"cannot create {error.filename}: {error.strerror}") from None
-        if self.rows:
-            colors = [COLORS[seat] for seat in seats]
-            self.rows.writerow(
-                ["game", "deal", *colors, "first", "winner", "agent", "rolls", "captures"]
-            )
+        self.sheet = None if sheet is None else Path(sheet)
+        with ExitStack() as locks:
+            if folder := self.folder:
+                locks.enter_context(locked(folder / ".lock", f"another arena writes to {folder}"))
+                if any(folder.glob("game-*.ludo")):
+                    raise FileError(f"{folder} already holds records: choose another folder")
+            if path := self.sheet:
+                lock = path.parent / f".{path.name}.lock"
+                locks.enter_context(locked(lock, f"another arena writes to {path}"))
+                if path.exists() and (path.is_dir() or path.stat().st_size):
+                    raise FileError(f"{path} exists already: choose another name")
+            self.push(locks.pop_all())
+
+    def _append(self, rows: list[list[object]]) -> None:
+        """Whole rows or none. The file begins with its first game, so a failure leaves no stub."""
+        if not self.sheet or not rows:
+            return
+        size = self.sheet.stat().st_size if self.sheet.exists() else 0
+        colors = [COLORS[seat] for seat in self.seats]
+        heading = ["game", "deal", *colors, "first", "winner", "agent", "rolls", "captures"]
+        csv.writer(text := io.StringIO()).writerows(rows if size else [heading, *rows])
+        with writing(self.sheet):
+            try:
+                with self.sheet.open("ab") as file:
+                    file.write(text.getvalue().encode())
+            except OSError:
+                os.truncate(self.sheet, size) if size else self.sheet.unlink(missing_ok=True)
+                raise
 
     def write(self, played: Match, scribe: Scribe | None) -> None:
-        if not (self.rows or self.folder):
+        if not (self.sheet or self.folder):
             return
         totals = played.tally.sum(axis=1)[:, [match.ROLLS, match.CAPTURES]].tolist()
+        rows: list[list[object]] = []
         for game, lineup in enumerate(played.lineups.tolist()):
             self.written += 1
-            names = {seat: played.agents[lineup[seat]].name for seat in self.seats}
+            names = {seat: played.bots[lineup[seat]].name for seat in self.seats}
+            winners = np.flatnonzero(played.winners[game]).tolist()
+            words = [
+                *names.values(),
+                COLORS[played.firsts[game]],
+                "+".join(COLORS[seat] for seat in winners),
+                " & ".join(dict.fromkeys(names[seat] for seat in winners)),
+            ]
+            rows.append([self.written, played.deals[game] + 1, *map(_cell, words), *totals[game]])
             if self.folder and scribe:
                 record = scribe.record(game, self.seed, tuple(map(names.get, range(4))))
                 record.save(self.folder / f"game-{self.written:06}.ludo")
-            if self.rows:
-                first, winner = played.firsts[game], played.winners[game]
-                words = [*names.values(), COLORS[first], COLORS[winner], names[winner]]
-                self.rows.writerow(
-                    [self.written, played.deals[game] + 1, *map(as_text, words), *totals[game]]
-                )
+                self._append([rows.pop()])
+        self._append(rows)

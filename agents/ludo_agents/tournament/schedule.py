@@ -1,65 +1,88 @@
 """Which games an arena plays, in pieces that threads can take in any order."""
 
-import collections
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from ludo_env.engine.dice import seed_key
 from ludo_env.support.jit import Array
-from ludo_env.support.threads import pool
 
-T = TypeVar("T")
-R = TypeVar("R")
+# Who sits where, clockwise, as places in a table's list of agents.
+SIDES = [(0, 1, 0, 1)]
+PAIRS = [(0, 2, 1, 3), (0, 3, 1, 2)]
 
 
 class Piece(NamedTuple):
-    """Some deals at one table. Each deal is played once for each rotation of the seats."""
+    """Some deals at one table. A deal is played once for each turn of the seats."""
 
-    table: tuple[int, ...]  # the agents, in clockwise order
-    deals: range
+    table: tuple[int, ...]  # the agents
+    dice: Array  # (games,): the number of each game's dice
+    lineups: Array  # (games, 4): the agent at each seat, or -1
+    places: Array  # (games, table): a seat of each of the table's agents
+    shares: Array  # (table, table): copies of one agent share their results
 
-    def games(self, seats: tuple[int, ...]) -> tuple[Array, Array, Array]:
-        """Each game's deal; its agent at each seat; and the seat of each agent of the table."""
-        size = len(seats)
-        rotations = np.array([np.roll(seats, -turn) for turn in range(size)])
-        places = np.tile(rotations, (len(self.deals), 1))
-        lineups = np.full((len(places), 4), 0)
-        np.put_along_axis(lineups, places, np.array([self.table]), axis=1)
-        return np.repeat(np.array(self.deals), size), lineups, places
+    def by_deal(self, by_seat: Array) -> Array:
+        """From a number for each game and seat: each agent's mean in each deal."""
+        size = len(self.table)
+        own = np.take_along_axis(by_seat, self.places, axis=1)
+        means: Array = own.reshape(-1, size, size).sum(axis=1) @ self.shares / size
+        return means
 
 
 class Schedule:
-    """At least `games` games, shared equally among all tables that the agents can form."""
+    """At least `games` games, shared equally among all tables that the agents can form.
 
-    def __init__(self, agents: int, players: int, games: int, piece_games: int) -> None:
-        self.tables = list(itertools.combinations(range(agents), players))
-        self.deals = math.ceil(games / players / len(self.tables))
-        self.games = self.deals * players * len(self.tables)
-        self.step = piece_games // players
+    Sitting next to a weak player is worth points, so the deals go through every clockwise order.
+    """
 
-    def __iter__(self) -> Iterator[Piece]:
+    def __init__(
+        self, kinds: Sequence[Hashable], seats: tuple[int, ...], teams: bool, games: int, seed: int
+    ) -> None:
+        """Agents of one kind are copies of each other."""
+        self.kinds, self.seats, self.pairs = kinds, seats, teams and len(kinds) == 4
+        self.orders: Sequence[tuple[int, ...]] = PAIRS if self.pairs else SIDES
+        if not teams:
+            self.orders = [(0, *rest) for rest in itertools.permutations(range(1, len(seats)))]
+        self.size = max(self.orders[0]) + 1
+        self.tables = list(itertools.combinations(range(len(kinds)), self.size))
+        self.deals = math.ceil(games / self.size / len(self.tables))  # at each table
+        self.games = self.deals * self.size * len(self.tables)
+        self.first_order = seed_key(seed, "order") % len(self.orders)  # so that few deals are fair
+
+    def pieces(self, games: int) -> Iterator[Piece]:
+        step = games // self.size
         for index, table in enumerate(self.tables):
             deals = range(index * self.deals, (index + 1) * self.deals)
-            for start in range(0, self.deals, self.step):
-                yield Piece(table, deals[start : start + self.step])
+            for start in range(0, self.deals, step):
+                yield self.piece(table, deals[start : start + step])
 
+    def piece(self, table: tuple[int, ...], deals: range) -> Piece:
+        kinds = [self.kinds[agent] for agent in table]
+        sitting = np.full((len(self.orders), self.size, 4), -1, np.int64)
+        repeats = np.zeros((len(self.orders), self.size), np.int64)
+        for index, order in enumerate(self.orders):
+            seen: list[list[Hashable]] = []
+            for turn in range(self.size):
+                sitting[index, turn, self.seats] = turned = np.roll(order, turn)
+                # Copies that change places would play one game twice, so they get other dice.
+                lineup = [kinds[place] for place in turned]
+                repeats[index, turn] = seen.count(lineup)
+                seen.append(lineup)
 
-def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """`map` on threads, holding only as many results as there are threads."""
-    if threads == 1:
-        yield from map(work, items)
-        return
-    running: collections.deque[Future[R]] = collections.deque()
-    for item in items:
-        if len(running) == threads:
-            result = running.popleft().result()
-            running.append(pool().submit(work, item))
-            yield result
-        else:
-            running.append(pool().submit(work, item))
-    while running:
-        yield running.popleft().result()
+        numbers = np.array(deals, np.int64)
+        orders = (numbers + self.first_order) % len(self.orders)
+        dice = numbers[:, None] + repeats[orders] * self.deals * len(self.tables)
+        places = sitting[orders].reshape(-1, 4)
+        if self.pairs:  # copies are alike only with like partners
+            kinds = [(kind, kinds[place ^ 1]) for place, kind in enumerate(kinds)]
+        alike = np.array([[one == other for other in kinds] for one in kinds])
+        return Piece(
+            table,
+            dice.ravel(),
+            np.array([*table, -1], np.int64)[places],
+            (places[:, None, :] == np.arange(self.size)[:, None]).argmax(axis=2),
+            alike / alike.sum(axis=0),
+        )

@@ -1,7 +1,8 @@
 """What the network is told about a position: one row of numbers for each seat.
 
 Row 0 is the seat about to roll; the others follow clockwise, and an empty seat's row is zero.
-Stored weights depend on every item here, so a change needs a new version of the weights format.
+Stored weights depend on every item here. New items are appended under a new version, so that
+older weights read a prefix.
 """
 
 import math
@@ -12,7 +13,11 @@ import numpy as np
 from ludo_env.engine import core, threats
 from ludo_env.engine.board import HOME, LAST, YARD, by_progress, seen_by
 from ludo_env.engine.core import State
-from ludo_env.support.jit import Array, bit_length, count_bits, kernel, shared, shared_large
+from ludo_env.engine.switches import FIRST_HOUSE_BIT, HOUSE_BITS
+from ludo_env.envs.states import States, rows_of
+from ludo_env.support.bits import bit_length, count_bits
+from ludo_env.support.checks import integer
+from ludo_env.support.jit import Array, kernel, shared, shared_large
 
 COUNTS = 0  # pawns at each progress, from the yard to home
 ORDER = 58  # how many seats come before this one: one of four
@@ -43,7 +48,9 @@ BEHIND_SHELTERED = 158  # pursuers of sheltered pawns, 1-12
 AHEAD = 170  # opponents that an exposed pawn may have to overtake, 1-12
 WALL = 182  # free steps before a block, 0-5
 WINDOW = 188  # near and far pursuers, by the track that is left for the chase
-SIZE = 192
+HOUSE = 192  # from version 2: the bits of the house rules
+WIDTHS = {1: HOUSE, 2: HOUSE + HOUSE_BITS}  # of a row, by version
+NEWEST = max(WIDTHS)
 
 
 @shared
@@ -54,8 +61,15 @@ def _by_progress(out: Any, at: int, amount: float, share: float) -> None:
 
 
 @shared
+def _within(line: int, squares: int) -> int:
+    """The nearest part of a line of pursuers, with bit `squares - distance` for each."""
+    return line >> (threats.LINE - squares)
+
+
+@shared
 def _by_distance(out: Any, at: int, line: int, span: int, amount: float, fall: float) -> None:
-    """Add to one of `span` items for each bit `span - distance`: `amount`, less `fall` a square."""
+    """Add to one of `span` items for each pursuer that near: `amount`, less `fall` a square."""
+    line = _within(line, span)
     while line:
         distance = span + 1 - bit_length(line)
         out[at + distance - 1] += amount - fall * distance
@@ -69,45 +83,33 @@ def _worth(progress: int) -> float:
 
 
 @shared
-def _pursuers(state: State, other: int, place: int) -> int:
-    """The pawns of `other` with a free way to its progress `place`, as bit `62 - distance`."""
-    behind = (1 << (place + 6)) - 1
-    wall = bit_length((core.walls(state, other) << 6) & behind)
-    cut_off = ((1 << wall) - 1) >> 1
-    return (threats.runners(state, other) & behind & ~cut_off) << (56 - place)
-
-
-@shared
-def _hit_chance(near: int, next_six: int, may_play_six: bool) -> float:
-    """The chance of a hit in one turn: directly, or after a 6. Bit 0 of `near` is distance 6."""
-    after_six = 6 if near & 1 else count_bits(near | next_six)
-    return (6 * count_bits(near >> 1) + after_six * may_play_six) * (1 / 36)
-
-
-@shared
-def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int, out: Any) -> None:
+def _contact(
+    state: State, seat: int, progress: int, sheltered: int, blocks: int, out: Any, stride: int
+) -> None:
     """Add what one track pawn and its pursuers mean to each other, to their rows and its own."""
     turn = state[core.TURN]
     order = (seat - turn) & 3
-    at = SIZE * order
+    at = stride * order
     share, worth = progress * (1 / LAST), _worth(progress)
     soon = later = 1.0  # chances not to be hit
     all_near = all_middle = all_far = all_rest = 0
     for gap in range(1, 4):
-        other = (seat + gap) & 3
+        roller = (seat + gap) & 3
+        other = core.owner(state, roller) & 3
         place = seen_by(other, seat, progress)
-        if place > LAST or not core.is_seated(state, other):
+        if place > LAST or not core.is_opponent(state, seat, roller):
             continue
-        line = _pursuers(state, other, place)
-        their_order = (other - turn) & 3
-        theirs = SIZE * their_order
-        rest = count_bits(line & ((1 << 38) - 1))
+        line = threats.pursuers(state, other, place)
+        their_order = (roller - turn) & 3
+        theirs = stride * their_order
+        rest = count_bits(line) - count_bits(_within(line, 24))
         all_rest += rest
         out[theirs + CHASING + 2] += rest * (1 - sheltered) * worth * 0.125
-        if not line >> 38:
+        if not _within(line, 24):
             continue
-        near, next_six = (line >> 56) & 63, (line >> 50) & 63
-        close, middle, far = count_bits(near), count_bits(next_six), count_bits((line >> 38) & 4095)
+        close = count_bits(_within(line, 6))
+        middle = count_bits(_within(line, 12)) - close
+        far = count_bits(_within(line, 24)) - middle - close
         all_near += close
         all_middle += middle
         all_far += far
@@ -115,16 +117,17 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
         out[at + WINDOW + sheltered] += window * worth * (close + middle) * 0.5
         out[at + WINDOW + 2 + sheltered] += window * worth * far * 0.25
         if sheltered:
-            _by_distance(out, at + BEHIND_SHELTERED, line >> 50, 12, worth, 0.0)
+            _by_distance(out, at + BEHIND_SHELTERED, line, 12, worth, 0.0)
         else:
-            _by_distance(out, at + BEHIND, line >> 38, 24, worth, 0.0)
-        exposed = line & ((~threats.shelter(state, other) & ((1 << place) - 1)) << (62 - place))
-        _by_distance(out, theirs + AHEAD, exposed >> 50, 12, _worth(place), 1 / 40)
+            _by_distance(out, at + BEHIND, line, 24, worth, 0.0)
+        unsheltered = ~threats.shelter(state, other) & ((1 << place) - 1)
+        exposed = line & (unsheltered << (threats.LINE - place))
+        _by_distance(out, theirs + AHEAD, exposed, 12, _worth(place), 1 / 40)
         if sheltered:
             out[theirs + CHASING + 3] += close * worth * 0.5
             out[theirs + CHASING + 4] += (2 * middle + far) * worth * 0.125
             continue
-        hit = _hit_chance(near, next_six, (other != turn) | (state[core.SIXES] < 2))
+        hit = threats.turn_hit_chance(state, line, (roller != turn) | (state[core.SIXES] < 2))
         first = hit * (their_order < order)
         soon *= 1 - first
         later *= 1 - (hit - first)
@@ -151,7 +154,7 @@ def _contact(state: State, seat: int, progress: int, sheltered: int, blocks: int
 
 
 @shared
-def _pawns(state: State, seat: int, out: Any, at: int) -> None:
+def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
     """Add where a seat's pawns stand, and how freely they can move."""
     ahead = core.walls(state, seat)
     shelter = threats.shelter(state, seat)
@@ -181,9 +184,9 @@ def _pawns(state: State, seat: int, out: Any, at: int) -> None:
         room = max(room, free)
         spare = max(spare, free * (1 - sheltered))
         spare_steps += free * (1 - sheltered)
-        cover |= (own >> (progress + 1)) & 63
+        cover |= (own >> (progress + 1)) & threats.SIX_SQUARES
         if progress <= LAST:
-            _contact(state, seat, progress, sheltered, (blocks >> progress) & 1, out)
+            _contact(state, seat, progress, sheltered, (blocks >> progress) & 1, out, stride)
     left = (4 * HOME - core.total_progress(state, seat)) * (1 / 228)
     out[at + RACE] = 2 * (1 - left)
     out[at + RACE + 1] = 2 * math.sqrt(left)
@@ -197,14 +200,14 @@ def _pawns(state: State, seat: int, out: Any, at: int) -> None:
 
 
 @shared_large
-def describe(state: State, out: Any) -> None:
-    """Write the four rows, end to end, in double precision so that both tiers round alike."""
-    for item in range(4 * SIZE):
+def describe(state: State, out: Any, stride: int) -> None:
+    """Write the four rows, `stride` apart, in double precision so that both tiers round alike."""
+    for item in range(4 * stride):
         out[item] = 0.0
     for order in range(4):
         seat = (state[core.TURN] + order) & 3
         if core.is_seated(state, seat):
-            at = SIZE * order
+            at = stride * order
             out[at + ORDER + order] = 1.0
             for gap in range(1, 4):
                 other = (seat + gap) & 3
@@ -215,23 +218,29 @@ def describe(state: State, out: Any) -> None:
                 else:
                     out[at + NEIGHBOURS + gap - 1] = 1.0
             for switch in range(4):
-                out[at + SWITCHES + switch] = 1.0 * ((state[core.SWITCHES] >> switch) & 1)
-            _pawns(state, seat, out, at)
+                out[at + SWITCHES + switch] = 1.0 * ((state[core.RULES] >> switch) & 1)
+            for bit in range(HOUSE_BITS if stride > HOUSE else 0):
+                out[at + HOUSE + bit] = 1.0 * ((state[core.RULES] >> (FIRST_HOUSE_BIT + bit)) & 1)
+            _pawns(state, seat, out, at, stride)
     if state[core.SIXES]:
         out[SIXES + state[core.SIXES] - 1] = 1.0
 
 
 @kernel
-def _describe_all(states: Array, scratch: Array, out: Array) -> None:
-    for row in range(len(states)):
-        describe(states[row], scratch)
-        rows = out[row]
-        for item in range(4 * SIZE):
-            rows[item] = scratch[item]
+def _describe_all(rows: Array, scratch: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        describe(rows[index], scratch, len(scratch) // 4)
+        own = out[index]
+        for item in range(len(scratch)):
+            own[item] = scratch[item]
 
 
-def features(states: Array) -> Array:
-    """The rows of many states: float32, of shape (states, 4, SIZE)."""
-    out = np.empty((len(states), 4 * SIZE), np.float32)
-    _describe_all(states, np.empty(4 * SIZE), out)
-    return out.reshape(-1, 4, SIZE)
+def features(states: States, *, version: int = 2) -> Array:
+    """Our networks' inputs: float32 of shape (rows, 4, width), with the seat to roll first.
+
+    A version never changes. 1 is 192 wide, and 2 appends 16 items for the house rules.
+    """
+    width = WIDTHS[integer(version, "the version of the features", 1, NEWEST)]
+    out = np.empty((len(rows_of(states)), 4 * width), np.float32)
+    _describe_all(rows_of(states), np.empty(4 * width), out)
+    return out.reshape(-1, 4, width)

@@ -1,24 +1,28 @@
 """The value network, without PyTorch: each seat's chance to win.
 
 Every seat's row of features passes through the same `seat` layers. The four results, side by
-side, pass through the `table` layers, whose last gives four logits. A softmax over the seats in
-use gives the chances.
+side, pass through the common layers (`table` in a file), whose last gives four logits. A softmax
+over the seats in use gives the chances.
 """
 
 import functools
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from ludo_agents.value import features
-from ludo_env.engine import core
-from ludo_env.errors import LudoError
+from ludo_agents.value.evaluator import chances, in_order_of_play
+from ludo_env.envs.states import States, rows_of
+from ludo_env.errors import AgentError, LudoError
 from ludo_env.support import jit
+from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
 
+if TYPE_CHECKING:
+    from ludo_agents.value.sparse import SparseNetwork
+
 Layer: TypeAlias = tuple[Array, Array]  # a weight of shape (inputs, outputs), and a bias
-Evaluator: TypeAlias = Callable[[Array], Array]  # states -> chances to win, (states, 4) by seat
 
 
 def _apply(layer: Layer, inputs: Array) -> Array:
@@ -47,29 +51,31 @@ def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
 class Network:
     """An `Evaluator` made of weights."""
 
-    def __init__(self, tensors: dict[str, Array]) -> None:
-        rest = dict(tensors)
-        self.seat = _stack(rest, "seat", features.SIZE)
-        self.table = _stack(rest, "table", 4 * self.seat[-1][1].size)
-        if rest or self.table[-1][1].size != 4:
+    def __init__(self, tensors: dict[str, Array], width: int, best_response: bool = False) -> None:
+        """`width` is how many of a seat's features it reads."""
+        rest, self.width, self.best_response = dict(tensors), width, best_response
+        self.seat = _stack(rest, "seat", width)
+        self.common = _stack(rest, "table", 4 * self.seat[-1][1].size)
+        if rest or self.common[-1][1].size != 4:
             raise LudoError("the layers do not make a value network")
 
-    def __call__(self, states: Array) -> Array:
-        if jit.compiles(len(states)):
-            return chances(states, self._compiled(states))
+    def __call__(self, states: States) -> Array:
+        rows = rows_of(states)
+        if jit.compiles(len(rows)):
+            return chances(states, self.packed(rows), self.best_response)
         with jit.interpreting():
-            logits = np.array([self._logits(state) for state in states.tolist()], np.float32)
-            return chances(states, logits.reshape(-1, 4))
+            logits = np.array([self._logits(state) for state in rows.tolist()], np.float32)
+        return chances(states, logits.reshape(-1, 4), self.best_response)
 
     @functools.cached_property
-    def _compiled(self) -> Callable[[Array], Array]:
-        from ludo_agents.value.sparse import SparseNetwork
+    def packed(self) -> "SparseNetwork":
+        from ludo_agents.value.sparse import SparseNetwork  # it loads Numba
 
-        return SparseNetwork(self.seat, self.table)
+        return SparseNetwork(self.seat, self.common)
 
     def _logits(self, state: list[int]) -> Array:
-        rows = [0.0] * (4 * features.SIZE)
-        features.describe(state, rows)
+        rows = [0.0] * (4 * self.width)
+        features.describe(state, rows, self.width)
         summaries = np.zeros((4, self.seat[-1][1].size), np.float32)
         for order, values in enumerate(np.array(rows, np.float32).reshape(4, -1)):
             if values[features.ORDER + order]:
@@ -77,30 +83,29 @@ class Network:
                     values = np.maximum(_apply(layer, values), 0)
                 summaries[order] = values
         values = summaries.ravel()
-        for layer in self.table[:-1]:
+        for layer in self.common[:-1]:
             values = np.maximum(_apply(layer, values), 0)
-        return _apply(self.table[-1], values)
+        return _apply(self.common[-1], values)
 
 
-@jit.kernel
-def _by_seat(states: Array, logits: Array, out: Array) -> None:
-    for row in range(len(states)):
-        state, best = states[row], -np.inf
-        for seat in range(4):
-            runs = state[core.WINNER] == core.NOBODY and core.is_seated(state, seat) == 1
-            if runs or state[core.WINNER] == seat:
-                out[row, seat] = logits[row, (seat - state[core.TURN]) & 3]
-                best = max(best, out[row, seat])
-            else:
-                out[row, seat] = -np.inf
-        for seat in range(4):
-            out[row, seat] -= best
+class ExtendedNetwork(Network):
+    """A network on a user's encoder, which appends inputs to our features."""
 
+    def __init__(
+        self, tensors: dict[str, Array], encode: Callable[[States], Any], best_response: bool
+    ) -> None:
+        first = tensors.get("seat.0.weight", np.empty(0))
+        super().__init__(tensors, first.shape[-1] if first.ndim else 0, best_response)
+        self.encode = encode
 
-def chances(states: Array, logits: Array) -> Array:
-    """Chances by seat, from logits in the order of play. A game that is won is certain."""
-    out = np.empty((len(states), 4))
-    _by_seat(states, logits, out)
-    np.exp(out, out=out)
-    out /= (out[:, 0] + out[:, 1] + out[:, 2] + out[:, 3])[:, None]
-    return out
+    def __call__(self, states: States) -> Array:
+        values = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
+        if values.shape != (expected := (len(states), 4, self.width)):
+            raise AgentError(f"the encoder must give shape {expected}, not {values.shape}")
+        for weight, bias in self.seat:
+            values = np.maximum(values @ weight + bias, 0)
+        values = values * in_order_of_play(states, states.seated)[:, :, None]
+        values = values.reshape(len(states), 4 * values.shape[2])
+        for depth, (weight, bias) in enumerate(self.common):
+            values = (np.maximum(values, 0) if depth else values) @ weight + bias
+        return chances(states, values, self.best_response)

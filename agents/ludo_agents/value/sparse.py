@@ -13,7 +13,6 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ludo_agents.value import features
-from ludo_agents.value.network import Layer
 from ludo_env.engine import core
 from ludo_env.support.jit import Array, kernel, shared_large
 
@@ -83,42 +82,53 @@ def _layers(
     return source
 
 
-@kernel
-def _forward(
-    states: Array,
+@shared_large
+def forward(
+    tile: Array,
     weights: Array,
     seat: Array,
-    table: Array,
+    common: Array,
     described: Array,
     rows: Array,
     work: Array,
+) -> int:
+    """Judge a few states. Returns where in `work` their logits begin, LANES apart."""
+    stride, width = seat[0, 1], seat[-1, 2]
+    seated, empty = 0, len(rows)  # seats in use fill `rows` from the front, others from the back
+    for index in range(len(tile)):
+        features.describe(tile[index], described, stride)
+        inputs = work[4 * stride * index :]
+        for item in range(4 * stride):
+            inputs[item] = described[item]
+        for order in range(4):
+            if core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
+                rows[seated] = 4 * index + order
+                seated += 1
+            else:
+                empty -= 1
+                rows[empty] = 4 * index + order
+    summaries = _layers(weights, seat, rows[:seated], work, 0, 0.0)
+    for row in rows[empty:]:
+        work[summaries + row * width : summaries + (row + 1) * width] = 0
+    for index in range(len(tile)):
+        rows[index] = index
+    return _layers(weights, common, rows[: len(tile)], work, summaries, -np.inf)
+
+
+@kernel
+def _forward_all(
+    states: Array,
     out: Array,
+    weights: Array,
+    seat: Array,
+    common: Array,
+    described: Array,
+    rows: Array,
+    work: Array,
 ) -> None:
-    width = seat[-1, 2]
     for first in range(0, len(states), TILE):
         tile = states[first : first + TILE]
-        seated, empty = (
-            0,
-            len(rows),
-        )  # the rows of seats fill `rows` from the front, others from the back
-        for index in range(len(tile)):
-            features.describe(tile[index], described)
-            inputs = work[4 * features.SIZE * index :]
-            for item in range(4 * features.SIZE):
-                inputs[item] = described[item]
-            for order in range(4):
-                if core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
-                    rows[seated] = 4 * index + order
-                    seated += 1
-                else:
-                    empty -= 1
-                    rows[empty] = 4 * index + order
-        summaries = _layers(weights, seat, rows[:seated], work, 0, 0.0)
-        for row in rows[empty:]:
-            work[summaries + row * width : summaries + (row + 1) * width] = 0
-        for index in range(len(tile)):
-            rows[index] = index
-        logits = _layers(weights, table, rows[: len(tile)], work, summaries, -np.inf)
+        logits = forward(tile, weights, seat, common, described, rows, work)
         for index in range(len(tile)):
             for order in range(4):
                 out[first + index, order] = work[logits + index * LANES + order]
@@ -136,17 +146,17 @@ def _padded(size: int) -> int:
 
 
 class SparseNetwork:
-    """The layers packed for `_forward`: for each LANES outputs, the bias and then every row."""
+    """The layers packed for `forward`: for each LANES outputs, the bias and then every row."""
 
-    def __init__(self, seat: list[Layer], table: list[Layer]) -> None:
-        # The table's first layer reads four summaries, each of which is padded.
-        weight, bias = table[0]
+    def __init__(self, seat: list[tuple[Array, Array]], common: list[tuple[Array, Array]]) -> None:
+        # The first common layer reads four summaries, each of which is padded.
+        weight, bias = common[0]
         by_seat = weight.reshape(4, -1, bias.size)
         gap = _padded(by_seat.shape[1]) - by_seat.shape[1]
         first = np.pad(by_seat, ((0, 0), (0, gap), (0, 0))).reshape(-1, bias.size), bias
 
         blocks, shapes, start = [], [], 0
-        for weight, bias in [*seat, first, *table[1:]]:
+        for weight, bias in [*seat, first, *common[1:]]:
             inputs, outputs = _padded(len(weight)), _padded(bias.size)
             block = np.zeros((inputs + 1, outputs), np.float32)
             block[0, : bias.size], block[1 : len(weight) + 1, : bias.size] = bias, weight
@@ -154,16 +164,18 @@ class SparseNetwork:
             shapes.append((start, inputs, outputs))
             start += block.size
         self.weights = np.concatenate(blocks, out=_aligned(start))
-        self.seat, self.table = np.array(shapes[: len(seat)]), np.array(shapes[len(seat) :])
+        self.seat, self.common = np.array(shapes[: len(seat)]), np.array(shapes[len(seat) :])
+        self.stride = shapes[0][1]
         self.widest = max(max(shape[1:]) for shape in shapes)
+
+    def tools(self, tile: int) -> tuple[Array, ...]:
+        """The last arguments of `forward`, with scratch space for one caller."""
+        size = 8 * tile * self.widest
+        work = _aligned(size) if tile == TILE else np.empty(size, np.float32)
+        described = np.empty(4 * self.stride)
+        return self.weights, self.seat, self.common, described, np.empty(4 * tile, np.int64), work
 
     def __call__(self, states: Array) -> Array:
         out = np.empty((len(states), 4), np.float32)
-        seats = 4 * min(len(states), TILE)
-        scratch = (
-            np.empty(4 * features.SIZE),
-            np.empty(seats, np.int64),
-            _aligned(2 * seats * self.widest),
-        )
-        _forward.compiled(states, self.weights, self.seat, self.table, *scratch, out)
+        _forward_all.compiled(states, out, *self.tools(min(len(states), TILE)))
         return out

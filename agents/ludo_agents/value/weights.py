@@ -1,30 +1,51 @@
-"""The file of a trained player: its network and its lapses."""
+"""The file of a trained player: its tensors, what they are for, and its lapses."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ludo_agents.players.lapses import Lapses
-from ludo_agents.storage import Format
-from ludo_agents.value.network import Network
-from ludo_env.errors import FileError, LudoError
+from ludo_agents.storage import TensorFormat
+from ludo_agents.value.encoders import Encoder
+from ludo_env.errors import FileError
+from ludo_env.support.checks import brief
 from ludo_env.support.files import write_atomically
+from ludo_env.support.formats import Fields
 from ludo_env.support.jit import Array
 
-FORMAT = Format("agent", 1)
+
+@dataclass(frozen=True)
+class Design:
+    """How tensors become chances to win. Runs store it too."""
+
+    encoder: Encoder
+    model: str | None = None  # the name of a user's own, which is only ever shown; None for ours
+    best_response: bool = False  # see `evaluator.write_chances`
+
+    @classmethod
+    def of(cls, details: Fields, source: object) -> "Design":
+        try:
+            design = cls(Encoder(**details["encoder"]), details["model"], details["best_response"])
+        except (KeyError, TypeError):
+            raise FileError(f"{source} is damaged: it does not name its encoder") from None
+        if not design.encoder.exists or type(design.best_response) is not bool:
+            raise FileError(f"{source} is damaged or from a newer release: {brief(design, 120)}")
+        return design
+
+
+def add_design(details: Fields) -> Fields:
+    """Version 1 of weights and of runs had only one."""
+    return details | asdict(Design(Encoder("features", 1)))
+
+
+FORMAT = TensorFormat("agent", (add_design,))
 FILE_NAME = "agent.safetensors"
 
 
-def write_weights(path: Path, tensors: dict[str, Array], lapses: Lapses) -> None:
-    write_atomically(path, FORMAT.pack(tensors, {"lapses": asdict(lapses)}))
+def write_weights(path: Path, tensors: dict[str, Array], design: Design, lapses: Fields) -> None:
+    write_atomically(path, FORMAT.pack(tensors, asdict(design) | {"lapses": lapses}))
 
 
-def read_weights(path: Path) -> tuple[Network, Lapses]:
-    """Read a weights file, or the one in a run's folder."""
+def read_weights(path: Path) -> tuple[dict[str, Array], Design, object]:
+    """The tensors, design and lapses in a weights file, or in the one in a run's folder."""
     path = path / FILE_NAME if path.is_dir() else path
     tensors, details = FORMAT.read(path)
-    try:
-        return Network(tensors), Lapses(**details["lapses"])
-    except LudoError as error:
-        raise FileError(f"{path} is damaged: {error}") from None
-    except (KeyError, TypeError):
-        raise FileError(f"{path} is damaged: its lapses cannot be read") from None
+    return tensors, Design.of(details, path), details.get("lapses")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludo_agents.players.agent import states_of
 from ludo_agents.value.search import every_face
 from ludo_cli.coach.hints import judge
 from ludo_env import Game
+from ludo_env.batch import States
 from ludo_env.support.jit import Array
 
 
@@ -40,8 +40,8 @@ class Analysis:
 
 
 def analyse(game: Game) -> Analysis:
-    evaluator = judge().evaluator
-    states = states_of(game.rules, [*(turn.position for turn in game.turns), game.position])
+    evaluator = judge().values
+    states = States.of(game.rules, [*(turn.position for turn in game.turns), game.position])
     pawns, values = every_face(evaluator, states)
     rolls, faces = np.arange(len(game.turns)), np.array([turn.die - 1 for turn in game.turns], int)
     chances, after_best = values.mean(axis=1), values[rolls, faces]

@@ -48,7 +48,11 @@ def review(
 ) -> Text:
     """Everyone's chances over the game; then the luck, skill and mistakes of the seats in focus."""
     analysis, width = analyse(game), max(20, min(width, 100) - 7)
-    outcome = "unfinished" if game.winner is None else f"{titles[game.winner]} won"
+    outcome = (
+        "unfinished"
+        if game.winner is None
+        else f"{' and '.join(titles[seat] for seat in game.winners)} won"
+    )
     text = Text(f"Review: {game.rules}, {len(game.turns)} rolls, {outcome}\n")
     for seat, title in titles.items():
         text.append(f"\n{title}: chance to win\n", f"bold {BRIGHT[seat]}")

@@ -5,23 +5,14 @@ from collections.abc import Iterator, Sequence
 from ludo_env import COLORS, Event, Game, Position, Rules
 from ludo_env.engine.board import HOME, LAST, YARD
 from ludo_env.engine.rules import checked_state, obstacle
+from ludo_env.engine.switches import SWITCHES
 
 PLACES = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
-SWITCHES = {
-    "blocks": (
-        "Blocks",
-        "Two pawns of one colour on a square: others neither pass nor land there.",
-    ),
-    "safe_squares": ("Safe squares", "Nothing is captured on a start square or a star."),
-    "capture_bonus": ("Capture bonus", "A capture rolls again."),
-    "home_bonus": ("Home bonus", "A pawn that reaches home rolls again."),
-    "roll_off": ("Roll-off", "The highest opening roll starts."),
-}
 BASICS = (
-    "A pawn leaves the yard only on a 6. If you can move, you must.",
-    "A 6 rolls again, but the third 6 in a row is lost.",
-    "Landing on other colours sends them back to their yards.",
-    "Home needs the exact roll. The first with every pawn home wins.",
+    "Bring all your pawns round the track and up your column to home. The first to do so wins.",
+    "If you can move, you must.",
+    "Landing on opponents sends them back to their yards.",
+    "Home needs the exact roll.",
 )
 
 
@@ -44,8 +35,8 @@ def way(origin: int | None, target: int | None) -> str:
 def why_stuck(rules: Rules, position: Position, die: int, pawns: Sequence[int] = range(4)) -> str:
     state = checked_state(rules, position)
     reasons = {obstacle(state, die, pawn) for pawn in pawns}
-    order = ("third 6", "blocked", "would overshoot", "needs a 6")
-    return ", ".join(reason for reason in order if reason in reasons) or "already home"
+    found = sorted(filter(None, reasons - {"already home"}), key=lambda why: (why[0] == "n", why))
+    return ", ".join(found) or "already home"
 
 
 def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
@@ -70,7 +61,8 @@ def turn(rules: Rules, before: Position, die: int, events: Sequence[Event]) -> l
     lines = [f"{who} rolls {die}: no move, {why_stuck(rules, before, die)}."]
     for event in events:
         if event.kind == "move":
-            lines[0] = f"{who} rolls {die}: {way(event.origin, event.target)}."
+            whose = "" if event.owner is None else f" for {name(event.owner)}"
+            lines[0] = f"{who} rolls {die}{whose}: {way(event.origin, event.target)}."
         elif event.kind == "capture":
             cost = (
                 f", who loses {event.origin} square{'s' * (event.origin != 1)}"
@@ -80,6 +72,11 @@ def turn(rules: Rules, before: Position, die: int, events: Sequence[Event]) -> l
             lines.append(f"{who} captures {name(event.victim or 0)}{cost}!")
         elif event.kind == "homecoming":
             lines.append(f"{who} brings a pawn home!")
+            after = rules.play(before, die, event.pawn)
+            helped, goes_on = after.partner(before.turn), not after.winners
+            finishes = event.owner is None and pawns_home(rules, after, before.turn) == rules.pawns
+            if helped is not None and finishes and goes_on:
+                lines.append(f"{who} has every pawn home, and now moves {name(helped)}'s.")
     return lines
 
 
@@ -100,11 +97,12 @@ def pawns_home(rules: Rules, position: Position, seat: int) -> int:
 
 
 def rules_in_force(rules: Rules) -> list[str]:
-    lines = [
-        *BASICS,
-        *(f"{t}: {text}" for key, (t, text) in SWITCHES.items() if getattr(rules, key)),
-    ]
-    off = [title.lower() for key, (title, _) in SWITCHES.items() if not getattr(rules, key)]
+    told = {
+        switch.title: switch.choices[getattr(rules, key)].sentence
+        for key, switch in SWITCHES.items()
+    }
+    lines = [*BASICS, *(f"{title}: {sentence}" for title, sentence in told.items() if sentence)]
+    off = [title.lower() for title, sentence in told.items() if not sentence]
     if off:
         lines.append(f"Not in this game: {', '.join(off)}.")
     if rules.pawns < 4:

@@ -1,16 +1,15 @@
-"""Play agents against each other, with seats rotated over the same dice.
+"""Play agents against each other, in every order of seats and on the same dice.
 
 With more agents than seats, every table that they can form plays, and each gets a rating.
+Under teams, four agents are two pairs, A B against C D; otherwise each plays a whole side.
 """
 
-import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ludo_agents import arena
 from ludo_cli.commands import flags
-from ludo_cli.terminal import percent, table
-from ludo_env.support.threads import cores
+from ludo_cli.terminal import output_reserved, percent, print_json, print_table
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,7 +21,6 @@ def configure(parser: ArgumentParser) -> None:
         type=int,
         help="seats at a table (default: one for each agent, or 2 for more than four)",
     )
-    parser.add_argument("--threads", type=int, default=cores(), help="default: one for each core")
     parser.add_argument("--luck", action="store_true", help="add win rates with the luck taken out")
     parser.add_argument("--records", metavar="FOLDER", help="write each game's record there")
     parser.add_argument("--csv", metavar="FILE", help="write a row for each game there")
@@ -35,6 +33,8 @@ def _rate(estimate: dict[str, Any]) -> list[str]:
 
 def _columns(agent: dict[str, Any]) -> list[tuple[str, str]]:
     columns = [("agent", agent["name"]), *zip(("wins", "95% interval"), _rate(agent), strict=True)]
+    if "partner" in agent:
+        columns.insert(1, ("partner", agent["partner"]))
     if "without_luck" in agent:
         columns += zip(("without luck", "95% interval"), _rate(agent["without_luck"]), strict=True)
     if "rating" in agent:
@@ -45,26 +45,25 @@ def _columns(agent: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def run(arguments: Namespace) -> None:
-    result = arena(
-        arguments.agents,
-        flags.rules_from(arguments),
-        arguments.games,
-        arguments.seed,
-        players=arguments.players,
-        threads=arguments.threads,
-        luck=arguments.luck,
-        records=arguments.records,
-        csv=arguments.csv,
-        progress=True,
-    )
+    with output_reserved():
+        result = arena(
+            arguments.agents,
+            flags.rules_from(arguments),
+            arguments.games,
+            arguments.seed,
+            players=arguments.players,
+            threads=arguments.threads,
+            luck=arguments.luck,
+            records=arguments.records,
+            csv=arguments.csv,
+            progress=True,
+        )
     if arguments.json:
-        print(json.dumps(result, indent=2))
+        print_json(result)
         return
     rows = [_columns(agent) for agent in result["agents"]]
     print("{games:,} games, {players} players, {rules}, seed {seed}\n".format(**result))
-    print(
-        table([[heading for heading, _ in rows[0]], *([cell for _, cell in row] for row in rows)])
-    )
+    print_table([heading for heading, _ in rows[0]], [[cell for _, cell in row] for row in rows])
     print(
         "\nA game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f} captures.".format(
             **result

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 from ludo_agents import NAMES
 from ludo_env import Rules
+from ludo_env.support.machine import cores
 
-AGENT = f"{', '.join(NAMES)}, a run's folder, a weights file, module:name or file.py:name"
+AGENT = (
+    f"{', '.join(NAMES)}, a run's folder, a weights file, module:name or file.py:name; "
+    "+2 after a player with values makes it look two rolls ahead"
+)
 
 
 def add_rules(parser: ArgumentParser, pawns: int = 4) -> None:
     parser.add_argument(
         "--rules",
-        help="classic (default), star, open, or a list of switches such as blocks,home_bonus",
+        help="classic (default), star or open, with any switches: star,teams,entry=one_or_six",
     )
     parser.add_argument(
         "--pawns", type=int, help=f"pawns that each player brings home (default {pawns})"
@@ -27,7 +31,8 @@ def rules_from(arguments: Namespace, pawns: int = 4) -> Rules:
     return rules if "pawns" in text.lower() else replace(rules, pawns=pawns)
 
 
-def add_games(parser: ArgumentParser) -> None:
-    parser.add_argument("--games", type=int, default=10_000, help="games to play (default 10000)")
+def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000") -> None:
+    parser.add_argument("--games", type=int, default=games, help=f"games to play (default {usual})")
     parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")
+    parser.add_argument("--threads", type=int, default=cores(), help="default: one for each core")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -1,26 +1,65 @@
-"""Measure an agent against perfect play, in the game of two players with two pawns each."""
+"""Measure the points of win chance that an agent's moves give away.
 
-import json
+Two players with one or two pawns are solved, and judged exactly. Elsewhere Expert judges.
+"""
+
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import grade
+from ludo_agents.solver.iteration import is_solved
 from ludo_cli.commands import flags
-from ludo_cli.terminal import harmless, percent
+from ludo_cli.terminal import output_reserved, percent, print_json, print_table
+from ludo_env.support.checks import harmless
+
+SOLVED_GAMES, JUDGED_GAMES = 10_000, 400
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help=flags.AGENT)
     flags.add_rules(parser, pawns=2)
-    flags.add_games(parser)
+    flags.add_games(parser, None, f"{SOLVED_GAMES} where solved, else {JUDGED_GAMES}")
+    parser.add_argument("--players", type=int, help="seats at the table (default 2; 4 under teams)")
+    parser.add_argument("--judge", metavar="AGENT", help="one with values, in place of the usual")
 
 
 def run(arguments: Namespace) -> None:
-    rules = flags.rules_from(arguments, pawns=2)
-    result = grade(arguments.agent, rules, arguments.games, arguments.seed, progress=True)
+    rules, games = flags.rules_from(arguments, pawns=2), arguments.games
+    if games is None:
+        players = arguments.players or (4 if rules.teams else 2)
+        games = SOLVED_GAMES if is_solved(rules, players) and not arguments.judge else JUDGED_GAMES
+    with output_reserved():
+        result = grade(
+            arguments.agent,
+            rules,
+            games,
+            arguments.seed,
+            progress=True,
+            players=arguments.players,
+            judge=arguments.judge,
+            threads=arguments.threads,
+        )
     if arguments.json:
-        print(json.dumps(result, indent=2))
+        print_json(result)
         return
     lost, (low, high) = result["points_lost"], result["interval"]
-    print(f"{harmless(result['name'])} against perfect play, {rules}, {result['games']:,} games")
+    heading = "{name} against {against}, {rules}, {players} players, {games:,} games"
+    print(harmless(heading.format(**result)))
     print(f"Gives away {lost:.2f} points of win chance a game ({low:.2f}-{high:.2f}).")
-    print(f"Plays the best move in {percent(result['best_moves'])} of the decisions that matter.")
+    print(f"Plays the best move in {percent(result['best_moves'])} of the decisions that matter.\n")
+    print_table(
+        ["decision", "in a game", "points lost", "best moves"],
+        [
+            [
+                kind.replace("_", " "),
+                f"{own['decisions']:.1f}",
+                f"{own['points_lost']:.2f}",
+                percent(own["best_moves"]),
+            ]
+            for kind, own in result["kinds"].items()
+        ],
+    )
+    print("\nCostliest moves, with pawns numbered from 0:" * bool(result["costliest"]))
+    for mistake in result["costliest"]:
+        text = "  {points_lost:.1f} points, a {die} with pawn {played} and not {best}:  {position}"
+        print(text.format(**mistake))
+    print(f"\nJudge: {harmless(result['judge'])}. {result['limits']}")

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from ludo_cli import plain
 from ludo_cli.commands import flags
@@ -10,6 +11,7 @@ from ludo_cli.session.lineup import HUMAN, Lineup
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import last_unfinished
 from ludo_cli.session.session import Session, trust
+from ludo_cli.stopping import on_termination
 from ludo_cli.terminal import warn
 from ludo_env import LudoError
 from ludo_env.engine.board import seat_of
@@ -68,7 +70,7 @@ def _resume(arguments: Namespace, preferences: Preferences, notices: list[str]) 
     if not found:
         raise LudoError(" ".join([*problems, "There is no unfinished game to continue."]))
     notices += problems
-    return Session.resume(*found, preferences)
+    return Session.resume(*found, preferences, may_solve=True)
 
 
 def _has_screen() -> bool:
@@ -76,7 +78,7 @@ def _has_screen() -> bool:
     return terminal and os.environ.get("TERM") != "dumb" and "utf" in sys.stdout.encoding.lower()
 
 
-def run(arguments: Namespace) -> None:
+def run(arguments: Namespace) -> int:
     preferences = Preferences.load()
     preferences.speed = arguments.speed or preferences.speed
     notices = [preferences.problem] if preferences.problem else []
@@ -87,18 +89,21 @@ def run(arguments: Namespace) -> None:
         if arguments.resume is not None:
             session = _resume(arguments, preferences, notices)
         elif chosen or not full_screen:
-            session = Session.new(_lineup(arguments), preferences, arguments.seed)
+            session = Session.new(_lineup(arguments), preferences, arguments.seed, may_solve=True)
         if session and not full_screen:
             for notice in notices:
                 warn(notice)
             plain.play(session)
-            return
+            return 0
 
         from ludo_cli.screen.app import LudoApp
 
         app = LudoApp(preferences, session, notices)
-        failure = app.run()
+        with on_termination(app.terminate):
+            failure = app.run()
         if app.session and (farewell := app.session.farewell()):
-            print(farewell)
+            with suppress(OSError):  # the terminal may be gone
+                print(farewell)
         if failure:
             raise failure
+        return app.return_code or 0

@@ -9,10 +9,10 @@ from ludo_cli.coach import words
 from ludo_cli.coach.review import review
 from ludo_cli.session.lineup import HUMAN, short_name
 from ludo_cli.session.saves import saved_games
-from ludo_cli.terminal import harmless
 from ludo_env import COLORS, LudoError, Record
 from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
+from ludo_env.support.checks import harmless
 
 LONG_GAME = 1500  # rolls, past which compiling is quicker than interpreting
 

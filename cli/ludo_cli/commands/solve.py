@@ -6,8 +6,7 @@ from ludo_agents import solve
 from ludo_agents.solver.iteration import require_solvable
 from ludo_agents.solver.solutions import table_path
 from ludo_cli.commands import flags
-from ludo_cli.terminal import harmless
-from ludo_env.support.checks import integer
+from ludo_env.support.checks import harmless, integer
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     rules = flags.rules_from(arguments, pawns=2)
-    require_solvable(rules.pawns, integer(arguments.players, "players", 2, 4))
+    require_solvable(rules, integer(arguments.players, "players", 2, 4))
     solution = solve(rules, progress=True)
     print(
         f"{rules}: {len(solution.values):,} positions, solved in {solution.sweeps} sweeps "

@@ -34,6 +34,7 @@ class Scene:
     pawns: Pawns
     turn: int | None = None
     landings: dict[int, int] = field(default_factory=dict)  # pawns that may move, and to where
+    owner: int = 0  # whose pawns those are
 
 
 def cell_size(width: int, height: int) -> tuple[int, int]:
@@ -87,7 +88,7 @@ class Canvas:
         for cell, chips in cells.items():
             self._pawns(cell, chips)
         for pawn, progress in reversed(scene.landings.items()):
-            cell = cell_of(scene.turn or 0, pawn, progress)
+            cell = cell_of(scene.owner, pawn, progress)
             if self.pulse or cell not in cells:
                 self._landing(cell, pawn)
             self.targets[cell] = pawn
@@ -96,7 +97,7 @@ class Canvas:
                 self.targets[cell] = movable[0]
 
     def _may_move(self, seat: int, pawn: int) -> bool:
-        return seat == self.scene.turn and pawn in self.scene.landings
+        return seat == self.scene.owner and pawn in self.scene.landings
 
     def _write(
         self, x: int, y: int, text: str, ink: str, ground: str | None = None, reverse: bool = False
@@ -176,7 +177,7 @@ class Canvas:
             self._token(cell, f"+{letter}", *colors, reverse)
 
     def _landing(self, cell: Cell, pawn: int) -> None:
-        x, y, seat = cell[1] * self.width, cell[0] * self.height, self.scene.turn or 0
+        x, y, seat = cell[1] * self.width, cell[0] * self.height, self.scene.owner
         for row in range(self.height):
             self._write(x, y + row, " " * self.width, palette.DARK, palette.BRIGHT[seat])
         self._centred(cell, f"({pawn + 1})" if self.width == 3 else f"»{pawn + 1}", palette.DARK)

@@ -93,7 +93,7 @@ class EndDialog(ModalScreen[str]):
         winner = game.winner or 0
         with Vertical(classes="dialog end"):
             yield Static(
-                Text(f"★ {session.title(winner)} wins! ★", f"bold {palette.BRIGHT[winner]}"),
+                Text(f"★ {session.verdict} ★", f"bold {palette.BRIGHT[winner]}"),
                 id="winner",
             )
             for seat, place in game.position.ranking.items():

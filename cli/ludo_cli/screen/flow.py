@@ -2,15 +2,17 @@
 
 import asyncio
 import random
-import time
 from typing import Protocol
+
+from textual.message import Message
 
 from ludo_cli.coach import words
 from ludo_cli.screen.canvas import Scene
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.session import Session
-from ludo_env import Event, Position
-from ludo_env.engine import core
+from ludo_env import Position
+from ludo_env.engine.moves import story
+from ludo_env.engine.rules import checked_state
 
 # Seconds, at normal speed.
 TUMBLE, STEP, GLANCE, READ = 0.06, 0.11, 0.4, 1.0
@@ -65,14 +67,16 @@ class Flow:
     def _show(self, landings: dict[int, int] | None = None) -> None:
         position = self.game.position
         turn = position.turn if position.winner is None else None
-        self.stage.show(Scene(self.game.rules, position.pawns, turn, landings or {}))
+        self.stage.show(
+            Scene(self.game.rules, position.pawns, turn, landings or {}, position.owner)
+        )
 
     async def _pause(self, seconds: float) -> None:
         await asyncio.sleep(seconds * SPEEDS[self.preferences.speed])
 
     async def _ask(self, question: str, landings: dict[int, int] | None = None) -> int | None:
         self._answer = asyncio.get_running_loop().create_future()
-        self.asking, self._asked_at = question, time.monotonic()
+        self.asking, self._asked_at = question, Message().time  # by the clock of keys and clicks
         self._show(landings)
         return await self._answer
 
@@ -92,11 +96,10 @@ class Flow:
     async def _choose(self, die: int) -> int | None:
         choices, position = self.session.choices(), self.game.position
         if len(choices) > 1 and self.session.asks_human:
-            own = position.pawns[position.turn] or ()
+            state = checked_state(self.game.rules, position)
             self.stage.say(f"{words.name(position.turn)} rolls {die}. Which pawn?")
-            return await self._ask(
-                "move", {p: core.landing(own[p], die) for p in self.game.legal_moves}
-            )
+            landings = {pawn: story(state, die, pawn).move.target for pawn in self.game.legal_moves}
+            return await self._ask("move", landings)
         if not choices:
             return None
         await self._pause(GLANCE)
@@ -109,7 +112,7 @@ class Flow:
         self.stage.say(lines[0])
         for event in events:
             if event.kind == "move":
-                await self._walk(before, event)
+                await self._walk(before, die, event.pawn or 0)
             elif event.kind in ("capture", "homecoming"):
                 self.stage.sound(event.kind)
         self.stage.show(Scene(self.game.rules, self.game.position.pawns, before.turn))
@@ -119,14 +122,12 @@ class Flow:
         notable = len(lines) > 1 or (pawn is None and before.turn in self.session.humans)
         await self._pause(READ if notable else GLANCE)
 
-    async def _walk(self, before: Position, move: Event) -> None:
-        assert move.origin is not None and move.target is not None
+    async def _walk(self, before: Position, die: int, moved: int) -> None:
+        told = story(checked_state(self.game.rules, before), die, moved)
         self.stage.sound("move")
-        for progress in range(move.origin + 1, move.target + 1):
-            if not SPEEDS[self.preferences.speed]:
-                return
-            own = before.pawns[move.seat] or ()
-            walked = tuple(progress if pawn == move.pawn else at for pawn, at in enumerate(own))
-            pawns = tuple(walked if seat == move.seat else before.pawns[seat] for seat in range(4))
-            self.stage.show(Scene(self.game.rules, pawns, move.seat))
+        for progress in told.path if SPEEDS[self.preferences.speed] else ():
+            own = before.pawns[told.owner] or ()
+            walked = tuple(progress if pawn == moved else at for pawn, at in enumerate(own))
+            pawns = tuple(walked if seat == told.owner else before.pawns[seat] for seat in range(4))
+            self.stage.show(Scene(self.game.rules, pawns, before.turn))
             await self._pause(STEP)

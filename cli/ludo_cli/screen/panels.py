@@ -56,7 +56,7 @@ def chances(seats: Sequence[int], values: Array, width: int) -> Text:
         Text(no_wrap=True),
     )
     for seat, label in zip(seats, labels, strict=True):
-        total += values[seat]
+        total += values[seat] / values.sum()  # partners each show the chance of their team
         extra = round(spare * total) - used
         used += extra
         bar += badge(seat, f"▏{label.center(len(label) + extra)}")
@@ -77,6 +77,6 @@ def moves(session: Session, hinted: bool) -> Table:
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(width=3, no_wrap=True)
     for pawn, text in rows:
-        cells = badge(position.turn, f" {pawn + 1} "), Text(text)
+        cells = badge(position.owner, f" {pawn + 1} "), Text(text)
         table.add_row(*cells, style=Style(meta={"pawn": pawn}))
     return table

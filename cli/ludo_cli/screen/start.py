@@ -17,9 +17,9 @@ from ludo_cli.session.lineup import HUMAN, Lineup, seats_from
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import Slot, last_unfinished, saved_games
 from ludo_cli.session.session import Session
-from ludo_cli.terminal import harmless
 from ludo_env import LudoError, Rules
-from ludo_env.engine.rules import PRESETS
+from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
+from ludo_env.support.checks import harmless
 
 OWN, CUSTOM = "own", "custom"
 LEVELS = (HUMAN, "easy", "normal", "hard", "expert")
@@ -73,10 +73,14 @@ class StartScreen(Screen[Session]):
                 ((n.title(), n) for n in (*PRESETS, CUSTOM)),
                 _preset(lineup.rules),
             )
-            for switch, (title, text) in words.SWITCHES.items():
-                yield Tick(
-                    title, getattr(lineup.rules, switch), id=switch, compact=True, tooltip=text
-                )
+            for name, switch in SWITCHES.items():
+                value = getattr(lineup.rules, name)
+                if switch.is_on_or_off:
+                    sentence = switch.choices[True].sentence
+                    yield Tick(switch.title, value, id=name, compact=True, tooltip=sentence)
+                else:
+                    choices = ((word.replace("_", " "), word) for word in switch.choices)
+                    yield _row(switch.title, name, choices, value)
             yield _row("Pawns", "pawns", ((str(n), n) for n in (1, 2, 3, 4)), lineup.rules.pawns)
         yield Static("tab next   enter choose   q quit", id="help")
 
@@ -107,11 +111,10 @@ class StartScreen(Screen[Session]):
         self.query_one("#note", Static).update(Text(text, style))
 
     def _value(self, name: str) -> Any:
-        return self.query_one(f"#{name}", Select).value
+        return self.query_one(f"#{name}").value  # type: ignore[attr-defined]
 
     def _rules(self) -> Rules:
-        on = {switch: self.query_one(f"#{switch}", Checkbox).value for switch in words.SWITCHES}
-        return Rules(**on, pawns=self._value("pawns"))
+        return Rules(**{name: self._value(name) for name in (*SWITCHES, "pawns")})
 
     def _show_seats(self) -> None:
         seats = seats_from(self._value("color"), self._value("count"))
@@ -122,20 +125,23 @@ class StartScreen(Screen[Session]):
                 row.display and self._value(f"seat{index}") == OWN
             )
             if row.display:
-                row.query_one(Label).update(
-                    Text(f" ● {words.name(seats[index])}", palette.BRIGHT[seats[index]])
-                )
+                is_partner = index == 2 and self._value("teams")
+                title = "Partner" if is_partner else words.name(seats[index])
+                row.query_one(Label).update(Text(f" ● {title}", palette.BRIGHT[seats[index]]))
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select.id == "preset" and event.value in PRESETS:
             with self.prevent(Checkbox.Changed):
-                for switch in words.SWITCHES:
+                for switch in PRESET_SWITCHES:
                     self.query_one(f"#{switch}", Checkbox).value = (
                         switch in PRESETS[str(event.value)]
                     )
         self._show_seats()
 
-    def on_checkbox_changed(self) -> None:
+    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
+        if event.value and (players := SWITCHES[event.checkbox.id or ""].players):
+            self.query_one("#count", Select).value = players
+        self._show_seats()
         self.query_one("#preset", Select).value = _preset(self._rules())
 
     def _lineup(self) -> Lineup:
@@ -169,5 +175,5 @@ class StartScreen(Screen[Session]):
 
 
 def _preset(rules: Rules) -> str:
-    name = str(rules).removesuffix(f",pawns={rules.pawns}")
-    return name if name in PRESETS else CUSTOM
+    on = tuple(name for name in PRESET_SWITCHES if getattr(rules, name))
+    return next((name for name in PRESETS if PRESETS[name] == on), CUSTOM)

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ludo_agents import NAMES
-from ludo_agents.players.catalog import names_code
+from ludo_agents.players.catalog import shipped_name, split_code, split_lookahead
+from ludo_agents.players.importing import names_code
 from ludo_env import Rules
 from ludo_env.engine.board import seating
 
@@ -29,19 +29,25 @@ def seats_from(color: int, players: int) -> list[int]:
     return sorted(seats, key=lambda seat: (seat - color) % 4)
 
 
-def lasting_name(name: str) -> str:
-    """A player's name in a form that means the same from any folder."""
-    name = name.strip()
-    if name.lower() in (HUMAN, *NAMES):
-        return name.lower()
-    source, colon, attribute = name.rpartition(":") if names_code(name) else (name, "", "")
+def _lasting_path(text: str) -> str:
+    source, colon, attribute = text.rpartition(":") if names_code(text) else (text, "", "")
     path = os.path.expanduser(source)  # noqa: PTH111 - pathlib raises for an unknown user
     if os.path.exists(path) and (not colon or path.endswith(".py")):  # noqa: PTH110
         return f"{Path(path).resolve()}{colon}{attribute}"
-    return name
+    return text
+
+
+def lasting_name(name: str) -> str:
+    """A player's name in a form that means the same from any folder."""
+    agent, depth = split_lookahead(name.strip())
+    source, code = split_code(agent)
+    is_word = source.lower() == HUMAN or shipped_name(source)
+    lasting = source.lower() if is_word else _lasting_path(source)
+    lasting += "".join(f"@{key}={_lasting_path(text)}" for key, text in code.items())
+    return lasting if depth is None else f"{lasting}+{depth}"
 
 
 def short_name(name: str) -> str:
     """What to call a player on screen."""
-    path = Path(name)
+    path = Path(split_code(name)[0])
     return path.parent.name if path.name == "agent.safetensors" else path.name or name

@@ -4,14 +4,15 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ludo_cli.home import home
 from ludo_cli.session.lineup import Lineup
 from ludo_env import COLORS, LudoError, Rules
 from ludo_env.engine.board import seat_of, seating
 from ludo_env.support.checks import flag, one_of
 from ludo_env.support.files import read_text, write_atomically
+from ludo_env.support.folders import data_folder
+from ludo_env.support.formats import Format
 
-VERSION = 1
+FORMAT = Format("preferences")
 SPEEDS = {"slow": 1.8, "normal": 1.0, "fast": 0.35, "instant": 0.0}  # factors on every pause
 
 
@@ -26,13 +27,12 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
-        path = home() / "preferences.json"
+        path = data_folder() / "preferences.json"
         try:
             if not path.is_file():
                 return cls()
             stored = json.loads(read_text(path))
-            if stored["version"] != VERSION:
-                raise LudoError("it is from a newer release")
+            stored = FORMAT.upgraded(stored, stored["version"], "it")
             players = tuple(map(str, stored["players"]))
             seating(len(players))
             return cls(
@@ -49,7 +49,7 @@ class Preferences:
     def save(self) -> None:
         """Quietly: the saved game warns of a disk that cannot be written."""
         stored = {
-            "version": VERSION,
+            "version": FORMAT.version,
             "rules": str(self.lineup.rules),
             "color": COLORS[self.lineup.color],
             "players": self.lineup.players,
@@ -60,5 +60,7 @@ class Preferences:
         }
         if not self.problem:
             with suppress(OSError):
-                home().mkdir(parents=True, exist_ok=True)
-                write_atomically(home() / "preferences.json", json.dumps(stored, indent=2).encode())
+                data_folder().mkdir(parents=True, exist_ok=True)
+                write_atomically(
+                    data_folder() / "preferences.json", json.dumps(stored, indent=2).encode()
+                )

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import filelock
 
-from ludo_cli.home import home
 from ludo_env import FileError, Record
 from ludo_env.support.files import remove_drafts
+from ludo_env.support.folders import data_folder
 
 
 def saved_games(*folders: str) -> list[Path]:
@@ -17,7 +17,7 @@ def saved_games(*folders: str) -> list[Path]:
     dated = []
     for folder in folders:
         with suppress(OSError):
-            for path in (home() / folder).glob("*.ludo"):
+            for path in (data_folder() / folder).glob("*.ludo"):
                 with suppress(OSError):  # another window may have just finished it
                     dated.append((path.stat().st_mtime_ns, path))
     return [path for _, path in sorted(dated, reverse=True)]
@@ -28,7 +28,7 @@ class Slot:
 
     def __init__(self, path: Path | None = None) -> None:
         name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(3)}.ludo"
-        self.path = path or home() / "unfinished" / name
+        self.path = path or data_folder() / "unfinished" / name
         self._lock = filelock.FileLock(
             self.path.with_suffix(".lock"), timeout=0, thread_local=False
         )
@@ -51,7 +51,7 @@ class Slot:
             self._lock.acquire()
         record.save(self.path)
         if finished:
-            folder = home() / "finished"
+            folder = data_folder() / "finished"
             folder.mkdir(exist_ok=True)
             self.path = self.path.replace(folder / self.path.name)
             self.release()

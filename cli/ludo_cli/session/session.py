@@ -3,55 +3,88 @@
 import copy
 from collections.abc import Iterable
 
+import numpy as np
+
 import ludo_agents
-from ludo_agents.players.catalog import names_code
-from ludo_cli.coach import hints
+from ludo_agents.players.catalog import Perfect, runs_code
+from ludo_agents.solver.iteration import is_solved
+from ludo_agents.solver.solutions import cached
 from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name, short_name
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import Slot
-from ludo_cli.terminal import harmless
-from ludo_env import COLORS, AgentError, Event, Game, Record
+from ludo_env import COLORS, AgentError, Event, Game, Record, Rules
 from ludo_env.engine.dice import seed_key
+from ludo_env.engine.rules import distinct_moves
+from ludo_env.support import jit
+from ludo_env.support.checks import harmless
 
 
 def trust(names: Iterable[str], preferences: Preferences) -> None:
     """Note agents of code that the user has named, so that a saved game may load them."""
     for name in map(lasting_name, names):
-        if names_code(name) and name not in preferences.trusted:
+        if runs_code(name) and name not in preferences.trusted:
             preferences.trusted.append(name)
             preferences.save()
 
 
+def _prepare_perfect(rules: Rules, players: int, may_solve: bool) -> None:
+    """Solving takes a while, so it is done before the game and not at some move."""
+    if not is_solved(rules, players):
+        raise AgentError("'perfect' plays only games of two players with one or two pawns")
+    if may_solve:
+        with jit.force(compiled=True):
+            ludo_agents.solve(rules, progress=True)
+    if not cached(rules):
+        raise AgentError(f"'perfect' needs a solved table: run  ludo solve --rules {rules}")
+
+
 class Session:
-    def __init__(self, game: Game, players: dict[int, str], slot: Slot) -> None:
+    def __init__(
+        self, game: Game, players: dict[int, str], slot: Slot, may_solve: bool = False
+    ) -> None:
+        """`may_solve` says that the terminal is free to show the solver's progress."""
         self.game, self.players, self.slot = game, players, slot
         loaded = {name: ludo_agents.load(name) for name in set(players.values()) - {HUMAN}}
         self.bots = {seat: loaded[name] for seat, name in players.items() if name != HUMAN}
-        if "perfect" in loaded and (len(players) > 2 or game.rules.pawns > 2):
-            raise AgentError("'perfect' plays only games of two players with one or two pawns")
+        if any(isinstance(bot, Perfect) for bot in loaded.values()):
+            _prepare_perfect(game.rules, len(players), may_solve)
         self.is_saved = True
         self._warning: str | None = None
+        self._tell_bots()
+
+    def _tell_bots(self) -> None:
+        for bot in set(self.bots.values()):
+            seats = np.array([seat for seat in self.bots if self.bots[seat] is bot])
+            bot.on_new_games(np.zeros_like(seats), seats)
 
     @classmethod
-    def new(cls, lineup: Lineup, preferences: Preferences, seed: int | None = None) -> "Session":
+    def new(
+        cls,
+        lineup: Lineup,
+        preferences: Preferences,
+        seed: int | None = None,
+        may_solve: bool = False,
+    ) -> "Session":
         players = {seat: lasting_name(name) for seat, name in lineup.by_seat().items()}
-        session = cls(Game(lineup.rules, list(players), seed), players, Slot())
+        session = cls(Game(lineup.rules, list(players), seed), players, Slot(), may_solve)
         trust(players.values(), preferences)
         preferences.lineup = Lineup(lineup.rules, lineup.color, tuple(players.values()))
         preferences.save()
         return session
 
     @classmethod
-    def resume(cls, slot: Slot, record: Record, preferences: Preferences) -> "Session":
+    def resume(
+        cls, slot: Slot, record: Record, preferences: Preferences, may_solve: bool = False
+    ) -> "Session":
         players = {seat: name for seat, name in enumerate(record.players) if name is not None}
         for name in players.values():
             # A file must not be able to run code just by naming it.
-            if names_code(name) and name not in preferences.trusted:
+            if runs_code(name) and name not in preferences.trusted:
                 raise AgentError(
                     f"the saved game would run the code {name}; "
                     "to allow that, name it with --continue --level"
                 )
-        session = cls(record.replay(), players, slot)
+        session = cls(record.replay(), players, slot, may_solve)
         if session.game.winner is not None:  # it was killed between its last move and its filing
             session.save()
         return session
@@ -59,6 +92,7 @@ class Session:
     def rematch(self) -> "Session":
         again = copy.copy(self)
         again.game, again.slot = Game(self.game.rules, list(self.players)), Slot()
+        again._tell_bots()
         return again
 
     @property
@@ -76,9 +110,16 @@ class Session:
     def title(self, seat: int) -> str:
         return f"{COLORS[seat].title()} ({self.role(seat)})"
 
+    @property
+    def verdict(self) -> str:
+        """Who has won."""
+        winners = self.game.winners
+        return f"{' and '.join(map(self.title, winners))} win{'s' * (len(winners) == 1)}!"
+
     def choices(self) -> list[int]:
         """A legal pawn for each different move."""
-        return hints.distinct(self.game.position, self.game.legal_moves)
+        game = self.game
+        return distinct_moves(game.rules, game.position, game.die) if game.die else []
 
     def bot_move(self) -> int | None:
         """Seeded by the game and the roll's number, so that a resumed game goes on the same way."""

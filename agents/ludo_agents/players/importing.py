@@ -1,0 +1,164 @@
+"""Importing `module:name` or `file.py:name`, so that two agents never share a neighbour.
+
+Python keeps one module for each name. Two versions of an agent that each import `model` would
+get the same one, so each agent's own modules are in `sys.modules` only while it runs.
+"""
+
+import copy
+import importlib.util
+import inspect
+import operator
+import pickle
+import pkgutil
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ludo_env.envs.opponents import Guest
+from ludo_env.errors import AgentError
+from ludo_env.support.checks import brief, unknown
+
+_lock = threading.RLock()
+
+
+def _place(module: object) -> Path:
+    found = getattr(module, "__dict__", {})
+    return Path(found.get("__file__") or next(iter(found.get("__path__") or ()), ""))
+
+
+class Neighbourhood:
+    """Inside, a folder comes first for imports, as it would for a script there."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, [str(folder)]
+        self.modules: dict[str, ModuleType] = {}
+        offered = {module.name for module in pkgutil.iter_modules(self.path)}
+        self.names = offered - {"__main__", *sys.stdlib_module_names}
+        self._outside: list[tuple[list[str], dict[str, ModuleType], int]] = []
+
+    def __deepcopy__(self, memo: object) -> "Neighbourhood":
+        return self  # copies of an object share its modules
+
+    def _is_here(self, module: object) -> bool:
+        return _place(module).is_relative_to(self.folder)
+
+    def __enter__(self) -> None:
+        _lock.acquire()
+        loaded = sys.modules
+        rivals = {n for n in self.names if n in loaded and not self._is_here(loaded[n])}
+        rivals = {name for name in rivals if not name.startswith("ludo_")}
+        hidden = {n: loaded.pop(n) for n in list(loaded if rivals else ()) if _top(n) in rivals}
+        hidden |= {name: loaded.pop(name) for name in self.modules if name in loaded}
+        loaded.update(self.modules)
+        self._outside.append((sys.path[:], hidden, len(loaded)))
+        sys.path[:0] = self.path
+
+    def __exit__(self, *error: object) -> None:
+        path, hidden, count = self._outside.pop()
+        self.path = [entry for entry in sys.path if entry not in path] or self.path
+        sys.path[:] = path
+        if len(sys.modules) != count:
+            self._adopt(list(sys.modules)[count:], hidden)
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)
+        _lock.release()
+
+    def _adopt(self, new: list[str], hidden: dict[str, ModuleType]) -> None:
+        """Take the modules from this folder, unless the program would find the same ones."""
+        entries = (Path(entry).resolve() for entry in sys.path)
+        shared = [entry for entry in entries if entry.is_relative_to(self.folder)]
+        for name in new:
+            module, top = sys.modules[name], _top(name)
+            if self._is_here(module) and (top in new or top in self.modules):
+                found_anyway = any(_place(module).is_relative_to(entry / top) for entry in shared)
+                found_anyway |= _place(module).parent in shared
+                if top in hidden or not (found_anyway or top.startswith("ludo_")):
+                    self.modules[name] = module
+
+
+def _top(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _run_file(path: Path, scope: Neighbourhood) -> ModuleType:
+    name = "_ludo_agent"
+    spec = importlib.util.spec_from_file_location(name, path)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{path} is no Python file")
+    module = sys.modules[name] = scope.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def resolve(text: str, start: Path) -> tuple[Any, Neighbourhood]:
+    """What a text names when it is given in the folder `start`, and the scope to use it in."""
+    source, _, name = text.strip().rpartition(":")
+    with _loading(text):
+        is_file = source.lower().endswith(".py")
+        path = (start / Path(source).expanduser()).resolve()
+        scope = Neighbourhood(path.parent if is_file else start.resolve())
+        with scope:
+            module = _run_file(path, scope) if is_file else importlib.import_module(source)
+            if not hasattr(module, _top(name)):
+                public = [key for key in vars(module) if not key.startswith("_")]
+                raise AgentError(unknown(f"name in {source},", name, public))
+            return operator.attrgetter(name)(module), scope
+
+
+@contextmanager
+def _loading(text: str) -> Iterator[None]:
+    try:
+        yield
+    except AgentError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"cannot load {text!r}: {type(error).__name__}: {error}") from error
+
+
+def code(given: Any) -> tuple[Any, Neighbourhood | None]:
+    """A model or an encoder, given as itself or as `file.py:name`."""
+    if not isinstance(given, str):
+        return given, None
+    if not names_code(given):
+        raise AgentError(f"expected file.py:name or module:name, not {brief(given)}")
+    return resolve(given, Path.cwd())
+
+
+class Imported(Guest):
+    """The function or object that a text names. A class is called without arguments."""
+
+    def __init__(self, text: str, start: Path | None = None) -> None:
+        self.text, self.start = text, start or Path.cwd()
+        player, scope = resolve(text, self.start)
+        with _loading(text), scope:
+            super().__init__(player() if isinstance(player, type) else player, text, scope)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Imported":
+        twin = object.__new__(Imported)
+        with self.scope:
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process imports the code again. An object that pickles brings its state."""
+        try:
+            with self.scope:
+                state = None if inspect.isroutine(self.player) else pickle.dumps(self.player)
+        except (AttributeError, pickle.PicklingError, TypeError):
+            state = None
+        return Imported, (self.text, self.start), state
+
+    def __setstate__(self, state: bytes) -> None:
+        with self.scope:
+            self.player = pickle.loads(state)
+
+
+def names_code(text: str) -> bool:
+    """Whether loading this name would import somebody's code."""
+    source, _, name = text.strip().rpartition(":")
+    return bool(source) and all(part.isidentifier() for part in name.split("."))

@@ -1,0 +1,76 @@
+"""A network's turns in an environment, played in one compiled call.
+
+It is `ValueAgent.pick`, from the same parts, without a return to Python for each move.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.players.lapses import Lapses, hurry_factor, overlook
+from ludo_agents.value.evaluator import write_chances
+from ludo_agents.value.network import Network
+from ludo_agents.value.sparse import LANES, forward
+from ludo_env.engine import core, dice
+from ludo_env.engine.rows import copy_rolled, play_into
+from ludo_env.envs import stepping
+from ludo_env.envs.replies import waits_for
+from ludo_env.support.jit import Array, kernel
+
+_SHARP = Lapses()
+
+
+@kernel
+def _reply(
+    rows: Array,
+    bot: int,
+    games: Array,
+    config: Array,
+    reward: Array,
+    events: Array,
+    lapses: tuple[float, float, float],
+    best_response: bool,
+    boards: Array,
+    weights: Array,
+    seat: Array,
+    common: Array,
+    described: Array,
+    order: Array,
+    work: Array,
+) -> int:
+    (miss_threat, miss_capture, hurry), seen, chances, moved = lapses, boards[4], described[:4], 0
+    for row in rows:
+        game = games[row]
+        while waits_for(game, bot):
+            choices = core.distinct(game, game[core.LEGAL])
+            best = dice.first_of(choices)
+            if choices & (choices - 1):
+                copy_rolled(game, seen)
+                if miss_threat or miss_capture:
+                    overlook(seen, dice.noise(game), miss_threat, miss_capture)
+                count = 0
+                for pawn in range(4):
+                    if (choices >> pawn) & 1:
+                        play_into(seen, pawn, boards[count])
+                        count += 1
+                logits = forward(boards[:count], weights, seat, common, described, order, work)
+                top = -1.0
+                for index in range(count):
+                    pawn = dice.first_of(choices)
+                    choices &= choices - 1
+                    write_chances(
+                        boards[index], work[logits + index * LANES :], best_response, chances
+                    )
+                    score = chances[game[core.TURN]] * hurry_factor(game, pawn, hurry)
+                    if score > top:
+                        top, best = score, pawn
+            stepping.take_turn(game, best, config, reward, events)
+            moved += 1
+    return moved
+
+
+def reply(network: Network, lapses: Lapses | None, *arguments: Any) -> int:
+    own, boards = lapses or _SHARP, np.empty((5, core.ROLLED_SIZE), np.int64)
+    shares = float(own.miss_threat), float(own.miss_capture), float(own.hurry)
+    arguments += shares, network.best_response, boards, *network.packed.tools(4)
+    return _reply.compiled(*arguments)

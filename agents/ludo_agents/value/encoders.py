@@ -1,0 +1,33 @@
+"""What a model reads: our features, an observation, or a user's function of `States`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ludo_agents.value.features import WIDTHS, features
+from ludo_env.envs.states import States
+
+OWN = "own"
+# An observation's numbers, by the encoder's name. "features" alone means the networks'.
+OBSERVATIONS = {"observation": "features", "raw": "raw", "planes": "planes"}
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str
+    version: int = 1
+
+    @property
+    def exists(self) -> bool:
+        """Whether this release knows it."""
+        versions = {"features": tuple(WIDTHS)} | dict.fromkeys((*OBSERVATIONS, OWN), (1,))
+        return self.version in versions.get(str(self.name), ())
+
+    def function(self) -> Callable[[States], Any]:
+        """For any but a user's own."""
+        return self._encode
+
+    def _encode(self, states: States) -> Any:
+        if self.name == "features":
+            return features(states, version=self.version)
+        return states.observe(OBSERVATIONS[self.name])["observation"]

@@ -1,0 +1,64 @@
+"""Find out whether A is better than B: on the same dice, and with the luck taken out."""
+
+import math
+from argparse import ArgumentParser, Namespace
+
+from ludo_agents import compare
+from ludo_cli.commands import flags
+from ludo_cli.terminal import output_reserved, percent, print_json, print_table, warn
+from ludo_env import LudoError
+from ludo_env.support.checks import harmless
+
+UNMET = 3  # 1 and 2 mean bad input
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A", help=flags.AGENT)
+    parser.add_argument("b", metavar="B", help="the same")
+    flags.add_rules(parser)
+    flags.add_games(parser)
+    parser.add_argument("--players", type=int, help="seats at a table (default 2; 4 under teams)")
+    parser.add_argument("--against", metavar="AGENT", help="each meets this agent, not the other")
+    parser.add_argument(
+        "--require",
+        type=float,
+        metavar="POINTS",
+        help=f"exit with {UNMET} unless the whole interval lies above this difference",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    required = arguments.require
+    if required is not None and not math.isfinite(required):
+        raise LudoError(f"--require must be a number of points, not {required}")
+    with output_reserved():
+        result = compare(
+            arguments.a,
+            arguments.b,
+            flags.rules_from(arguments),
+            arguments.players,
+            arguments.games,
+            arguments.seed,
+            arguments.against,
+            threads=arguments.threads,
+            progress=True,
+        )
+    if arguments.json:
+        print_json(result)
+    else:
+        third = f", each against {harmless(result['against'])}" if result["against"] else ""
+        print("{games:,} games, {players} players, {rules}, seed {seed}".format(**result) + third)
+        print()
+        print_table(
+            ["agent", "wins without luck", "95% interval"],
+            [
+                [own["name"], percent(own["win_rate"]), "-".join(map(percent, own["interval"]))]
+                for own in (result["a"], result["b"])
+            ],
+        )
+        print(f"\n{harmless(result['verdict'])}")
+    least = result["interval"][0]
+    if required is None or least > required:
+        return 0
+    warn(f"{required:+g} points are required, and the interval begins at {least:+.2f}")
+    return UNMET

@@ -1,0 +1,39 @@
+"""Write the positions of an agent's games, with a judge's chance for each move, as a .npz file."""
+
+from argparse import ArgumentParser, Namespace
+
+from ludo_agents import dataset
+from ludo_cli.commands import flags
+from ludo_cli.terminal import output_reserved, print_json
+from ludo_env.support.checks import harmless
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", required=True, metavar="FILE.npz", help="the file to write")
+    parser.add_argument(
+        "--agent", default="hard", help=f"plays every seat (default hard): {flags.AGENT}"
+    )
+    parser.add_argument("--judge", default="hard", help="gives the moves' chances (default hard)")
+    parser.add_argument("--players", type=int, default=4, help="2, 3 or 4 (the default)")
+    flags.add_rules(parser)
+    flags.add_games(parser)
+
+
+def run(arguments: Namespace) -> None:
+    with output_reserved():
+        result = dataset(
+            arguments.out,
+            arguments.agent,
+            flags.rules_from(arguments),
+            arguments.players,
+            arguments.games,
+            arguments.seed,
+            judge=arguments.judge,
+            threads=arguments.threads,
+            progress=True,
+        )
+    if arguments.json:
+        print_json(result)
+        return
+    text = "{rows:,} positions from {games:,} games of {agent}, model-labelled by {judge}, are in "
+    print(harmless(text.format(**result) + arguments.out))

@@ -1,0 +1,6 @@
+"""Where the engine's objects find their pictures. `ludo_env` plugs the drawing code in."""
+
+from collections.abc import Callable
+
+png: Callable[..., bytes]  # of a position
+gif: Callable[..., bytes]  # of rules, positions with their dice, and the milliseconds of a frame

@@ -1,0 +1,133 @@
+"""The loops behind `States`: rolling, playing and expanding many rolled rows at once."""
+
+from ludo_env.engine import core
+from ludo_env.engine.board import HOME, SEATINGS
+from ludo_env.engine.core import State
+from ludo_env.engine.dice import first_of
+from ludo_env.engine.switches import ENTRY_ON_ANY, ENTRY_ON_ONE, TEAMS
+from ludo_env.support.bits import count_bits
+from ludo_env.support.jit import Array, kernel, shared, shared_large
+
+PASS = 1 << 4  # beside the bits of the four pawns: the roll has no move
+_SEATINGS = sum(1 << sum(1 << seat for seat in seats) for seats in SEATINGS)
+_ENTRIES = ENTRY_ON_ONE | ENTRY_ON_ANY
+
+
+@shared_large
+def can_occur(state: State) -> bool:
+    """What `Position` and `checked_state` ask, for an indexed state whose items are in range."""
+    rules, seated = state[core.RULES], state[core.SEATED]
+    if not (_SEATINGS >> seated) & 1 or (rules & TEAMS and seated != 15):
+        return False
+    if rules & _ENTRIES == _ENTRIES or state[core.SIXES] > core.most_sixes(state):
+        return False
+    for seat in range(4):
+        for pawn in range(state[core.PAWNS], 4):
+            if state[4 * seat + pawn] != HOME:
+                return False
+        for other in range(seat):
+            if core.clash(state, seat, other):
+                return False
+    return core.is_seated(state, core.mover(state)) == 1 and not core.both_sides_home(state)
+
+
+@kernel
+def complete(rows: Array) -> int:
+    """Derive the rest of rows that were written by hand. Returns the first that cannot occur."""
+    for index in range(len(rows)):
+        core.index_state(rows[index])
+        if not can_occur(rows[index]):
+            return index
+        core.set_die(rows[index], rows[index, core.DIE])
+    return -1
+
+
+@shared
+def copy_rolled(source: State, target: State) -> None:
+    for item in range(core.ROLLED_SIZE):
+        target[item] = source[item]
+
+
+@kernel
+def roll(rows: Array, dice: Array, out: Array) -> int:
+    """Returns the first row whose die is no face, or -1. A finished game may go without one."""
+    for index in range(len(rows)):
+        least = 1 if rows[index, core.WINNER] == core.NOBODY else 0
+        if not least <= dice[index] <= 6:
+            return index
+        copy_rolled(rows[index], out[index])
+        core.set_die(out[index], dice[index])
+    return -1
+
+
+@shared
+def allows(state: State, pawn: int) -> bool:
+    """Whether any integer is a legal answer to the roll."""
+    if pawn == core.NO_PAWN:
+        return state[core.LEGAL] == 0
+    return 0 <= pawn <= 3 and (state[core.LEGAL] >> pawn) & 1 == 1
+
+
+@kernel
+def first_illegal(rows: Array, pawns: Array) -> int:
+    for index in range(len(rows)):
+        if not allows(rows[index], pawns[index]):
+            return index
+    return -1
+
+
+@shared
+def play_into(state: State, pawn: int, after: State) -> None:
+    """Write the position before the next roll. One with no roll to play stays as it is."""
+    copy_rolled(state, after)
+    if state[core.DIE] and state[core.WINNER] == core.NOBODY:
+        core.play(after, state[core.DIE], pawn)
+    after[core.DIE] = after[core.LEGAL] = 0
+
+
+@kernel
+def play(rows: Array, pawns: Array, out: Array) -> int:
+    """Returns the first row with an illegal pawn or without a roll, or -1."""
+    for index in range(len(rows)):
+        state = rows[index]
+        waits = state[core.DIE] == 0 and state[core.WINNER] == core.NOBODY
+        if waits or not allows(state, pawns[index]):
+            return index
+        play_into(state, pawns[index], out[index])
+    return -1
+
+
+@shared
+def _answers(state: State, distinct: bool, passes: bool) -> int:
+    legal = state[core.LEGAL]
+    return (core.distinct(state, legal) if distinct else legal) or PASS * passes
+
+
+@kernel
+def count_afterstates(rows: Array, distinct: bool, passes: bool) -> int:
+    count = 0
+    for index in range(len(rows)):
+        count += count_bits(_answers(rows[index], distinct, passes))
+    return count
+
+
+@kernel
+def expand(
+    rows: Array, distinct: bool, passes: bool, after: Array, origins: Array, pawns: Array
+) -> None:
+    count = 0
+    for index in range(len(rows)):
+        left = _answers(rows[index], distinct, passes)
+        while left:
+            pawn = core.NO_PAWN if left == PASS else first_of(left)
+            play_into(rows[index], pawn, after[count])
+            origins[count], pawns[count] = index, pawn
+            left &= left - 1
+            count += 1
+
+
+@kernel
+def sides(rows: Array, owners: Array, winners: Array) -> None:
+    """Whose pawns each roll moves, and a bit for each seat that has won."""
+    for index in range(len(rows)):
+        owners[index], winners[index] = core.moving(rows[index]), core.winners(rows[index])

@@ -1,0 +1,134 @@
+"""What a run begins with: its model and encoder, checked, and perhaps another player's weights."""
+
+import functools
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from ludo_agents.players.catalog import LEVELS, shipped_name, weights_file
+from ludo_agents.players.importing import code
+from ludo_agents.players.trained import encoding
+from ludo_agents.value import features
+from ludo_agents.value.encoders import OWN, Encoder
+from ludo_agents.value.modules import Scorer
+from ludo_agents.value.network import Network
+from ludo_agents.value.weights import Design, read_weights
+from ludo_env import Rules
+from ludo_env.batch import States
+from ludo_env.engine.dice import seed_key
+from ludo_env.errors import AgentError, FileError, LudoError
+from ludo_env.support.checks import as_array
+from ludo_env.support.jit import Array
+from ludo_train.model import Model, centred, widened, widths
+from ludo_train.run import Checkpoint
+from ludo_train.settings import Settings
+from ludo_train.tables import has_house_rules
+
+
+class OwnCode(NamedTuple):
+    """A user's model and encoder, or their text. No file of a run holds them."""
+
+    model: Any = None
+    encoder: Any = None
+
+
+def sample() -> States:
+    """A few positions to try a model on."""
+    rules = Rules.preset("star")
+    openings = States.of(rules, [rules.start(players) for players in (2, 3, 4)])
+    return States.concatenate([openings, openings.roll(6).afterstates().after])
+
+
+def _inputs(encode: Any) -> int:
+    """How many numbers an encoder gives our network for each seat."""
+    states = sample()
+    given, ours = as_array(encode(states), "inputs"), features.features(states, version=1)
+    if given.ndim != 3 or not np.array_equal(given[:, :, : features.HOUSE], ours):
+        raise LudoError(
+            "our network reads ludo_agents.features, to which an encoder may append inputs for "
+            "each seat. For any other encoder, give a model too"
+        )
+    return int(given.shape[2])
+
+
+def make_scorer(settings: Settings, design: Design, own: OwnCode) -> Scorer:
+    """The run's model with fresh weights, which depend only on the seed."""
+    encode, (maker, scope) = encoding(design.encoder, own.encoder), code(own.model)
+    if maker is None:
+        layers = settings.seat_layers, settings.table_layers
+        maker = functools.partial(Model, *layers, _inputs(encode))
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed_key(settings.seed, "weights"))
+        scorer = Scorer(maker, encode, design.best_response, scope)
+        scorer(sample())  # lazy layers take their shapes
+    return scorer
+
+
+def rehearse(scorer: Scorer) -> None:
+    """Do once what training will do, so that a faulty model fails before a run begins."""
+    if not np.isfinite(scorer(sample())).all():
+        raise AgentError("the model gives NaN or infinite scores")
+    scorer.module.train()
+    with torch.random.fork_rng(devices=[]), scorer.running("cannot learn"):
+        scorer.scores(sample()).sum().backward()
+
+
+def _read_start(init: str) -> tuple[dict[str, Array], Design]:
+    place: AbstractContextManager[Path] = nullcontext(Path(init).expanduser())
+    if level := shipped_name(init):
+        if level not in LEVELS:
+            raise LudoError(f"init must have weights, as {', '.join(LEVELS)} do; {level} has none")
+        place = weights_file(level)
+    with place as path:
+        if not path.exists():
+            raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
+        tensors, design, _ = read_weights(path)
+    if design.model is None and design.encoder.name == "features":
+        Network(tensors, features.WIDTHS[design.encoder.version])  # it checks the layers
+    return tensors, design
+
+
+def _encoder(settings: Settings, start: Design | None, is_own_model: bool) -> Encoder:
+    name, _, version = str(settings.encoder).partition("-")
+    if name != "features" or version:
+        return Encoder(name, int(version or 1))
+    if is_own_model and start:
+        return start.encoder
+    oldest = start.encoder.version if start else 1
+    return Encoder(name, features.NEWEST if is_own_model or has_house_rules(settings) else oldest)
+
+
+def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
+    start, began = _read_start(settings.init) if settings.init else ({}, None)
+    if began and began.model is not None and own.model is None:
+        raise LudoError(f"init holds your own model, {began.model}: name it with --model or model=")
+    encoder = _encoder(settings, began, own.model is not None)
+    if began and began.encoder.name not in (
+        encoder.name,
+        "features" if encoder.name == OWN else "",
+    ):
+        raise LudoError(f"init reads {began.encoder.name}, but the encoder is {encoder.name}")
+    if encoder.name == OWN and own.encoder is None:
+        raise LudoError("the encoder is your own: give the function, or file.py:name")
+    if began and own.model is None:
+        settings = replace(
+            settings,
+            seat_layers=settings.seat_layers or widths(start, "seat"),
+            table_layers=settings.table_layers or widths(start, "table")[:-1],
+        )
+    design = Design(encoder, None, bool(settings.opponents))
+    scorer = make_scorer(settings, design, own)
+    if own.model is not None:
+        design = replace(design, model=type(scorer.module).__name__)
+    elif began:
+        start = widened(start, scorer.tensors())
+        start = centred(start) if design.best_response and not began.best_response else start
+    if began:
+        scorer.restore(start)
+    tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}
+    rehearse(scorer)
+    return Checkpoint(settings, design, tensors=tensors)
