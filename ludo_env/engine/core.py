@@ -13,6 +13,7 @@ from ludo_env.engine.switches import (
     ENTRY_ON_ANY,
     ENTRY_ON_ONE,
     HOME_BONUS,
+    NO_EXACT_HOME,
     NO_SIX_BONUS,
     NO_THREE_SIXES,
     SAFE_SQUARES,
@@ -201,7 +202,7 @@ def most_sixes(state: State) -> int:
 @shared
 def landing(progress: int, die: int) -> int:
     """Where a roll takes a pawn, if it may move."""
-    return 0 if progress == YARD else progress + die
+    return 0 if progress == YARD else min(progress + die, HOME)
 
 
 @shared
@@ -216,7 +217,7 @@ def stays_in_yard(state: State, progress: int, die: int) -> bool:
 
 @shared
 def overshoots(state: State, progress: int, die: int) -> bool:
-    return progress + die > HOME
+    return progress + (1 if state[RULES] & NO_EXACT_HOME else die) > HOME
 
 
 @shared

@@ -35,6 +35,7 @@ class Rules:
     entry: str = SWITCHES["entry"].default
     six_bonus: bool = SWITCHES["six_bonus"].default
     three_sixes: bool = SWITCHES["three_sixes"].default
+    exact_home: bool = SWITCHES["exact_home"].default
     teams: bool = SWITCHES["teams"].default
 
     def __post_init__(self) -> None:

@@ -6,7 +6,8 @@ BLOCKS, SAFE_SQUARES, CAPTURE_BONUS, HOME_BONUS, ROLL_OFF = (1 << bit for bit in
 # A house rule sets a bit where it departs from the usual game. Observations and networks read
 # these by position, so a new one takes the next free bit.
 FIRST_HOUSE_BIT, HOUSE_BITS = 5, 16
-ENTRY_ON_ONE, ENTRY_ON_ANY, NO_SIX_BONUS, NO_THREE_SIXES, TEAMS = (1 << bit for bit in range(5, 10))
+ENTRY_ON_ONE, ENTRY_ON_ANY, NO_SIX_BONUS, NO_THREE_SIXES = (1 << bit for bit in range(5, 9))
+NO_EXACT_HOME, TEAMS = 1 << 9, 1 << 10
 
 
 class Choice(NamedTuple):
@@ -72,6 +73,12 @@ SWITCHES = {
         NO_THREE_SIXES,
         "The third 6 in a row is lost, and ends the turn.",
         "Every 6 is played, however many come in a row.",
+    ),
+    "exact_home": _usual(
+        "Exact home",
+        NO_EXACT_HOME,
+        "Home needs the exact roll.",
+        "Any roll that is large enough brings a pawn home.",
     ),
     "teams": _extra(
         "Teams",

@@ -12,7 +12,6 @@ BASICS = (
     "Bring all your pawns round the track and up your column to home. The first to do so wins.",
     "If you can move, you must.",
     "Landing on opponents sends them back to their yards.",
-    "Home needs the exact roll.",
 )
 
 
