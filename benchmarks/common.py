@@ -1,21 +1,41 @@
-"""Timing and tables for the benchmarks."""
+"""Timing and tables for the benchmarks.
+
+With LUDO_MOMENT=1 in the environment, each runs for a moment only, to show that it still works.
+Its figures then mean nothing, and it changes no file of the project.
+"""
 
 import argparse
+import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 Work = Callable[[], int]  # does a little work, and returns how much
+
+ROOT = Path(__file__).parent.parent
+MOMENT = os.environ.get("LUDO_MOMENT") == "1"
+
+
+def some(amount: int, least: int = 4) -> int:
+    """So many games, steps or rounds; the least, for a moment."""
+    return least if MOMENT else amount
+
+
+def destination(path: str) -> Path:
+    """Where a file of the project is written."""
+    return Path(tempfile.gettempdir(), f"ludo-{Path(path).name}") if MOMENT else ROOT / path
 
 
 def rates(works: Sequence[Work], seconds: float = 0.6, rounds: int = 5) -> list[float]:
     """The median work a second of each. They take turns, so a slow spell hits all alike."""
     samples: list[list[float]] = [[] for _ in works]
-    for _ in range(rounds + 1):
+    for _ in range(some(rounds, 1) + 1):
         for work, own in zip(works, samples, strict=True):
             start, done = time.perf_counter(), 0
-            while time.perf_counter() - start < seconds:
+            while not done or time.perf_counter() - start < (0 if MOMENT else seconds):
                 done += work()
             own.append(done / (time.perf_counter() - start))
     return [statistics.median(own[1:]) for own in samples]  # the first round warms up

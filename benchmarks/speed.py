@@ -9,13 +9,16 @@ import tempfile
 import time
 from pathlib import Path
 
-import ours
+import commands
 import peers
-from common import rates, run_sections, show
+import workloads
+from common import MOMENT, ROOT, Work, rates, run_sections, show, some
 
 import ludo_agents
 from ludo_env import ludo_v0
-from ludo_env.batch import random_games
+from ludo_env.batch import BatchEnv, random_games
+
+MINUTES = 0.01 if MOMENT else 0.5
 
 
 def one_core() -> None:
@@ -23,7 +26,7 @@ def one_core() -> None:
     ludo.reset(seed=0)
     groups = {
         "`BatchEnv.step`, 4,096 games": (
-            ours.batch(4096),
+            workloads.batch(4096),
             {"`maedn` with observations": lambda: peers.maedn(True)},
         ),
         "`random_games`": (
@@ -55,37 +58,70 @@ def one_core() -> None:
     show(["one core", "moves/s", "peer", "moves/s", "ratio"], rows)
 
 
-def vector() -> None:
-    rows = []
-    for opponents in ("random", "normal"):
-        native, sync = rates(
-            [ours.vector(mode, opponents) for mode in ("vector_entry_point", "sync")]
-        )
-        rows.append(
-            [
-                f"`{opponents}`",
-                f"{round(native, -3):,.0f}",
-                f"{round(sync, -1):,.0f}",
-                f"{native / sync:.1f}",
-            ]
-        )
-    show(["1,024 games against", "`make_vec` steps/s", "`SyncVectorEnv`", "ratio"], rows)
+class _Borrowed:
+    """A user's value function, which happens to be Hard's."""
+
+    def __init__(self) -> None:
+        self.values = ludo_agents.load("hard").values
 
 
-def _arena(games: int, threads: int) -> int:
-    return ludo_agents.arena(["hard"] + ["heuristic"] * 3, "star", games, threads=threads)["games"]
+def _afterstates() -> Work:
+    envs = BatchEnv(4096, "star", seed=0)
+    step = envs.reset()
+    for _ in range(300):
+        step = envs.step(workloads.random_pawns(step.action_mask))
+    states = envs.states()
+    return lambda: len(states.afterstates().after)
+
+
+def _compare(pairs: dict[tuple[str, str], list[float]]) -> None:
+    rows = (
+        [name, f"{own:,.0f}", other, f"{theirs:,.0f}", f"{own / theirs:.2f}"]
+        for (name, other), (own, theirs) in pairs.items()
+    )
+    show(["one core", "a second", "beside", "a second", "ratio"], rows)
+
+
+def own_agents() -> None:
+    pairs = {
+        ("`States.afterstates`, 4,096 rows", "`BatchEnv.step`"): rates(
+            [_afterstates(), workloads.batch(4096, rules="star")]
+        ),
+        ("arena games, a user's `values` that calls Hard's", "`hard`"): rates(
+            [workloads.arena(agent, "heuristic", 1000) for agent in (_Borrowed(), "hard")]
+        ),
+    }
+    for name in ("random", "normal"):
+        works = (
+            workloads.single("Ludo-v0", rules="star", opponents=name),
+            workloads.single("CartPole-v1"),
+        )
+        pairs[f"`gymnasium.make` steps against `{name}`", "`CartPole-v1`"] = rates(works)
+    _compare(pairs)
+
+
+def own_models() -> None:
+    """Hard's recipe: our network, and the same one given as a plain module."""
+    recipe = "--config", ROOT / "checkpoints/hard.toml", "--workers", 1, "--minutes", MINUTES
+    module = "--model", f"{ROOT / 'benchmarks/plain_module.py'}:Hard", "--encoder", "features-1"
+    runs = commands.training(*recipe, *module), commands.training(*recipe)
+    names = "training positions, a plain `nn.Module`", "our network"
+    _compare({names: [run["rolls"] / run["seconds"] for run in runs]})
 
 
 def two_cores() -> None:
-    runs = [ours.training("--minutes", 0.5, "--workers", workers) for workers in (1, 2)]
+    runs = [commands.training("--minutes", MINUTES, "--workers", workers) for workers in (1, 2)]
     pairs = {
         f"`BatchEnv.step` alone, {games:,} games, moves/s": rates(
-            [ours.batch(games, False, threads=n) for n in (1, 2)]
+            [workloads.batch(games, False, threads=n) for n in (1, 2)]
         )
         for games in (4096, 16_384)
     }
     pairs["arena, `hard` and three `heuristic`, games/s"] = rates(
-        [lambda n=n: _arena(5040, n) for n in (1, 2)], rounds=2
+        [workloads.arena("hard", "heuristic", 5040, n) for n in (1, 2)], rounds=2
+    )
+    pairs["`make_vec` against `normal`, 1,024 games, steps/s"] = rates(
+        [workloads.repeated(workloads.vector("normal", threads=n), 50) for n in (1, 2)]
     )
     pairs["training, 49,508 weights, games/s"] = [run["games"] / run["seconds"] for run in runs]
     rows = (
@@ -96,12 +132,16 @@ def two_cores() -> None:
 
 
 def growth() -> None:
-    small, large = rates([ours.batch(games) for games in (1024, 10_240)])
+    small, large = rates([workloads.batch(games) for games in (1024, 10_240)])
     rows = [["`BatchEnv.step`", "1,024", f"{10 * small / large:.1f}", "", ""]]
     table = ["arena", "hard", "heuristic", "heuristic", "heuristic", "--games"]
-    (short, low), (long, high) = (ours.command(*table, games) for games in (5000, 50_000))
+    (short, low), (long, high) = (
+        commands.command(*table, games) for games in (some(5000), some(50_000))
+    )
     rows.append(["`ludo arena`", "5,000", f"{long / short:.1f}", f"{low:.0f}", f"{high:.0f}"])
-    few, many = (ours.training("--games", games, "--workers", 2) for games in (3000, 30_000))
+    few, many = (
+        commands.training("--games", games, "--workers", 2) for games in (some(3000), some(30_000))
+    )
     ratio = many["seconds"] / few["seconds"]
     rows.append(
         [
@@ -146,7 +186,7 @@ def start_up() -> None:
         "play": b"New game",
     }
     times = {
-        words: [_seconds_until(text, *words.split()) for _ in range(5)]
+        words: [_seconds_until(text, *words.split()) for _ in range(some(5, 1))]
         for words, text in cases.items()
     }
     rows = (
@@ -157,4 +197,4 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [one_core, vector, two_cores, growth, start_up])
+    run_sections(__doc__, [one_core, own_agents, own_models, two_cores, growth, start_up])

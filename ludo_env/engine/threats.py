@@ -1,8 +1,10 @@
 """Who could be captured: every measure of danger, for observations, players and the coach.
 
 `reach` and `hit_chance` ignore blocks on the way, as the observation and `heuristic` are defined
-to. `pursuers` and `attackers` heed them.
+to. `attackers` and the networks' features heed them.
 """
+
+from typing import NamedTuple
 
 from ludo_env.engine import core
 from ludo_env.engine.board import LAST, YARD, by_progress, by_square, seen_by
@@ -48,24 +50,31 @@ def is_exposed(state: State, seat: int, progress: int) -> bool:
     return YARD < progress <= LAST and not (shelter(state, seat) >> progress) & 1
 
 
-@shared
-def _line(state: State, other: int, place: int, cut_off: int) -> int:
-    """The pawns of `other` behind its progress `place`, but for those in `cut_off`."""
-    places = state[core.PLACES + other]
-    if place == 0:  # a pawn in the yard stands at the distance of each face that brings it out
-        line = 0
-        for face in range(1, 7):
-            line |= (places & (core.entry_faces(state) >> face) & 1) << (LINE - face)
-        return line
-    runners = ((places >> 1) << 6) | (places & 1)  # as bit `progress + 6`
-    return (runners & ((1 << (place + 6)) - 1) & ~cut_off) << (LINE - 6 - place)
+class Chase(NamedTuple):
+    """How one seat's pawns can come, with bit `progress + 6` for each place."""
+
+    seat: int
+    runners: int
+    walls: int
+    at_start: int  # the line that reaches its start square: the yard, for each face that leaves it
 
 
 @shared
-def pursuers(state: State, other: int, place: int) -> int:
-    """The line of the pawns of `other` that have a free way to its progress `place`."""
-    last_wall = bit_length((core.walls(state, other) << 6) & ((1 << (place + 6)) - 1))
-    return _line(state, other, place, ((1 << last_wall) - 1) >> 1)
+def chase(state: State, seat: int) -> Chase:
+    places, at_start = state[core.PLACES + seat], 0
+    for face in range(1, 7):
+        at_start |= ((core.entry_faces(state) >> face) & 1) << (LINE - face)
+    runners = ((places >> 1) << 6) | (places & 1)
+    return Chase(seat, runners, core.walls(state, seat) << 6, at_start * (places & 1))
+
+
+@shared
+def pursuers(chasing: Chase, place: int, heeds_blocks: bool) -> int:
+    """The line of a seat's pawns that could come to its progress `place`."""
+    behind = (1 << (place + 6)) - 1
+    cut_off = ((1 << bit_length(chasing.walls & behind)) - 1) >> 1 if heeds_blocks else 0
+    line = (chasing.runners & behind & ~cut_off) << (LINE - 6 - place)
+    return line if place else chasing.at_start
 
 
 @shared
@@ -88,7 +97,9 @@ def hit_chance(state: State, seat: int, progress: int) -> float:
             other = core.owner(state, (seat + gap) & 3)
             place = seen_by(other, seat, progress)
             if place <= LAST:
-                missed *= 1 - count_bits(_line(state, other, place, 0) >> (LINE - 6)) / 6
+                missed *= (
+                    1 - count_bits(pursuers(chase(state, other), place, False) >> (LINE - 6)) / 6
+                )
     return 1 - missed
 
 
@@ -98,7 +109,7 @@ def attackers(state: State, seat: int, progress: int) -> list[tuple[int, int]]:
     for other in range(4) if is_exposed(state, seat, progress) else ():
         place = seen_by(other, seat, progress)
         if core.is_opponent(state, seat, other) and place <= LAST:
-            line = pursuers(state, other, place)
+            line = pursuers(chase(state, other), place, True)
             for pawn in range(4):
                 origin = state[4 * other + pawn]
                 distance = place + 6 if origin == YARD else place - origin

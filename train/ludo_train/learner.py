@@ -45,7 +45,9 @@ class Learner:
     def evaluator(self) -> Evaluator:
         """The fastest one for the weights as they are, until they next change."""
         if self.is_ours and self.device.type == "cpu":
-            return self._network(self.scorer.tensors())
+            network = self._network(self.scorer.tensors())
+            network.rough = self.settings.all_faces
+            return network
         return self.scorer
 
     def snapshot(self) -> Evaluator:

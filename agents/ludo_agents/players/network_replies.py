@@ -10,7 +10,8 @@ import numpy as np
 from ludo_agents.players.lapses import Lapses, hurry_factor, overlook
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.network import Network
-from ludo_agents.value.sparse import LANES, forward
+from ludo_agents.value.sparse import forward
+from ludo_agents.value.vectors import GROUP
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import copy_rolled, play_into
 from ludo_env.envs import stepping
@@ -32,13 +33,14 @@ def _reply(
     best_response: bool,
     boards: Array,
     weights: Array,
-    seat: Array,
-    common: Array,
+    shapes: Array,
+    seat_layers: int,
     described: Array,
-    order: Array,
+    plan: Array,
+    lists: Array,
     work: Array,
 ) -> int:
-    (miss_threat, miss_capture, hurry), seen, chances, moved = lapses, boards[4], described[:4], 0
+    (miss_threat, miss_capture, hurry), seen, chances, moved = lapses, boards[4], described[0], 0
     for row in rows:
         game = games[row]
         while waits_for(game, bot):
@@ -53,13 +55,23 @@ def _reply(
                     if (choices >> pawn) & 1:
                         play_into(seen, pawn, boards[count])
                         count += 1
-                logits = forward(boards[:count], weights, seat, common, described, order, work)
+                logits = forward(
+                    boards[:count],
+                    False,
+                    weights,
+                    shapes,
+                    seat_layers,
+                    described,
+                    plan,
+                    lists,
+                    work,
+                )
                 top = -1.0
                 for index in range(count):
                     pawn = dice.first_of(choices)
                     choices &= choices - 1
                     write_chances(
-                        boards[index], work[logits + index * LANES :], best_response, chances
+                        boards[index], work[logits + index * GROUP :], best_response, chances
                     )
                     score = chances[game[core.TURN]] * hurry_factor(game, pawn, hurry)
                     if score > top:
@@ -72,5 +84,4 @@ def _reply(
 def reply(network: Network, lapses: Lapses | None, *arguments: Any) -> int:
     own, boards = lapses or _SHARP, np.empty((5, core.ROLLED_SIZE), np.int64)
     shares = float(own.miss_threat), float(own.miss_capture), float(own.hurry)
-    arguments += shares, network.best_response, boards, *network.packed.tools(4)
-    return _reply.compiled(*arguments)
+    return network.packed.run(_reply.compiled, *arguments, shares, network.best_response, boards)

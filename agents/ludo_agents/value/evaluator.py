@@ -30,7 +30,9 @@ def write_chances(state: State, logits: Array, best_response: bool, out: Array) 
         best = max(best, out[seat])
     total = 0.0
     for seat in range(4):
-        out[seat] = math.exp(out[seat] - best)
+        out[seat] = (
+            math.exp(out[seat] - best) if -math.inf < out[seat] < best else out[seat] == best
+        )
         total += out[seat]
     for seat in range(4):
         out[seat] /= total

@@ -6,7 +6,7 @@ older weights read a prefix.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,26 +82,45 @@ def _worth(progress: int) -> float:
     return (progress + 10) * (1 / 40)
 
 
+class _Rival(NamedTuple):
+    """What all pawns of one seat need to know of another seat."""
+
+    gap: int
+    order: int  # in which it rolls; -1 if it is no opponent
+    chasing: threats.Chase
+    unsheltered: int
+
+
+@shared
+def _rival(state: State, seat: int, gap: int) -> _Rival:
+    roller = (seat + gap) & 3
+    order = (roller - state[core.TURN]) & 3 if core.is_opponent(state, seat, roller) else -1
+    other = core.owner(state, roller) & 3
+    return _Rival(gap, order, threats.chase(state, other), ~threats.shelter(state, other))
+
+
 @shared
 def _contact(
-    state: State, seat: int, progress: int, sheltered: int, blocks: int, out: Any, stride: int
+    state: State,
+    seat: int,
+    rivals: tuple[_Rival, ...],
+    progress: int,
+    sheltered: int,
+    blocks: int,
+    out: Any,
+    stride: int,
 ) -> None:
     """Add what one track pawn and its pursuers mean to each other, to their rows and its own."""
-    turn = state[core.TURN]
-    order = (seat - turn) & 3
+    order = (seat - state[core.TURN]) & 3
     at = stride * order
     share, worth = progress * (1 / LAST), _worth(progress)
     soon = later = 1.0  # chances not to be hit
     all_near = all_middle = all_far = all_rest = 0
-    for gap in range(1, 4):
-        roller = (seat + gap) & 3
-        other = core.owner(state, roller) & 3
-        place = seen_by(other, seat, progress)
-        if place > LAST or not core.is_opponent(state, seat, roller):
+    for gap, their_order, chasing, unsheltered in rivals:
+        place = seen_by(chasing.seat, seat, progress)
+        if place > LAST or their_order < 0:
             continue
-        line = threats.pursuers(state, other, place)
-        their_order = (roller - turn) & 3
-        theirs = stride * their_order
+        line, theirs = threats.pursuers(chasing, place, True), stride * their_order
         rest = count_bits(line) - count_bits(_within(line, 24))
         all_rest += rest
         out[theirs + CHASING + 2] += rest * (1 - sheltered) * worth * 0.125
@@ -120,14 +139,13 @@ def _contact(
             _by_distance(out, at + BEHIND_SHELTERED, line, 12, worth, 0.0)
         else:
             _by_distance(out, at + BEHIND, line, 24, worth, 0.0)
-        unsheltered = ~threats.shelter(state, other) & ((1 << place) - 1)
-        exposed = line & (unsheltered << (threats.LINE - place))
+        exposed = line & ((unsheltered & ((1 << place) - 1)) << (threats.LINE - place))
         _by_distance(out, theirs + AHEAD, exposed, 12, _worth(place), 1 / 40)
         if sheltered:
             out[theirs + CHASING + 3] += close * worth * 0.5
             out[theirs + CHASING + 4] += (2 * middle + far) * worth * 0.125
             continue
-        hit = threats.turn_hit_chance(state, line, (roller != turn) | (state[core.SIXES] < 2))
+        hit = threats.turn_hit_chance(state, line, (their_order != 0) | (state[core.SIXES] < 2))
         first = hit * (their_order < order)
         soon *= 1 - first
         later *= 1 - (hit - first)
@@ -160,6 +178,7 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
     shelter = threats.shelter(state, seat)
     blocks = by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat)
     own = by_progress(state[core.OCCUPIED + seat], seat)
+    rivals = _rival(state, seat, 1), _rival(state, seat, 2), _rival(state, seat, 3)
     rear, front = HOME, YARD
     room = spare = spare_steps = cover = 0
     for pawn in range(4):
@@ -186,7 +205,9 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
         spare_steps += free * (1 - sheltered)
         cover |= (own >> (progress + 1)) & threats.SIX_SQUARES
         if progress <= LAST:
-            _contact(state, seat, progress, sheltered, (blocks >> progress) & 1, out, stride)
+            _contact(
+                state, seat, rivals, progress, sheltered, (blocks >> progress) & 1, out, stride
+            )
     left = (4 * HOME - core.total_progress(state, seat)) * (1 / 228)
     out[at + RACE] = 2 * (1 - left)
     out[at + RACE + 1] = 2 * math.sqrt(left)

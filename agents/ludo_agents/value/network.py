@@ -51,6 +51,8 @@ def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
 class Network:
     """An `Evaluator` made of weights."""
 
+    rough = False  # faster for many moves from each position, and not the same to the bit
+
     def __init__(self, tensors: dict[str, Array], width: int, best_response: bool = False) -> None:
         """`width` is how many of a seat's features it reads."""
         rest, self.width, self.best_response = dict(tensors), width, best_response
@@ -62,7 +64,7 @@ class Network:
     def __call__(self, states: States) -> Array:
         rows = rows_of(states)
         if jit.compiles(len(rows)):
-            return chances(states, self.packed(rows), self.best_response)
+            return chances(states, self.packed(rows, self.rough), self.best_response)
         with jit.interpreting():
             logits = np.array([self._logits(state) for state in rows.tolist()], np.float32)
         return chances(states, logits.reshape(-1, 4), self.best_response)

@@ -2,151 +2,190 @@
 
 Most features are zero, and so are most outputs of a ReLU. Adding only the other rows of a weight
 matrix beats a dense product, and a position's value does not depend on the batch that it is in.
+
+Training can do without that last promise. Its `rough` path takes each position's first layer
+from its sibling's, adding only what the move changed. Values then differ in the sixth place.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from ludo_agents.value import features
+from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_positive
 from ludo_env.engine import core
-from ludo_env.support.jit import Array, kernel, shared_large
+from ludo_env.engine.core import State
+from ludo_env.engine.rows import copy_rolled
+from ludo_env.support.jit import Array, R, kernel, shared, shared_large
 
-LANES = 64  # outputs summed at once: eight AVX2 registers. Layers are padded to a multiple.
 TILE = 32  # positions that pass a layer together, while its weights are in the nearest cache
+BLOCKS = (96, 64, 32, GROUP)  # outputs that are summed at once; 96 fill AVX2's registers
+START, INPUTS, OUTPUTS, BLOCK = range(4)  # a layer's shape
+ROW, BASE, END = range(3)  # a pass's plan: a row, the row that it starts from, and its list's end
+FROM_BIAS = -1
 
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_rows(typing: Any, weights: Any, work: Any, places: Any, floor: Any) -> Any:
-    """LANES outputs: the bias, plus each input that is not zero times its row; at least `floor`.
-
-    Written in LLVM's terms, because Numba's vectoriser keeps the sums in memory, not registers.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        weights, work = (
-            context.make_array(signature.args[index])(context, builder, args[index]).data
-            for index in range(2)
-        )
-        bias, inputs, source, target = cgutils.unpack_tuple(builder, args[2])
-        number, zeros = ir.IntType(64), ir.Constant(ir.VectorType(ir.FloatType(), LANES), None)
-
-        def lanes(data: Any, offset: Any) -> Any:
-            return builder.bitcast(builder.gep(data, [offset]), zeros.type.as_pointer())
-
-        def spread(value: Any) -> Any:
-            first = builder.insert_element(zeros, value, ir.IntType(32)(0))
-            everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-            return builder.shuffle_vector(first, first, everywhere)
-
-        total = cgutils.alloca_once_value(builder, builder.load(lanes(weights, bias), align=4))
-        rows = builder.gep(weights, [builder.add(bias, number(LANES))])
-        values = builder.gep(work, [source])
-        with cgutils.for_range_slice(builder, number(0), inputs, number(LANES)) as (first, _):
-            nonzero = builder.fcmp_ordered("!=", builder.load(lanes(values, first), align=4), zeros)
-            waiting = cgutils.alloca_once_value(builder, builder.bitcast(nonzero, number))
-            with cgutils.for_range(builder, builder.ctpop(builder.load(waiting))):
-                bits = builder.load(waiting)
-                builder.store(builder.and_(bits, builder.sub(bits, number(1))), waiting)
-                index = builder.add(first, builder.cttz(bits, ir.IntType(1)(1)))
-                row = builder.load(lanes(rows, builder.mul(index, number(LANES))), align=4)
-                term = builder.fmul(spread(builder.load(builder.gep(values, [index]))), row)
-                builder.store(builder.fadd(builder.load(total), term), total)
-        result, least = builder.load(total), spread(args[3])
-        result = builder.select(builder.fcmp_ordered(">", least, result), least, result)
-        builder.store(result, lanes(work, target), align=4)
-        return context.get_dummy_value()
-
-    return numba.void(weights, work, places, numba.float32), generate
+_add_96, _add_64, _add_32, _add_8 = (adder(lanes, fused=False) for lanes in BLOCKS)
+_fuse_96, _fuse_64 = (adder(lanes, fused=True) for lanes in BLOCKS[:2])
 
 
 @shared_large
-def _layers(
-    weights: Array, shapes: Array, rows: Array, work: Array, source: int, floor: float
+def _layer(
+    weights: Array,
+    shape: Array,
+    plan: Array,
+    lists: Array,
+    work: Array,
+    source: int,
+    is_first: bool,
+    rough: bool,
 ) -> int:
-    """Pass rows in one half of `work` through layers. Returns the half with the result."""
-    for layer in range(len(shapes)):
-        start, inputs, outputs = shapes[layer, 0], shapes[layer, 1], shapes[layer, 2]
-        target = len(work) // 2 - source
-        least = floor if layer == len(shapes) - 1 else 0.0
-        for first in range(0, outputs, LANES):
-            bias = start + first * (inputs + 1)
-            for row in rows:
-                places = (bias, inputs, source + row * inputs, target + row * outputs + first)
-                _add_rows(weights, work, places, least)
-        source = target
-    return source
+    """Pass rows from one half of `work` to the other, which it returns. The next applies ReLU."""
+    inputs, outputs, block = shape[INPUTS], shape[OUTPUTS], shape[BLOCK]
+    target, end = len(work) // 2 - source, 0
+    for index in range(len(plan)):
+        span = source + plan[index, ROW] * inputs, inputs, end
+        end = (
+            list_nonzero(work, lists, PLACES, span)
+            if is_first
+            else list_positive(work, lists, PLACES, span)
+        )
+        plan[index, END] = end
+    for first in range(0, outputs, block):
+        bias, begin = shape[START] + first * (inputs + 1), 0
+        for index in range(len(plan)):
+            row, start, at = plan[index, ROW], weights, bias
+            if is_first and plan[index, BASE] != FROM_BIAS:
+                start, at = work, target + plan[index, BASE] * outputs + first
+            end, result = plan[index, END], target + row * outputs + first
+            where = at, bias + block, begin, end, source + row * inputs, result
+            if block == 96 and rough:
+                _fuse_96(start, weights, work, lists, where)
+            elif block == 96:
+                _add_96(start, weights, work, lists, where)
+            elif block == 64 and rough:
+                _fuse_64(start, weights, work, lists, where)
+            elif block == 64:
+                _add_64(start, weights, work, lists, where)
+            elif block == 32:
+                _add_32(start, weights, work, lists, where)
+            else:
+                _add_8(start, weights, work, lists, where)
+            begin = end
+    return target
+
+
+@shared
+def _load(tile: Array, stride: int, rough: bool, described: Array, plan: Array, work: Array) -> int:
+    """Write each seat's features, or how they differ from the last position's. Returns the rows."""
+    rows = 0
+    for index in range(len(tile)):
+        state, before = tile[index], tile[max(index - 1, 0)]
+        now, last = described[index & 1], described[1 - (index & 1)]
+        features.describe(state, now, stride)
+        is_sibling = (
+            state[core.GAME] == before[core.GAME] and state[core.SEATED] == before[core.SEATED]
+        )
+        for order in range(4):
+            if not core.is_seated(state, (state[core.TURN] + order) & 3):
+                continue
+            plan[rows, ROW], plan[rows, BASE] = 4 * index + order, FROM_BIAS
+            inputs, own = work[(4 * index + order) * stride :], now[order * stride :]
+            if rough and index and is_sibling:
+                was = (state[core.TURN] + order - before[core.TURN]) & 3
+                plan[rows, BASE], old = 4 * (index - 1) + was, last[was * stride :]
+                for item in range(stride):
+                    inputs[item] = own[item] - old[item]
+            else:
+                for item in range(stride):
+                    inputs[item] = own[item]
+            rows += 1
+    return rows
 
 
 @shared_large
 def forward(
     tile: Array,
+    rough: bool,
     weights: Array,
-    seat: Array,
-    common: Array,
+    shapes: Array,
+    seat_layers: int,
     described: Array,
-    rows: Array,
+    plan: Array,
+    lists: Array,
     work: Array,
 ) -> int:
-    """Judge a few states. Returns where in `work` their logits begin, LANES apart."""
-    stride, width = seat[0, 1], seat[-1, 2]
-    seated, empty = 0, len(rows)  # seats in use fill `rows` from the front, others from the back
+    """Judge a few states. Returns where in `work` their logits begin, GROUP apart."""
+    rows, at = _load(tile, shapes[0, INPUTS], rough, described, plan, work), 0
+    for layer in range(seat_layers):
+        at = _layer(weights, shapes[layer], plan[:rows], lists, work, at, layer == 0, rough)
+    width = shapes[seat_layers - 1, OUTPUTS]
     for index in range(len(tile)):
-        features.describe(tile[index], described, stride)
-        inputs = work[4 * stride * index :]
-        for item in range(4 * stride):
-            inputs[item] = described[item]
+        plan[index, ROW] = index
         for order in range(4):
-            if core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
-                rows[seated] = 4 * index + order
-                seated += 1
-            else:
-                empty -= 1
-                rows[empty] = 4 * index + order
-    summaries = _layers(weights, seat, rows[:seated], work, 0, 0.0)
-    for row in rows[empty:]:
-        work[summaries + row * width : summaries + (row + 1) * width] = 0
-    for index in range(len(tile)):
-        rows[index] = index
-    return _layers(weights, common, rows[: len(tile)], work, summaries, -np.inf)
+            if not core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
+                summary = work[at + (4 * index + order) * width :]
+                for item in range(width):
+                    summary[item] = 0
+    for layer in range(seat_layers, len(shapes)):
+        at = _layer(weights, shapes[layer], plan[: len(tile)], lists, work, at, False, rough)
+    return at
+
+
+@shared
+def _is_same(one: State, other: State) -> bool:
+    differences = 0
+    for item in range(core.BLOCKED):  # the rest is derived
+        differences |= one[item] ^ other[item]
+    return differences == 0
 
 
 @kernel
 def _forward_all(
     states: Array,
     out: Array,
+    tile: Array,
+    rough: bool,
     weights: Array,
-    seat: Array,
-    common: Array,
+    shapes: Array,
+    seat_layers: int,
     described: Array,
-    rows: Array,
+    plan: Array,
+    lists: Array,
     work: Array,
 ) -> None:
-    for first in range(0, len(states), TILE):
-        tile = states[first : first + TILE]
-        logits = forward(tile, weights, seat, common, described, rows, work)
-        for index in range(len(tile)):
+    first = 0
+    while first < len(states):
+        # Faces without a move lead to one position, which is judged once.
+        end, count = first, 0
+        while end < len(states) and count < TILE:
+            if not count or not _is_same(states[end], tile[count - 1]):
+                copy_rolled(states[end], tile[count])
+                count += 1
+            out[end, 0], end = count - 1, end + 1
+        logits = forward(
+            tile[:count], rough, weights, shapes, seat_layers, described, plan, lists, work
+        )
+        for index in range(first, end):
+            own = logits + int(out[index, 0]) * GROUP
             for order in range(4):
-                out[first + index, order] = work[logits + index * LANES + order]
+                out[index, order] = work[own + order]
+        first = end
 
 
 def _aligned(size: int) -> Array:
-    """Zeros that start on a cache line."""
-    memory = np.zeros(size + 16, np.float32)
+    """Room for numbers that starts on a cache line."""
+    memory = np.empty(size + 16, np.float32)
     skip = -memory.ctypes.data % 64 // 4
     return memory[skip : skip + size]
 
 
 def _padded(size: int) -> int:
-    return -(-size // LANES) * LANES
+    return GROUP if size <= GROUP else -(-size // 32) * 32
 
 
 class SparseNetwork:
-    """The layers packed for `forward`: for each LANES outputs, the bias and then every row."""
+    """The layers packed for `forward`: for each block of outputs, the bias and then every row."""
 
     def __init__(self, seat: list[tuple[Array, Array]], common: list[tuple[Array, Array]]) -> None:
         # The first common layer reads four summaries, each of which is padded.
@@ -155,27 +194,42 @@ class SparseNetwork:
         gap = _padded(by_seat.shape[1]) - by_seat.shape[1]
         first = np.pad(by_seat, ((0, 0), (0, gap), (0, 0))).reshape(-1, bias.size), bias
 
-        blocks, shapes, start = [], [], 0
+        parts, shapes, start = [], [], 0
         for weight, bias in [*seat, first, *common[1:]]:
             inputs, outputs = _padded(len(weight)), _padded(bias.size)
-            block = np.zeros((inputs + 1, outputs), np.float32)
-            block[0, : bias.size], block[1 : len(weight) + 1, : bias.size] = bias, weight
-            blocks.append(block.reshape(inputs + 1, -1, LANES).transpose(1, 0, 2).ravel())
-            shapes.append((start, inputs, outputs))
-            start += block.size
-        self.weights = np.concatenate(blocks, out=_aligned(start))
-        self.seat, self.common = np.array(shapes[: len(seat)]), np.array(shapes[len(seat) :])
-        self.stride = shapes[0][1]
-        self.widest = max(max(shape[1:]) for shape in shapes)
+            block = next(lanes for lanes in BLOCKS if outputs % lanes == 0)
+            part = np.zeros((inputs + 1, outputs), np.float32)
+            part[0, : bias.size], part[1 : len(weight) + 1, : bias.size] = bias, weight
+            parts.append(part.reshape(inputs + 1, -1, block).transpose(1, 0, 2).ravel())
+            shapes.append((start, inputs, outputs, block))
+            start += part.size
+        self.weights = np.concatenate(parts, out=_aligned(start))
+        self.shapes, self.seat_layers = np.array(shapes, np.int64), len(seat)
+        self.widest = int(self.shapes[:, [INPUTS, OUTPUTS]].max())
+        self._spare: list[tuple[Any, ...]] = []
 
-    def tools(self, tile: int) -> tuple[Array, ...]:
-        """The last arguments of `forward`, with scratch space for one caller."""
-        size = 8 * tile * self.widest
-        work = _aligned(size) if tile == TILE else np.empty(size, np.float32)
-        described = np.empty(4 * self.stride)
-        return self.weights, self.seat, self.common, described, np.empty(4 * tile, np.int64), work
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_spare": []}
 
-    def __call__(self, states: Array) -> Array:
+    def run(self, work: Callable[..., R], *arguments: Any) -> R:
+        """Call a kernel whose last arguments are those of `forward`, from `weights` on."""
+        try:
+            scratch = self._spare.pop()  # each thread takes its own
+        except IndexError:
+            size = 4 * TILE * self.widest
+            scratch = (
+                np.empty((2, 4 * self.shapes[0, INPUTS])),
+                np.empty((4 * TILE, 3), np.int64),
+                np.empty(size + GROUP, np.uint16),
+                _aligned(2 * size),
+            )
+        result = work(*arguments, self.weights, self.shapes, self.seat_layers, *scratch)
+        self._spare.append(scratch)
+        return result
+
+    def __call__(self, states: Array, rough: bool) -> Array:
         out = np.empty((len(states), 4), np.float32)
-        _forward_all.compiled(states, out, *self.tools(min(len(states), TILE)))
+        self.run(
+            _forward_all.compiled, states, out, np.empty((TILE, core.ROLLED_SIZE), np.int64), rough
+        )
         return out

@@ -1,0 +1,121 @@
+"""Work that the first release can do too. Run as a script, it times what its input names."""
+
+import functools
+import itertools
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+import peers
+from common import ROOT, Work, some
+
+import ludo_agents
+from ludo_env import ludo_v0
+from ludo_env.batch import BatchEnv, random_games
+
+# For each mask, twelve pawns among which every legal one is equally common.
+CHOICES = np.array([np.resize(np.flatnonzero(mask >> np.arange(4) & 1), 12) for mask in range(16)])
+RANDOM = np.random.default_rng(0)
+
+
+def random_pawns(masks: np.ndarray) -> np.ndarray:
+    bits = (masks.view("<u4")[:, 0] * np.uint32(0x01020408)) >> 24  # four bytes as four bits
+    return CHOICES.take(12 * bits + RANDOM.integers(12, size=len(bits), dtype=np.uint8))
+
+
+def repeated(work: Work, times: int) -> Work:
+    return lambda: sum(work() for _ in range(some(times, 1)))
+
+
+def batch(games: int, choose: bool = True, rules: str = "classic", **options: Any) -> Work:
+    """Steps with random legal pawns. Without `choose`, the step alone, on pawns drawn before."""
+    envs = BatchEnv(games, rules, 4, seed=0, illegal="raise" if choose else "play", **options)
+    step, drawn = envs.reset(), RANDOM.integers(4, size=(16, games))
+
+    def work() -> int:
+        nonlocal step
+        step = envs.step(random_pawns(step.action_mask) if choose else drawn[RANDOM.integers(16)])
+        return games
+
+    repeated(work, 300)()  # out of the opening, where every pawn is in its yard
+    return work
+
+
+def vector(opponents: str, games: int = 1024, mode: str | None = None, **options: Any) -> Work:
+    envs = gymnasium.make_vec("Ludo-v0", games, mode, rules="star", opponents=opponents, **options)
+    seen = envs.reset(seed=0)[0]
+
+    def work() -> int:
+        nonlocal seen
+        seen = envs.step(random_pawns(seen["action_mask"]))[0]
+        return games
+
+    work()
+    return work
+
+
+def single(name: str, **arguments: Any) -> Work:
+    """Steps of any Gymnasium environment, with actions drawn before."""
+    env = gymnasium.make(name, **arguments)
+    env.reset(seed=0)
+    actions = itertools.cycle(RANDOM.integers(env.action_space.n, size=9973).tolist())
+
+    def work() -> int:
+        for action in itertools.islice(actions, 200):
+            if any(env.step(action)[2:4]):
+                env.reset()
+        return 200
+
+    return work
+
+
+def arena(agent: Any, other: str, games: int, threads: int = 1) -> Work:
+    table = [agent, other, other, other]
+    return lambda: ludo_agents.arena(table, "star", some(games), threads=threads)["games"]
+
+
+def pettingzoo() -> Work:
+    env = ludo_v0.env()
+    env.reset(seed=0)
+    return lambda: peers.pettingzoo_game(env)
+
+
+def self_play() -> Work:
+    """Rounds of Hard's recipe with Hard's weights, as the trainer plays them."""
+    from ludo_train import Settings
+    from ludo_train.selfplay import SelfPlay
+
+    settings = Settings.load(ROOT / "checkpoints/hard.toml")
+    network = ludo_agents.load("hard").evaluator
+    network.rough = settings.all_faces
+    games = SelfPlay(settings, np.random.default_rng(0))
+    return lambda: len(games.play(network, some(settings.round_rolls, 1))[0])
+
+
+# Each piece of work takes a fraction of a second. A dozen of the vector ones make a whole game.
+WORKS: dict[str, Callable[[], Work]] = {
+    **{
+        f"`make_vec`, {games:,} games, against `{name}`": functools.partial(
+            lambda name, games: repeated(vector(name, games), 8192 // games), name, games
+        )
+        for games, names in ((1024, "random heuristic normal hard"), (64, "random normal"))
+        for name in names.split()
+    },
+    "self-play, Hard's recipe, positions": self_play,
+    "`BatchEnv.step`, 4,096 games": lambda: repeated(batch(4096), 100),
+    "`random_games`, moves": lambda: lambda: int(random_games(some(5000)).moves.sum()),
+    "PettingZoo loop": lambda: repeated(pettingzoo(), 30),
+    "arena, four `random`, games": lambda: arena("random", "random", 2520),
+    "arena, four `heuristic`, games": lambda: arena("heuristic", "heuristic", 2520),
+    "arena, `hard` and three `heuristic`, games": lambda: arena("hard", "heuristic", 500),
+}
+
+if __name__ == "__main__":
+    random_games(128)  # as in any long program, small batches run compiled from here on
+    made = functools.cache(lambda name: WORKS[name]())
+    for line in sys.stdin:
+        chosen, start = made(line.strip()), time.perf_counter()
+        print(chosen(), time.perf_counter() - start, flush=True)
