@@ -1,15 +1,15 @@
-"""Masked PPO in plain PyTorch on the vector environment: a single file to copy and change."""
+"""Masked PPO in plain PyTorch on the vector environment: a template to copy and change."""
 
-import argparse
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 import torch
+from rating import flags, leave_agent, rate
 from torch import nn
 from torch.distributions import Categorical
 
-import ludo_agents
 import ludo_env  # noqa: F401 - registers Ludo-v0
 
 GAMES, HORIZON, EPOCHS, BATCH = 512, 32, 2, 1024
@@ -31,27 +31,29 @@ class Player(nn.Module):
 
     @torch.no_grad()
     def act(self, observation: dict[str, Any]) -> Any:
-        return self(*tensors(observation))[0].logits.argmax(dim=-1).numpy()
+        return self(*tensors(observation))[0].logits.argmax(dim=-1)
 
 
 def tensors(observation: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     return torch.as_tensor(observation["observation"]), torch.as_tensor(observation["action_mask"])
 
 
-def train(steps: int, seed: int) -> Player:
-    torch.manual_seed(seed)
-    player = Player()
-    optimizer = torch.optim.Adam(player.parameters(), LEARNING_RATE)
+def make_envs(**arguments: Any) -> gymnasium.vector.VectorEnv:
     # With same-step autoreset, every observation has a move and every step is a real one.
-    envs = gymnasium.make_vec(
+    return gymnasium.make_vec(
         "Ludo-v0",
         GAMES,
         rules="star",
-        opponents="random",
         reward="shaped",
         skip_forced=True,
-        autoreset_mode="SameStep",
+        autoreset_mode="same-step",
+        **arguments,
     )
+
+
+def train(player: Player, envs: gymnasium.vector.VectorEnv, steps: int, seed: int) -> Iterator[int]:
+    """Yields each round's number when it is over."""
+    optimizer = torch.optim.Adam(player.parameters(), LEARNING_RATE)
     observation, _ = envs.reset(seed=seed)
     rounds = max(1, steps // (GAMES * HORIZON))
     for done in range(rounds):
@@ -85,26 +87,21 @@ def train(steps: int, seed: int) -> Player:
                 loss.mean().backward()
                 nn.utils.clip_grad_norm_(player.parameters(), 0.5)
                 optimizer.step()
-    return player
+        yield done
 
 
-def trained(out: Path = Path("runs/ppo")) -> Player:
+def trained(out: Path) -> Player:
     player = Player()
     player.load_state_dict(torch.load(out / "player.pt", weights_only=True))
     return player
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=3_000_000)
-    parser.add_argument("--games", type=int, default=4000, help="in the arena, at the end")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path("runs/ppo"))
-    arguments = parser.parse_args()
+    arguments = flags(__doc__, steps=3_000_000)
     torch.set_num_threads(1)
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    torch.save(train(arguments.steps, arguments.seed).state_dict(), arguments.out / "player.pt")
-    table = [trained(arguments.out), "random", "random", "random"]
-    entry = ludo_agents.arena(table, "star", arguments.games)["agents"][0]
-    low, high = entry["interval"]
-    print(f"Win rate against 3 random: {entry['win_rate']:.1%} ({low:.1%} to {high:.1%})")
+    torch.manual_seed(arguments.seed)
+    player = Player()
+    for _ in train(player, make_envs(opponents="random"), arguments.steps, arguments.seed):
+        pass
+    torch.save(player.state_dict(), arguments.out / "player.pt")
+    rate(leave_agent(arguments.out), arguments.games, players=4)

@@ -1,11 +1,23 @@
-"""What the library examples share: their flags, and the arena at their end."""
+"""What the examples share: their flags, and the agent and the arena at their end."""
 
 import argparse
+import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import ludo_agents
+
+# `ludo arena` takes `file.py:name`. This file, left beside the weights, is that file.
+LOADER = """import sys
+from pathlib import Path
+
+sys.path.insert(0, {folder!r})
+from {module} import trained
+
+agent = trained(Path(__file__).parent)
+"""
 
 
 class Batched:
@@ -17,19 +29,41 @@ class Batched:
         self.act = act
 
 
-def flags(description: str | None, steps: int, out: str | None = None) -> argparse.Namespace:
+def greedy(network: Any, weights: Path) -> Batched:
+    """The agent that plays the legal pawn to which a PyTorch network gives the highest score."""
+    import torch
+
+    network.load_state_dict(torch.load(weights, weights_only=True))
+
+    def act(seen: dict[str, Any]) -> Any:
+        scores = network(torch.as_tensor(seen["observation"]))
+        return scores.masked_fill(torch.as_tensor(seen["action_mask"]) == 0, -torch.inf).argmax(1)
+
+    return Batched(act)
+
+
+def flags(description: str | None, steps: int, games: int = 4000) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--steps", type=int, default=steps)
-    parser.add_argument("--games", type=int, default=4000, help="in the arena, at the end")
+    parser.add_argument("--games", type=int, default=games, help="in the arena, at the end")
     parser.add_argument("--seed", type=int, default=0)
-    if out:
-        parser.add_argument("--out", type=Path, default=Path(out))
-    return parser.parse_args()
+    parser.add_argument("--out", type=Path, default=Path("runs", Path(sys.argv[0]).stem))
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    return arguments
 
 
-def rate(agent: Any, games: int, players: int) -> None:
-    entry = ludo_agents.arena([agent] + ["random"] * (players - 1), "star", games)["agents"][0]
-    low, high = entry["interval"]
-    print(
-        f"Win rate against {players - 1} random: {entry['win_rate']:.1%} ({low:.1%} to {high:.1%})"
-    )
+def leave_agent(out: Path) -> str:
+    """The name of the agent that the running example's `trained(out)` makes."""
+    script = Path(sys.argv[0]).resolve()
+    text = LOADER.format(folder=str(script.parent), module=script.stem)
+    (out / "agent.py").write_text(text, encoding="utf-8")
+    return f"{out / 'agent.py'}:agent"
+
+
+def rate(agent: str, games: int, players: int, against: str = "random") -> None:
+    table = [agent] + [against] * (players - 1)
+    print("Rate it again:", shlex.join(["ludo", "arena", *table, "--rules", "star"]))
+    entry = ludo_agents.arena(table, "star", games)["agents"][0]
+    (low, high), rate = entry["interval"], entry["win_rate"]
+    print(f"Win rate against {players - 1} {against}: {rate:.1%} ({low:.1%} to {high:.1%})")

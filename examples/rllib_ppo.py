@@ -5,6 +5,7 @@ any turn order. A finished player's mask is empty, so masking adds a finite numb
 """
 
 import os
+from pathlib import Path
 from typing import Any
 
 # Ray reads these as it is imported. They keep it on loopback on any system, and send no statistics.
@@ -13,7 +14,7 @@ os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 
 import ray
 import torch
-from rating import Batched, flags, rate
+from rating import Batched, flags, greedy, leave_agent, rate
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
@@ -27,14 +28,15 @@ from ludo_env import ludo_v0
 BATCH = 2000
 
 
+def layers(outputs: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Linear(85, 64), nn.Tanh(), nn.Linear(64, 64), nn.Tanh(), nn.Linear(64, outputs)
+    )
+
+
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
-        self.policy, self.value = (
-            nn.Sequential(
-                nn.Linear(85, 64), nn.Tanh(), nn.Linear(64, 64), nn.Tanh(), nn.Linear(64, size)
-            )
-            for size in (4, 1)
-        )
+        self.policy, self.value = layers(4), layers(1)
 
     def logits(self, seen: dict[str, Any]) -> torch.Tensor:
         illegal = torch.as_tensor(seen["action_mask"]) == 0
@@ -47,7 +49,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):
         return self.value(batch["obs"]["observation"]).squeeze(-1)
 
 
-def train(steps: int, seed: int) -> Batched:
+def train(steps: int, seed: int, out: Path) -> None:
     register_env(
         "ludo", lambda _: PettingZooEnv(ludo_v0.env("star", 2, skip_forced=True, reward="shaped"))
     )
@@ -71,13 +73,17 @@ def train(steps: int, seed: int) -> Batched:
     )
     for _ in range(max(1, steps // BATCH)):
         algorithm.train()
-    module = algorithm.get_module("shared")
+    torch.save(algorithm.get_module("shared").policy.state_dict(), out / "policy.pt")
     algorithm.stop()
-    return Batched(lambda seen: module.logits(seen).argmax(dim=1).numpy())
+
+
+def trained(out: Path) -> Batched:
+    return greedy(layers(4), out / "policy.pt")
 
 
 if __name__ == "__main__":
     arguments = flags(__doc__, steps=40_000)
     ray.init(num_cpus=1, include_dashboard=False)
     torch.set_num_threads(1)
-    rate(train(arguments.steps, arguments.seed), arguments.games, players=2)
+    train(arguments.steps, arguments.seed, arguments.out)
+    rate(leave_agent(arguments.out), arguments.games, players=2)

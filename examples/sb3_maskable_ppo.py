@@ -5,7 +5,7 @@ from pathlib import Path
 
 import gymnasium
 import torch
-from rating import Batched, flags, rate
+from rating import Batched, flags, leave_agent, rate
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common.env_checker import check_env
@@ -49,7 +49,7 @@ def train(steps: int, seed: int, out: Path) -> None:
     judges.close()
 
 
-def trained(out: Path = Path("runs/sb3")) -> Batched:
+def trained(out: Path) -> Batched:
     model = MaskablePPO.load(out / "model.zip", device="cpu")
     return Batched(
         lambda seen: model.predict(
@@ -59,10 +59,9 @@ def trained(out: Path = Path("runs/sb3")) -> Batched:
 
 
 if __name__ == "__main__":
-    arguments = flags(__doc__, steps=300_000, out="runs/sb3")
+    arguments = flags(__doc__, steps=300_000)
     torch.set_num_threads(1)
     with warnings.catch_warnings(action="error"):
         check_env(gymnasium.make("Ludo-v0"))
-    arguments.out.mkdir(parents=True, exist_ok=True)
     train(arguments.steps, arguments.seed, arguments.out)
-    rate(trained(arguments.out), arguments.games, players=4)
+    rate(leave_agent(arguments.out), arguments.games, players=4)

@@ -6,15 +6,16 @@ and a return runs to the game's end, where the wrapper reads every player's rewa
 """
 
 import logging
+from pathlib import Path
 
 import numpy as np
 import torch
-from rating import Batched, flags, rate
+from rating import Batched, flags, greedy, leave_agent, rate
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.data import Batch, Collector, VectorReplayBuffer
+from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv, PettingZooEnv
 from tianshou.utils.net.common import Net
 from tianshou.utils.torch_utils import policy_within_training_step
@@ -28,12 +29,16 @@ def make_env() -> PettingZooEnv:
     return PettingZooEnv(ludo_v0.env("star", 2, skip_forced=True, max_steps=LONGEST_GAME))
 
 
-def train(steps: int, seed: int) -> Batched:
+def make_model() -> Net:
+    return Net(state_shape=85, action_shape=4, hidden_sizes=[128, 128])
+
+
+def train(steps: int, seed: int, out: Path) -> None:
     torch.manual_seed(seed)
     np.random.seed(seed)
     env, envs = make_env(), DummyVectorEnv([make_env] * ENVS)
     envs.seed(seed)
-    model = Net(state_shape=85, action_shape=4, hidden_sizes=[128, 128])
+    model = make_model()
     policy = DiscreteQLearningPolicy(model=model, action_space=env.action_space, eps_training=0.3)
     dqn = DQN(
         policy=policy,
@@ -50,17 +55,16 @@ def train(steps: int, seed: int) -> Batched:
             collector.collect(n_episode=ENVS)
             for _ in range(4):
                 players.update(buffer, 1024)
+    torch.save(model.model.state_dict(), out / "policy.pt")
 
-    def act(seen: dict[str, np.ndarray]) -> np.ndarray:
-        return policy(
-            Batch(obs=Batch(obs=seen["observation"], mask=seen["action_mask"]), info={})
-        ).act
 
-    return Batched(act)
+def trained(out: Path) -> Batched:
+    return greedy(make_model().model, out / "policy.pt")
 
 
 if __name__ == "__main__":
     arguments = flags(__doc__, steps=150_000)
     torch.set_num_threads(1)
     logging.getLogger("tianshou").setLevel(logging.ERROR)  # it remarks on rewards for each player
-    rate(train(arguments.steps, arguments.seed), arguments.games, players=2)
+    train(arguments.steps, arguments.seed, arguments.out)
+    rate(leave_agent(arguments.out), arguments.games, players=2)

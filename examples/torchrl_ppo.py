@@ -5,9 +5,10 @@ who acts. So advantages run over all steps, which is right for extra rolls and f
 last reward, and the policy learns only from the steps where a player acted.
 """
 
-import numpy as np
+from pathlib import Path
+
 import torch
-from rating import Batched, flags, rate
+from rating import Batched, flags, greedy, leave_agent, rate
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
 from torchrl.envs import MarlGroupMapType, PettingZooWrapper
@@ -20,7 +21,11 @@ from ludo_env import ludo_v0
 SEEN, GAMES_A_ROUND = ("observation", "observation"), 8
 
 
-def train(steps: int, seed: int) -> Batched:
+def layers(outputs: int) -> MLP:
+    return MLP(85, outputs, num_cells=[64, 64])
+
+
+def train(steps: int, seed: int, out: Path) -> None:
     torch.manual_seed(seed)
     env = PettingZooWrapper(
         env=ludo_v0.env("star", 2, skip_forced=True, reward="shaped"),
@@ -28,7 +33,7 @@ def train(steps: int, seed: int) -> Batched:
         group_map=MarlGroupMapType.ALL_IN_ONE_GROUP,
         seed=seed,
     )
-    policy = MLP(85, 4, num_cells=[64, 64])
+    policy = layers(4)
     actor = ProbabilisticActor(
         TensorDictModule(policy, [SEEN], ["logits"]),
         in_keys={"logits": "logits", "mask": "action_mask"},
@@ -36,7 +41,7 @@ def train(steps: int, seed: int) -> Batched:
         return_log_prob=True,
         default_interaction_type="random",
     )
-    critic = TensorDictModule(MLP(85, 1, num_cells=[64, 64]), [SEEN], ["state_value"])
+    critic = TensorDictModule(layers(1), [SEEN], ["state_value"])
     ppo = ClipPPOLoss(actor, critic, normalize_advantage=True)
     optimizer = torch.optim.Adam(ppo.parameters(), 2e-3)
 
@@ -62,15 +67,15 @@ def train(steps: int, seed: int) -> Batched:
             optimizer.zero_grad()
             (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
             optimizer.step()
+    torch.save(policy.state_dict(), out / "policy.pt")
 
-    def act(seen: dict[str, np.ndarray]) -> np.ndarray:
-        logits = policy(torch.as_tensor(seen["observation"])).detach().numpy()
-        return np.where(seen["action_mask"], logits, -np.inf).argmax(axis=1)
 
-    return Batched(act)
+def trained(out: Path) -> Batched:
+    return greedy(layers(4), out / "policy.pt")
 
 
 if __name__ == "__main__":
     arguments = flags(__doc__, steps=20_000)
     torch.set_num_threads(1)
-    rate(train(arguments.steps, arguments.seed), arguments.games, players=2)
+    train(arguments.steps, arguments.seed, arguments.out)
+    rate(leave_agent(arguments.out), arguments.games, players=2)

@@ -159,7 +159,10 @@ def safe_squares(state: State) -> int:
 @shared
 def side_blocks(state: State, seat: int) -> int:
     """The squares with a block of this seat or of its partner."""
-    return state[BLOCKED] & (state[STACKED + seat] | state[STACKED + partner(state, seat)])
+    stacks = state[STACKED + seat]
+    if state[RULES] & TEAMS:
+        stacks |= state[STACKED + (seat ^ 2)]
+    return state[BLOCKED] & stacks
 
 
 @shared
@@ -187,10 +190,15 @@ def clash(state: State, one: int, other: int) -> int:
 
 @shared
 def entry_faces(state: State) -> int:
-    """Bit `face` for each face that brings a pawn out of the yard."""
+    """Bit `6 - face` for each face that brings a pawn out of the yard."""
     if state[RULES] & ENTRY_ON_ANY:
-        return 0b1111110
-    return 0b1000010 if state[RULES] & ENTRY_ON_ONE else 0b1000000
+        return 0b111111
+    return 0b100001 if state[RULES] & ENTRY_ON_ONE else 0b000001
+
+
+@shared
+def brings_out(state: State, die: int) -> int:
+    return (entry_faces(state) >> (6 - die)) & 1
 
 
 @shared
@@ -212,12 +220,12 @@ def is_third_six(state: State, die: int) -> bool:
 
 @shared
 def stays_in_yard(state: State, progress: int, die: int) -> bool:
-    return (progress == YARD) & ((entry_faces(state) >> die) & 1 == 0)
+    return (progress == YARD) & (brings_out(state, die) == 0)
 
 
 @shared
 def overshoots(state: State, progress: int, die: int) -> bool:
-    return progress + (1 if state[RULES] & NO_EXACT_HOME else die) > HOME
+    return progress > HOME - (1 if state[RULES] & NO_EXACT_HOME else die)
 
 
 @shared

@@ -49,19 +49,19 @@ def outlook(state: State, seat: int) -> Outlook:
 
 
 @shared
-def describe(state: State, view: Outlook, die: int, pawn: int) -> Move:
-    """For a pawn that may not move, only the origin and the danger there mean anything."""
+def describe(state: State, view: Outlook, die: int, pawn: int, may: int = 1) -> Move:
+    """A pawn that `may` not move lands nowhere. Its target and its roll mean nothing."""
     origin = state[4 * view.seat + pawn]
     target = core.landing(origin, die)
-    spot = 1 << target
+    spot = may << target
     victims = core.victims(state, view.seat, target) if spot & view.prey else 0
     return Move(
         origin,
         target,
         victims,
         origin == YARD,
-        (origin <= LAST) & (target > LAST),
-        target == HOME,
+        (origin <= LAST) & (spot >> (LAST + 1) != 0),
+        spot >> HOME != 0,
         spot & view.safe != 0,
         spot & view.company != 0,
         ((view.danger << 1) >> (origin + 1)) & 1 != 0,

@@ -183,7 +183,7 @@ def obstacle(state: core.State, die: int, pawn: int) -> str | None:
     if progress == HOME:
         return "already home"
     if core.stays_in_yard(state, progress, die):
-        faces = (face for face in range(1, 7) if core.entry_faces(state) >> face & 1)
+        faces = (face for face in range(1, 7) if core.brings_out(state, face))
         return "needs " + " or ".join(f"a {face}" for face in faces)
     if core.overshoots(state, progress, die):
         return "would overshoot"

@@ -30,7 +30,7 @@ def reach(state: State, seat: int) -> int:
     squares = 0
     for gap in range(1, 4):
         other = (seat + gap) & 3
-        if other != core.partner(state, seat):
+        if gap != 2 or core.partner(state, seat) == seat:
             places = state[core.PLACES + other]
             track = places & ((1 << (LAST + 2)) - 2)  # one step ahead already: `progress + 1`
             three = track | (track << 1) | (track << 2)
@@ -61,9 +61,7 @@ class Chase(NamedTuple):
 
 @shared
 def chase(state: State, seat: int) -> Chase:
-    places, at_start = state[core.PLACES + seat], 0
-    for face in range(1, 7):
-        at_start |= ((core.entry_faces(state) >> face) & 1) << (LINE - face)
+    places, at_start = state[core.PLACES + seat], core.entry_faces(state) << (LINE - 6)
     runners = ((places >> 1) << 6) | (places & 1)
     return Chase(seat, runners, core.walls(state, seat) << 6, at_start * (places & 1))
 

@@ -26,6 +26,8 @@ from ludo_env.errors import LudoError
 from ludo_env.support.checks import flag, known_keywords, unknown
 from ludo_env.support.jit import Array
 
+_ORDERS = {pawn: np.array([pawn], np.int64) for pawn in (RESET, 0, 1, 2, 3)}
+
 
 class OrderError(LudoError, AssertionError):
     """A call out of order, as PettingZoo's `OrderEnforcingWrapper` would raise it."""
@@ -75,7 +77,7 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
         self._runner = runner = Runner(1, rules, players, options)
-        self._out, self._pawn = runner.new_step(), np.zeros(1, np.int64)
+        self._out = runner.new_step()
         self._flat = flag(flat, "flat")
         self.rules, self.render_mode = runner.rules, check_render_mode(render_mode)
         self.possible_agents = [f"player_{index}" for index in range(runner.players)]
@@ -139,15 +141,15 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         self._mover: str = self.agent_selection
         self._cumulative_rewards[self._mover] = 0.0
         out = self._out
-        if self._eventful or out.terminated[0] or out.truncated[0]:
+        if self._eventful or out.terminated.item() or out.truncated.item():
             self._publish()
         else:
             self.agent_selection: str = self._names[out.seat.item()]
 
     def _run(self, pawn: int) -> None:
         self._arguments = self._arguments or self._runner.arguments(self._out)
-        self._pawn[0], self._infos = pawn, None
-        step_games(self._runner.everyone, self._pawn, False, *self._arguments)
+        self._infos = None
+        step_games(self._runner.everyone, _ORDERS[pawn], False, *self._arguments)
         self._calls += 1
 
     def _publish(self) -> None:

@@ -72,20 +72,20 @@ def _write_state(state: State, seat: int, die: int, out: Array) -> None:
 def _write_hints(state: State, seat: int, die: int, legal: int, out: Array) -> None:
     view = moves.outlook(state, core.owner(state, seat) & 3)
     for pawn in range(4):
-        at, move = RAW_SIZE + PER_PAWN * pawn, moves.describe(state, view, die, pawn)
-        may = (legal >> pawn) & 1  # `&` for `and`: dice defeat branch prediction
+        at, may = RAW_SIZE + PER_PAWN * pawn, (legal >> pawn) & 1
+        move = moves.describe(state, view, die, pawn, may)
         out[at + IN_YARD] = move.origin == YARD
         out[at + IN_COLUMN] = (move.origin > LAST) & (move.origin < HOME)
         out[at + IN_DANGER] = move.starts_in_danger
         out[at + MAY_MOVE] = may
         out[at + LANDING] = may * (move.target + 1) * STEP
         out[at + CAPTURES] = out[at + CAPTURED_PROGRESS] = 0
-        out[at + ENTERS_COLUMN] = may & move.leaves_track
-        out[at + COMES_HOME] = may & move.comes_home
-        out[at + LANDS_SAFE] = may & move.lands_safe
-        out[at + FORMS_BLOCK] = may & move.lands_in_block
-        out[at + LANDS_IN_DANGER] = may & move.lands_in_danger
-        if move.victims and may:
+        out[at + ENTERS_COLUMN] = move.leaves_track
+        out[at + COMES_HOME] = move.comes_home
+        out[at + LANDS_SAFE] = move.lands_safe
+        out[at + FORMS_BLOCK] = move.lands_in_block
+        out[at + LANDS_IN_DANGER] = move.lands_in_danger
+        if move.victims:
             out[at + CAPTURES] = 1
             out[at + CAPTURED_PROGRESS] = (moves.furthest_victim(state, move) + 1) * STEP
 

@@ -34,6 +34,7 @@ class _Patience:
     """Seconds that the process will still spend interpreting. It only ever runs down."""
 
     left = PATIENCE_SECONDS
+    over = False  # and the compiler is there
 
 
 def shared(function: F) -> F:
@@ -61,7 +62,7 @@ def compiles(rows: int) -> bool:
     if wanted is None:
         if rows >= LARGE_BATCH:
             _Patience.left = 0
-        wanted = _Patience.left <= 0
+        _Patience.over = wanted = _Patience.left <= 0 and _compiler().ENABLED
     return wanted and _compiler().ENABLED
 
 
@@ -108,7 +109,8 @@ class kernel(Generic[P, R]):
         return compiled
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if compiles(len(args[0])):  # type: ignore[arg-type]
+        # The first test is `compiles` for its usual case, which a single game meets at each step.
+        if (_Patience.over and _forced.get() is None) or compiles(len(args[0])):  # type: ignore[arg-type]
             return self.compiled(*args)  # type: ignore[call-arg]
         with interpreting():
             return self.function(*args, **kwargs)

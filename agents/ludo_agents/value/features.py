@@ -72,7 +72,7 @@ def _by_distance(out: Any, at: int, line: int, span: int, amount: float, fall: f
     line = _within(line, span)
     while line:
         distance = span + 1 - bit_length(line)
-        out[at + distance - 1] += amount - fall * distance
+        out[at + ((distance - 1) & 31)] += amount - fall * distance
         line ^= 1 << (span - distance)
 
 
@@ -120,7 +120,7 @@ def _contact(
         place = seen_by(chasing.seat, seat, progress)
         if place > LAST or their_order < 0:
             continue
-        line, theirs = threats.pursuers(chasing, place, True), stride * their_order
+        line, theirs = threats.pursuers(chasing, place, True), stride * (their_order & 3)
         rest = count_bits(line) - count_bits(_within(line, 24))
         all_rest += rest
         out[theirs + CHASING + 2] += rest * (1 - sheltered) * worth * 0.125
@@ -183,7 +183,7 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
     room = spare = spare_steps = cover = 0
     for pawn in range(4):
         progress = state[4 * seat + pawn]
-        out[at + COUNTS + progress + 1] += 1
+        out[at + COUNTS + ((progress + 1) & 63)] += 1
         if progress == HOME:
             continue
         rear, front = min(rear, progress), max(front, progress)
@@ -195,7 +195,7 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
         if way:
             free = bit_length(way & -way) - 1
             out[at + HELD] += max(6 - free, 0) * 0.25
-            out[at + WALL + min(free, 5)] += (free < 6) * 0.5
+            out[at + WALL + (min(free, 5) & 7)] += (free < 6) * 0.5
             out[at + HELD + 1] += (free < 12) * 0.5
             out[at + HELD + 2] += 0.5
             out[at + HELD + 4] += (free < 12) * progress * (1 / LAST)
@@ -223,6 +223,7 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
 @shared_large
 def describe(state: State, out: Any, stride: int) -> None:
     """Write the four rows, `stride` apart, in double precision so that both tiers round alike."""
+    stride &= 1023  # masks show the compiler that an index is not negative, which saves its checks
     for item in range(4 * stride):
         out[item] = 0.0
     for order in range(4):

@@ -1,0 +1,26 @@
+"""The PPO of `ppo.py` in self-play: it meets only a pool of its own snapshots."""
+
+import copy
+
+import torch
+from ppo import Player, make_envs, train, trained
+from rating import flags, leave_agent, rate
+
+__all__ = ["trained"]  # for the agent that this leaves
+
+SNAPSHOT_ROUNDS, POOL = 20, 4
+
+if __name__ == "__main__":
+    arguments = flags(__doc__, steps=8_000_000)
+    torch.set_num_threads(1)
+    torch.manual_seed(arguments.seed)
+    player = Player()
+    snapshots = [copy.deepcopy(player)]
+    envs = make_envs(players=2, pool=snapshots)
+    for done in train(player, envs, arguments.steps, arguments.seed):
+        if done % SNAPSHOT_ROUNDS == 0:
+            snapshots = [*snapshots, copy.deepcopy(player)][-POOL:]
+            # Each snapshot is met twice as often as the one before it.
+            envs.unwrapped.set_pool({snapshot: 2**age for age, snapshot in enumerate(snapshots)})
+    torch.save(player.state_dict(), arguments.out / "player.pt")
+    rate(leave_agent(arguments.out), arguments.games, players=2, against="heuristic")
