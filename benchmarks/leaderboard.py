@@ -1,27 +1,26 @@
-"""Rate every shipped agent and the PPO examples. An example that has not been trained is, first."""
+"""Rate every shipped agent and four examples. One without a folder in `runs/` is trained first."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from common import show
+from common import MOMENT, ROOT, show
 from strength import play
 
 import ludo_agents
-from ludo_env.engine.rules import PRESETS
+from ludo_env.engine.switches import PRESETS
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
-TRAINED = {"ppo": Path("runs/ppo/player.pt"), "sb3_maskable_ppo": Path("runs/sb3/model.zip")}
+TRAINED = ("ppo", "sb3_maskable_ppo", "selfplay_ppo", "td_afterstates")
 GAMES_A_PAIR = 500
 
 if __name__ == "__main__":
     agents = {name: name for name in ludo_agents.NAMES if name != "perfect"}
-    for name, path in TRAINED.items():
-        if not path.exists():
-            subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, stdout=sys.stderr)
-        agents[f"examples/{name}.py"] = ludo_agents.players.own.import_player(
-            f"{EXAMPLES / name}.py:trained"
-        )()
+    for name in TRAINED:
+        if not (path := Path("runs", name, "agent.py")).exists():
+            script = [sys.executable, ROOT / f"examples/{name}.py"]
+            brief = ["--steps", "500", "--games", "4"] * MOMENT
+            subprocess.run([*script, *brief], check=True, stdout=sys.stderr)
+        agents[f"examples/{name}.py"] = ludo_agents.load(f"{path}:agent")
     games = GAMES_A_PAIR * len(agents) * (len(agents) - 1) // 2
     columns = [play(list(agents.values()), rules, games, players=2)["agents"] for rules in PRESETS]
     rows = sorted(

@@ -2,30 +2,29 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from common import run_sections, show, win_rate
+from common import ROOT, destination, run_sections, show, some, win_rate
 from strength import SEED
 
 import ludo_agents
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import CAPTURES, ROLLS, Match, Watcher
-from ludo_cli.coach.hints import describe, distinct
 from ludo_env import Game, Rules
-from ludo_env.engine import core
+from ludo_env.batch import States
 from ludo_env.engine.dice import seed_key
-from ludo_env.engine.rules import PRESETS, checked_state
+from ludo_env.engine.moves import story
+from ludo_env.engine.rules import checked_state, distinct_moves, opening
+from ludo_env.engine.switches import PRESETS
 from ludo_env.support.jit import Array
 
-ROOT = Path(__file__).parent.parent
 HARD = ludo_agents.load("hard")
 
 
 def _self_play(rules: Rules, players: int, games: int, *watchers: Watcher) -> Match:
-    start, key = np.array(checked_state(rules, rules.start(players))), seed_key(SEED, "arena")
-    match = Match([HARD], start, key, np.arange(games), np.zeros((games, 4), int))
+    start, key = opening(rules, players), seed_key(SEED, "arena")
+    match = Match([HARD], start, key, np.arange(games), np.zeros((games, 4), np.int64))
     match.play(watchers)
     return match
 
@@ -33,8 +32,8 @@ def _self_play(rules: Rules, players: int, games: int, *watchers: Watcher) -> Ma
 def claims() -> None:
     def row(name: str, players: int) -> list[object]:
         rules, first = Rules.preset(name), Mean()
-        match, start = _self_play(rules, players, 8000), rules.start(players)
-        first.add(match.winners == match.firsts)
+        match, start = _self_play(rules, players, some(8000)), rules.start(players)
+        first.add(match.winners[np.arange(len(match.firsts)), match.firsts])
         counts = match.tally.sum(axis=1).mean(axis=0)
         measured = win_rate({"win_rate": first.value, "interval": first.wilson()})
         forecast = 100 * HARD.win_chances(rules, [start])[0, start.turn]
@@ -56,24 +55,24 @@ def _forecasts(rules: Rules, players: int, games: int) -> Array:
     made, sums = np.zeros((games, 4, 10)), np.zeros(10)
     seats, rolls = np.array(rules.start(players).seats), iter(range(10**9))
 
-    def watch(numbers: Array, states: Array, dice: Array, pawns: Array) -> None:
+    def watch(states: States, pawns: Array) -> None:
         if next(rolls) % 5 == 0:
-            chances = HARD.evaluator(states)[:, seats]
+            chances = HARD.values(states)[:, seats]
             tenths = np.minimum(10 * chances, 9).astype(int)
-            made[numbers[:, None], seats, tenths] += 1
+            made[states.game[:, None], seats, tenths] += 1
             sums[:] += np.bincount(tenths.ravel(), chances.ravel(), 10)
 
     match = _self_play(rules, players, games, watch)
-    return np.array(
-        [made.sum(axis=(0, 1)), sums, made[np.arange(games), match.winners].sum(axis=0)]
-    )
+    return np.array([made.sum(axis=(0, 1)), sums, made[match.winners].sum(axis=0)])
 
 
 def calibration() -> None:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
     rows = []
     for players in (2, 3, 4):
-        made, sums, won = sum(_forecasts(Rules.preset(name), players, 6000) for name in PRESETS)
+        made, sums, won = sum(
+            _forecasts(Rules.preset(name), players, some(6000, 40)) for name in PRESETS
+        )
         forecast, gap = 100 * sums / made, 100 * (won - sums) / made
         left.plot(forecast, forecast + gap, "o-", label=f"{players} players", markersize=4)
         right.plot(forecast, gap, "o-", markersize=4)
@@ -85,7 +84,7 @@ def calibration() -> None:
     left.legend()
     right.axhspan(-2, 2, color="grey", alpha=0.15)
     right.set(xlabel="forecast chance, %", ylabel="won less forecast, points", ylim=(-3, 3))
-    figure.savefig(ROOT / "docs/images/calibration.png", dpi=90)
+    figure.savefig(destination("docs/images/calibration.png"), dpi=90)
     show(["players", "largest gap in a tenth, points"], rows)
 
 
@@ -103,33 +102,25 @@ def curves() -> None:
                 title=f"against three {baseline}, star",
             )
     axes[0].legend()
-    figure.savefig(ROOT / "docs/images/curves.png", dpi=90)
+    figure.savefig(destination("docs/images/curves.png"), dpi=90)
 
 
 def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
     """Whether a move follows each piece of advice; None where the advice is not about it."""
-    position, die, seat = game.position, game.die, game.position.turn
-    text, own = describe(game.rules, position, die, pawn), position.pawns[seat]
-    after = game.rules.play(position, die, pawn)
-    lost = [
-        a
-        for s in position.seats
-        for a, b in zip(position.pawns[s], after.pawns[s], strict=True)
-        if b < a
-    ]
-    target = core.landing(own[pawn], die)
+    state = checked_state(game.rules, game.position)
+    told = story(state, game.die, pawn)
+    move, lost = told.move, [state[4 * seat + index] for seat, index in told.victims]
+    before_a_column = 6 <= move.target % 13 <= 11 and move.target < 45
     return {
-        "bring a pawn out": "brings a pawn out" in text,
-        "do not stop within reach": "within reach" not in text,
-        "form a block": "forms a block" in text,
-        "form one within six squares before a column": "forms a block" in text
-        and 6 <= target % 13 <= 11
-        and target < 45,
-        "capture the pawn that has come furthest": max(lost) if lost else None,
-        "slip a chased pawn into the column": "escapes" in text and target > 50,
-        "move a track pawn, not one in the column": own[pawn] <= 50,
-        "land on a star or a start square": "safe square" in text,
-        "threaten a capture": "threatens" in text,
+        "bring a pawn out": move.comes_out,
+        "do not stop within reach": not told.attackers_after,
+        "form a block": told.forms_block,
+        "form one within six squares before a column": told.forms_block and before_a_column,
+        "capture the pawn that has come furthest": max(lost, default=None),
+        "slip a chased pawn into the column": told.attackers_before > 0 and move.leaves_track,
+        "move a track pawn, not one in the column": move.origin <= 50,
+        "land on a star or a start square": move.lands_safe and not move.comes_out,
+        "threaten a capture": told.threatens,
     }
 
 
@@ -138,12 +129,12 @@ def advice() -> None:
     cells: dict[str, list[str]] = {}
     for rules in ("classic", "star"):
         offered, followed, by_chance = Counter(), Counter(), Counter()
-        for seed in range(150):
+        for seed in range(some(150, 1)):
             game = Game(rules, 4, SEED + seed)
             while game.winner is None:
                 die = game.roll()
                 (choice,) = HARD.choose(rules, [game.position], [die])
-                pawns = distinct(game.position, game.legal_moves)
+                pawns = distinct_moves(game.rules, game.position, die)
                 traits = {pawn: _traits(game, pawn) for pawn in pawns} if len(pawns) > 1 else {}
                 for name in traits.get(choice, ()):
                     values = [own[name] for own in traits.values() if own[name] is not None]

@@ -5,12 +5,12 @@ import json
 import shutil
 from pathlib import Path
 
+from common import destination
 from strength import SEED, against
 
 from ludo_agents.players.catalog import LEVELS
-from ludo_env.engine.rules import PRESETS
+from ludo_env.engine.switches import PRESETS
 
-CHECKPOINTS = Path(__file__).parent.parent / "checkpoints"
 GAMES = 40_000
 
 if __name__ == "__main__":
@@ -32,5 +32,5 @@ if __name__ == "__main__":
         for players in ((2, 3, 4) if level == "hard" else (2,))
         for rules in PRESETS
     ]
-    shutil.copy(run / "agent.safetensors", CHECKPOINTS / f"{level}.safetensors")
-    (CHECKPOINTS / f"{level}.json").write_text(json.dumps(record, indent=2) + "\n")
+    shutil.copy(run / "agent.safetensors", destination(f"checkpoints/{level}.safetensors"))
+    destination(f"checkpoints/{level}.json").write_text(json.dumps(record, indent=2) + "\n")

@@ -4,20 +4,29 @@ import argparse
 import itertools
 import math
 import sys
+from dataclasses import replace
 
 import numpy as np
+from common import some
 from tqdm import tqdm
 
-from ludo_env import Rules
 from ludo_env.engine import core, dice
-from ludo_env.engine.board import HOME, LAST, YARD
-from ludo_env.engine.rules import SWITCHES, checked_state
-from ludo_env.support.jit import Array, kernel, shared_large
+from ludo_env.engine.board import HOME, LAST, SEATINGS, YARD
+from ludo_env.engine.rules import can_play, mixes, opening
+from ludo_env.engine.switches import (
+    BLOCKS,
+    ENTRY_ON_ANY,
+    ENTRY_ON_ONE,
+    NO_EXACT_HOME,
+    NO_SIX_BONUS,
+    NO_THREE_SIXES,
+    TEAMS,
+)
+from ludo_env.support.jit import Array, kernel, shared, shared_large
 from ludo_env.support.machine import cores
 from ludo_env.support.threads import in_order
 
 MAX_ROLLS = 100_000
-SEATINGS = [(0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3)]
 FAULTS = (
     "none",
     "a pawn went astray",
@@ -28,45 +37,66 @@ FAULTS = (
 )
 
 
+@shared
+def is_home(state: Array, seat: int) -> bool:
+    return (
+        state[4 * seat] + state[4 * seat + 1] + state[4 * seat + 2] + state[4 * seat + 3]
+        == 4 * HOME
+    )
+
+
+@shared
+def arrival(rules: int, was: int, die: int) -> int:
+    """Where a pawn that moved must stand; -9 if it could not have moved."""
+    if was == YARD:
+        comes_out = die == 6 or rules & ENTRY_ON_ANY or (die == 1 and rules & ENTRY_ON_ONE)
+        return 0 if comes_out else -9
+    if was + die <= HOME:
+        return was + die
+    return HOME if was < HOME and rules & NO_EXACT_HOME else -9
+
+
 @shared_large
 def fault(before: Array, after: Array, die: int, pawn: int) -> int:
-    """An index into FAULTS, from the pawns alone. `before` is used up."""
-    seat, mover = before[core.TURN], 4 * before[core.TURN] + pawn if pawn >= 0 else -1
-    taken = blocked = finished = 0
-    for owner in range(4):
-        once = twice = home = 0
+    """An index into FAULTS, from the pawns alone."""
+    rules, turn = before[core.RULES], before[core.TURN]
+    across = 2 if rules & TEAMS else 0  # a seat's partner is `seat ^ across`
+    seat = turn ^ across if is_home(before, turn) else turn
+    mover = 4 * seat + pawn if pawn >= 0 else -1
+    taken = blocked = finished = rivals = rival_blocks = 0
+    for owner in (0, 2, 1, 3):
+        if not across or owner < 2:  # the squares of earlier sides
+            rivals, rival_blocks = taken, blocked
+        once = twice = 0
         for index in range(4 * owner, 4 * owner + 4):
             was, now = before[index], after[index]
             if index == mover:
-                sound = (
-                    now
-                    == (0 if was == YARD and die == 6 else was + die if was >= 0 else -9)
-                    <= HOME
-                )
+                sound = now == arrival(rules, was, die)
             elif was != now:
                 hit = mover >= 0 and (13 * owner + was) % 52 == (13 * seat + after[mover]) % 52
-                sound = (
-                    hit and owner != seat and now == YARD and was <= LAST and after[mover] <= LAST
-                )
+                is_prey = owner != seat and owner != seat ^ across and was <= LAST
+                sound = hit and is_prey and now == YARD and after[mover] <= LAST
             else:
                 sound = True
             if not sound:
                 return 1
             square = (YARD < now <= LAST) << ((13 * owner + now) % 52)
-            once, twice, home = once | square, twice | (once & square), home + (now == HOME)
-        if once & taken & ~core.safe_squares(after) or twice & blocked:
+            once, twice = once | square, twice | (once & square)
+        if once & rivals & ~core.safe_squares(after) or twice & rival_blocks:
             return 2
         taken |= once
-        blocked |= twice * (after[core.SWITCHES] & core.BLOCKS)
+        blocked |= twice * (rules & BLOCKS)
         if once != after[core.OCCUPIED + owner] or twice != after[core.STACKED + owner]:
             return 4
-        finished |= (home == 4) << owner
-    winners = 0 if after[core.WINNER] == core.NOBODY else 1 << after[core.WINNER]
-    sixes = (before[core.SIXES] + 1) % 3 if die == 6 and not winners else 0
-    seated = core.is_seated(after, after[core.TURN])
-    if not seated or after[core.SIXES] != sixes or finished & after[core.SEATED] != winners:
+        finished |= (is_home(after, owner) and is_home(after, owner ^ across)) << owner
+    winners, keeps_turn = core.winners(after), after[core.TURN] == turn
+    counts = die == 6 and keeps_turn and not winners and not rules & NO_THREE_SIXES
+    must_keep = die == 6 and before[core.SIXES] < 2 and not rules & NO_SIX_BONUS
+    if after[core.SIXES] != (before[core.SIXES] + 1) * counts or after[core.SIXES] > 2:
         return 3
-    return 4 * (blocked != after[core.BLOCKED])
+    if not core.is_seated(after, after[core.TURN]) or (must_keep and not keeps_turn):
+        return 3
+    return 3 if finished & after[core.SEATED] != winners else 4 * (blocked != after[core.BLOCKED])
 
 
 @kernel
@@ -92,17 +122,16 @@ def soak(lengths: Array, start: Array, key: int, game: Array, before: Array, pai
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=10_000_000)
+    parser.add_argument("--games", type=int, default=some(10_000_000))
     parser.add_argument("--threads", type=int, default=cores())
     arguments = parser.parse_args()
-    switches = itertools.product((False, True), repeat=len(SWITCHES))
-    tables = list(itertools.product(switches, range(1, 5), SEATINGS))
+    every = itertools.product(mixes(), range(1, 5), SEATINGS)
+    tables = [(rules, pawns, seats) for rules, pawns, seats in every if can_play(rules, len(seats))]
     each = math.ceil(arguments.games / len(tables))
 
     def play(index: int) -> tuple[int, Array, Array]:
-        on, pawns, seats = tables[index]
-        rules = Rules(**dict(zip(SWITCHES, on, strict=True)), pawns=pawns)
-        start = np.array(checked_state(rules, rules.start(seats)))
+        rules, pawns, seats = tables[index]
+        start = opening(replace(rules, pawns=pawns), seats)
         lengths, pairs, rows = (
             np.zeros(each, np.int64),
             np.zeros(36, np.int64),
@@ -120,7 +149,7 @@ def main() -> int:
     )
     for table, (found, lengths, counts) in zip(tables, results, strict=True):
         if found:
-            print(f"{FAULTS[found]}: switches, pawns and seats {table}")
+            print(f"{FAULTS[found]}: rules, pawns and seats {table}")
             return 1
         rolls, longest, pairs = rolls + lengths.sum(), max(longest, lengths.max()), pairs + counts
     chi_squared = ((pairs - pairs.mean()) ** 2 / pairs.mean()).sum()

@@ -2,31 +2,33 @@
 
 import itertools
 import time
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from common import run_sections, show, win_rate
+from common import run_sections, show, some, win_rate
 
 import ludo_agents
 from ludo_agents.players.expert import Expert
 from ludo_env import Game, Rules
-from ludo_env.engine.rules import PRESETS, SWITCHES
+from ludo_env.engine.board import SEATINGS
+from ludo_env.engine.rules import mixes
+from ludo_env.engine.switches import HOUSE_RULES, PLAY_SWITCHES, PRESETS
 from ludo_env.support import jit
 from ludo_env.support.machine import cores
 
 SEED = 2026  # used for nothing but these tables
-HARD_RUN = Path("runs/hard")
 
 
 def play(agents: list[Any], rules: Rules | str, games: int, **options: Any) -> dict[str, Any]:
-    return ludo_agents.arena(agents, rules, games, SEED, threads=cores(), **options)
+    return ludo_agents.arena(agents, rules, some(games), SEED, threads=cores(), **options)
 
 
 def against(
     agent: Any, other: Any, players: int, rules: Rules | str, games: int, **options: Any
 ) -> dict[str, Any]:
-    return play([agent] + [other] * (players - 1), rules, games, **options)["agents"][0]
+    sides = 2 if "teams" in str(rules) else players
+    return play([agent] + [other] * (sides - 1), rules, games, **options)["agents"][0]
 
 
 def hard() -> None:
@@ -39,25 +41,18 @@ def hard() -> None:
 
 def every_table() -> None:
     """Two and three players sit in each of their seatings in turn."""
-    seatings = {
-        2: [(0, 2), (1, 3)],
-        3: list(itertools.combinations(range(4), 3)),
-        4: [(0, 1, 2, 3)],
-    }
-    mixes = [
-        dict(zip(SWITCHES, on, strict=False)) for on in itertools.product((False, True), repeat=4)
-    ]
+    custom = mixes([name for name in PLAY_SWITCHES if name not in HOUSE_RULES])
 
     def cell(pawns: int, players: int) -> str:
         rates = [
             100
             * play(
                 ["hard"] + ["heuristic"] * (players - 1),
-                Rules(**mix, pawns=pawns),
+                replace(mix, pawns=pawns),
                 1200,
                 players=seats,
             )["agents"][0]["win_rate"]
-            for mix, seats in zip(mixes, itertools.cycle(seatings[players]))
+            for mix, seats in zip(custom, itertools.cycle(s for s in SEATINGS if len(s) == players))
         ]
         return f"{np.mean(rates):.1f} ({min(rates):.1f}-{max(rates):.1f})"
 
@@ -94,7 +89,7 @@ def habits() -> None:
 
 def perfect() -> None:
     def cell(name: str, rules: str) -> str:
-        grade = ludo_agents.grade(name, f"{rules},pawns=2", 20_000, SEED)
+        grade = ludo_agents.grade(name, f"{rules},pawns=2", some(20_000), SEED)
         half = grade["interval"][1] - grade["points_lost"]
         return f"{grade['points_lost']:.2f} ± {half:.2f}, {grade['best_moves']:.0%}"
 
@@ -123,7 +118,11 @@ def answer_time() -> None:
     rows = []
     for compiled in (False, True):
         with jit.force(compiled=compiled):
-            game, agent, times = Game("open", 4, SEED), ludo_agents.load("expert"), []
+            game, agent, times = (
+                Game(f"open,pawns={some(4, 1)}", 4, SEED),
+                ludo_agents.load("expert"),
+                [],
+            )
             while game.winner is None:
                 die, start = game.roll(), time.perf_counter()
                 game.move(*agent.choose(game.rules, [game.position], [die]))
@@ -138,14 +137,47 @@ def answer_time() -> None:
     show(["Expert's answer", "median ms", "slowest"], rows)
 
 
-def earlier() -> None:
-    """Needs the run that made Hard, in runs/hard."""
-    files = {share: HARD_RUN / "earlier" / f"{share}.safetensors" for share in (10, 30, 60)}
+def house_rules() -> None:
+    """Under star with one house rule, at two players or as two teams."""
+    pairs = [*itertools.pairwise(["random", "easy", "normal", "hard"]), ("heuristic", "hard")]
+    names = "entry=one_or_six entry=any no_six_bonus no_three_sixes no_exact_home teams"
     rows = (
-        [f"{share}%", *(win_rate(against("hard", path, n, "star", 12_000)) for n in (2, 4))]
-        for share, path in files.items()
+        [f"`{name}`", *(win_rate(against(b, a, 2, f"star,{name}", 4000)) for a, b in pairs)]
+        for name in names.split()
     )
-    show(["Hard against itself after", "2 players", "4 players"], rows)
+    show(["", *(f"`{b}` against `{a}`" for a, b in pairs)], rows)
+
+
+def judged() -> None:
+    """Expert's grades without tables, beside the true ones, and in the whole game."""
+
+    def cell(name: str, rules: str, games: int, **options: Any) -> str:
+        grade = ludo_agents.grade(name, rules, some(games), SEED, threads=cores(), **options)
+        return f"{grade['points_lost']:.2f} ± {grade['interval'][1] - grade['points_lost']:.2f}"
+
+    rows = (
+        [
+            f"`{name}`",
+            cell(name, "star,pawns=2", 20_000),
+            cell(name, "star,pawns=2", 2000, judge="expert"),
+            cell(name, "star", 200, players=4),
+        ]
+        for name in ("random", "easy", "heuristic", "normal", "hard")
+    )
+    show(
+        ["star", "two pawns, by the table", "by Expert", "four players and pawns, by Expert"], rows
+    )
+
+
+def verdicts() -> None:
+    """How often `compare` finds a difference between equal agents."""
+    trials = some(1000)
+    found = sum(
+        ludo_agents.compare("random", "random", "pawns=2", 2, 40, SEED + trial)["better"]
+        is not None
+        for trial in range(trials)
+    )
+    show(["`random` against itself, 40 games", "verdicts"], [[f"{trials:,} seeds", found]])
 
 
 def luck() -> None:
@@ -160,5 +192,17 @@ def luck() -> None:
 if __name__ == "__main__":
     run_sections(
         __doc__,
-        [hard, every_table, ladder, habits, perfect, expert, answer_time, earlier, luck],
+        [
+            hard,
+            every_table,
+            ladder,
+            habits,
+            house_rules,
+            perfect,
+            judged,
+            expert,
+            answer_time,
+            luck,
+            verdicts,
+        ],
     )

@@ -2,36 +2,40 @@
 
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import torch
-from common import show
+import torch.distributed as dist
+from common import show, some
 
+from ludo_agents.value.encoders import Encoder
+from ludo_agents.value.weights import Design
 from ludo_train import Settings
+from ludo_train.beginning import OwnCode
 from ludo_train.learner import Learner
 from ludo_train.selfplay import SelfPlay
-from ludo_train.workers.team import Team, joined_locally
+from ludo_train.workers.assembly import joined
+from ludo_train.workers.team import Team
 
-EXCHANGES = 500
+EXCHANGES = some(500)
 
 
 def compute(settings: Settings) -> tuple[float, int]:
     """One worker's seconds of play and learning for each update, and the network's weights."""
-    random, learner = np.random.default_rng(0), Learner(settings, Team())
+    random, design = np.random.default_rng(0), Design(Encoder("features"))
+    learner = Learner(settings, design, OwnCode(), Team())
     selfplay = SelfPlay(settings, random)
     for done in range(24):
         if done == 12:
             start, updates = time.perf_counter(), learner.updates
-        states, targets, _ = selfplay.play(learner.model.player(), settings.round_rolls)
-        learner.learn(states, targets, 0, random)
+        learner.learn(selfplay.play(learner.evaluator(), settings.round_rolls), 0, random)
     seconds = (time.perf_counter() - start) / (learner.updates - updates)
     return seconds, sum(parameter.numel() for parameter in learner.model.parameters())
 
 
 def exchange(rank: int, folder: str, weights: int, results: torch.Tensor) -> None:
     torch.set_num_threads(1)
-    with joined_locally(Path(folder), rank, 2) as team:
+    with joined(store=dist.FileStore(f"{folder}/store", 2), rank=rank, world_size=2) as team:
         gradient = team.total(torch.zeros(weights))
         start = time.perf_counter()
         for _ in range(EXCHANGES):

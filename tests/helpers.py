@@ -13,6 +13,15 @@ ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "compatibility" / "stored"
 PRESETS = ("classic", "star", "open")
 MIXES = mixes(PRESET_SWITCHES)
+HOUSE = (
+    "entry=one_or_six",
+    "entry=any",
+    "no_six_bonus",
+    "no_three_sixes",
+    "no_exact_home",
+    "teams",
+)
+EVERY_HOUSE_RULE = "open,teams,entry=any,no_six_bonus,no_three_sixes,no_exact_home"
 # Settings for a run that is over at once.
 TINY = {
     "workers": 1,
@@ -54,3 +63,8 @@ def python(*arguments, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def first(observation):
+    """An agent that always moves its first legal pawn."""
+    return observation["action_mask"].argmax()

@@ -1,25 +1,26 @@
-import sys
-
 import numpy as np
 import pytest
 
 import ludo_agents
 import oracle
-from helpers import PRESETS, at, decisions
+from helpers import EVERY_HOUSE_RULE, PRESETS, at, decisions
 from ludo_agents import ValueAgent, arena, load
 from ludo_agents.players.expert import CLOSE
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.value.features import HIT_SOON
 from ludo_env import AgentError, FileError, LudoError, Rules, ludo_v0
-from ludo_env.batch import BatchEnv
+from ludo_env.batch import BatchEnv, States
 
 HARD = load("hard")
 PLAYERS = [name for name in ludo_agents.NAMES if name != "perfect"]
 
 
-@pytest.mark.parametrize("rules", [*PRESETS, "none"])
+@pytest.mark.parametrize(
+    "rules", [*PRESETS, "none", "classic,teams,entry=one_or_six", "entry=any,no_exact_home"]
+)
 def test_heuristic_plays_a_move_with_the_highest_score(rules):
     rules = Rules.parse(rules)
-    positions, dice = decisions(rules)
+    positions, dice = (items[::-3] for items in decisions(rules))
     pawns = load("heuristic", 0).choose(rules, positions, dice)
     for position, die, pawn in zip(positions, dice, pawns, strict=True):
         scores = {
@@ -88,6 +89,55 @@ def test_bad_questions():
             hard.act(observation)
     with pytest.raises(LudoError, match="a die for each"):
         hard.choose("star", [env.position], [1, 2])
+
+
+def test_act_refuses_altered_numbers_and_honours_a_narrowed_mask():
+    envs = BatchEnv(2, "star", 2, seed=0)
+    step = envs.reset(options={"position": at("red=28,9,y,y green=8,4,y,y"), "die": 6})
+    numbers, noise = step.observation, np.random.default_rng(0).normal(0, 0.02, (2, 85))
+    for altered in (numbers.astype(int), numbers.astype(int) * 1.0, (numbers + noise).clip(0, 1)):
+        with pytest.raises(LudoError, match="cast to integers, rescaled or given noise"):
+            HARD.act(altered)
+    assert HARD.act(numbers.astype(np.float16)).tolist() == HARD.act(numbers).tolist()
+    for name in PLAYERS:
+        masks = np.array([[0, 1, 0, 0], [0, 0, 0, 1]])
+        assert load(name).act({"observation": numbers, "action_mask": masks}).tolist() == [1, 3]
+    step = envs.reset(options={"position": at("red=28,9,y,y green=8,4,y,y"), "die": 1})
+    with pytest.raises(LudoError, match="row 1: action_mask allows none of the legal pawns"):
+        HARD.act({"observation": step.observation, "action_mask": masks})
+
+
+@pytest.mark.parametrize("name", PLAYERS)
+def test_every_agent_plays_every_house_rule(name):
+    rules = Rules.parse(f"{EVERY_HOUSE_RULE},pawns=2")
+    positions, dice = (items[::-20] for items in decisions(rules))
+    for position, die, pawn in zip(
+        positions, dice, load(name).choose(rules, positions, dice), strict=True
+    ):
+        assert pawn in rules.legal_moves(position, die)
+
+
+def test_a_seats_chance_is_its_teams():
+    chances = HARD.win_chances("star,teams", decisions("star,teams")[0][::40])
+    assert np.array_equal(chances[:, :2], chances[:, 2:])
+    assert chances.sum(axis=1) == pytest.approx(2)
+
+
+def test_the_features_follow_the_rules_in_force():
+    def hit_soon(rules, text):
+        states = States.of(rules, [text])
+        return ludo_agents.features(states)[0, 1, HIT_SOON] / 3  # of the seat after the roller
+
+    on_start = "red=y,y,y,y blue=39,h,h,h green=y,y,y,y turn=red"
+    eight_ahead = "red=10,h,h,h blue=5,h,h,h green=y,y,y,y turn=red"
+    chances = [hit_soon(rules, on_start) for rules in ("classic", "entry=one_or_six", "entry=any")]
+    assert chances == pytest.approx([1 / 6, 2 / 6, 1])
+    assert hit_soon("classic", eight_ahead) == pytest.approx(1 / 36)
+    assert hit_soon("no_six_bonus", eight_ahead) == 0
+    states = States.of("entry=any", [on_start])
+    assert np.array_equal(
+        ludo_agents.features(states)[..., :192], ludo_agents.features(states, version=1)
+    )
 
 
 def test_win_chances_go_by_seat():
@@ -169,36 +219,8 @@ def test_hard_beats_a_table_of_heuristics():
     )
 
 
-OWN = """
-def last(observation):
-    return observation["action_mask"].nonzero()[0][-1]
-
-class First:
-    def act(self, observation):
-        return observation["action_mask"].argmax()
-"""
-
-
-def test_own_agents_load_from_files_and_modules(tmp_path, monkeypatch):
-    folder = tmp_path / "mes pièces"
-    folder.mkdir()
-    (folder / "my_agents.py").write_text(OWN)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.chdir(folder)
-    for spec, pawn in ((f"{folder}/my_agents.py:last", 3), ("my_agents:First", 0)):
-        assert load(spec).choose("star", [Rules().start()], [6]) == [pawn]
-    for spec, cause in (
-        ("my_agents.py:lats", "did you mean 'last'"),
-        ("my_agents.py", "say which function"),
-        ("missing.py:act", "FileNotFoundError"),
-        ("no_such_module:act", "ModuleNotFoundError"),
-    ):
-        with pytest.raises(AgentError, match=cause):
-            load(spec)
-
-
 def test_unknown_names():
-    assert load(" Hard ").name == "hard"
+    assert [load(name).name for name in (" Hard ", "easy-1")] == ["hard", "easy-1"]
     with pytest.raises(AgentError, match="did you mean 'heuristic'"):
         load("heuristik")
     with pytest.raises(FileError, match="no file or folder runs/none"):

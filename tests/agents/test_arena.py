@@ -1,20 +1,19 @@
 import csv
+import itertools
 import json
+import subprocess
+import sys
+import time
 
 import numpy as np
 import pytest
 
-from helpers import at, decisions
+from helpers import at, decisions, first, python
 from ludo_agents import arena, load
-from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.ratings import SCALE, Ratings
 from ludo_agents.tournament.watchers import luck_of
 from ludo_env import COLORS, AgentError, FileError, LudoError, Record
 from ludo_env.batch import States
-
-
-def first(observation):
-    return observation["action_mask"].argmax()
 
 
 @pytest.mark.slow
@@ -35,21 +34,64 @@ def test_shared_dice_cancel_exactly_between_equal_agents():
         assert agent["interval"] == pytest.approx([1 / 3, 1 / 3], abs=0.011)  # unpaired: 0.053
 
 
-def test_intervals_cover_the_truth_95_times_in_100():
-    rng, covered = np.random.default_rng(0), 0
-    for _ in range(1000):
-        luck = rng.uniform(0, 0.6, (100, 1))  # shared by the games of a deal
-        mean = Mean()
-        mean.add((rng.random((100, 4)) < luck).mean(axis=1))
-        low, high = mean.wilson()
-        covered += low < 0.3 < high
-    assert 930 < covered < 975
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "agents",
+    [
+        ["heuristic", "twin", "random", "random"],
+        ["heuristic", "twin", "random"],
+        ["heuristic", "twin", "random", "random", "random"],
+    ],
+)
+def test_equal_agents_do_equally_well_wherever_they_stand(agents):
+    twin = type(load("heuristic"))("heuristic")  # the arena cannot know that it is the same
+    table = [twin if name == "twin" else name for name in agents]
+    result = arena(table, games=24_000, players=min(len(agents), 4), threads=2)
+    one, other = (entry["win_rate"] for entry in result["agents"][:2])
+    assert one == pytest.approx(other, abs=0.012)
 
 
-def test_a_few_equal_results_are_not_certain():
-    mean = Mean()
-    mean.add(np.ones(3))
-    assert mean.wilson() == pytest.approx([0.44, 1], abs=0.01)
+def test_deals_go_through_every_order_of_seats(tmp_path):
+    names = ["random", "heuristic", "easy", "normal"]
+    arena(names, "entry=any,no_exact_home,pawns=1", 24, csv=tmp_path / "a.csv")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert {tuple(map(row.get, COLORS)) for row in rows} == set(itertools.permutations(names))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "agents", [["hard", first] * 2, ["hard", "hard"], ["hard", "hard", first, first]]
+)
+def test_no_game_is_played_twice(tmp_path, agents):
+    result = arena(agents, "star,pawns=2", 24, records=tmp_path)
+    assert len({Record.load(path).rolls for path in tmp_path.iterdir()}) == result["games"] == 24
+
+
+def test_it_says_when_it_plays_far_more_games_than_were_asked_for(caplog):
+    def stop(seen):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        arena([stop] * 32, games=100, players=4)
+    assert "that makes 143,840 games, not 100" in caplog.text
+
+
+@pytest.mark.slow
+def test_teams_are_two_agents_or_two_pairs(tmp_path):
+    sides = arena(["heuristic", "random"], "star,teams", 400, luck=True, csv=tmp_path / "a.csv")
+    good, bad = sides["agents"]
+    assert (sides["players"], good["games"], good["partner"]) == (4, 400, "heuristic")
+    assert 0.85 < good["win_rate"] == pytest.approx(1 - bad["win_rate"])
+    assert good["without_luck"]["win_rate"] == pytest.approx(good["win_rate"], abs=0.05)
+    row = next(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    assert (row["red"], row["blue"], "+" in row["winner"]) == (row["green"], row["yellow"], True)
+
+    pairs = arena(["hard", "heuristic", "random", "easy"], "star,teams", 400)["agents"]
+    assert [entry["partner"] for entry in pairs] == ["heuristic", "hard", "easy", "random"]
+    assert pairs[0]["win_rate"] == pairs[1]["win_rate"] == pytest.approx(1 - pairs[2]["win_rate"])
+    assert pairs[0]["win_rate"] > 0.7
+    with pytest.raises(LudoError, match="teams need four players, not 3"):
+        arena(["hard"] * 3, "teams")
 
 
 def test_luck_averages_zero_over_the_die_in_every_position():
@@ -106,6 +148,44 @@ def test_records_and_csv_tell_the_same_games(tmp_path):
     for again in ({"records": tmp_path / "games"}, {"csv": tmp_path / "a.csv"}):
         with pytest.raises(FileError):
             arena(["random", "random"], games=2, **again)
+
+
+@pytest.mark.parametrize("where", ["records", "csv"])
+def test_two_arenas_never_write_to_one_place(tmp_path, where):
+    def meddler(seen):
+        with pytest.raises(FileError, match="another arena writes to"):
+            arena(["random", "random"], games=2, **{where: tmp_path / "out"})
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        arena([meddler, "random"], games=2, **{where: tmp_path / "out"})
+    # And one that failed before its first game leaves nothing in the way.
+    assert arena(["random", "random"], "pawns=1", 2, **{where: tmp_path / "out"})["games"] == 2
+
+
+@pytest.mark.slow
+def test_a_killed_arena_keeps_the_rows_of_its_finished_games(tmp_path):
+    command = "-m ludo_cli arena easy random --games 1000000 --csv a.csv --records games"
+    with subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path) as process:
+        while process.poll() is None and not (tmp_path / "games/game-000030.ludo").exists():
+            time.sleep(0.01)
+        process.kill()
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    assert len(list(tmp_path.glob("games/*.ludo"))) - len(rows) in (0, 1)
+    assert rows[-1]["captures"].isdigit()
+
+
+@pytest.mark.slow
+def test_a_full_disk_names_the_file(tmp_path):
+    script = """
+import resource, sys
+from ludo_cli.main import main
+resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+sys.stderr = sys.stdout
+main("arena easy random --games 20 --pawns 1 --csv a.csv".split())
+"""
+    assert "ludo: cannot write a.csv: File too large" in python("-c", script, cwd=tmp_path)
+    assert not list(tmp_path.glob("*a.csv*"))
 
 
 @pytest.mark.parametrize("answer", [None, 1.0, True, -1])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import oracle
-from helpers import MIXES, at, decisions
+from helpers import HOUSE, MIXES, at, decisions
 from ludo_agents import arena, grade, load, solve
 from ludo_agents.solver import solutions
 from ludo_env import AgentError, LudoError, Position, Rules
@@ -39,6 +39,14 @@ def test_one_pawn_values_solve_it_under_every_mix():
     for rules in MIXES[::2]:
         rules = Rules.parse(f"{rules},pawns=1")
         check_bellman(rules, decisions(rules, 2)[0][::3])
+
+
+@pytest.mark.parametrize("switch", HOUSE[:-1])
+def test_and_under_each_house_rule_in_a_table_of_its_own(switch):
+    rules = Rules.parse(f"star,{switch},pawns=1")
+    assert solve(rules).first_player_chance != solve("star,pawns=1").first_player_chance
+    assert solutions.table_path(rules) != solutions.table_path(Rules.parse("star,pawns=1"))
+    check_bellman(rules, decisions(rules, 2)[0][::3])
 
 
 def test_grades(solved, ludo):

@@ -127,6 +127,8 @@ def test_seats(ludo, flags, players):
         ("play --level hrad", "did you mean 'hard'"),
         ("play --players 5", "from 2 to 4"),
         ("play --players 4 --level easy hard", "one for each of 3"),
+        ("play --rules teams --players 3", "teams need four players"),
+        ("solve --rules teams", "only two players"),
         ("play --color pink", "choose from red"),
         ("play --seed -1", "the seed"),
         ("play --level perfect", "only games of two players"),
@@ -210,3 +212,31 @@ def test_the_review_blames_random_moves_and_not_hards(ludo):
 def test_review_of_an_unfinished_game_keeps_names_as_text(ludo, tmp_path, rolls):
     Record.of(random_game(rolls=rolls), {0: "[bold]x\x1b[2J"}).save(tmp_path / "game.ludo")
     assert "Red ([bold]x\\x1b[2J)" in ludo("review", tmp_path / "game.ludo")[1]
+
+
+def test_a_team_game_says_when_a_player_begins_to_move_the_partners_pawns(ludo):
+    command = "play --rules star,teams,entry=one_or_six --pawns 1 --seed 3 --level easy human easy"
+    out = ludo(*command.split(), typed=TO_THE_END)[1]
+    game = last_record().replay()
+    assert last_record().players == ("human", "easy", "human", "easy")
+    helper = words.name(next(event.seat for event in game.events if event.owner is not None))
+    assert (
+        out.index(f"{helper} has every pawn home, and now moves")
+        < re.search(rf"{helper} rolls \d for", out).start()
+    )
+    assert re.search(r"(?m)^\w+ \(\w+\) and \w+ \(\w+\) win!$", out)
+    assert " and " in ludo("review")[1].splitlines()[0]
+
+
+def test_the_rules_in_force_are_told():
+    told = "\n".join(words.rules_in_force(Rules.parse("entry=any,no_exact_home")))
+    assert all(text in told for text in ("on any roll", "large enough", "A 6 rolls again"))
+    assert "exact roll" not in told
+
+
+@pytest.mark.slow
+def test_perfect_solves_before_the_game_begins(ludo, monkeypatch, home):
+    tables = []
+    monkeypatch.setattr("ludo_cli.plain.play", lambda session: tables.extend(home.glob("cache/*")))
+    assert ludo("play", "--level", "perfect", "--players", 2, "--pawns", 1)[0] == 0
+    assert len(tables) == 1

@@ -136,6 +136,41 @@ async def test_the_start_screen_sets_up_a_game_and_remembers_it():
         assert app.screen.saved
 
 
+async def test_house_rules_and_a_partner_from_the_start_screen():
+    app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
+    async with app.run_test(size=(40, 24)) as pilot:
+        await pilot.click("#teams")
+        await pilot.click("#exact_home")
+        app.screen.query_one("#entry", Select).value = "any"
+        await pilot.pause()
+        assert "Partner" in shown(app)
+        await pilot.click("#begin")
+        await until(lambda: asking(app))
+        assert str(app.session.game.rules) == "classic,entry=any,no_exact_home,teams"
+
+
+async def test_a_finished_player_clicks_the_partners_pawns():
+    position = at("red=h,h,h,h blue=y,y,y,y green=3,9,y,y yellow=y,y,y,y turn=red teams")
+    (game := Game("teams", position=position)).roll(2)
+    players = dict(enumerate(["human", "easy", "easy", "easy"]))
+    app = LudoApp(Preferences(speed="instant"), Session(game, players, Slot()))
+    async with app.run_test() as pilot:
+        await until(lambda: asking(app))
+        await click_text(pilot, "G2")
+        await until(lambda: game.turns)
+        assert (game.events[1].owner, game.events[1].target) == (2, 11)
+
+
+async def test_keys_count_where_events_have_another_clock(monkeypatch):
+    monkeypatch.setattr("textual._time.get_time", lambda: time.monotonic() - 1000)  # as on Windows
+    app = app_at()
+    async with app.run_test() as pilot:
+        await until(lambda: asking(app))
+        await pilot.press("2")
+        await pilot.pause()
+        assert app.session.game.turns
+
+
 async def test_older_games_can_be_continued(ludo):
     for rules in ("open", "star"):
         ludo("play", "--rules", rules, "--seed", 1)

@@ -1,5 +1,6 @@
 """The engine as a whole: against the oracle, under properties, and by its statistics."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -8,39 +9,67 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import oracle
-from helpers import MIXES, at, random_game
-from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Rules
+from helpers import EVERY_HOUSE_RULE, MIXES, at, random_game
+from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Record, Rules
 from ludo_env.batch import random_games
 from ludo_env.engine.board import SEATINGS
+from ludo_env.engine.rules import mixes, switch_bits
+from ludo_env.engine.switches import PLAY_SWITCHES
+
+EVERY_MIX = mixes()
 
 
-@pytest.mark.parametrize("rules", MIXES, ids=str)
-def test_whole_games_agree_with_the_oracle(rules):
-    assert Rules.parse(str(rules)) == rules
-    for seed, seats in enumerate(SEATINGS):
-        short = replace(rules, pawns=4 if seed % 2 == 0 else 1 + seed // 2)
-        game = random_game(short, seats, seed)
-        state = game.start.pawns, game.start.turn, 0
-        for position, die, pawn in game.turns:
-            assert (position.pawns, position.turn, position.sixes) == state
-            assert list(short.legal_moves(position, die)) == oracle.legal_moves(short, *state, die)
-            state = oracle.play(short, *state, die, pawn)
-        assert state[0][game.winner] == (56,) * 4
+def check_game(rules, seats, seed):
+    game = random_game(rules, seats, seed)
+    state = game.start.pawns, game.start.turn, 0
+    for position, die, pawn in game.turns:
+        assert (position.pawns, position.turn, position.sixes) == state
+        assert list(rules.legal_moves(position, die)) == oracle.legal_moves(rules, *state, die)
+        assert not oracle.winners(rules, state[0])
+        state = oracle.play(rules, *state, die, pawn)
+    assert game.winners == oracle.winners(rules, state[0]) != ()
+
+
+@pytest.mark.parametrize("index", range(len(MIXES)), ids=lambda index: str(MIXES[index]))
+def test_whole_games_agree_with_the_oracle(index):
+    for seed in (index, index + 3):
+        check_game(replace(MIXES[index], pawns=4 - seed % 4), SEATINGS[seed % 7], seed)
+
+
+@pytest.mark.slow
+def test_they_agree_under_every_mix_with_house_rules():
+    for seed, rules in enumerate(mixes(PLAY_SWITCHES)):
+        seats = 4 if rules.teams else SEATINGS[seed % 7]
+        check_game(replace(rules, pawns=(4, 2, 3, 2, 1)[seed % 5]), seats, seed)
+
+
+def test_every_mix_has_a_text_that_reads_back():
+    every = mixes()
+    assert [Rules.parse(str(rules)) for rules in every] == every
+    assert len({switch_bits(rules) for rules in every}) == len(every) == 32 * 3 * 16
 
 
 @st.composite
 def crowded(draw):
     """Rules and a position whose pawns crowd a few squares, where the rules meet each other."""
-    rules, seats = draw(st.sampled_from(MIXES)), draw(st.sampled_from(SEATINGS))
-    centre, pawns, taken = draw(st.integers(0, 51)), [None] * 4, set()
+    rules = draw(st.sampled_from(EVERY_MIX))
+    seats = range(4) if rules.teams else draw(st.sampled_from(SEATINGS))
+    centre, pawns = draw(st.integers(0, 51)), [None] * 4
     for seat in seats:
+        rivals = set(seats) - set(oracle.friends(rules, seat))
+        taken = {oracle.square(other, p) for other in rivals for p in pawns[other] or ()}
+        taken -= {None, *(oracle.MARKED if rules.safe_squares else ())}
         near = [(centre + step - 13 * seat) % 52 for step in range(7)]
         free = [p for p in near if oracle.square(seat, p) not in taken]
-        pawns[seat] = draw(st.tuples(*[st.sampled_from([*free, -1, 53, 56])] * 4))
-        taken |= {oracle.square(seat, p) for p in pawns[seat]} - {None}
-        taken -= set(oracle.MARKED if rules.safe_squares else ())
+        own = st.tuples(*[st.sampled_from([*free, -1, 53, 56])] * 4)
+        pawns[seat] = draw(st.one_of(own, own, st.just((56,) * 4)) if rules.teams else own)
     try:
-        position = Position(pawns, draw(st.sampled_from(seats)), draw(st.integers(0, 2)))
+        position = Position(
+            pawns,
+            draw(st.sampled_from(seats)),
+            draw(st.integers(0, 2 * rules.three_sixes)),
+            rules.teams,
+        )
         rules.legal_moves(position, 1)
     except PositionError:
         assume(False)
@@ -48,7 +77,7 @@ def crowded(draw):
     return rules, position
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(crowded(), st.integers(1, 6))
 def test_any_position_agrees_with_the_oracle_and_leads_to_one_that_can_occur(case, die):
     rules, position = case
@@ -57,7 +86,7 @@ def test_any_position_agrees_with_the_oracle_and_leads_to_one_that_can_occur(cas
     assert list(legal) == oracle.legal_moves(rules, *state, die)
     for pawn in legal or [None]:
         after = rules.play(position, die, pawn)
-        assert after == Position(*oracle.play(rules, *state, die, pawn))
+        assert after == Position(*oracle.play(rules, *state, die, pawn), rules.teams)
         assert Game(rules, position=after).position == Position.parse(str(after))
 
 
@@ -65,7 +94,7 @@ def test_any_position_agrees_with_the_oracle_and_leads_to_one_that_can_occur(cas
 def test_the_rules_are_the_same_from_every_seat(case, die):
     def turned(position):
         pawns = position.pawns[-1:] + position.pawns[:-1]
-        return Position(pawns, (position.turn + 1) % 4, position.sixes)
+        return Position(pawns, (position.turn + 1) % 4, position.sixes, position.teams)
 
     rules, position = case
     for pawn in rules.legal_moves(position, die) or [None]:
@@ -92,6 +121,44 @@ def test_random_play_figures(rules, players, rolls, moves, captures):
     assert games.rolls.mean() == pytest.approx(rolls, rel=0.01)
     assert games.moves.mean() == pytest.approx(moves, rel=0.01)
     assert games.captures.mean() == pytest.approx(captures, rel=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "players", "rolls", "moves", "captures"),
+    [
+        ("classic,entry=one_or_six", 2, 174.1, 160.6, 4.41),
+        ("classic,entry=any", 2, 167.7, 157.9, 3.71),
+        ("star,no_six_bonus", 2, 175.5, 153.0, 2.73),
+        ("star,no_three_sixes", 2, 173.3, 150.8, 2.73),
+        ("star,no_exact_home", 2, 164.7, 147.9, 2.74),
+        ("classic,teams", 4, 433.2, 369.8, 14.71),
+        ("star,teams", 4, 405.3, 348.2, 11.53),
+        (EVERY_HOUSE_RULE, 4, 403.8, 403.8, 23.2),
+    ],
+)
+def test_random_play_figures_with_house_rules(rules, players, rolls, moves, captures):
+    games = random_games(40_000, f"{rules},roll_off", players, seed=0)
+    assert games.rolls.mean() == pytest.approx(rolls, rel=0.015)
+    assert games.moves.mean() == pytest.approx(moves, rel=0.015)
+    assert games.captures.mean() == pytest.approx(captures, rel=0.03)
+
+
+def test_a_reseeded_game_keeps_its_roll_and_its_record_goes_on_alike():
+    def rest(game):
+        while game.winner is None:
+            game.move(next(iter(game.legal_moves), None))
+            if game.winner is None:
+                game.roll()
+        return game.turns
+
+    game = random_game(players=2, rolls=120)
+    game.roll()
+    twin = copy.deepcopy(game)
+    twin.reseed(99)
+    assert (twin.position, twin.die) == (game.position, game.die)
+    replayed = Record.of(twin).replay()
+    assert rest(replayed) == rest(twin) != rest(game)
 
 
 def test_pairs_of_successive_rolls_are_uniform():

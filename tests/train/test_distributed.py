@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from helpers import ROOT, TINY
+from helpers import ROOT, TINY, python
 from ludo_train import Settings, run, train
 
 pytestmark = pytest.mark.slow
@@ -70,3 +70,34 @@ def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
     result = train(folder, {"workers": 1, "games": saved.games + 20}, resume=True)
     assert result["finished"]
     assert result["updates"] > saved.updates
+
+
+def test_two_workers_need_no_temporary_folder_and_leave_the_process_as_it_was(tmp_path):
+    odd = tmp_path / "dossier d'été"
+    odd.mkdir()
+    script = f"""
+import os, sys, torch, torch._dynamo, ludo_train
+def state():
+    return dict(os.environ), sys.excepthook, torch.get_num_threads(), torch.get_rng_state().tolist()
+before = state()
+print(ludo_train.train("run", {TINY | {"games": 5, "workers": 2}})["finished"], state() == before)
+"""
+    assert (
+        python("-c", script, cwd=tmp_path, env=os.environ | {"TMPDIR": str(odd)}) == "True True\n"
+    )
+
+
+def test_a_leader_that_dies_at_start_up_leaves_nothing_behind(tmp_path):
+    script = f"import ludo_train; ludo_train.train('run', {TINY | {'workers': 2}})"
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    with psutil.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env) as leader:
+        while leader.poll() is None and not (
+            helpers := [c for c in leader.children() if "ludo_train.helper" in c.cmdline()]
+        ):
+            time.sleep(0.02)
+        leader.kill()
+    deadline = time.monotonic() + 60
+    while helpers[0].is_running() and helpers[0].status() != psutil.STATUS_ZOMBIE:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert not list(tmp_path.glob("tmp*"))

@@ -136,6 +136,52 @@ def test_ctrl_c_saves_and_says_how_to_go_on(tmp_path):
     assert run.read_checkpoint(tmp_path / "run").counters.rounds > 0
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_run_and_then_ends_the_program(tmp_path, number):
+    script = f"from ludo_train import train\nfor run in 'ab': train(run, {TINY})"
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            while process.poll() is None and not (tmp_path / "a/tensorboard").exists():
+                time.sleep(0.05)
+            process.send_signal(number)
+            assert process.wait(60) == -number
+        finally:
+            process.kill()
+    assert run.read_checkpoint(tmp_path / "a").counters.rounds > 0
+    assert not (tmp_path / "b").exists()
+
+
+def test_extending_a_run_keeps_every_earlier_player(tmp_path):
+    train(tmp_path, TINY | {"games": 150})
+    kept = {path.read_bytes() for path in (tmp_path / "earlier").iterdir()} | {weights(tmp_path)}
+    train(tmp_path, {"games": 300}, resume=True)
+    assert kept < {path.read_bytes() for path in (tmp_path / "earlier").iterdir()}
+
+
+def test_the_log_never_runs_ahead_of_the_checkpoint(tmp_path, monkeypatch):
+    def killed(self, *arguments):
+        if self.updates == 30:
+            raise KeyboardInterrupt
+        return learn(self, *arguments)
+
+    learn = Learner.learn
+    monkeypatch.setattr(Learner, "learn", killed)
+    monkeypatch.setattr("ludo_train.loop.LOG_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, TINY | {"games": 800})
+    points = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("loss")
+    assert 0 < len(points) == run.read_checkpoint(tmp_path).counters.rounds < 30
+
+
+def test_a_checkpoint_of_any_size_can_be_read(tmp_path):
+    path = tmp_path / "large.safetensors"
+    path.write_bytes(run.FORMAT.pack({"zeros": np.zeros(257 << 18, np.float32)}, {}))
+    assert run.FORMAT.read(path)[0]["zeros"].nbytes > 256 << 20
+    path.unlink()
+
+
 def test_it_never_overwrites(tmp_path):
     train(tmp_path / "run", TINY | {"games": 1})
     before = weights(tmp_path / "run")

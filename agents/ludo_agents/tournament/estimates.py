@@ -39,7 +39,7 @@ class Mean:
     @property
     def variance(self) -> float:
         """Of the mean. A made-up surprise keeps a few equal samples uncertain."""
-        return (self.spread + self.surprise**2) / self.count**2
+        return (self.spread + self.surprise**2) / (self.count * max(self.count - 1, 1))
 
     def interval(self, top: float = 1.0, bottom: float = 0.0) -> list[float]:
         """Student's interval, cut to the range from `bottom` to `top`."""

@@ -1,0 +1,124 @@
+"""`compare`, `grade` for the whole game, and `dataset`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ludo_agents import arena, compare, dataset, grade, load
+from ludo_env import AgentError, FileError, Position, Rules
+from ludo_env.batch import States
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("rules", "players", "table"),
+    [
+        ("star,pawns=2", 2, ["heuristic", "random"]),
+        ("star,pawns=2", 4, ["heuristic", "random"] * 2),
+        ("star,teams,pawns=2", 2, ["heuristic", "random"]),
+    ],
+)
+def test_compare_estimates_the_arenas_difference(rules, players, table):
+    a, b = (entry["win_rate"] for entry in arena(table, rules, 40_000, threads=2)["agents"][:2])
+    result = compare("heuristic", "random", rules, players, 300)
+    assert result["interval"][0] - 1 < 100 * (a - b) < result["interval"][1] + 1
+    assert (result["better"], result["games"]) == ("a", 300)
+    assert result["verdict"].startswith("heuristic is better than random, by")
+
+
+@pytest.mark.parametrize("arguments", [{}, {"players": 3}, {"players": 4, "against": "random"}])
+def test_an_agent_is_no_better_than_itself(arguments):
+    result = compare("hard", "hard-1", "star,pawns=2", games=48, **arguments)
+    if arguments.get("players") != 3:  # there its copies get other dice
+        assert result["difference"] == pytest.approx(0, abs=1e-9)
+    assert (result["better"], result["more_games"] > 0) == (None, True)
+    assert f"about {result['more_games']:,} more games" in result["verdict"]
+
+
+def test_require_sets_the_exit_status(ludo):
+    command = "compare", "random", "hard", "--pawns", 2, "--games", 100, "--against", "easy"
+    status, out, _ = ludo(*command, "--json")
+    low = json.loads(out)["interval"][0]
+    assert (status, json.loads(out)["better"]) == (0, "b")
+    assert ludo(*command, f"--require={low - 0.1}")[0] == 0
+    status, out, errors = ludo(*command, "--require", 0.5)
+    assert (status, "hard is better than random" in out, "+0.5 points are required" in errors) == (
+        3,
+        True,
+        True,
+    )
+
+
+@pytest.mark.usefixtures("solved")
+def test_expert_without_tables_puts_weaker_agents_in_their_true_order():
+    names = ["random", "easy", "heuristic", "normal", "hard"]
+    true, judged = (
+        [grade(name, games=games, judge=judge, threads=2)["points_lost"] for name in names]
+        for judge, games in ((None, 4000), ("expert", 400))
+    )
+    assert np.argsort(judged).tolist() == np.argsort(true).tolist()
+    assert judged[:4] == pytest.approx(true[:4], rel=0.2)
+
+
+def test_a_grade_of_the_whole_game_shows_where_the_points_went(ludo):
+    result = json.loads(
+        ludo(
+            "grade", "easy", "--rules", "star", "--pawns", 4, "--players", 4, "--games", 8, "--json"
+        )[1]
+    )
+    kinds, worst = result["kinds"], result["costliest"][0]
+    assert (result["judge"], "not perfect" in result["limits"]) == ("expert", True)
+    assert list(kinds) == ["capture", "escape", "coming_out", "race"]
+    assert sum(own["points_lost"] for own in kinds.values()) == pytest.approx(result["points_lost"])
+    chances = load("hard+2").move_chances(
+        "star", [Position.parse(worst["position"])], [worst["die"]]
+    )[0]
+    assert 100 * (chances[worst["best"]] - chances[worst["played"]]) == pytest.approx(
+        worst["points_lost"]
+    )
+    assert (
+        worst["position"]
+        in ludo("grade", "easy", "--rules", "star,pawns=4", "--players", 4, "--games", 8)[1]
+    )
+    with pytest.raises(AgentError, match="the judge must have `values`"):
+        grade("easy", judge="random")
+
+
+def check_dataset(data):
+    """The file alone gives back its states, and Hard's chances for them."""
+    rules = Rules.parse(str(data["rules"]))
+    states = States(rules, *(data[key] for key in ("pawns", "turn", "sixes", "die", "seated")))
+    assert (data["version"], data["judge"]) == (1, "hard")
+    assert np.array_equal(states.action_mask, data["action_mask"])
+    assert np.array_equal(np.isnan(data["move_chances"]), data["action_mask"] == 0)
+    after = states.play(data["action"])
+    chosen = np.arange(len(states)), data["action"]
+    assert data["move_chances"][chosen] == pytest.approx(
+        load("hard-1").values(after)[chosen[0], data["turn"]], abs=1e-5
+    )
+    last = np.append(np.diff(data["game"]) != 0, True)
+    assert np.array_equal(after.winners.any(axis=1), last)
+    assert np.array_equal(after.winners[last], data["winners"][last])
+    assert np.array_equal(data["game"][last], np.arange(data["games"]))
+
+
+def test_a_dataset_reads_with_numpy_alone(tmp_path, ludo):
+    path = tmp_path / "games.npz"
+    out = ludo(
+        "dataset", "--out", path, "--agent", "easy", "--games", 260, "--pawns", 1, "--players", 3
+    )[1]
+    with np.load(path) as data:
+        check_dataset(dict(data))
+        assert f"{len(data['game']):,} positions" in out
+    assert "model-labelled" in out
+    with pytest.raises(FileError, match="exists already"):
+        dataset(path, games=1)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_version_1_of_a_dataset():
+    with np.load(Path(__file__).with_name("dataset-1.npz")) as data:
+        check_dataset(dict(data))

@@ -1,0 +1,243 @@
+"""A user's agents: from files, with `act`, `moves` or `values`, and with their mistakes."""
+
+import json
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+
+from helpers import decisions, first, python
+from ludo_agents import Agent, ValueAgent, arena, grade, load
+from ludo_env import AgentError, Rules
+from ludo_env.batch import States
+
+HARD = load("hard")
+START = "star", [Rules().start()], [6]
+OWN = """
+def last(observation):
+    return observation["action_mask"].nonzero()[0][-1]
+
+class First:
+    def act(self, observation):
+        return observation["action_mask"].argmax()
+"""
+
+
+def test_own_agents_load_from_files_and_modules(tmp_path, monkeypatch):
+    folder, path = tmp_path / "mes pièces", list(sys.path)
+    folder.mkdir()
+    (folder / "my_agents.py").write_text(OWN)
+    monkeypatch.chdir(folder)
+    for spec, pawn in ((f"{folder}/my_agents.py:last", 3), ("my_agents:First", 0)):
+        assert load(spec).choose(*START) == [pawn]
+    for spec, cause in (
+        ("my_agents.py:lats", "did you mean 'last'"),
+        ("my_agents.py", "say which function"),
+        ("missing.py:act", "FileNotFoundError"),
+        ("no_such_module:act", "ModuleNotFoundError"),
+    ):
+        with pytest.raises(AgentError, match=cause):
+            load(spec)
+    assert sys.path == path
+
+
+@pytest.mark.parametrize(
+    ("agent", "neighbour"),
+    [
+        ("import model\ndef act(seen): return model.PAWN", "model.py"),
+        ("def act(seen):\n    import model\n    return model.PAWN", "model.py"),
+        ("from parts.model import PAWN\ndef act(seen): return PAWN", "parts/model.py"),
+        (
+            "import sys, pathlib\nsys.path.append(str(pathlib.Path(__file__).parent / 'src'))\n"
+            "def act(seen):\n    import model\n    return model.PAWN",
+            "src/model.py",
+        ),
+    ],
+    ids=["at the top", "in a function", "in a folder", "on its own path"],
+)
+def test_two_versions_of_an_agent_keep_their_own_neighbours(tmp_path, agent, neighbour):
+    for pawn in (1, 2):
+        (tmp_path / f"v{pawn}" / neighbour).parent.mkdir(parents=True)
+        (tmp_path / f"v{pawn}" / neighbour).write_text(f"PAWN = {pawn}")
+        (tmp_path / f"v{pawn}/agent.py").write_text(agent)
+    agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
+    assert [agent.choose(*START) for agent in agents * 2] == [[1], [2]] * 2
+    assert not {"model", "parts"} & sys.modules.keys()
+
+
+def test_a_program_keeps_its_own_module_of_that_name(tmp_path, monkeypatch):
+    for pawn in (1, 2):
+        (tmp_path / f"v{pawn}").mkdir()
+        (tmp_path / f"v{pawn}/my_model.py").write_text(f"PAWN = {pawn}")
+        (tmp_path / f"v{pawn}/agent.py").write_text(
+            "import my_model\nact = lambda seen: my_model.PAWN"
+        )
+    monkeypatch.syspath_prepend(tmp_path / "v1")
+    agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
+    sys.modules.pop("my_model").PAWN = 3
+    assert [agent.choose(*START) for agent in agents] == [[3], [2]]
+
+
+@pytest.mark.parametrize("answer", [7, -1, 2**40, 0.0])
+def test_what_a_subclass_picks_is_checked(answer):
+    class Wild(Agent):
+        def pick(self, states, dice, noise):
+            return np.full(len(states), answer)
+
+    for attempt in (
+        lambda: Wild("wild").choose(*START),
+        lambda: arena([Wild("wild"), "random"], games=2),
+    ):
+        with pytest.raises(AgentError, match="agent 'wild' chose an illegal move"):
+            attempt()
+
+
+def test_a_subclass_with_its_own_act_is_asked_through_it():
+    class First(Agent):
+        def act(self, observation):
+            return observation["action_mask"].argmax(axis=1)
+
+    results = [arena([agent, "random"], "star,pawns=2", 4) for agent in (First("first"), first)]
+    assert results[0] == results[1]
+
+
+class Faulty:
+    batched = True
+
+    def __init__(self, **methods):
+        vars(self).update(methods)
+
+
+@pytest.mark.parametrize(
+    ("methods", "cause"),
+    [
+        ({"act": first, "seed": lambda seed: 1 / 0}, "raised ZeroDivisionError.* in `seed`"),
+        (
+            {"act": lambda seen: (seen["action_mask"].argmax(axis=1), None)},
+            "one pawn for each|illegal",
+        ),
+        (
+            {"act": lambda seen: torch.zeros(len(seen["action_mask"]), requires_grad=True)},
+            "not 0.0",
+        ),
+        ({"moves": lambda states: 0}, "one pawn for each"),
+        ({"values": lambda states: np.zeros(len(states))}, r"numbers of shape \(\d+, 4\)"),
+        ({"values": lambda states: np.full((len(states), 4), np.nan)}, r"gave \[nan.* in red="),
+        ({"values": lambda states: states.nothing}, "raised AttributeError.* in red="),
+    ],
+)
+def test_a_faulty_agent_gets_one_clear_error(methods, cause):
+    with pytest.raises(AgentError, match=f"agent 'Faulty'.*({cause})"):
+        arena([Faulty(**methods), "random"], games=2)
+
+
+class Borrowed(torch.nn.Module):
+    """Hard's values as a tensor with a gradient, and with nonsense where they do not matter."""
+
+    def __init__(self):
+        super().__init__()
+        self.sizes = []
+
+    def values(self, states):
+        self.sizes.append(len(states))
+        matters = states.seated & ~states.winners.any(axis=1, keepdims=True)
+        return torch.tensor(np.where(matters, HARD.values(states), 0.3), requires_grad=True)
+
+
+def test_a_value_function_gets_all_that_hard_has():
+    own, (positions, dice) = Borrowed(), (items[::-25] for items in decisions("star", 3))
+    assert isinstance(load(own), ValueAgent)
+    for depth in (0, 1):
+        mine, hard = load(own, lookahead=depth), load(f"hard+{depth}")
+        assert mine.name == f"Borrowed+{depth}"
+        for method in ("choose", "move_chances"):
+            results = (getattr(agent, method)("star", positions, dice) for agent in (mine, hard))
+            assert np.array_equal(*results, equal_nan=True)
+    own.sizes.clear()
+    deep = load(own, lookahead=2).win_chances("star", positions[3:6])
+    assert np.array_equal(deep, load("expert").win_chances("star", positions[3:6]))
+    assert len(own.sizes) == 2  # a batch for each roll
+
+    games = []
+    for opponent in (own, "hard"):
+        env = gymnasium.make("Ludo-v0", players=2, opponents=opponent)
+        env.reset(seed=0)
+        games.append([env.step(1)[0]["observation"].tolist() for _ in range(15)])
+    assert games[0] == games[1]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("solved")
+def test_and_is_rated_and_graded_as_hard_is():
+    for measure in (
+        lambda a: arena([a, "easy"], games=100)["agents"][0],
+        lambda a: grade(a, games=100),
+    ):
+        assert measure(Borrowed()) | {"name": "hard"} == measure("hard")
+
+
+def test_lookahead_needs_values():
+    with pytest.raises(AgentError, match="'random' has no `values`"):
+        load("random+1")
+    with pytest.raises(AgentError, match="lookahead already"):
+        load("hard+1", lookahead=2)
+
+
+def test_moves_gives_minus_one_where_none_may_move():
+    class Last:
+        def moves(self, states):
+            return torch.tensor(3 - states.action_mask[:, ::-1].argmax(axis=1))
+
+    states = States.of("star", [Rules().start()] * 3, [6, 1, None])
+    assert load(Last()).moves(states).tolist() == [3, -1, -1]
+
+
+def test_an_agent_names_its_kind_of_observation():
+    class Planes:
+        observation = "planes"
+
+        def act(self, seen):
+            assert seen["observation"].shape == (38, 59)
+            return HARD.act(seen)
+
+    positions, dice = (items[::40] for items in decisions("star"))
+    assert load(Planes()).choose("star", positions, dice) == HARD.choose("star", positions, dice)
+
+
+class Diary:
+    """Remembers the own progress that it last saw in each game and seat."""
+
+    def __init__(self):
+        self.home, self.begun = {}, 0
+
+    def on_new_games(self, games, seats):
+        self.home |= dict.fromkeys(zip(games, seats, strict=True), 0)
+        self.begun += len(games)
+
+    def act(self, seen):
+        key, home = (seen["game"], seen["seat"]), (seen["observation"][:4] == 1).sum()
+        assert self.home[key] <= home  # pawns never leave home, unless a new game went untold
+        self.home[key] = home
+        return first(seen)
+
+
+def test_an_agent_with_memory_is_told_the_games_and_when_they_begin():
+    diary = Diary()
+    arena([diary, "random"], "star,pawns=2", 4)
+    assert diary.begun == 4
+    envs = gymnasium.make_vec("Ludo-v0", 2, rules="entry=any,pawns=2", players=2, opponents=diary)
+    envs.reset(seed=0)
+    ended = sum(envs.step([0, 1])[2].sum() for _ in range(130))
+    assert diary.begun - 4 in range(ended, ended + 3)
+    assert ended >= 4
+
+
+@pytest.mark.slow
+def test_an_agent_that_prints_leaves_json_alone(tmp_path):
+    noisy = "import os\nprint('loading')\ndef act(seen):\n    os.write(1, b'thinking')\n"
+    (tmp_path / "noisy.py").write_text(noisy + "    return seen['action_mask'].argmax()")
+    for command in (["arena", "noisy.py:act", "random"], ["compare", "noisy.py:act", "random"]):
+        out = python("-m", "ludo_cli", *command, "--games", 2, "--json", cwd=tmp_path)
+        assert json.loads(out)["games"] == 2

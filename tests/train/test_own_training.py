@@ -1,0 +1,224 @@
+"""Training with the user's model, start, tables, opponents and callback."""
+
+import re
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from helpers import ROOT, TINY, decisions
+from ludo_agents import arena, compare, load
+from ludo_agents.value.encoders import Encoder
+from ludo_agents.value.modules import Scorer
+from ludo_env import AgentError, LudoError, Rules
+from ludo_env.batch import States
+from ludo_train import Settings, run, train
+from ludo_train.tables import judged_tables, tables
+from train import models
+
+pytestmark = pytest.mark.slow
+
+QUICK = {key: value for key, value in TINY.items() if "layers" not in key} | {"optimizer": "adam"}
+STILL = QUICK | {"games": 1, "learning_rate": 1e-9, "weight_decay": 0, "all_faces": False}
+MODELS = ROOT / "tests/train/models.py"
+STATES = States.concatenate(States.of("star", decisions("star", n)[0][::9]) for n in (2, 4))
+
+
+def weights(folder):
+    return (folder / "agent.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("model", "workers"), [(None, 1), (models.Small, 1), (f"{MODELS}:Small", 2)], ids=str
+)
+def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, model, workers):
+    settings = TINY | {"games": 120, "workers": workers, "optimizer": "adam"}
+    train(tmp_path / "whole", settings, model=model)
+    half = train(tmp_path / "halves", settings, model=model, callback=lambda now: now.done > 0.4)
+    assert (half["finished"], 48 <= half["games"] < 120) == (False, True)
+    if model:
+        with pytest.raises(LudoError, match=r"give --model or model= \(Small\) again"):
+            train(tmp_path / "halves", resume=True)
+    assert train(tmp_path / "halves", resume=True, model=model)["finished"]
+    assert weights(tmp_path / "halves") == weights(tmp_path / "whole")
+
+
+def test_an_own_model_learns_and_is_an_agent_everywhere(tmp_path, ludo):
+    folder, settings = tmp_path / "run", {"games": 1200, "rules": ["star"], "players": [2]}
+    train(folder, QUICK | settings | {"sample": 0.5}, model=models.Small)
+    assert (
+        arena([load(folder, model=models.Small), "random"], "star", 300)["agents"][0]["win_rate"]
+        > 0.7
+    )
+    with pytest.raises(
+        AgentError, match=re.escape(f"model=Small); as text, {folder}@model=mine.py:Small")
+    ):
+        load(folder)
+    with pytest.raises(AgentError, match="does not fit the stored weights"):
+        load(folder, model=models.lazy)
+    named = f"{folder}@model={MODELS}:Small"
+    assert "wins!" in ludo("play", "--watch", "--pawns", 1, "--level", f"{named}+1", "easy")[1]
+    train(tmp_path / "next", STILL | {"init": folder}, model=models.Small)
+    assert run.read_checkpoint(tmp_path / "next").tensors["model.layers.1.weight"] == pytest.approx(
+        run.read_checkpoint(folder).tensors["model.layers.1.weight"], abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoder", "inputs"),
+    [
+        ("observation", 85),
+        ("raw", 37),
+        ("planes", 38 * 59),
+        ("features-1", 768),
+        (models.progress, 16),
+    ],
+)
+def test_each_encoder(tmp_path, encoder, inputs):
+    train(tmp_path, Settings(**QUICK, games=1, encoder=encoder), model=models.lazy)
+    own = {"encoder": encoder} if callable(encoder) else {}
+    agent = load(tmp_path, model=models.lazy, **own)
+    assert agent.evaluator.module[1].in_features == inputs
+    assert agent.values(STATES).sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (lambda: nn.Linear(208, 4), r"shape \(\d+, 4\).* it gave \(\d+, 4, 4\)"),
+        (lambda: nn.Linear(5, 4), r"raised on inputs of shape \(\d+, 4, 208\): RuntimeError"),
+        (lambda: models.lazy().requires_grad_(False), "cannot learn|could not be made"),
+        (nn.Linear, "could not be made: TypeError"),
+        (dict, "a model is a torch.nn.Module"),
+        ("nowhere.py:Net", "cannot load"),
+    ],
+)
+def test_a_faulty_model_is_reported_before_the_run_starts(tmp_path, model, cause):
+    with pytest.raises(AgentError, match=cause):
+        train(tmp_path / "run", QUICK, model=model)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"seat_layers": [200, 70], "table_layers": [130, 64]},
+        {"rules": ["star,teams"]},
+        {"encoder": models.with_more_inputs},
+        {"opponents": ["easy"]},
+    ],
+    ids=["as it is", "wider", "house rules", "more inputs", "best response"],
+)
+def test_a_start_plays_as_it_did(tmp_path, changes):
+    train(tmp_path, STILL | {"init": "hard-1"} | changes)
+    own = {key: value for key, value in changes.items() if key == "encoder"}
+    assert load(tmp_path, **own).values(STATES) == pytest.approx(
+        load("hard").values(STATES), abs=1e-4
+    )
+    width = run.read_checkpoint(tmp_path).tensors["model.seat.0.weight"].shape[1]
+    assert width == (208 if "rules" in changes else 209 if own else 192)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"init": "hard", "seat_layers": [64, 64]}, "can widen each of them, but not narrow"),
+        ({"init": "heuristic"}, "heuristic has none"),
+        ({"init": "runs/None"}, "neither a level .* nor a file: runs/None"),
+        ({"encoder": "planes"}, "give a model too"),
+        ({"rules": ["teams"], "players": [2]}, "teams need four players"),
+        ({"opponents": ["hrad"]}, "did you mean 'hard'"),
+    ],
+)
+def test_bad_starts(tmp_path, settings, cause):
+    with pytest.raises(LudoError, match=cause):
+        train(tmp_path / "run", QUICK | settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_tables_are_those_listed_and_evaluation_follows_them():
+    settings = Settings(rules=["star", "open,teams,pawns=2"], players=[2, 4])
+    star, teams = Rules.preset("star"), Rules.parse("open,teams,pawns=2")
+    assert dict(tables(settings)) == {(star, 2): 0.5, (star, 4): 0.5, (teams, 4): 1}
+    assert judged_tables(settings) == list(dict(tables(settings)))
+    assert judged_tables(Settings()) == [(star, 4)]
+    mixed = [table.rules for table, _ in tables(Settings(house_share=0.3))]
+    assert len({(r.entry, r.six_bonus, r.three_sixes, r.exact_home, r.teams) for r in mixed}) == 48
+
+
+def test_a_team_learns(tmp_path):
+    wider = {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 60}
+    result = train(tmp_path, TINY | wider | {"rules": ["star,teams"], "games": 800})
+    assert result["curve"][-1]["random"] > 0.8
+
+
+def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
+    settings = {"rules": "star", "players": 2, "opponents": "random", "games": 2500, "sample": 0.25}
+    train(tmp_path, TINY | settings | {"seat_layers": [32], "table_layers": [32], "explore": 0})
+    chances = load(tmp_path).win_chances("star", [Rules().start(2)])[0]
+    wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]
+    assert wins > 0.8
+    assert chances[[0, 2]] == pytest.approx(wins, abs=0.12)
+
+
+def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):
+    seen = []
+
+    def prune(now):
+        seen.append((now, now.player.values(STATES)))
+        if now.done > 0.3:
+            raise LookupError("pruned")
+
+    with pytest.raises(LookupError, match="pruned"):
+        train(tmp_path, TINY | {"games": 200, "eval_games": 4}, callback=prune)
+    last, values = seen[-1]
+    assert (set(last.evaluation), last.games) == (
+        {"random", "heuristic"},
+        run.read_checkpoint(tmp_path).counters.games,
+    )
+    assert np.array_equal(values, load(tmp_path).values(STATES))
+    assert np.array_equal(seen[0][0].player.values(STATES), seen[0][1])
+    assert not np.array_equal(seen[0][1], values)
+
+
+def test_paths_in_a_file_keep_their_case(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        "Init = 'Runs/First' # It's\nALL_FACES = False\nopponents = \"A.py:Net\""
+    )
+    settings = Settings.load(tmp_path / "a.toml")
+    assert (settings.init, settings.all_faces, settings.opponents) == (
+        "Runs/First",
+        False,
+        ("A.py:Net",),
+    )
+    assert (settings.learning_rate, Settings().learning_rate) == (0.0008, 0.006)
+
+
+def test_a_stored_run_imports_nothing_by_itself(tmp_path):
+    (tmp_path / "bot.py").write_text("def act(seen): return seen['action_mask'].argmax()")
+    opponents = {"opponents": [f"{tmp_path}/bot.py:act"]}
+    train(
+        tmp_path / "run", TINY | opponents | {"games": 1, "parallel_games": 4, "round_rolls": 200}
+    )
+    with pytest.raises(LudoError, match="give its opponents again"):
+        train(tmp_path / "run", resume=True)
+    assert train(tmp_path / "run", opponents, resume=True)["finished"]
+
+
+def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
+    """It evaluates through PyTorch, meets empty batches, and rounds as TF32 does."""
+    from ludo_train.learner import Learner
+    from ludo_train.workers.team import Team
+
+    scorer = Scorer(models.Small, Encoder("features", 2).function(), False)
+    assert scorer(STATES[:0]).shape == (0, 4)
+    monkeypatch.setattr(Learner, "evaluator", lambda self: self.scorer)
+    assert train(tmp_path, TINY | {"games": 1, "parallel_games": 1})["finished"]
+
+    chosen = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    assert (Team(3, 4).device("cuda"), chosen) == (torch.device("cuda", 1), [1])
