@@ -79,7 +79,7 @@ def test_each_encoder(tmp_path, encoder, inputs):
     train(tmp_path, Settings(**QUICK, games=1, encoder=encoder), model=models.lazy)
     own = {"encoder": encoder} if callable(encoder) else {}
     agent = load(tmp_path, model=models.lazy, **own)
-    assert agent.evaluator.module[1].in_features == inputs
+    assert agent.evaluator.module[1].weight.shape == (4, inputs)
     assert agent.values(STATES).sum(axis=1) == pytest.approx(1)
 
 

@@ -10,7 +10,9 @@ from ludo_agents.value.evaluator import MAX_EDGE, Evaluator, in_order_of_play
 from ludo_agents.value.features import WIDTHS
 from ludo_agents.value.network import Network
 from ludo_agents.value.weights import Design
-from ludo_env.envs.states import States
+from ludo_env.engine import core
+from ludo_env.engine.switches import TEAMS
+from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
 from ludo_train.beginning import OwnCode, make_scorer
@@ -84,11 +86,15 @@ class Learner:
         return float(np.mean(losses))
 
     def _loss(self, states: States, targets: Array, ours: Array) -> torch.Tensor:
+        """How far the targets are from what `write_chances` makes of the scores."""
+
         def ordered(by_seat: Array) -> torch.Tensor:
             return torch.from_numpy(in_order_of_play(states, by_seat)).to(self.device)
 
         scores = self.scorer.scores(states)
-        logits = scores.masked_fill(~ordered(states.seated), EMPTY_SEAT)
+        teams = torch.from_numpy(rows_of(states)[:, [core.RULES]] & TEAMS != 0).to(self.device)
+        logits = torch.where(teams, (scores + scores.roll(2, dims=1)) / 2, scores)
+        logits = logits.masked_fill(~ordered(states.seated), EMPTY_SEAT)
         # A target whose luck was taken out can fall just outside the range.
         wanted = ordered(targets.clip(min=0).astype(np.float32))
         if not self.design.best_response:  # partners' chances, which are equal, count half each

@@ -23,9 +23,12 @@ def write_chances(state: State, logits: Array, best_response: bool, out: Array) 
     opponents that it trained on. Those need not add up to 1: the sum of the logits, which a
     softmax ignores, is its edge in log-odds.
     """
-    won, best = core.winners(state), -math.inf
+    won, turn, best = core.winners(state), state[core.TURN], -math.inf
     for seat in range(4):
-        out[seat] = logits[(seat - state[core.TURN]) & 3] if core.is_seated(state, seat) else best
+        own, ally = (seat - turn) & 3, (core.partner(state, seat) - turn) & 3
+        # A team needs both partners home, which their mean says better than the larger of the two.
+        mean = (float(logits[own]) + float(logits[ally])) / 2
+        out[seat] = mean if core.is_seated(state, seat) else -math.inf
     for seat in range(4):
         best = max(best, out[seat])
     total = 0.0
