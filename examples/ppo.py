@@ -31,7 +31,8 @@ class Player(nn.Module):
 
     @torch.no_grad()
     def act(self, observation: dict[str, Any]) -> Any:
-        return self(*tensors(observation))[0].logits.argmax(dim=-1)
+        seen, mask = tensors(observation)
+        return self.layers(seen)[..., :4].masked_fill(mask == 0, -torch.inf).argmax(dim=-1)
 
 
 def tensors(observation: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -53,6 +54,7 @@ def make_envs(**arguments: Any) -> gymnasium.vector.VectorEnv:
 
 def train(player: Player, envs: gymnasium.vector.VectorEnv, steps: int, seed: int) -> Iterator[int]:
     """Yields each round's number when it is over."""
+    torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
     optimizer = torch.optim.Adam(player.parameters(), LEARNING_RATE)
     observation, _ = envs.reset(seed=seed)
     rounds = max(1, steps // (GAMES * HORIZON))

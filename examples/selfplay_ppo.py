@@ -8,10 +8,10 @@ from rating import flags, leave_agent, rate
 
 __all__ = ["trained"]  # for the agent that this leaves
 
-SNAPSHOT_ROUNDS, POOL = 20, 4
+SNAPSHOT_ROUNDS, POOL = 20, 3
 
 if __name__ == "__main__":
-    arguments = flags(__doc__, steps=8_000_000)
+    arguments = flags(__doc__, steps=4_000_000)
     torch.set_num_threads(1)
     torch.manual_seed(arguments.seed)
     player = Player()

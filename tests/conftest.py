@@ -26,7 +26,8 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def tier(request):
     """Quick tests run interpreted, as single games do; slow ones compiled, as batches do."""
-    with jit.force(compiled=request.node.get_closest_marker("slow") is not None):
+    slow = request.node.get_closest_marker("slow")
+    with jit.force(compiled=slow is not None and slow.kwargs.get("compiled", True)):
         yield
 
 

@@ -194,6 +194,7 @@ def test_hints_put_the_best_move_first():
     assert ranked[0].chance > ranked[1].chance + 0.05
 
 
+@pytest.mark.slow(compiled=False)
 def test_the_review_blames_random_moves_and_not_hards(ludo):
     ludo("play", "--watch", "--level", "hard", "random", "--seed", 2)
     game = last_record().replay()

@@ -52,7 +52,7 @@ async def click_text(pilot, text):
 
 
 @pytest.mark.parametrize("mouse", [False, True], ids=["keyboard", "mouse"])
-@pytest.mark.slow
+@pytest.mark.slow(compiled=False)
 async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
     preferences = Preferences(speed="instant")
     session = Session.new(
@@ -93,6 +93,7 @@ async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
         assert app.session.game.winner is None
 
 
+@pytest.mark.slow(compiled=False)
 async def test_the_start_screen_sets_up_a_game_and_remembers_it():
     app = LudoApp(Preferences(speed="instant"))
     async with app.run_test(size=(80, 24)) as pilot:

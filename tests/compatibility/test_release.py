@@ -9,7 +9,7 @@ from compatibility import scenarios
 RELEASE = json.loads(scenarios.RECORDED.read_text())
 EXACT, CLOSE = scenarios.exact(), scenarios.close()
 # Interpreted, these take seconds each. The compiled tier covers them.
-HEAVY = ("moves expert", "moves perfect", "vector against", "perfect", "expert")
+HEAVY = ("moves expert", "moves perfect", "vector against", "perfect", "expert", "batch blocks")
 
 
 def tiers(names):

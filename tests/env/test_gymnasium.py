@@ -195,6 +195,7 @@ def test_a_vector_of_one_is_the_single_environment():
             assert np.array_equal(many[0], one)
 
 
+@pytest.mark.slow
 def test_gymnasiums_vector_wrappers_see_whole_episodes():
     envs = gymnasium.make_vec("Ludo-v0", 64, players=2, opponents="random")
     envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)

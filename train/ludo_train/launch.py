@@ -94,7 +94,7 @@ def train(
             raise
         raise LudoError(INSTALL) from None
 
-    with StopRequests() as requests, ExitStack() as stack:
+    with StopRequests() as requests, assembly.one_thread(), ExitStack() as stack:
         checkpoint, workers, own = None, 1, OwnCode(model, encoder)
         if assembly.leads():
             if resume:

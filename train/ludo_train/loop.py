@@ -2,8 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -34,20 +33,6 @@ LOG_SECONDS = 1.0
 
 class DivergedError(LudoError):
     pass
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Each core has a worker of its own."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    flushed = not torch.tensor(1e-40).mul(1).item()  # PyTorch has no way to ask
-    torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(flushed)
-        torch.set_num_threads(threads)
 
 
 def _shared(team: Team, checkpoint: Checkpoint | None) -> Checkpoint:
@@ -84,7 +69,7 @@ class Trainer:
         self, requests: StopRequests, progress: bool = False, callback: Callback | None = None
     ) -> None:
         self.monitor: Monitor | None = None
-        with _one_thread(), jit.force(compiled=True), ExitStack() as stack:
+        with jit.force(compiled=True), ExitStack() as stack:
             self._save()
             self._warm_up()
             requests.can_wait = True

@@ -13,6 +13,7 @@ from datetime import timedelta
 from typing import Any
 
 import cloudpickle
+import torch
 import torch.distributed as dist
 from torch.distributed import TCPStore  # type: ignore[attr-defined]
 
@@ -29,6 +30,20 @@ def under_torchrun() -> bool:
 
 def leads() -> bool:
     return not under_torchrun() or os.environ["RANK"] == "0"
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Each core has a worker of its own."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    flushed = not torch.tensor(1e-40).mul(1).item()  # PyTorch has no way to ask
+    torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(flushed)
+        torch.set_num_threads(threads)
 
 
 @contextmanager
