@@ -13,7 +13,7 @@ from ludo_agents.players.expert import Expert
 from ludo_env import Game, Rules
 from ludo_env.engine.board import SEATINGS
 from ludo_env.engine.rules import mixes
-from ludo_env.engine.switches import HOUSE_RULES, PLAY_SWITCHES, PRESETS
+from ludo_env.engine.switches import PRESET_PLAY_SWITCHES, PRESETS
 from ludo_env.support import jit
 from ludo_env.support.machine import cores
 
@@ -41,7 +41,7 @@ def hard() -> None:
 
 def every_table() -> None:
     """Two and three players sit in each of their seatings in turn."""
-    custom = mixes([name for name in PLAY_SWITCHES if name not in HOUSE_RULES])
+    custom = mixes(PRESET_PLAY_SWITCHES)
 
     def cell(pawns: int, players: int) -> str:
         rates = [

@@ -91,6 +91,7 @@ HOUSE_RULES = tuple(name for name, switch in SWITCHES.items() if switch.is_house
 PRESET_SWITCHES = tuple(name for name in SWITCHES if name not in HOUSE_RULES)
 # Those that change what a position is worth. The roll-off only chooses who begins.
 PLAY_SWITCHES = tuple(name for name in SWITCHES if name != "roll_off")
+PRESET_PLAY_SWITCHES = tuple(name for name in PLAY_SWITCHES if name in PRESET_SWITCHES)
 KNOWN_BITS = sum(switch.bits for switch in SWITCHES.values())
 PLAY_BITS = sum(SWITCHES[name].bits for name in PLAY_SWITCHES)
 

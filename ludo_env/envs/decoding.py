@@ -41,7 +41,7 @@ def _decode(raw: Array, house: Array, rows: Array) -> int:
                 state[pawn] = _count(seen[layout.PROGRESS + pawn], HOME + 1) - 1 if seated else HOME
         state[core.RULES] = house[index]
         for switch in range(FIRST_HOUSE_BIT):
-            state[core.RULES] |= _count(seen[layout.SWITCHES + switch], 1) << switch
+            state[core.RULES] |= _count(seen[layout.RULES + switch], 1) << switch
         state[core.SIXES] = _count(seen[layout.SIXES], 2)
         state[core.PAWNS] = max(_count(seen[layout.PAWNS], 4), 1)
         core.index_state(state)

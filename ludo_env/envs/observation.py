@@ -16,7 +16,7 @@ SEATED = 16
 TURN = 20
 DIE = 24
 SIXES = 30
-SWITCHES = 31
+RULES = 31
 PAWNS = 36
 RAW_SIZE = 37
 
@@ -64,7 +64,7 @@ def _write_state(state: State, seat: int, die: int, out: Array) -> None:
         out[DIE + die - 1] = 1
     out[SIXES] = state[core.SIXES] * 0.5
     for switch in range(FIRST_HOUSE_BIT):
-        out[SWITCHES + switch] = (state[core.RULES] >> switch) & 1
+        out[RULES + switch] = (state[core.RULES] >> switch) & 1
     out[PAWNS] = state[core.PAWNS] * 0.25
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from importlib import metadata
 from typing import Any, NoReturn
@@ -56,12 +56,12 @@ def ask(bot: Bot, states: States, noise: Array) -> Array:
     """A bot's pawns, checked: compiled code trusts them."""
     if not len(states):
         return np.empty(0, np.int64)
-    table, answers = rows_of(states), bot.pick(states, states.die, noise)
+    array, answers = rows_of(states), bot.pick(states, states.die, noise)
     if not isinstance(answers, list | tuple):
         answers = as_array(answers, f"pawns from agent {bot.name!r}", AgentError)
         if answers.dtype.kind == "i" and answers.shape == (len(states),):
             pawns: Array = answers.astype(np.int64)
-            if rows.first_illegal(table, pawns) < 0:
+            if rows.first_illegal(array, pawns) < 0:
                 return pawns
         answers = answers.tolist()
     if not isinstance(answers, list | tuple) or len(answers) != len(states):
@@ -70,9 +70,22 @@ def ask(bot: Bot, states: States, noise: Array) -> Array:
             f"not {brief(answers)}"
         )
     pawns = np.array([_number(answer) for answer in answers], np.int64)
-    if (row := rows.first_illegal(table, pawns)) >= 0:
-        _refuse(bot, table[row].tolist(), answers[row])
+    if (row := rows.first_illegal(array, pawns)) >= 0:
+        _refuse(bot, array[row].tolist(), answers[row])
     return pawns
+
+
+def announce(bots: Iterable[tuple[int, Bot]], games: Array, lineups: Array) -> None:
+    """Tell each bot which seats it has in games that begin. Lineups hold the bots' numbers."""
+    for number, bot in bots:
+        if remembers(bot) and (lineups == number).any():
+            rows, seats = np.nonzero(lineups == number)
+            bot.on_new_games(games[rows], seats)
+
+
+def remembers(player: object) -> bool:
+    hook = getattr(player, "on_new_games", None)
+    return callable(hook) and getattr(hook, "__func__", None) is not Bot.on_new_games
 
 
 def _number(answer: Any) -> int:
@@ -90,8 +103,14 @@ def _refuse(bot: Bot, state: list[int], answer: Any) -> NoReturn:
 
 
 def way_of(player: Any) -> str | None:
-    ways = (way for way in WAYS if callable(getattr(player, way, None)))
-    return None if isinstance(player, type) else next(ways, None)
+    if isinstance(player, type | Mapping):  # a dict's `values` are something else
+        return None
+    for way in WAYS:
+        method = getattr(player, way, None)
+        is_layer = way != "act" and hasattr(method, "forward")  # such as a critic's head
+        if callable(method) and not is_layer:
+            return way
+    return None
 
 
 class Guest:
@@ -139,9 +158,7 @@ class Policy(Bot):
         self.guest, self.name, self.way = guest, guest.name, way or way_of(guest.player) or ""
         kind = getattr(guest.player, "observation", None)
         self.kind = check_kind(kind) if isinstance(kind, str) else "features"
-        # A subclass of ours inherits the hook, and remembers only if it overrides it.
-        hook = getattr(type(guest.player), "on_new_games", None)
-        self.remembers = guest.has("on_new_games") and hook is not Bot.on_new_games
+        self.remembers = remembers(guest.player)
 
     def seed(self, seed: int | None) -> None:
         self.guest.call("seed", seed)

@@ -160,9 +160,9 @@ class Runner:
     def arguments(self, out: Step) -> tuple[Any, ...]:
         """Those of `step_games` that follow the first three."""
         seen, *middle, final = out
-        tables = self.games, self.start, self.config, self.legal
+        arrays = self.games, self.start, self.config, self.legal
         flat = observation.flattened
-        return *tables, flat(seen), *middle, flat(final), out.final_seat
+        return *arrays, flat(seen), *middle, flat(final), out.final_seat
 
     def require_started(self) -> None:
         if not self.started:

@@ -55,18 +55,18 @@ class States:
             raise PositionError(f"pawns must have shape (rows, 4, 4), not {given.shape}")
         count = len(given)
         in_use = _for_each(as_array(seated, "seats in use"), "seated", (count, 4), 0, 1)
-        self._rows = table = _blank(count)
-        table[:, :16] = np.where(
+        self._rows = array = _blank(count)
+        array[:, :16] = np.where(
             in_use[:, :, None], _for_each(given, "pawns", given.shape, YARD, HOME), HOME
         ).reshape(count, 16)
-        table[:, core.SEATED] = in_use @ (1 << _FOUR)
-        table[:, core.TURN] = _for_each(integers(turn, "turns"), "turn", (count,), 0, 3)
-        table[:, core.SIXES] = _for_each(integers(sixes, "sixes"), "sixes", (count,), 0, 2)
-        table[:, core.DIE] = _for_each(integers(die, "dice"), "the die", (count,), 0, 6)
+        array[:, core.SEATED] = in_use @ (1 << _FOUR)
+        array[:, core.TURN] = _for_each(integers(turn, "turns"), "turn", (count,), 0, 3)
+        array[:, core.SIXES] = _for_each(integers(sixes, "sixes"), "sixes", (count,), 0, 2)
+        array[:, core.DIE] = _for_each(integers(die, "dice"), "the die", (count,), 0, 6)
         each = _rule_sets(rules, count)
-        table[:, core.RULES] = [switch_bits(own) for own in each]
-        table[:, core.PAWNS] = [own.pawns for own in each]
-        if (row := rows.complete(table)) >= 0:
+        array[:, core.RULES] = [switch_bits(own) for own in each]
+        array[:, core.PAWNS] = [own.pawns for own in each]
+        if (row := rows.complete(array)) >= 0:
             with _naming(row):
                 checked_state(each[row % len(each)], self.position(row))
 
@@ -81,17 +81,17 @@ class States:
         if isinstance(positions, Position | str) or not np.iterable(positions):
             raise LudoError("expected a list of positions; put a single one in a list")
         listed = list(positions)
-        each, table = _rule_sets(rules, len(listed)), _blank(len(listed))
+        each, array = _rule_sets(rules, len(listed)), _blank(len(listed))
         for row, given in enumerate(listed):
             with _naming(row):
                 position = Position.parse(given) if isinstance(given, str) else given
-                table[row, : core.STATE_SIZE] = checked_state(each[row % len(each)], position)
+                array[row, : core.STATE_SIZE] = checked_state(each[row % len(each)], position)
         if dice is not None:
             if isinstance(dice, list | tuple):
                 dice = [0 if die is None else die for die in dice]
-            table[:, core.DIE] = _for_each(integers(dice, "dice"), "the die", (len(table),), 0, 6)
-            rows.complete(table)
-        return from_rows(table)
+            array[:, core.DIE] = _for_each(integers(dice, "dice"), "the die", (len(array),), 0, 6)
+            rows.complete(array)
+        return from_rows(array)
 
     @classmethod
     def from_observations(cls, observations: Any) -> "States":
@@ -226,10 +226,10 @@ class RowError(LudoError, IndexError):
     """An `IndexError` too, so that a loop over the rows ends."""
 
 
-def from_rows(table: Array) -> States:
+def from_rows(array: Array) -> States:
     """States for rows that the engine made, and that nobody will change."""
     states = object.__new__(States)
-    states._rows = table
+    states._rows = array
     return states
 
 
@@ -238,6 +238,15 @@ def rows_of(states: States) -> Array:
     if not isinstance(states, States):
         raise LudoError(f"expected States, not {brief(states)}")
     return states._rows
+
+
+def before_the_roll(states: States) -> States:
+    """The same positions without their dice."""
+    if not rows_of(states)[:, core.DIE].any():
+        return states
+    array = rows_of(states).copy()
+    array[:, [core.DIE, core.LEGAL]] = 0
+    return from_rows(array)
 
 
 def refuse(state: list[int], pawn: Any) -> NoReturn:
@@ -250,9 +259,9 @@ def refuse(state: list[int], pawn: Any) -> NoReturn:
 
 
 def _blank(count: int) -> Array:
-    table = np.zeros((count, core.ROLLED_SIZE), np.int64)
-    table[:, core.GAME] = np.arange(count)
-    return table
+    array = np.zeros((count, core.ROLLED_SIZE), np.int64)
+    array[:, core.GAME] = np.arange(count)
+    return array
 
 
 def _frozen(values: Array) -> Array:

@@ -12,7 +12,7 @@ from ludo_env.engine.rules import Players, Rules
 from ludo_env.envs import replies, stepping
 from ludo_env.envs.league import League
 from ludo_env.envs.observation import flattened
-from ludo_env.envs.opponents import Bot, ask
+from ludo_env.envs.opponents import Bot, announce, ask
 from ludo_env.envs.options import Options
 from ludo_env.envs.replies import LINEUP, NO_BOT, SEAT
 from ludo_env.envs.runner import Runner
@@ -55,7 +55,7 @@ class Versus:
         self.reward = np.zeros(runner.size)  # the learner's
         self.random = np.random.default_rng()  # of seats and of the pool
         self.own_random: dict[int, np.random.Generator] = {}  # of games that were seeded apart
-        runner.games[:, LINEUP : LINEUP + 4] = NO_BOT
+        runner.games[:, LINEUP:SEAT] = NO_BOT
 
     def _check_seat(self, start: Array) -> None:
         if self.fixed_seat is not None and not core.is_seated(start, self.fixed_seat):
@@ -82,7 +82,7 @@ class Versus:
 
     def set_pool(self, pool: Any) -> None:
         self.league.set_pool(pool)
-        self.league.forget_all_but(np.unique(self.runner.games[:, LINEUP : LINEUP + 4]))
+        self.league.forget_all_but(np.unique(self.runner.games[:, LINEUP:SEAT]))
 
     def _take_seats(self, rows: Array, start: Array, random: np.random.Generator) -> None:
         runner, seats = self.runner, np.array(members(start[core.SEATED]))
@@ -91,7 +91,7 @@ class Versus:
             chosen = start[core.TURN] if self.fixed_seat is None else self.fixed_seat
             places[:] = seats.searchsorted(chosen)
         clockwise = seats[(places[:, None] + np.arange(runner.players)) % runner.players]
-        runner.games[rows, LINEUP : LINEUP + 4] = NO_BOT
+        runner.games[rows, LINEUP:SEAT] = NO_BOT
         runner.games[rows, SEAT] = clockwise[:, 0]
         runner.games[rows[:, None], LINEUP + clockwise[:, 1:]] = self.league.draw(random, len(rows))
 
@@ -107,11 +107,7 @@ class Versus:
         self._announce(rows)
 
     def _announce(self, rows: Array) -> None:
-        for number, bot in self.league.bots.items():
-            if type(bot).on_new_games is not Bot.on_new_games:
-                games, seats = np.nonzero(self.runner.games[rows, LINEUP : LINEUP + 4] == number)
-                if len(games):
-                    bot.on_new_games(rows[games], seats)
+        announce(self.league.bots.items(), rows, self.runner.games[rows, LINEUP:SEAT])
 
     def restart(self, rows: Array, start: Array) -> None:
         """Begin games, and play to the learner's first decision."""
@@ -135,17 +131,17 @@ class Versus:
 
     def _play(self, rows: Array, pawns: Array, start: Array) -> int:
         runner, out, bots = self.runner, self.out, self.league.bots
-        tables = runner.games, runner.config, out.rewards, out.events
-        replies.begin(rows, pawns, start, *tables)
+        arrays = runner.games, runner.config, out.rewards, out.events
+        replies.begin(rows, pawns, start, *arrays)
         compiled, moved = jit.compiles(runner.size), 1
         while moved:
             moved = 0
             for number, bot in bots.items():
                 if compiled and (reply := bot._replies()):
                     # It plays all its turns, so only another bot can give it more.
-                    moved += self._spread(reply, rows, number, *tables) * (len(bots) > 1)
+                    moved += self._spread(reply, rows, number, *arrays) * (len(bots) > 1)
                 else:
-                    moved += self._ask(bot, number, rows, tables)
+                    moved += self._ask(bot, number, rows, arrays)
         return replies.report(
             rows,
             runner.games,
@@ -167,13 +163,13 @@ class Versus:
         in_parts(lambda part: counts.append(reply(rows[part], *arguments)), len(rows), threads)
         return sum(counts)
 
-    def _ask(self, bot: Bot, number: int, rows: Array, tables: tuple[Array, ...]) -> int:
+    def _ask(self, bot: Bot, number: int, rows: Array, arrays: tuple[Array, ...]) -> int:
         """One move in every game that waits for a bot."""
         waiting = np.empty((len(rows), core.ROLLED_SIZE), np.int64)
         noise = np.empty(len(rows), np.int64)
         if count := replies.gather(rows, number, self.runner.games, waiting, noise):
             pawns = ask(bot, from_rows(waiting[:count]), noise[:count])
-            replies.play(waiting[:count, core.GAME].copy(), pawns, *tables)
+            replies.play(waiting[:count, core.GAME].copy(), pawns, *arrays)
         return count
 
     def observe(self, rows: int | slice) -> Any:

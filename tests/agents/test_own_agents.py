@@ -178,6 +178,20 @@ def test_and_is_rated_and_graded_as_hard_is():
         assert measure(Borrowed()) | {"name": "hard"} == measure("hard")
 
 
+def test_a_policy_with_a_layer_named_values_is_still_a_policy():
+    class ActorCritic(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.values = torch.nn.Linear(85, 1)
+
+        def forward(self, seen):
+            return first(seen)
+
+    assert load(ActorCritic()).choose(*START) == [0]
+    with pytest.raises(AgentError, match="is no agent"):
+        load({"hard": 1})
+
+
 def test_lookahead_needs_values():
     with pytest.raises(AgentError, match="'random' has no `values`"):
         load("random+1")

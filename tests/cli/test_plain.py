@@ -241,3 +241,10 @@ def test_perfect_solves_before_the_game_begins(ludo, monkeypatch, home):
     monkeypatch.setattr("ludo_cli.plain.play", lambda session: tables.extend(home.glob("cache/*")))
     assert ludo("play", "--level", "perfect", "--players", 2, "--pawns", 1)[0] == 0
     assert len(tables) == 1
+
+
+def test_a_gif_never_takes_the_place_of_another_kind_of_file(ludo, tmp_path):
+    (record := Record.of(random_game(rolls=3))).save(path := tmp_path / "game.ludo")
+    assert "is no GIF" in ludo("review", path, "--gif", path)[2]
+    assert Record.load(path) == record
+    assert [ludo("review", path, "--gif", tmp_path / "a.gif")[0] for _ in range(2)] == [0, 0]

@@ -81,6 +81,7 @@ def test_each_encoder(tmp_path, encoder, inputs):
     agent = load(tmp_path, model=models.lazy, **own)
     assert agent.evaluator.module[1].weight.shape == (4, inputs)
     assert agent.values(STATES).sum(axis=1) == pytest.approx(1)
+    assert np.array_equal(agent.values(STATES.roll(6)), agent.values(STATES))
 
 
 @pytest.mark.parametrize(

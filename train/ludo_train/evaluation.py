@@ -7,7 +7,7 @@ import torch
 
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.schedule import Schedule
+from ludo_agents.tournament.schedule import Schedule, one_against_the_rest
 from ludo_env.engine.dice import seed_key
 from ludo_env.engine.rules import opening
 from ludo_env.envs.opponents import Bot
@@ -24,9 +24,10 @@ def win_rates(
     for baseline in (ScriptedAgent("random"), ScriptedAgent("heuristic"), *opponents):
         total = 0.0
         for rules, players in tables:
-            kinds = [0] + [1] * (1 if rules.teams else players - 1)
+            seats = rules.start(players).seats
+            kinds = one_against_the_rest(0, 1, seats, rules.teams)
             share = math.ceil(settings.eval_games / len(tables) / len(kinds) / team.size)
-            seats, games = rules.start(players).seats, share * team.size * len(kinds)
+            games = share * team.size * len(kinds)
             schedule = Schedule(kinds, seats, rules.teams, games, settings.seed)
             deals = range(team.rank * share, (team.rank + 1) * share)
             piece = schedule.piece(tuple(range(len(kinds))), deals)

@@ -11,7 +11,7 @@ from ludo_agents.value.search import Moves, with_every_face
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import copy_rolled
 from ludo_env.engine.rules import rules_of
-from ludo_env.envs.opponents import Bot, ask
+from ludo_env.envs.opponents import Bot, announce, ask
 from ludo_env.envs.states import States, from_rows, rows_of
 from ludo_env.errors import FileError
 from ludo_env.support.bits import bit_length, members
@@ -99,10 +99,7 @@ class SelfPlay:
             self._announce(rows)
 
     def _announce(self, rows: Array) -> None:
-        for number, bot in enumerate(self.opponents):
-            games, seats = np.nonzero(self.lineups[rows] == number)
-            if len(games):
-                bot.on_new_games(rows[games], seats)
+        announce(enumerate(self.opponents), rows, self.lineups[rows])
 
     def _choose(self, evaluator: Evaluator, rolled: States) -> tuple[Array, Array]:
         """For each roll: the pawn that its player moves, and all seats' chances after that."""
@@ -130,9 +127,9 @@ class SelfPlay:
         carry, ours = np.ones((rolls, size)), np.empty((rolls, size, 4), np.bool_)
         pawns, valued, finished = np.empty(size, np.int64), np.empty(size, np.bool_), 0
         for step in range(rolls):
-            table = np.empty_like(before[step])
-            _roll(self.games, before[step], table, pawns, valued)
-            rolled, ours[step] = from_rows(table), self.lineups == LEARNER
+            with_dice = np.empty_like(before[step])
+            _roll(self.games, before[step], with_dice, pawns, valued)
+            rolled, ours[step] = from_rows(with_dice), self.lineups == LEARNER
             # A roll without a choice is not evaluated: its target is the next position's.
             everywhere = settings.all_faces or step == rolls - 1
             rows = np.arange(size) if everywhere else np.flatnonzero(valued)

@@ -6,8 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludo_env.engine.rules import Rules, can_play, mixes, opening
-from ludo_env.engine.switches import HOUSE_RULES, PLAY_SWITCHES, PRESETS
+from ludo_env.engine.rules import Rules, can_play, mixes, opening, switch_bits
+from ludo_env.engine.switches import (
+    FIRST_HOUSE_BIT,
+    PLAY_SWITCHES,
+    PRESET_PLAY_SWITCHES,
+    PRESETS,
+)
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 from ludo_train.settings import Settings
@@ -28,7 +33,7 @@ def _rule_sets(settings: Settings) -> list[tuple[Rules, float]]:
     presets = zip(PRESETS, settings.preset_weights, strict=True)
     preset_share = (1 - settings.custom_share) / sum(settings.preset_weights)
     usual = [(Rules.preset(name), weight * preset_share) for name, weight in presets]
-    custom = mixes([name for name in PLAY_SWITCHES if name not in HOUSE_RULES])
+    custom = mixes(PRESET_PLAY_SWITCHES)
     usual += [(rules, settings.custom_share / len(custom)) for rules in custom]
     house = mixes(PLAY_SWITCHES) if settings.house_share else []
     return [
@@ -71,11 +76,7 @@ def openings(settings: Settings) -> tuple[Array, Array]:
 
 
 def has_house_rules(settings: Settings) -> bool:
-    rule_sets = map(Rules.parse, settings.rules) if settings.rules else ()
-    listed = any(
-        getattr(r, name) != getattr(Rules(), name) for r in rule_sets for name in HOUSE_RULES
-    )
-    return listed or (not settings.rules and settings.house_share > 0)
+    return any(switch_bits(table.rules) >> FIRST_HOUSE_BIT for table, _ in tables(settings))
 
 
 def judged_tables(settings: Settings) -> list[Table]:

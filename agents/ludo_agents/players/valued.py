@@ -11,7 +11,7 @@ from ludo_agents.value.network import Network
 from ludo_agents.value.search import Expectimax, Moves
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
-from ludo_env.envs.states import States, rows_of
+from ludo_env.envs.states import States, before_the_roll
 from ludo_env.support.jit import Array
 
 
@@ -27,8 +27,7 @@ class ValueAgent(Agent):
 
     def values(self, states: States) -> Array:
         """Each seat's chance to win, before the roll: an array (rows, 4), by seat."""
-        rows_of(states)
-        return self.evaluator(states)
+        return self.evaluator(before_the_roll(states))
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
         if self.lapses:

@@ -19,7 +19,7 @@ from ludo_agents.tournament.schedule import Piece, Schedule
 from ludo_agents.tournament.watchers import Luck, Scribe
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import Bot
+from ludo_env.envs.opponents import Bot, remembers
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import integer
 from ludo_env.support.files import PathLike
@@ -82,8 +82,7 @@ def _kind(given: Any, agent: Agent) -> Hashable:
 
 def runs_in_threads(bot: Bot) -> bool:
     """One that remembers would confuse the games of two pieces, which share their numbers."""
-    remembers = type(bot).on_new_games is not Bot.on_new_games
-    return isinstance(bot, Agent) and bot.thread_safe and not remembers
+    return isinstance(bot, Agent) and bot.thread_safe and not remembers(bot)
 
 
 def arena(

@@ -10,7 +10,7 @@ from ludo_agents.players.catalog import load, shipped
 from ludo_agents.tournament.arena import MAX_GAMES, SLOW_PIECE_GAMES, runs_in_threads
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.schedule import Piece, Schedule
+from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.tournament.watchers import Luck
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
@@ -23,11 +23,13 @@ A, B, THIRD = range(3)
 FINEST = 0.1  # points: no more games are asked for than would show this much
 
 
-def _lineups(sides: int, has_third: bool) -> list[list[int]]:
+def _lineups(seats: tuple[int, ...], teams: bool, has_third: bool) -> list[list[int]]:
     """The tables of each deal. Each gives the two agents the same standing, or has a mirror."""
     if has_third:
-        return [[agent] + [THIRD] * (sides - 1) for agent in (A, B)]
-    return [[A, B, A], [B, A, B]] if sides == 3 else [[A, B] * (sides // 2)]
+        return [one_against_the_rest(agent, THIRD, seats, teams) for agent in (A, B)]
+    if len(seats) == 3:
+        return [[A, B, A], [B, A, B]]
+    return [[A, B, A, B] if len(seats) == 4 and not teams else [A, B]]
 
 
 def _verdict(result: dict[str, Any]) -> str:
@@ -70,7 +72,7 @@ def compare(
     given = [a, b] if against is None else [a, b, against]
     bots = [load(agent, seed_key(seed, f"entrant {i}"))._as_bot() for i, agent in enumerate(given)]
     threads = check_threads(cores() if threads is None else threads)
-    lineups = _lineups(2 if rules.teams else len(seats), against is not None)
+    lineups = _lineups(seats, rules.teams, against is not None)
     each = math.ceil(games / len(lineups))
     schedules = [Schedule(lineup, seats, rules.teams, each, seed) for lineup in lineups]
     judge = shipped("hard").values

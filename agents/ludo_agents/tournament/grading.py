@@ -14,7 +14,7 @@ from ludo_agents.solver.solutions import solve
 from ludo_agents.tournament.arena import MAX_GAMES, PIECE_GAMES, runs_in_threads
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.schedule import Piece, Schedule
+from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
 from ludo_env.engine import core, moves
@@ -122,7 +122,7 @@ def grade(
     else:
         judging = Expert(hard.evaluator) if name == "expert" else with_values(judge, "judge")
     rival = judging if name == "perfect" else hard
-    kinds = [0] + [1] * (1 if rules.teams else len(seats) - 1)
+    kinds = one_against_the_rest(0, 1, seats, rules.teams)
     schedule, start = Schedule(kinds, seats, rules.teams, games, seed), opening(rules, seats)
 
     def play(piece: Piece) -> _Regret:

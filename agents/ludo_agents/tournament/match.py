@@ -8,7 +8,7 @@ import numpy as np
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
 from ludo_env.engine.rows import copy_rolled
-from ludo_env.envs.opponents import Bot, ask
+from ludo_env.envs.opponents import Bot, announce, ask
 from ludo_env.envs.states import States, from_rows
 from ludo_env.support.jit import Array, kernel, shared
 
@@ -116,10 +116,8 @@ class Match:
         keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
         self.firsts, self.tally = np.empty(size, np.int64), np.zeros((size, 4, 6), np.int64)
         _deal(games, self.start, self.key, self.deals, keys, self.firsts)
-        for index in playing:
-            self.bots[index].on_new_games(*np.nonzero(self.lineups == index))
-
         live = np.arange(size, dtype=np.int64)
+        announce(enumerate(self.bots), live, self.lineups)
         pawns, asked, rows, noise = np.empty((4, size), np.int64)
         while len(live):
             _roll(live, games, self.lineups, pawns, asked)

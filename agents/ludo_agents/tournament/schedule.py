@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence, Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,11 @@ from ludo_env.support.jit import Array
 # Who sits where, clockwise, as places in a table's list of agents.
 SIDES = [(0, 1, 0, 1)]
 PAIRS = [(0, 2, 1, 3), (0, 3, 1, 2)]
+
+
+def one_against_the_rest(one: int, rest: int, seats: Sized, teams: bool) -> list[int]:
+    """A table's agents, where one plays a side and another all the other sides."""
+    return [one] + [rest] * (1 if teams else len(seats) - 1)
 
 
 class Piece(NamedTuple):

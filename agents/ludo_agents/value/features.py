@@ -22,7 +22,7 @@ from ludo_env.support.jit import Array, kernel, shared, shared_large
 COUNTS = 0  # pawns at each progress, from the yard to home
 ORDER = 58  # how many seats come before this one: one of four
 NEIGHBOURS = 62  # which of the other three seats are empty
-SWITCHES = 65
+RULES = 65
 SIXES = 69
 RACE = 71  # share of the way done; root of the share left; the rear and the front pawn; none out
 MOBILITY = 76  # faces that can be played; without leaving shelter; steps left for that; cover
@@ -240,7 +240,7 @@ def describe(state: State, out: Any, stride: int) -> None:
                 else:
                     out[at + NEIGHBOURS + gap - 1] = 1.0
             for switch in range(4):
-                out[at + SWITCHES + switch] = 1.0 * ((state[core.RULES] >> switch) & 1)
+                out[at + RULES + switch] = 1.0 * ((state[core.RULES] >> switch) & 1)
             for bit in range(HOUSE_BITS if stride > HOUSE else 0):
                 out[at + HOUSE + bit] = 1.0 * ((state[core.RULES] >> (FIRST_HOUSE_BIT + bit)) & 1)
             _pawns(state, seat, out, at, stride)

@@ -9,7 +9,7 @@ from ludo_cli.coach import words
 from ludo_cli.coach.review import review
 from ludo_cli.session.lineup import HUMAN, short_name
 from ludo_cli.session.saves import saved_games
-from ludo_env import COLORS, LudoError, Record
+from ludo_env import COLORS, FileError, LudoError, Record
 from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
 from ludo_env.support.checks import harmless
@@ -30,6 +30,10 @@ def run(arguments: Namespace) -> None:
     if path is None:
         raise LudoError("there is no game to review yet: play one, or name a game's file")
     record = Record.load(path)
+    if arguments.gif and Path(arguments.gif).is_file():
+        with Path(arguments.gif).open("rb") as file:
+            if file.read(4) not in (b"", b"GIF8"):
+                raise FileError(f"{arguments.gif} exists and is no GIF: choose another name")
     names = {seat: record.players[seat] or "" for seat in record.start.seats}
     focus = [seat for seat in names if names[seat] == HUMAN] or list(names)
     if arguments.color is not None:

@@ -159,12 +159,12 @@ class GameScreen(Screen[str]):
         if seat is None:
             return
         doing = {"roll": "press space to roll", "move": "pick a pawn"}.get(self.flow.asking or "")
-        doing = (
-            "wins!" if turn is None else doing or ("" if self.flow.running.is_set() else "paused")
-        )
+        doing = doing or ("" if self.flow.running.is_set() else "paused")
         face = f" [{self.face}]" if self.face and turn is not None else ""
         line = f"{self.session.title(seat)}{face}  {doing or 'to play'}"
-        self._set("turn", panels.badge(seat, f"  {line}  "))
+        self._set(
+            "turn", panels.badge(seat, f"  {self.session.verdict if turn is None else line}  ")
+        )
 
     def show_die(self, face: int | None) -> None:
         self.face = face
