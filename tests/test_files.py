@@ -115,6 +115,7 @@ def mutations(text):
 )
 @settings(max_examples=400)
 @given(data=st.data())
+@pytest.mark.slow(compiled=False)
 def test_fuzzed_text_parses_back_or_raises_our_error(kind, text, data):
     try:
         parsed = kind.parse(data.draw(mutations(text)))
@@ -125,6 +126,7 @@ def test_fuzzed_text_parses_back_or_raises_our_error(kind, text, data):
 
 @settings(max_examples=300)
 @given(data=mutations(TOML).map(str.encode) | st.binary())
+@pytest.mark.slow(compiled=False)
 def test_fuzzed_settings_load_back_or_raise_our_error(data, tmp_path):
     path = tmp_path / "a.toml"
     path.write_bytes(data)
@@ -138,6 +140,7 @@ def test_fuzzed_settings_load_back_or_raise_our_error(data, tmp_path):
 
 @settings(max_examples=300)
 @given(data=st.data())
+@pytest.mark.slow(compiled=False)
 def test_fuzzed_weights_play_or_raise_our_error(data, tmp_path):
     damaged = bytearray((FIXTURES / "run-1/agent.safetensors").read_bytes())
     damaged[data.draw(st.integers(0, 700))] = data.draw(st.sampled_from(b'019-"[{,:.eFI\x00\xff'))

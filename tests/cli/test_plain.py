@@ -29,6 +29,7 @@ def test_a_whole_game_tells_every_roll(ludo):
     assert f"1st  {words.name(game.winner)}" in out
 
 
+@pytest.mark.slow(compiled=False)
 def test_over_a_real_pipe_without_numba_or_pytorch():
     script = "import sys, ludo_cli.main as m; m.main(['play'])\n"
     script += "assert not {'numba', 'torch'} & {*sys.modules}"
@@ -53,6 +54,7 @@ def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
     assert (status, "--continue" in out) == (0, True)
 
 
+@pytest.mark.slow(compiled=False)
 def test_continue_goes_on_exactly_with_the_rolled_die(ludo):
     ludo(*SHORT, typed=TO_THE_END)
     whole = last_record()

@@ -172,6 +172,7 @@ async def test_keys_count_where_events_have_another_clock(monkeypatch):
         assert app.session.game.turns
 
 
+@pytest.mark.slow(compiled=False)
 async def test_older_games_can_be_continued(ludo):
     for rules in ("open", "star"):
         ludo("play", "--rules", rules, "--seed", 1)
@@ -184,6 +185,7 @@ async def test_older_games_can_be_continued(ludo):
         assert app.session.game.rules == Rules.preset("open")
 
 
+@pytest.mark.slow(compiled=False)
 async def test_a_game_that_ends_behind_the_rules_still_offers_a_new_one():
     app = app_at("red=55,h,h,h green=y,y,y,y", 1, "fast")
     async with app.run_test() as pilot:
@@ -194,6 +196,7 @@ async def test_a_game_that_ends_behind_the_rules_still_offers_a_new_one():
         assert len(app.screen_stack) == 2
 
 
+@pytest.mark.slow(compiled=False)
 async def test_it_survives_resizing_and_always_shows_the_board_and_the_moves():
     app = app_at()
     async with app.run_test() as pilot:

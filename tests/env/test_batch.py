@@ -59,6 +59,7 @@ def test_compiled_batch_matches_interpreted_pettingzoo_step_for_step(rules, play
                 env.reset()
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_threads_or_batch_size():
     expected = history()
     assert history(threads=3) == expected
