@@ -18,7 +18,7 @@ import ludo_agents
 from ludo_env import ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 
-MINUTES = 0.01 if MOMENT else 0.5
+BOUND = ("--games", 4) if MOMENT else ("--minutes", 0.4)
 
 
 def one_core() -> None:
@@ -102,7 +102,7 @@ def own_agents() -> None:
 
 def own_models() -> None:
     """Hard's recipe: our network, and the same one given as a plain module."""
-    recipe = "--config", ROOT / "checkpoints/hard.toml", "--workers", 1, "--minutes", MINUTES
+    recipe = "--config", ROOT / "checkpoints/hard.toml", "--workers", 1, *BOUND
     module = "--model", f"{ROOT / 'benchmarks/plain_module.py'}:Hard", "--encoder", "features-1"
     runs = commands.training(*recipe, *module), commands.training(*recipe)
     names = "training positions, a plain `nn.Module`", "our network"
@@ -110,7 +110,7 @@ def own_models() -> None:
 
 
 def two_cores() -> None:
-    runs = [commands.training("--minutes", MINUTES, "--workers", workers) for workers in (1, 2)]
+    runs = [commands.training(*BOUND, "--workers", workers) for workers in (1, 2)]
     pairs = {
         f"`BatchEnv.step` alone, {games:,} games, moves/s": rates(
             [workloads.batch(games, False, threads=n) for n in (1, 2)]

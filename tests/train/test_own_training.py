@@ -194,7 +194,7 @@ def test_paths_in_a_file_keep_their_case(tmp_path):
         False,
         ("A.py:Net",),
     )
-    assert (settings.learning_rate, Settings().learning_rate) == (0.0008, 0.006)
+    assert (settings.learning_rate, Settings().learning_rate) == (0.0025, 0.006)
 
 
 def test_a_stored_run_imports_nothing_by_itself(tmp_path):

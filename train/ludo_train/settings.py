@@ -27,7 +27,7 @@ DEFAULT_MINUTES = 5.0
 MAX_ROUND = 1 << 21  # positions in one worker's round: about 1 GiB
 
 
-# With `init`, these are the defaults: a trained network needs small steps and calm targets.
+# With `init`, these are the defaults: a trained network needs smaller steps and calm targets.
 FINE_TUNING = {
     "seat_layers": (),
     "table_layers": (),
@@ -35,8 +35,9 @@ FINE_TUNING = {
     "td_lambda": 0.7,
     "explore": 0.06,
     "parallel_games": 512,
-    "sample": 0.5,
-    "learning_rate": 0.0008,
+    "sample": 1.0,
+    "learning_rate": 0.0025,
+    "eval_games": 200,
 }
 ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), *OBSERVATIONS, OWN)
 
