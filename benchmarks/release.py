@@ -17,7 +17,7 @@ from common import ROOT, show, some
 from workloads import WORKS
 
 RELEASE = "18c710a"
-ROUNDS = 24
+ROUNDS, SECONDS = 24, 25  # for each kind of work; whichever comes first
 
 
 def released_path() -> str:
@@ -41,6 +41,8 @@ def rows(names: list[str]) -> Iterator[list[str]]:
         for name in names:
             done = np.zeros((some(ROUNDS, 1) + 1, 2, 2))
             for turn, side in np.ndindex(done.shape[:2]):
+                if side == 0 and turn > 2 and done[1:, :, 1].sum() > SECONDS:
+                    break
                 print(name, file=sides[side].stdin)
                 done[turn, side] = sides[side].stdout.readline().split()
             amounts, seconds = done[1:].sum(axis=0).T  # the first turn compiles
@@ -50,4 +52,4 @@ def rows(names: list[str]) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     chosen = [name for name in WORKS if all(word in name for word in sys.argv[1:])]
-    show(["one core, a second", "first release", "now", "ratio"], rows(chosen))
+    show(["a second, on one core", "first release", "now", "ratio"], rows(chosen))

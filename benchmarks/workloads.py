@@ -111,6 +111,7 @@ WORKS: dict[str, Callable[[], Work]] = {
     "arena, four `random`, games": lambda: arena("random", "random", 2520),
     "arena, four `heuristic`, games": lambda: arena("heuristic", "heuristic", 2520),
     "arena, `hard` and three `heuristic`, games": lambda: arena("hard", "heuristic", 500),
+    "the same on two cores": lambda: arena("hard", "heuristic", 5040, threads=2),
 }
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ class States:
         """Some rows, chosen as in NumPy. One number gives one row."""
         if isinstance(which, slice):
             return from_rows(np.ascontiguousarray(self._rows[which]))
-        index = as_array(which, "rows")
+        index = which if type(which) is np.ndarray else as_array(which, "rows")
         if (
             isinstance(which, tuple)
             or index.ndim > 1
@@ -242,7 +242,7 @@ def rows_of(states: States) -> Array:
 
 def before_the_roll(states: States) -> States:
     """The same positions without their dice."""
-    if not rows_of(states)[:, core.DIE].any():
+    if not np.count_nonzero(rows_of(states)[:, core.DIE]):
         return states
     array = rows_of(states).copy()
     array[:, [core.DIE, core.LEGAL]] = 0

@@ -1,5 +1,6 @@
 """A person's mistakes: playing well on a board of which part went unnoticed."""
 
+import functools
 from dataclasses import asdict, dataclass
 
 from ludo_agents.value.evaluator import Evaluator
@@ -28,6 +29,11 @@ class Lapses:
         for name, value in asdict(self).items():
             if type(value) not in (int, float) or not 0 <= value <= 1:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
+
+    @functools.cached_property
+    def shares(self) -> tuple[float, float, float]:
+        """The three, as kernels take them."""
+        return float(self.miss_threat), float(self.miss_capture), float(self.hurry)
 
 
 @shared_large
@@ -81,8 +87,8 @@ def _hurry_all(origins: Array, pawns: Array, rows: Array, hurry: float, scores: 
 def pick_with_lapses(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
     seen = rows_of(states).copy()
-    _overlook_all(seen, noise, float(lapses.miss_threat), float(lapses.miss_capture))
+    _overlook_all(seen, noise, *lapses.shares[:2])
     judged = Moves(evaluator, from_rows(seen), choices_only=True)
-    _hurry_all(judged.origins, judged.pawns, seen, float(lapses.hurry), judged.chances)
+    _hurry_all(judged.origins, judged.pawns, seen, lapses.shares[2], judged.chances)
     pawns: Array = judged.pawns[judged.best()]
     return pawns

@@ -5,8 +5,6 @@ It is `ValueAgent.pick`, from the same parts, without a return to Python for eac
 
 from typing import Any
 
-import numpy as np
-
 from ludo_agents.players.lapses import Lapses, hurry_factor, overlook
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.network import Network
@@ -17,8 +15,6 @@ from ludo_env.engine.rows import copy_rolled, play_into
 from ludo_env.envs import stepping
 from ludo_env.envs.replies import waits_for
 from ludo_env.support.jit import Array, kernel
-
-_SHARP = Lapses()
 
 
 @kernel
@@ -31,7 +27,6 @@ def _reply(
     events: Array,
     lapses: tuple[float, float, float],
     best_response: bool,
-    boards: Array,
     weights: Array,
     shapes: Array,
     seat_layers: int,
@@ -39,6 +34,7 @@ def _reply(
     plan: Array,
     lists: Array,
     work: Array,
+    boards: Array,
 ) -> int:
     (miss_threat, miss_capture, hurry), seen, chances, moved = lapses, boards[4], described[0], 0
     for row in rows:
@@ -82,6 +78,5 @@ def _reply(
 
 
 def reply(network: Network, lapses: Lapses | None, *arguments: Any) -> int:
-    own, boards = lapses or _SHARP, np.empty((5, core.ROLLED_SIZE), np.int64)
-    shares = float(own.miss_threat), float(own.miss_capture), float(own.hurry)
-    return network.packed.run(_reply.compiled, *arguments, shares, network.best_response, boards)
+    shares = lapses.shares if lapses else (0.0, 0.0, 0.0)
+    return network.packed.run(_reply.compiled, *arguments, shares, network.best_response)

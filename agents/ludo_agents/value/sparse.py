@@ -17,7 +17,7 @@ from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_p
 from ludo_env.engine import core
 from ludo_env.engine.core import State
 from ludo_env.engine.rows import copy_rolled
-from ludo_env.support.jit import Array, R, kernel, shared, shared_large
+from ludo_env.support.jit import Array, R, kernel, shared
 
 TILE = 32  # positions that pass a layer together, while its weights are in the nearest cache
 BLOCKS = (96, 64, 32, GROUP)  # outputs that are summed at once; 96 fill AVX2's registers
@@ -29,7 +29,7 @@ _add_96, _add_64, _add_32, _add_8 = (adder(lanes, fused=False) for lanes in BLOC
 _fuse_96, _fuse_64 = (adder(lanes, fused=True) for lanes in BLOCKS[:2])
 
 
-@shared_large
+@shared
 def _layer(
     weights: Array,
     shape: Array,
@@ -103,7 +103,7 @@ def _load(tile: Array, stride: int, rough: bool, described: Array, plan: Array, 
     return rows
 
 
-@shared_large
+@shared
 def forward(
     tile: Array,
     rough: bool,
@@ -117,18 +117,17 @@ def forward(
 ) -> int:
     """Judge a few states. Returns where in `work` their logits begin, GROUP apart."""
     rows, at = _load(tile, shapes[0, INPUTS], rough, described, plan, work), 0
-    for layer in range(seat_layers):
+    for layer in range(len(shapes)):
+        if layer == seat_layers:  # from here on, a row is a position's four summaries
+            rows, width = len(tile), shapes[layer - 1, OUTPUTS]
+            for index in range(len(tile)):
+                plan[index, ROW] = index
+                for order in range(4):
+                    if not core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
+                        summary = work[at + (4 * index + order) * width :]
+                        for item in range(width):
+                            summary[item] = 0
         at = _layer(weights, shapes[layer], plan[:rows], lists, work, at, layer == 0, rough)
-    width = shapes[seat_layers - 1, OUTPUTS]
-    for index in range(len(tile)):
-        plan[index, ROW] = index
-        for order in range(4):
-            if not core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
-                summary = work[at + (4 * index + order) * width :]
-                for item in range(width):
-                    summary[item] = 0
-    for layer in range(seat_layers, len(shapes)):
-        at = _layer(weights, shapes[layer], plan[: len(tile)], lists, work, at, False, rough)
     return at
 
 
@@ -144,7 +143,6 @@ def _is_same(one: State, other: State) -> bool:
 def _forward_all(
     states: Array,
     out: Array,
-    tile: Array,
     rough: bool,
     weights: Array,
     shapes: Array,
@@ -153,6 +151,7 @@ def _forward_all(
     plan: Array,
     lists: Array,
     work: Array,
+    tile: Array,
 ) -> None:
     first = 0
     while first < len(states):
@@ -212,7 +211,7 @@ class SparseNetwork:
         return vars(self) | {"_spare": []}
 
     def run(self, work: Callable[..., R], *arguments: Any) -> R:
-        """Call a kernel whose last arguments are those of `forward`, from `weights` on."""
+        """Call a kernel that ends with the arguments of `forward` from `weights` on, and a tile."""
         try:
             scratch = self._spare.pop()  # each thread takes its own
         except IndexError:
@@ -222,6 +221,7 @@ class SparseNetwork:
                 np.empty((4 * TILE, 3), np.int64),
                 np.empty(size + GROUP, np.uint16),
                 _aligned(2 * size),
+                np.empty((TILE, core.ROLLED_SIZE), np.int64),
             )
         result = work(*arguments, self.weights, self.shapes, self.seat_layers, *scratch)
         self._spare.append(scratch)
@@ -229,7 +229,5 @@ class SparseNetwork:
 
     def __call__(self, states: Array, rough: bool) -> Array:
         out = np.empty((len(states), 4), np.float32)
-        self.run(
-            _forward_all.compiled, states, out, np.empty((TILE, core.ROLLED_SIZE), np.int64), rough
-        )
+        self.run(_forward_all.compiled, states, out, rough)
         return out
