@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import PRESETS, at, sample
+from helpers import PRESETS, ROOT, at, sample
 from ludo_env import IllegalMoveError, LudoError, ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 from ludo_env.support import jit
@@ -132,7 +132,8 @@ def threaded_history(_):
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn", "threads"])
 @pytest.mark.slow
-def test_under_fork_spawn_and_threads(method):
+def test_under_fork_spawn_and_threads(method, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)  # where a spawned process finds this module
     expected = threaded_history(0)
     if method == "threads":
         with ThreadPoolExecutor(3) as threads:
