@@ -94,8 +94,16 @@ def assemble(workers: int, module: str, errand: object) -> Iterator[Team]:
             ) from error
         listener = socket.create_server((LOOPBACK, 0))  # left alone, the store listens everywhere
         port = listener.getsockname()[1]
+        # Older versions of the libuv store cannot take a socket.
         store = TCPStore(
-            LOOPBACK, port, None, True, TIMEOUT, False, master_listen_fd=listener.detach()
+            LOOPBACK,
+            port,
+            None,
+            True,
+            TIMEOUT,
+            False,
+            master_listen_fd=listener.detach(),
+            use_libuv=False,
         )
         helpers = []
         for rank in range(1, workers):
