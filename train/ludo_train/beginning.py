@@ -12,7 +12,7 @@ import torch
 from ludo_agents.players.catalog import LEVELS, shipped_name, weights_file
 from ludo_agents.players.importing import code
 from ludo_agents.players.trained import encoding
-from ludo_agents.value import features
+from ludo_agents.value import features, layout
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.modules import Scorer
 from ludo_agents.value.network import Network
@@ -47,7 +47,7 @@ def _inputs(encode: Any) -> int:
     """How many numbers an encoder gives our network for each seat."""
     states = sample()
     given, ours = as_array(encode(states), "inputs"), features.features(states, version=1)
-    if given.ndim != 3 or not np.array_equal(given[:, :, : features.HOUSE], ours):
+    if given.ndim != 3 or not np.array_equal(given[:, :, : layout.HOUSE], ours):
         raise LudoError(
             "our network reads ludo_agents.features, to which an encoder may append inputs for "
             "each seat. For any other encoder, give a model too"
@@ -88,7 +88,7 @@ def _read_start(init: str) -> tuple[dict[str, Array], Design]:
             raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
         tensors, design, _ = read_weights(path)
     if design.model is None and design.encoder.name == "features":
-        Network(tensors, features.WIDTHS[design.encoder.version])  # it checks the layers
+        Network(tensors, layout.WIDTHS[design.encoder.version])  # it checks the layers
     return tensors, design
 
 
@@ -99,7 +99,9 @@ def _encoder(settings: Settings, start: Design | None, is_own_model: bool) -> En
     if is_own_model and start:
         return start.encoder
     oldest = start.encoder.version if start else 1
-    return Encoder(name, features.NEWEST if is_own_model or has_house_rules(settings) else oldest)
+    return Encoder(
+        name, max(oldest, features.USUAL if is_own_model or has_house_rules(settings) else 1)
+    )
 
 
 def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:

@@ -1,13 +1,15 @@
 """The model, its optimiser, and one pass of gradient descent over a round of self-play."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from ludo_agents.value.evaluator import MAX_EDGE, Evaluator, in_order_of_play
-from ludo_agents.value.features import WIDTHS
+from ludo_agents.value.layout import WIDTHS
 from ludo_agents.value.network import Network
 from ludo_agents.value.weights import Design
 from ludo_env.engine import core
@@ -25,6 +27,16 @@ WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most
 MAX_WEIGHT = 1000  # sound runs of our network stay far below
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
+
+
+@contextmanager
+def _rough_products() -> Iterator[None]:
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 class Learner:
@@ -74,13 +86,17 @@ class Learner:
             for batch in np.array_split(chosen, batches):
                 loss = self._loss(played.states[batch], played.targets[batch], played.ours[batch])
                 self.optimizer.zero_grad()
-                with self.scorer.running("cannot learn"):
-                    loss.backward()
-                losses.append(self._average(loss.detach()))
-                self.updates += 1
-                rate = settings.learning_rate * (1 - done) * min(1, self.updates / WARM_UP_UPDATES)
-                self.optimizer.param_groups[0]["lr"] = rate
-                self.optimizer.step()
+                # The forward pass stays exact, so the weights settle where play needs them.
+                with _rough_products() if settings.rough_gradients else nullcontext():
+                    with self.scorer.running("cannot learn"):
+                        loss.backward()
+                    losses.append(self._average(loss.detach()))
+                    self.updates += 1
+                    warm = min(1, self.updates / WARM_UP_UPDATES)
+                    self.optimizer.param_groups[0]["lr"] = (
+                        settings.learning_rate * (1 - done) * warm
+                    )
+                    self.optimizer.step()
         for buffer in self.model.buffers():  # each worker has gathered statistics of its own
             self.team.follow(buffer)
         return float(np.mean(losses))

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludo_agents.value.features import HOUSE, ORDER
+from ludo_agents.value.layout import HOUSE, ORDER
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 

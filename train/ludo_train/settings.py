@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from ludo_agents.players.importing import names_code
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.encoders import OBSERVATIONS, OWN
-from ludo_agents.value.features import WIDTHS
+from ludo_agents.value.layout import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.rules import Rules, as_rules, can_play
 from ludo_env.errors import FileError, LudoError
@@ -86,6 +86,7 @@ class Settings:
     batch: int = _setting(1024, "positions in each worker's part of an update", 1, 1 << 16)
     optimizer: str = _setting("soap", "the optimiser", "soap", "adam")
     learning_rate: float = _setting(0.006, "at the start; it falls linearly to zero", 1e-9, 1e9)
+    rough_gradients: bool = _setting(False, "let products round to 16 bits: faster on some CPUs")
     weight_decay: float = _setting(0.01, "decoupled, as in AdamW", 0, 1)
 
     rules: tuple[str, ...] = _setting((), "rule sets to train on, in place of the mix", item=str)

@@ -10,7 +10,7 @@ from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.features import WIDTHS
+from ludo_agents.value.layout import WIDTHS
 from ludo_agents.value.network import ExtendedNetwork, Network
 from ludo_agents.value.weights import Design, read_weights
 from ludo_env.envs.opponents import Guest

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ludo_agents.value.features import WIDTHS, features
+from ludo_agents.value.features import features
+from ludo_agents.value.layout import WIDTHS
 from ludo_env.envs.states import States
 
 OWN = "own"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from ludo_agents.value import features
+from ludo_agents.value import features, layout
 from ludo_agents.value.evaluator import chances, in_order_of_play
 from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, LudoError
@@ -80,7 +80,7 @@ class Network:
         features.describe(state, rows, self.width)
         summaries = np.zeros((4, self.seat[-1][1].size), np.float32)
         for order, values in enumerate(np.array(rows, np.float32).reshape(4, -1)):
-            if values[features.ORDER + order]:
+            if values[layout.ORDER + order]:
                 for layer in self.seat:
                     values = np.maximum(_apply(layer, values), 0)
                 summaries[order] = values

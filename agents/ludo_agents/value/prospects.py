@@ -1,0 +1,137 @@
+"""The features of a seat's next roll: for each face, the best that one of its moves does.
+
+A network sees from sums how good a position is, but not which move a roll will force.
+Stakes are whole numbers here: what a pawn is worth in steps, times chances in 36.
+"""
+
+from typing import Any, NamedTuple
+
+from ludo_agents.value import layout
+from ludo_env.engine import core, threats
+from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, by_progress, seen_by
+from ludo_env.engine.core import State
+from ludo_env.engine.switches import BLOCKS
+from ludo_env.support.bits import count_bits
+from ludo_env.support.jit import shared
+
+NONE = 1 << 20  # worse than any move
+POINT = 1 / 360  # a stake, as a feature
+
+
+class _Board(NamedTuple):
+    """Sets of places by the seat's progress."""
+
+    chasers: int  # opponents, with bit `progress + 12`, round the corner too
+    reach: int
+    safe: int
+    blocks: int  # where a pawn is in a block now
+    cover: int  # where one that arrives is sheltered
+    prey: int
+    walls: int
+
+
+class _Runner(NamedTuple):
+    progress: int
+    faces: int  # bit `face` for each that it may play
+    relief: int  # the stake that its leaving takes off the board; negative if it bares another
+    is_sheltered: int
+    breaks_block: int
+
+
+@shared
+def _board(state: State, seat: int) -> _Board:
+    squares = 0
+    for other in range(4):
+        squares |= state[core.OCCUPIED + other] * core.is_opponent(state, seat, other)
+    behind = by_progress(squares, (seat + 3) & 3) & ((1 << 13) - 1)
+    company = state[core.OCCUPIED + seat] if state[core.RULES] & BLOCKS else 0
+    return _Board(
+        (by_progress(squares, seat) << 12) | (behind >> 1),
+        threats.reach(state, seat),
+        by_progress(core.safe_squares(state), seat),
+        by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat),
+        threats.shelter(state, seat) | by_progress(company, seat) | ~OWN_TRACK,
+        by_progress(core.prey(state, seat), seat),
+        core.walls(state, seat),
+    )
+
+
+@shared
+def _stake(board: _Board, progress: int, is_sheltered: int) -> int:
+    """What a pawn risks there: by those within one roll, by those within two, and a little more."""
+    behind = board.chasers >> progress
+    near = max(count_bits((behind >> 6) & 63), 1) * ((board.reach >> progress) & 1)
+    return (progress + 10) * (6 * near + 2 * count_bits(behind & 63) + 1) * (1 - is_sheltered)
+
+
+@shared
+def _runner(state: State, seat: int, board: _Board, pawn: int) -> _Runner:
+    progress = state[4 * seat + pawn]
+    faces = together = 0
+    for face in range(1, 7):
+        stuck = core.stays_in_yard(state, progress, face) | core.overshoots(state, progress, face)
+        faces |= (1 - (stuck | core.is_blocked(board.walls, progress, face))) << face
+    if not YARD < progress <= LAST:
+        return _Runner(progress, faces, 0, 0, 0)
+    for other in range(4):
+        together += state[4 * seat + other] == progress
+    safe, in_block = (board.safe >> progress) & 1, (board.blocks >> progress) & 1
+    breaks = in_block & (together == 2)
+    relief = _stake(board, progress, safe) * (1 - in_block - breaks)
+    return _Runner(progress, faces, relief, safe | in_block, breaks)
+
+
+@shared
+def _booty(state: State, seat: int, target: int) -> int:
+    """What the pawn is worth that a landing there captures."""
+    most = 0
+    for other in range(4):
+        place = min(seen_by(other, seat, target), TRACK)
+        there = (state[core.PLACES + other] >> (place + 1)) & core.is_opponent(state, seat, other)
+        most = max(most, (place + 10) * there * (place <= LAST))
+    return most
+
+
+@shared
+def add_prospects(state: State, seat: int, out: Any, at: int) -> None:
+    board = _board(state, seat)
+    runners = (
+        _runner(state, seat, board, 0),
+        _runner(state, seat, board, 1),
+        _runner(state, seat, board, 2),
+        _runner(state, seat, board, 3),
+    )
+    for face in range(1, 7):
+        gain = relief = -NONE
+        bared, booty, sheltered, moves = NONE, 0, 0, 0
+        keeps_blocks = on_track = 0
+        for progress, faces, leaves, is_sheltered, breaks_block in runners:
+            if not (faces >> face) & 1:
+                continue
+            target = core.landing(progress, face)
+            covered = (board.cover >> target) & 1
+            taken = _booty(state, seat, target) if (board.prey >> target) & 1 else 0
+            saved = leaves - _stake(board, target, covered)
+            gain, relief = max(gain, saved + 36 * taken), max(relief, saved)
+            booty = max(booty, taken)
+            bared = min(bared, (progress + 10) * (is_sheltered * (1 - covered) + breaks_block))
+            sheltered = max(sheltered, (progress + 10) * (leaves > 0) * covered)
+            keeps_blocks |= 1 - breaks_block
+            on_track |= progress <= LAST
+            moves |= (1 << target) | ((progress <= LAST < target) << (HOME + 1))
+        item = at + layout.PROSPECTS + layout.PROSPECT_ITEMS * (face == 6)
+        scale = 1.0 if face == 6 else 0.5
+        if not moves:
+            out[item] += scale * 0.5
+            out[item + 1] += scale * face * (1 / 6)
+            continue
+        out[item + 2] += scale * (booty > 0)
+        out[item + 3] += scale * booty * (1 / 40)
+        out[item + 4 + (gain < 0)] += scale * abs(gain) * (POINT if gain < 0 else POINT / 4)
+        out[item + 6 + (relief < 0)] += scale * abs(relief) * POINT
+        out[item + 8] += scale * bared * (1 / 40)
+        out[item + 9] += scale * sheltered * (1 / 40)
+        out[item + 10] += scale * (1 - keeps_blocks)
+        out[item + 11] += scale * (1 - on_track)
+        out[item + 12] += scale * ((moves >> HOME) & 1)
+        out[item + 13] += scale * (moves >> (HOME + 1))
