@@ -28,6 +28,7 @@ class _Board(NamedTuple):
     cover: int  # where one that arrives is sheltered
     prey: int
     walls: int
+    entry: int  # bit `face` for each that brings a pawn out
 
 
 class _Runner(NamedTuple):
@@ -45,6 +46,9 @@ def _board(state: State, seat: int) -> _Board:
         squares |= state[core.OCCUPIED + other] * core.is_opponent(state, seat, other)
     behind = by_progress(squares, (seat + 3) & 3) & ((1 << 13) - 1)
     company = state[core.OCCUPIED + seat] if state[core.RULES] & BLOCKS else 0
+    walls, entry = core.walls(state, seat), 0
+    for face in range(1, 7):
+        entry |= core.brings_out(state, face) << face
     return _Board(
         (by_progress(squares, seat) << 12) | (behind >> 1),
         threats.reach(state, seat),
@@ -52,7 +56,8 @@ def _board(state: State, seat: int) -> _Board:
         by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat),
         threats.shelter(state, seat) | by_progress(company, seat) | ~OWN_TRACK,
         by_progress(core.prey(state, seat), seat),
-        core.walls(state, seat),
+        walls,
+        entry * (1 - (walls & 1)),
     )
 
 
@@ -67,12 +72,14 @@ def _stake(board: _Board, progress: int, is_sheltered: int) -> int:
 @shared
 def _runner(state: State, seat: int, board: _Board, pawn: int) -> _Runner:
     progress = state[4 * seat + pawn]
-    faces = together = 0
-    for face in range(1, 7):
-        stuck = core.stays_in_yard(state, progress, face) | core.overshoots(state, progress, face)
-        faces |= (1 - (stuck | core.is_blocked(board.walls, progress, face))) << face
-    if not YARD < progress <= LAST:
+    if progress == YARD:
+        return _Runner(progress, board.entry, 0, 0, 0)
+    way = ((board.walls >> progress) & ~1) | (1 << 7)
+    way |= core.overshoots(state, progress, 6) << min(HOME + 1 - progress, 7)
+    faces = ((way & -way) - 1) & ~1
+    if progress > LAST:
         return _Runner(progress, faces, 0, 0, 0)
+    together = 0
     for other in range(4):
         together += state[4 * seat + other] == progress
     safe, in_block = (board.safe >> progress) & 1, (board.blocks >> progress) & 1

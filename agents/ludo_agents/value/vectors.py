@@ -70,6 +70,7 @@ def adder(lanes: int, fused: bool) -> Any:
     `fused` lets the processor multiply and add in one step, which rounds differently.
     """
     flags = ("contract",) if fused else ()
+    width = min(lanes, 2 * GROUP)  # one register of AVX-512, or two of AVX2
 
     def typer(typing: Any, start: Any, weights: Any, work: Any, lists: Any, where: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -79,8 +80,8 @@ def adder(lanes: int, fused: bool) -> Any:
 
             def groups(data: Any, offset: Any) -> list[Any]:
                 """Apart, since LLVM rounds one long vector up to a power of two."""
-                steps = (builder.add(offset, _INT(step)) for step in range(0, lanes, GROUP))
-                return [_vector(builder, data, step, _FLOAT, GROUP) for step in steps]
+                steps = (builder.add(offset, _INT(step)) for step in range(0, lanes, width))
+                return [_vector(builder, data, step, _FLOAT, width) for step in steps]
 
             sums = [
                 cgutils.alloca_once_value(builder, builder.load(group, align=4))
@@ -88,7 +89,7 @@ def adder(lanes: int, fused: bool) -> Any:
             ]
             with cgutils.for_range_slice(builder, first, end, _INT(1)) as (item, _):
                 index = builder.zext(builder.load(builder.gep(lists, [item])), _INT)
-                value = _spread(builder, builder.load(builder.gep(values, [index])), GROUP)
+                value = _spread(builder, builder.load(builder.gep(values, [index])), width)
                 row = groups(rows, builder.mul(index, _INT(lanes)))
                 for total, group in zip(sums, row, strict=True):
                     term = builder.fmul(value, builder.load(group, align=4), flags=flags)
