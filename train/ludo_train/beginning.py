@@ -12,10 +12,10 @@ import torch
 from ludo_agents.players.catalog import LEVELS, shipped_name, weights_file
 from ludo_agents.players.importing import code
 from ludo_agents.players.trained import encoding
-from ludo_agents.value import features, layout
+from ludo_agents.value import features
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.modules import Scorer
-from ludo_agents.value.network import Network
+from ludo_agents.value.parts import joined, split
 from ludo_agents.value.weights import Design, read_weights
 from ludo_env import Rules
 from ludo_env.batch import States
@@ -23,7 +23,7 @@ from ludo_env.engine.dice import seed_key
 from ludo_env.errors import AgentError, FileError, LudoError
 from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
-from ludo_train.model import Model, centred, widened, widths
+from ludo_train.model import Model, PartedScorer, centred, widened, widths
 from ludo_train.run import Checkpoint
 from ludo_train.settings import Settings
 from ludo_train.tables import has_house_rules
@@ -43,16 +43,20 @@ def sample() -> States:
     return States.concatenate([openings, openings.roll(6).afterstates().after])
 
 
+def _begins_with_features(encode: Any, version: int) -> bool:
+    states = sample()
+    given, ours = as_array(encode(states), "inputs"), features.features(states, version=version)
+    return given.ndim == 3 and np.array_equal(given[:, :, : ours.shape[2]], ours)
+
+
 def _inputs(encode: Any) -> int:
     """How many numbers an encoder gives our network for each seat."""
-    states = sample()
-    given, ours = as_array(encode(states), "inputs"), features.features(states, version=1)
-    if given.ndim != 3 or not np.array_equal(given[:, :, : layout.HOUSE], ours):
+    if not _begins_with_features(encode, 1):
         raise LudoError(
             "our network reads ludo_agents.features, to which an encoder may append inputs for "
             "each seat. For any other encoder, give a model too"
         )
-    return int(given.shape[2])
+    return int(as_array(encode(sample()), "inputs").shape[2])
 
 
 def make_scorer(settings: Settings, design: Design, own: OwnCode) -> Scorer:
@@ -63,7 +67,11 @@ def make_scorer(settings: Settings, design: Design, own: OwnCode) -> Scorer:
         maker = functools.partial(Model, *layers, _inputs(encode))
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed_key(settings.seed, "weights"))
-        scorer = Scorer(maker, encode, design.best_response, scope)
+        scorer = (
+            PartedScorer(maker, encode, design)
+            if design.parts
+            else Scorer(maker, encode, design.best_response, scope)
+        )
         scorer(sample())  # lazy layers take their shapes
     return scorer
 
@@ -87,8 +95,8 @@ def _read_start(init: str) -> tuple[dict[str, Array], Design]:
         if not path.exists():
             raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
         tensors, design, _ = read_weights(path)
-    if design.model is None and design.encoder.name == "features":
-        Network(tensors, layout.WIDTHS[design.encoder.version])  # it checks the layers
+    if design.is_ours:
+        design.network(tensors)  # it checks the layers
     return tensors, design
 
 
@@ -104,6 +112,15 @@ def _encoder(settings: Settings, start: Design | None, is_own_model: bool) -> En
     )
 
 
+def _own_encoder(start: Encoder, own: Any) -> Encoder:
+    """Where a user's encoder lacks inputs that `init` reads, those are put before its own."""
+    if start.name == OWN:
+        return start
+    encode = encoding(Encoder(OWN), own)
+    _inputs(encode)
+    return Encoder(OWN, 1 if _begins_with_features(encode, start.version) else start.version)
+
+
 def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
     start, began = _read_start(settings.init) if settings.init else ({}, None)
     if began and began.model is not None and own.model is None:
@@ -116,19 +133,25 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
         raise LudoError(f"init reads {began.encoder.name}, but the encoder is {encoder.name}")
     if encoder.name == OWN and own.encoder is None:
         raise LudoError("the encoder is your own: give the function, or file.py:name")
+    design = Design(encoder, None, bool(settings.opponents))
     if began and own.model is None:
+        first = split(start, began.parts)[0]
         settings = replace(
             settings,
-            seat_layers=settings.seat_layers or widths(start, "seat"),
-            table_layers=settings.table_layers or widths(start, "table")[:-1],
+            seat_layers=settings.seat_layers or widths(first, "seat"),
+            table_layers=settings.table_layers or widths(first, "table")[:-1],
         )
-    design = Design(encoder, None, bool(settings.opponents))
+        if encoder.name == OWN:
+            encoder = _own_encoder(began.encoder, own.encoder)
+        design = replace(design, encoder=encoder, parts=began.parts)
     scorer = make_scorer(settings, design, own)
     if own.model is not None:
         design = replace(design, model=type(scorer.module).__name__)
     elif began:
-        start = widened(start, scorer.tensors())
-        start = centred(start) if design.best_response and not began.best_response else start
+        parts = list(map(widened, split(start, began.parts), split(scorer.tensors(), began.parts)))
+        if design.best_response and not began.best_response:
+            parts = list(map(centred, parts))
+        start = joined(parts, began.parts)
     if began:
         scorer.restore(start)
     tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}

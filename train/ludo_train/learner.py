@@ -9,8 +9,6 @@ import torch
 from torch.nn import functional
 
 from ludo_agents.value.evaluator import MAX_EDGE, Evaluator, in_order_of_play
-from ludo_agents.value.layout import WIDTHS
-from ludo_agents.value.network import Network
 from ludo_agents.value.weights import Design
 from ludo_env.engine import core
 from ludo_env.engine.switches import TEAMS
@@ -18,9 +16,11 @@ from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
 from ludo_train.beginning import OwnCode, make_scorer
+from ludo_train.model import PartedScorer
 from ludo_train.selfplay import Round
 from ludo_train.settings import Settings
 from ludo_train.soap import Soap
+from ludo_train.tables import openings
 from ludo_train.workers.team import Team
 
 WARM_UP_UPDATES = 30
@@ -45,21 +45,20 @@ class Learner:
         self.scorer = make_scorer(settings, design, own)
         self.device = team.device(settings.device)
         self.model = self.scorer.module.to(self.device)
+        if isinstance(self.scorer, PartedScorer):
+            self.scorer.learn_only(openings(settings)[0])
         self.parameters = [p for p in self.model.parameters() if p.requires_grad]
         optimizer = Soap if settings.optimizer == "soap" else torch.optim.AdamW
         self.optimizer: torch.optim.Optimizer = optimizer(
             self.parameters, lr=settings.learning_rate, weight_decay=settings.weight_decay
         )
         self.updates = 0
-        self.is_ours = design.model is None and design.encoder.name == "features"
-
-    def _network(self, tensors: dict[str, Array]) -> Network:
-        return Network(tensors, WIDTHS[self.design.encoder.version], self.design.best_response)
+        self.is_ours = design.is_ours
 
     def evaluator(self) -> Evaluator:
         """The fastest one for the weights as they are, until they next change."""
         if self.is_ours and self.device.type == "cpu":
-            network = self._network(self.scorer.tensors())
+            network = self.design.network(self.scorer.tensors())
             network.rough = self.settings.all_faces
             return network
         return self.scorer
@@ -67,7 +66,7 @@ class Learner:
     def snapshot(self) -> Evaluator:
         """One that later updates leave alone."""
         if self.is_ours:
-            return self._network(self.scorer.tensors())
+            return self.design.network(self.scorer.tensors())
         frozen = copy.copy(self.scorer)
         with self.scorer.running("could not be copied"):
             frozen.module = copy.deepcopy(self.model)
@@ -157,7 +156,7 @@ class Learner:
         if self.is_ours:
             on_cpu = copy.copy(self.scorer)  # a GPU may round to TF32, which is no divergence
             on_cpu.module = copy.deepcopy(self.model).cpu()
-            gap = np.abs(self._network(tensors)(states) - on_cpu(states)).max()
+            gap = np.abs(self.design.network(tensors)(states) - on_cpu(states)).max()
             if not gap < 1e-3:
                 raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance")
         return tensors

@@ -1,13 +1,18 @@
 """Our value network in PyTorch. `ludo_agents.value.network` is the same function in NumPy."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import nn
 
 from ludo_agents.value.layout import HOUSE, ORDER
+from ludo_agents.value.modules import Scorer
+from ludo_agents.value.parts import router, rows_by_part
+from ludo_agents.value.weights import Design
+from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 
@@ -36,6 +41,32 @@ class Model(nn.Module):
         for depth, layer in enumerate(self.table):
             values = layer(values.relu_() if depth else values)
         return values
+
+
+class PartedScorer(Scorer):
+    """For a list of models, of which each judges its own games."""
+
+    def __init__(
+        self, make: Callable[[], Model], encode: Callable[[States], Any], design: Design
+    ) -> None:
+        super().__init__(
+            lambda: nn.ModuleList(make() for _ in design.parts), encode, design.best_response
+        )
+        self.routes = router(design.parts)
+
+    def _forward(self, inputs: torch.Tensor, states: States) -> torch.Tensor:
+        scores, models = inputs.new_zeros(len(states), 4), list(self.module.children())
+        for part, rows in rows_by_part(rows_of(states), self.routes).items():
+            if len(rows) == len(states):
+                return cast("torch.Tensor", models[part](inputs))
+            scores[rows] = models[part](inputs[rows])
+        return scores
+
+    def learn_only(self, games: Array) -> None:
+        """Leave the parts that none of these games needs exactly as they are."""
+        needed = rows_by_part(games, self.routes)
+        for part, model in enumerate(self.module.children()):
+            model.requires_grad_(part in needed)
 
 
 def widths(tensors: dict[str, Array], stack: str) -> tuple[int, ...]:

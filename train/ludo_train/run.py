@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ludo_agents.storage import TensorFormat
-from ludo_agents.value.weights import FILE_NAME, Design, add_design, write_weights
+from ludo_agents.value.weights import FILE_NAME, MIGRATIONS, Design, write_weights
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import remove_drafts, write_atomically, writing
 from ludo_env.support.jit import Array
 from ludo_env.support.locks import locked
 from ludo_train.settings import Settings, checked_settings
 
-FORMAT = TensorFormat("run", (add_design,))
+FORMAT = TensorFormat("run", MIGRATIONS)
 CHECKPOINT, SETTINGS, RECORD, LOCK = "state.safetensors", "settings.toml", "record.json", ".lock"
 
 

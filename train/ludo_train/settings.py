@@ -107,6 +107,7 @@ class Settings:
     miss_threat: float = _setting(0.0, "the player's chance not to see a pawn behind it", 0, 1)
     miss_capture: float = _setting(0.0, "the player's chance not to see a capture", 0, 1)
     hurry: float = _setting(0.0, "share of win chance it gives up to move its leader", 0, 1)
+    capture_taste: float = _setting(0.0, "win chance that it gives up to capture", 0, 1)
 
     eval_games: int = _setting(1000, "games against each baseline, for the log", 0, 10**6)
     save_seconds: float = _setting(20.0, "seconds between checkpoints", 0, 60)
@@ -126,7 +127,7 @@ class Settings:
 
     @property
     def lapses(self) -> Lapses:
-        return Lapses(self.miss_threat, self.miss_capture, self.hurry)
+        return Lapses(self.miss_threat, self.miss_capture, self.hurry, self.capture_taste)
 
     @classmethod
     def load(cls, path: PathLike) -> "Settings":

@@ -1,12 +1,13 @@
-"""A person's mistakes: playing well on a board of which part went unnoticed."""
+"""A person's mistakes and habits: part of the board goes unnoticed, and some moves appeal."""
 
 import functools
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
+from typing import TypeAlias
 
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
 from ludo_env.engine import core, moves
-from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by
+from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by, square_of
 from ludo_env.engine.core import State
 from ludo_env.engine.dice import BITS, derive
 from ludo_env.envs.states import States, from_rows, rows_of
@@ -15,6 +16,7 @@ from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array, kernel, shared, shared_large
 
 GLANCE = 12  # how far behind a square a pawn counts as a threat to it
+Shares: TypeAlias = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Lapses:
     miss_threat: float = 0.0  # the chance not to see each pawn that is close behind
     miss_capture: float = 0.0  # the chance not to see each capture that is on offer
     hurry: float = 0.0  # the share of win chance that it gives up to move its leading pawn
+    capture_taste: float = 0.0  # the win chance that it gives up to capture
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
@@ -31,9 +34,10 @@ class Lapses:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
 
     @functools.cached_property
-    def shares(self) -> tuple[float, float, float]:
-        """The three, as kernels take them."""
-        return float(self.miss_threat), float(self.miss_capture), float(self.hurry)
+    def shares(self) -> Shares:
+        """All four, as kernels take them."""
+        miss_threat, miss_capture, hurry, taste = map(float, astuple(self))
+        return miss_threat, miss_capture, hurry, taste
 
 
 @shared_large
@@ -64,12 +68,15 @@ def overlook(state: State, noise: int, miss_threat: float, miss_capture: float) 
 
 
 @shared
-def hurry_factor(state: State, pawn: int, hurry: float) -> float:
-    """What a move's chance counts for: less, unless it moves the leading pawn."""
-    first, lead = 4 * core.moving(state), 0
+def appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -> float:
+    """What a move's chance counts for: less unless it moves the leader, and more if it captures."""
+    seat = core.moving(state)
+    first, lead = 4 * seat, 0
     for other in range(first, first + 4):
         lead = max(lead, state[other] if state[other] != HOME else YARD)
-    return 1.0 if state[first + pawn] == lead else 1 - hurry
+    target = square_of(seat, core.landing(state[first + pawn], state[core.DIE]))
+    hurried = chance if state[first + pawn] == lead else chance * (1 - hurry)
+    return hurried + taste * (target & core.prey(state, seat) != 0)
 
 
 @kernel
@@ -79,16 +86,21 @@ def _overlook_all(rows: Array, noise: Array, miss_threat: float, miss_capture: f
 
 
 @kernel
-def _hurry_all(origins: Array, pawns: Array, rows: Array, hurry: float, scores: Array) -> None:
+def _appeals(
+    origins: Array, pawns: Array, rows: Array, hurry: float, taste: float, scores: Array
+) -> None:
     for index in range(len(origins)):
-        scores[index] *= hurry_factor(rows[origins[index]], pawns[index], hurry)
+        scores[index] = appeal(rows[origins[index]], pawns[index], scores[index], hurry, taste)
 
 
 def pick_with_lapses(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    seen = rows_of(states).copy()
-    _overlook_all(seen, noise, *lapses.shares[:2])
-    judged = Moves(evaluator, from_rows(seen), choices_only=True)
-    _hurry_all(judged.origins, judged.pawns, seen, lapses.shares[2], judged.chances)
+    miss_threat, miss_capture, hurry, taste = lapses.shares
+    if miss_threat or miss_capture:
+        seen = rows_of(states).copy()
+        _overlook_all(seen, noise, miss_threat, miss_capture)
+        states = from_rows(seen)
+    judged = Moves(evaluator, states, choices_only=True)
+    _appeals(judged.origins, judged.pawns, rows_of(states), hurry, taste, judged.chances)
     pawns: Array = judged.pawns[judged.best()]
     return pawns

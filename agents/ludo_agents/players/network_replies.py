@@ -5,7 +5,7 @@ It is `ValueAgent.pick`, from the same parts, without a return to Python for eac
 
 from typing import Any
 
-from ludo_agents.players.lapses import Lapses, hurry_factor, overlook
+from ludo_agents.players.lapses import Lapses, Shares, appeal, overlook
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.network import Network
 from ludo_agents.value.sparse import forward
@@ -16,6 +16,8 @@ from ludo_env.envs import stepping
 from ludo_env.envs.replies import waits_for
 from ludo_env.support.jit import Array, kernel
 
+NO_LAPSES = Lapses()
+
 
 @kernel
 def _reply(
@@ -25,9 +27,10 @@ def _reply(
     config: Array,
     reward: Array,
     events: Array,
-    lapses: tuple[float, float, float],
+    lapses: Shares,
     best_response: bool,
-    weights: Array,
+    parts: Array,
+    routes: Array,
     shapes: Array,
     seat_layers: int,
     described: Array,
@@ -36,7 +39,8 @@ def _reply(
     work: Array,
     boards: Array,
 ) -> int:
-    (miss_threat, miss_capture, hurry), seen, chances, moved = lapses, boards[4], described[0], 0
+    miss_threat, miss_capture, hurry, taste = lapses
+    seen, chances, moved = boards[4], described[0], 0
     for row in rows:
         game = games[row]
         while waits_for(game, bot):
@@ -54,7 +58,8 @@ def _reply(
                 logits = forward(
                     boards[:count],
                     False,
-                    weights,
+                    parts,
+                    routes,
                     shapes,
                     seat_layers,
                     described,
@@ -69,7 +74,7 @@ def _reply(
                     write_chances(
                         boards[index], work[logits + index * GROUP :], best_response, chances
                     )
-                    score = chances[game[core.TURN]] * hurry_factor(game, pawn, hurry)
+                    score = appeal(seen, pawn, chances[game[core.TURN]], hurry, taste)
                     if score > top:
                         top, best = score, pawn
             stepping.take_turn(game, best, config, reward, events)
@@ -78,5 +83,5 @@ def _reply(
 
 
 def reply(network: Network, lapses: Lapses | None, *arguments: Any) -> int:
-    shares = lapses.shares if lapses else (0.0, 0.0, 0.0)
+    shares = (lapses or NO_LAPSES).shares
     return network.packed.run(_reply.compiled, *arguments, shares, network.best_response)

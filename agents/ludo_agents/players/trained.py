@@ -5,18 +5,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ludo_agents.players.importing import code
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.layout import WIDTHS
-from ludo_agents.value.network import ExtendedNetwork, Network
+from ludo_agents.value.features import features
+from ludo_agents.value.network import ExtendedNetwork
 from ludo_agents.value.weights import Design, read_weights
 from ludo_env.envs.opponents import Guest
 from ludo_env.envs.states import States
 from ludo_env.errors import AgentError, FileError, LudoError
-from ludo_env.support.checks import harmless
+from ludo_env.support.checks import as_array, harmless
 from ludo_env.support.jit import Array
 
 
@@ -25,7 +27,15 @@ def encoding(encoder: Encoder, own: Any) -> Callable[[States], Any]:
     if encoder.name != OWN:
         return encoder.function()
     function, scope = code(own)
-    return functools.partial(Guest(function, "encoder", scope).call, "__call__")
+    encode = functools.partial(Guest(function, "encoder", scope).call, "__call__")
+    return encode if encoder.version == 1 else functools.partial(_after, encoder.version, encode)
+
+
+def _after(version: int, encode: Callable[[States], Any], states: States) -> Array:
+    ours, theirs = features(states, version=version), as_array(encode(states), "inputs", AgentError)
+    if theirs.ndim != 3 or theirs.shape[:2] != ours.shape[:2]:
+        raise AgentError(f"the encoder must give shape ({len(states)}, 4, n), not {theirs.shape}")
+    return np.concatenate([ours, theirs], axis=2, dtype=np.float32)
 
 
 def _require_code(path: Path, design: Design, model: Any, encoder: Any) -> None:
@@ -47,11 +57,11 @@ def _require_code(path: Path, design: Design, model: Any, encoder: Any) -> None:
 
 
 def evaluator_of(tensors: dict[str, Array], design: Design, model: Any, encoder: Any) -> Evaluator:
-    if design.model is None and design.encoder.name == "features":
-        return Network(tensors, WIDTHS[design.encoder.version], design.best_response)
+    if design.is_ours:
+        return design.network(tensors)
     encode = encoding(design.encoder, encoder)
     if design.model is None:
-        return ExtendedNetwork(tensors, encode, design.best_response)
+        return ExtendedNetwork(tensors, encode, design.best_response, design.parts)
     maker, scope = code(model)
 
     from ludo_agents.value.modules import Scorer  # the model has loaded PyTorch already

@@ -16,12 +16,14 @@ OBSERVATIONS = {"observation": "features", "raw": "raw", "planes": "planes"}
 @dataclass(frozen=True)
 class Encoder:
     name: str
-    version: int = 1
+    version: int = 1  # above 1, a user's own follows that version of our features
 
     @property
     def exists(self) -> bool:
         """Whether this release knows it."""
-        versions = {"features": tuple(WIDTHS)} | dict.fromkeys((*OBSERVATIONS, OWN), (1,))
+        versions = dict.fromkeys(OBSERVATIONS, (1,)) | dict.fromkeys(
+            ("features", OWN), tuple(WIDTHS)
+        )
         return self.version in versions.get(str(self.name), ())
 
     def function(self) -> Callable[[States], Any]:

@@ -59,7 +59,7 @@ class Scorer:
                 inputs = torch.from_numpy(inputs if inputs.flags.writeable else inputs.copy())
             inputs = inputs.to(self.device, torch.float32 if inputs.is_floating_point() else None)
         with self.running(f"raised on inputs of shape {tuple(inputs.shape)}"):
-            scores = self.module(inputs)
+            scores = self._forward(inputs, states)
         if not isinstance(scores, torch.Tensor) or scores.shape != (len(states), 4):
             found = tuple(scores.shape) if isinstance(scores, torch.Tensor) else brief(scores)
             raise AgentError(
@@ -67,6 +67,9 @@ class Scorer:
                 f"inputs of shape {tuple(inputs.shape)}; it gave {found}"
             )
         return scores.float()
+
+    def _forward(self, inputs: torch.Tensor, states: States) -> Any:
+        return self.module(inputs)
 
     @torch.no_grad()
     def __call__(self, states: States) -> Array:

@@ -6,13 +6,14 @@ over the seats in use gives the chances.
 """
 
 import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ludo_agents.value import features, layout
+from ludo_agents.value import features
 from ludo_agents.value.evaluator import chances, in_order_of_play
+from ludo_agents.value.parts import Condition, router, rows_by_part, split
 from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, LudoError
 from ludo_env.support import jit
@@ -25,11 +26,14 @@ if TYPE_CHECKING:
 Layer: TypeAlias = tuple[Array, Array]  # a weight of shape (inputs, outputs), and a bias
 
 
-def _apply(layer: Layer, inputs: Array) -> Array:
-    # Not `@`: adding the rows in order rounds exactly as the compiled path does.
+def _in_order(layer: Layer, inputs: Array) -> Array:
+    """A layer's outputs. Not by `@`: adding its rows in order rounds as the compiled path does."""
     weight, bias = layer
-    used = np.flatnonzero(inputs)
-    sums: Array = np.cumsum(np.vstack([bias, inputs[used, None] * weight[used]]), axis=0)[-1]
+    # Each row's inputs that are not zero come first. The zeros after them add nothing.
+    used = np.argsort(inputs == 0, kind="stable")[:, : np.count_nonzero(inputs, axis=1).max()]
+    values, sums = np.take_along_axis(inputs, used, axis=1), np.tile(bias, (len(inputs), 1))
+    for items, value in zip(used.T, values.T[:, :, None], strict=True):
+        sums += value * weight[items]
     return sums
 
 
@@ -48,66 +52,97 @@ def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
     return layers
 
 
+class Part(NamedTuple):
+    seat: list[Layer]
+    common: list[Layer]
+
+    @classmethod
+    def of(cls, tensors: dict[str, Array], width: int) -> "Part":
+        rest = dict(tensors)
+        seat = _stack(rest, "seat", width)
+        common = _stack(rest, "table", 4 * seat[-1][1].size)
+        if rest or common[-1][1].size != 4:
+            raise LudoError("the layers do not make a value network")
+        return cls(seat, common)
+
+    def logits(self, inputs: Array, seated: Array, apply: Callable[[Layer, Array], Array]) -> Array:
+        """From features (positions, 4, width), and which of their rows are in use."""
+        values = inputs[seated]
+        for layer in self.seat:
+            values = np.maximum(apply(layer, values), 0)
+        summaries = np.zeros((len(inputs), 4, values.shape[1]), np.float32)
+        summaries[seated] = values
+        values = summaries.reshape(len(inputs), -1)
+        for layer in self.common[:-1]:
+            values = np.maximum(apply(layer, values), 0)
+        return apply(self.common[-1], values)
+
+
 class Network:
     """An `Evaluator` made of weights."""
 
     rough = False  # faster for many moves from each position, and not the same to the bit
 
-    def __init__(self, tensors: dict[str, Array], width: int, best_response: bool = False) -> None:
-        """`width` is how many of a seat's features it reads."""
-        rest, self.width, self.best_response = dict(tensors), width, best_response
-        self.seat = _stack(rest, "seat", width)
-        self.common = _stack(rest, "table", 4 * self.seat[-1][1].size)
-        if rest or self.common[-1][1].size != 4:
-            raise LudoError("the layers do not make a value network")
+    def __init__(
+        self,
+        tensors: dict[str, Array],
+        width: int,
+        best_response: bool = False,
+        conditions: Sequence[Condition] = (),
+    ) -> None:
+        """`width` is how many of a seat's features it reads. `conditions` are its parts'."""
+        self.width, self.best_response, self.routes = width, best_response, router(conditions)
+        self.parts = [Part.of(own, width) for own in split(tensors, conditions)]
+        if len({str([[bias.size for _, bias in s] for s in part]) for part in self.parts}) > 1:
+            raise LudoError("the parts differ in shape")
 
     def __call__(self, states: States) -> Array:
         rows = rows_of(states)
         if jit.compiles(len(rows)):
             return chances(states, self.packed(rows, self.rough), self.best_response)
         with jit.interpreting():
-            logits = np.array([self._logits(state) for state in rows.tolist()], np.float32)
-        return chances(states, logits.reshape(-1, 4), self.best_response)
+            inputs = np.zeros((len(rows), 4 * self.width), np.float32)
+            described = [0.0] * (4 * self.width)
+            for own, state in zip(inputs, rows.tolist(), strict=True):
+                features.describe(state, described, self.width)
+                own[:] = described
+        return self._judge(states, inputs.reshape(-1, 4, self.width), _in_order)
+
+    def _judge(
+        self, states: States, inputs: Array, apply: Callable[[Layer, Array], Array]
+    ) -> Array:
+        logits, seated = (
+            np.empty((len(states), 4), np.float32),
+            in_order_of_play(states, states.seated),
+        )
+        for part, rows in rows_by_part(rows_of(states), self.routes).items():
+            with jit.interpreting():
+                logits[rows] = self.parts[part].logits(inputs[rows], seated[rows], apply)
+        return chances(states, logits, self.best_response)
 
     @functools.cached_property
     def packed(self) -> "SparseNetwork":
         from ludo_agents.value.sparse import SparseNetwork  # it loads Numba
 
-        return SparseNetwork(self.seat, self.common)
-
-    def _logits(self, state: list[int]) -> Array:
-        rows = [0.0] * (4 * self.width)
-        features.describe(state, rows, self.width)
-        summaries = np.zeros((4, self.seat[-1][1].size), np.float32)
-        for order, values in enumerate(np.array(rows, np.float32).reshape(4, -1)):
-            if values[layout.ORDER + order]:
-                for layer in self.seat:
-                    values = np.maximum(_apply(layer, values), 0)
-                summaries[order] = values
-        values = summaries.ravel()
-        for layer in self.common[:-1]:
-            values = np.maximum(_apply(layer, values), 0)
-        return _apply(self.common[-1], values)
+        return SparseNetwork(self.parts, self.routes)
 
 
 class ExtendedNetwork(Network):
     """A network on a user's encoder, which appends inputs to our features."""
 
     def __init__(
-        self, tensors: dict[str, Array], encode: Callable[[States], Any], best_response: bool
+        self,
+        tensors: dict[str, Array],
+        encode: Callable[[States], Any],
+        best_response: bool,
+        conditions: Sequence[Condition] = (),
     ) -> None:
-        first = tensors.get("seat.0.weight", np.empty(0))
-        super().__init__(tensors, first.shape[-1] if first.ndim else 0, best_response)
+        first = split(tensors, conditions)[0].get("seat.0.weight", np.empty(0))
+        super().__init__(tensors, first.shape[-1] if first.ndim else 0, best_response, conditions)
         self.encode = encode
 
     def __call__(self, states: States) -> Array:
         values = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
         if values.shape != (expected := (len(states), 4, self.width)):
             raise AgentError(f"the encoder must give shape {expected}, not {values.shape}")
-        for weight, bias in self.seat:
-            values = np.maximum(values @ weight + bias, 0)
-        values = values * in_order_of_play(states, states.seated)[:, :, None]
-        values = values.reshape(len(states), 4 * values.shape[2])
-        for depth, (weight, bias) in enumerate(self.common):
-            values = (np.maximum(values, 0) if depth else values) @ weight + bias
-        return chances(states, values, self.best_response)
+        return self._judge(states, values, lambda layer, inputs: inputs @ layer[0] + layer[1])

@@ -7,12 +7,13 @@ Training can do without that last promise. Its `rough` path takes each position'
 from its sibling's, adding only what the move changed. Values then differ in the sixth place.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ludo_agents.value import features
+from ludo_agents.value.parts import part_of
 from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_positive
 from ludo_env.engine import core
 from ludo_env.engine.core import State
@@ -24,6 +25,7 @@ BLOCKS = (96, 64, 32, GROUP)  # outputs that are summed at once; 96 fill AVX2's 
 START, INPUTS, OUTPUTS, BLOCK = range(4)  # a layer's shape
 ROW, BASE, END = range(3)  # a pass's plan: a row, the row that it starts from, and its list's end
 FROM_BIAS = -1
+Layers: TypeAlias = list[tuple[Array, Array]]
 
 _add_96, _add_64, _add_32, _add_8 = (adder(lanes, fused=False) for lanes in BLOCKS)
 _fuse_96, _fuse_64 = (adder(lanes, fused=True) for lanes in BLOCKS[:2])
@@ -107,7 +109,8 @@ def _load(tile: Array, stride: int, rough: bool, described: Array, plan: Array, 
 def forward(
     tile: Array,
     rough: bool,
-    weights: Array,
+    parts: Array,
+    routes: Array,
     shapes: Array,
     seat_layers: int,
     described: Array,
@@ -115,7 +118,8 @@ def forward(
     lists: Array,
     work: Array,
 ) -> int:
-    """Judge a few states. Returns where in `work` their logits begin, GROUP apart."""
+    """Judge a few states of one part. Returns where in `work` their logits begin, GROUP apart."""
+    weights = parts[part_of(tile[0], routes)]
     rows, at = _load(tile, shapes[0, INPUTS], rough, described, plan, work), 0
     for layer in range(len(shapes)):
         if layer == seat_layers:  # from here on, a row is a position's four summaries
@@ -144,7 +148,8 @@ def _forward_all(
     states: Array,
     out: Array,
     rough: bool,
-    weights: Array,
+    parts: Array,
+    routes: Array,
     shapes: Array,
     seat_layers: int,
     described: Array,
@@ -156,14 +161,14 @@ def _forward_all(
     first = 0
     while first < len(states):
         # Faces without a move lead to one position, which is judged once.
-        end, count = first, 0
-        while end < len(states) and count < TILE:
+        end, count, part = first, 0, part_of(states[first], routes)
+        while end < len(states) and count < TILE and part_of(states[end], routes) == part:
             if not count or not _is_same(states[end], tile[count - 1]):
                 copy_rolled(states[end], tile[count])
                 count += 1
             out[end, 0], end = count - 1, end + 1
         logits = forward(
-            tile[:count], rough, weights, shapes, seat_layers, described, plan, lists, work
+            tile[:count], rough, parts, routes, shapes, seat_layers, described, plan, lists, work
         )
         for index in range(first, end):
             own = logits + int(out[index, 0]) * GROUP
@@ -183,27 +188,35 @@ def _padded(size: int) -> int:
     return GROUP if size <= GROUP else -(-size // 32) * 32
 
 
+def _packed(seat: Layers, common: Layers) -> tuple[Array, Array]:
+    """One part: for each block of outputs, the bias and then every row. And its layers' shapes."""
+    # The first common layer reads four summaries, each of which is padded.
+    weight, bias = common[0]
+    by_seat = weight.reshape(4, -1, bias.size)
+    gap = _padded(by_seat.shape[1]) - by_seat.shape[1]
+    first = np.pad(by_seat, ((0, 0), (0, gap), (0, 0))).reshape(-1, bias.size), bias
+
+    layers, shapes, start = [], [], 0
+    for weight, bias in [*seat, first, *common[1:]]:
+        inputs, outputs = _padded(len(weight)), _padded(bias.size)
+        block = next(lanes for lanes in BLOCKS if outputs % lanes == 0)
+        layer = np.zeros((inputs + 1, outputs), np.float32)
+        layer[0, : bias.size], layer[1 : len(weight) + 1, : bias.size] = bias, weight
+        layers.append(layer.reshape(inputs + 1, -1, block).transpose(1, 0, 2).ravel())
+        shapes.append((start, inputs, outputs, block))
+        start += layer.size
+    layers.append(np.zeros(-start % 16, np.float32))  # the next part starts on a cache line too
+    return np.concatenate(layers), np.array(shapes, np.int64)
+
+
 class SparseNetwork:
-    """The layers packed for `forward`: for each block of outputs, the bias and then every row."""
+    """The parts of a network, packed for `forward`."""
 
-    def __init__(self, seat: list[tuple[Array, Array]], common: list[tuple[Array, Array]]) -> None:
-        # The first common layer reads four summaries, each of which is padded.
-        weight, bias = common[0]
-        by_seat = weight.reshape(4, -1, bias.size)
-        gap = _padded(by_seat.shape[1]) - by_seat.shape[1]
-        first = np.pad(by_seat, ((0, 0), (0, gap), (0, 0))).reshape(-1, bias.size), bias
-
-        parts, shapes, start = [], [], 0
-        for weight, bias in [*seat, first, *common[1:]]:
-            inputs, outputs = _padded(len(weight)), _padded(bias.size)
-            block = next(lanes for lanes in BLOCKS if outputs % lanes == 0)
-            part = np.zeros((inputs + 1, outputs), np.float32)
-            part[0, : bias.size], part[1 : len(weight) + 1, : bias.size] = bias, weight
-            parts.append(part.reshape(inputs + 1, -1, block).transpose(1, 0, 2).ravel())
-            shapes.append((start, inputs, outputs, block))
-            start += part.size
-        self.weights = np.concatenate(parts, out=_aligned(start))
-        self.shapes, self.seat_layers = np.array(shapes, np.int64), len(seat)
+    def __init__(self, parts: Sequence[tuple[Layers, Layers]], routes: Array) -> None:
+        weights, shapes = zip(*(_packed(*part) for part in parts), strict=True)
+        room = _aligned(len(parts) * weights[0].size).reshape(len(parts), -1)
+        self.weights, self.routes = np.stack(weights, out=room), routes
+        self.shapes, self.seat_layers = shapes[0], len(parts[0][0])
         self.widest = int(self.shapes[:, [INPUTS, OUTPUTS]].max())
         self._spare: list[tuple[Any, ...]] = []
 
@@ -211,7 +224,7 @@ class SparseNetwork:
         return vars(self) | {"_spare": []}
 
     def run(self, work: Callable[..., R], *arguments: Any) -> R:
-        """Call a kernel that ends with the arguments of `forward` from `weights` on, and a tile."""
+        """Call a kernel that ends with the arguments of `forward` from `parts` on, and a tile."""
         try:
             scratch = self._spare.pop()  # each thread takes its own
         except IndexError:
@@ -223,7 +236,9 @@ class SparseNetwork:
                 _aligned(2 * size),
                 np.empty((TILE, core.ROLLED_SIZE), np.int64),
             )
-        result = work(*arguments, self.weights, self.shapes, self.seat_layers, *scratch)
+        result = work(
+            *arguments, self.weights, self.routes, self.shapes, self.seat_layers, *scratch
+        )
         self._spare.append(scratch)
         return result
 

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from ludo_agents.storage import TensorFormat
 from ludo_agents.value.encoders import Encoder
-from ludo_env.errors import FileError
+from ludo_agents.value.layout import WIDTHS
+from ludo_agents.value.network import Network
+from ludo_agents.value.parts import Condition, router
+from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import brief
 from ludo_env.support.files import write_atomically
 from ludo_env.support.formats import Fields
@@ -19,24 +22,43 @@ class Design:
     encoder: Encoder
     model: str | None = None  # the name of a user's own, which is only ever shown; None for ours
     best_response: bool = False  # see `evaluator.write_chances`
+    parts: tuple[Condition, ...] = ()  # see `parts`; only our network has them
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it needs no code of a user's."""
+        return self.model is None and self.encoder.name == "features"
+
+    def network(self, tensors: dict[str, Array]) -> Network:
+        """For a design that is ours."""
+        return Network(tensors, WIDTHS[self.encoder.version], self.best_response, self.parts)
 
     @classmethod
     def of(cls, details: Fields, source: object) -> "Design":
         try:
-            design = cls(Encoder(**details["encoder"]), details["model"], details["best_response"])
+            encoder, parts = Encoder(**details["encoder"]), tuple(details["parts"])
+            design = cls(encoder, details["model"], details["best_response"], parts)
+            router(parts)
         except (KeyError, TypeError):
             raise FileError(f"{source} is damaged: it does not name its encoder") from None
+        except LudoError as error:
+            raise FileError(f"{source} is damaged or from a newer release: {error}") from None
         if not design.encoder.exists or type(design.best_response) is not bool:
             raise FileError(f"{source} is damaged or from a newer release: {brief(design, 120)}")
         return design
 
 
-def add_design(details: Fields) -> Fields:
+def _add_design(details: Fields) -> Fields:
     """Version 1 of weights and of runs had only one."""
     return details | asdict(Design(Encoder("features", 1)))
 
 
-FORMAT = TensorFormat("agent", (add_design,))
+def _add_parts(details: Fields) -> Fields:
+    return details | {"parts": []}
+
+
+MIGRATIONS = (_add_design, _add_parts)  # of weights and of runs
+FORMAT = TensorFormat("agent", MIGRATIONS)
 FILE_NAME = "agent.safetensors"
 
 

@@ -1,0 +1,90 @@
+"""Which part of a network judges a game.
+
+Weights may hold several networks of one shape, each for the games that meet its condition, such as
+`{"players": 2, "blocks": False}`. That makes a player stronger at no cost in time. The first part
+that fits judges a game from start to end, and the last has no condition.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ludo_env.engine import core
+from ludo_env.engine.core import State
+from ludo_env.engine.switches import SWITCHES
+from ludo_env.errors import LudoError
+from ludo_env.support.bits import count_bits
+from ludo_env.support.checks import brief, integer, one_of
+from ludo_env.support.jit import Array, kernel, shared
+
+Condition: TypeAlias = Mapping[str, Any]
+PLAYERS, PAWNS = 32, 36  # where a game's key holds these, above the bits of its rules
+
+
+def _test(name: str, value: Any) -> tuple[int, int]:
+    """The bits of a game's key that one item of a condition reads, and what they must be."""
+    name = one_of(name, "condition", ("players", "pawns", *SWITCHES))
+    if name not in SWITCHES:
+        shift = PLAYERS if name == "players" else PAWNS
+        return 7 << shift, integer(value, name, 1, 4) << shift
+    switch = SWITCHES[name]
+    if type(value) is not type(switch.default) or value not in switch.choices:
+        raise LudoError(f"{name} cannot be {brief(value)}")
+    return switch.bits, switch.choices[value].bits
+
+
+def router(conditions: Sequence[Condition]) -> Array:
+    """Conditions, checked, as `part_of` reads them. Without any, there is one part."""
+    if not all(isinstance(condition, Mapping) for condition in conditions):
+        raise LudoError(f"parts must be a list of conditions, not {brief(conditions)}")
+    if conditions and conditions[-1]:
+        raise LudoError("the last part takes all other games, so it has no condition")
+    routes = np.zeros((max(len(conditions), 1), 2), np.int64)
+    for route, condition in zip(routes, conditions, strict=False):
+        for name, value in condition.items():
+            route |= _test(name, value)
+    return routes
+
+
+@shared
+def part_of(state: State, routes: Array) -> int:
+    key = state[core.RULES] | count_bits(state[core.SEATED]) << PLAYERS | state[core.PAWNS] << PAWNS
+    part = 0
+    while key & routes[part, 0] != routes[part, 1]:
+        part += 1
+    return part
+
+
+@kernel
+def _parts_of(rows: Array, routes: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        out[index] = part_of(rows[index], routes)
+
+
+def rows_by_part(rows: Array, routes: Array) -> dict[int, Array]:
+    """For each part that some of these games need: which those are."""
+    found = np.empty(len(rows), np.int64)
+    _parts_of(rows, routes, found)
+    return {part: np.flatnonzero(found == part) for part in np.unique(found).tolist()}
+
+
+def split(tensors: dict[str, Array], conditions: Sequence[Condition]) -> list[dict[str, Array]]:
+    """Each part's tensors. Where there are conditions, their names begin with its number."""
+    if not conditions:
+        return [dict(tensors)]
+    parts: dict[str, dict[str, Array]] = {str(number): {} for number in range(len(conditions))}
+    for name, tensor in tensors.items():
+        number, _, rest = name.partition(".")
+        if number not in parts:
+            raise LudoError(f"{brief(name)} belongs to no part")
+        parts[number][rest] = tensor
+    return list(parts.values())
+
+
+def joined(parts: Sequence[dict[str, Array]], conditions: Sequence[Condition]) -> dict[str, Array]:
+    """The inverse of `split`."""
+    if not conditions:
+        return parts[0]
+    numbered = enumerate(parts)
+    return {f"{number}.{name}": part[name] for number, part in numbered for name in part}
