@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ludo_env.envs.opponents import Bot, find_bot
+from ludo_env.envs.opponents import Bot, find_bot, first_generation
 from ludo_env.envs.replies import NO_BOT
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import as_array, brief
@@ -31,6 +31,15 @@ def _weighted(pool: Any) -> tuple[list[Any], Array | None]:
         )
     chances = weights / weights.sum(dtype=np.float64)
     return [spec for spec, _ in pairs], None if np.ptp(chances) == 0 else chances
+
+
+def _opponent(spec: Any) -> Bot:
+    """A level without a number stays generation 1 here, so that results remain comparable."""
+    if not isinstance(spec, str) or (pinned := first_generation(spec)) == spec:
+        return find_bot(spec)
+    bot = find_bot(pinned)
+    bot.name = bot.name.replace("-1", "", 1)
+    return bot
 
 
 class League:
@@ -88,7 +97,7 @@ class League:
         )
         number = next(known, len(self.names))
         if is_name or number not in self.bots:  # a file may have changed since it was last named
-            self.bots[number], self._sources[number] = find_bot(spec), spec
+            self.bots[number], self._sources[number] = _opponent(spec), spec
             self.names[number : number + 1] = [self.bots[number].name]
         return number
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from importlib import metadata
@@ -24,6 +25,7 @@ class Bot:
     """A player that works on `States`."""
 
     name: str
+    _shipped_as: str | None = None  # one of our players, with any generation: "hard-2"
 
     def seed(self, seed: int | None) -> None:
         """Start its own random choices anew."""
@@ -81,6 +83,21 @@ def announce(bots: Iterable[tuple[int, Bot]], games: Array, lineups: Array) -> N
         if remembers(bot) and (lineups == number).any():
             rows, seats = np.nonzero(lineups == number)
             bot.on_new_games(games[rows], seats)
+
+
+def exact_name(bot: Bot) -> str:
+    """A name that means this player in every release."""
+    return bot._shipped_as or bot.name
+
+
+def recorded_name(name: str, exact: str) -> str:
+    """Which of the two a record or a table holds. There, a bare level is of generation 1."""
+    return name if first_generation(name) == exact else exact
+
+
+def first_generation(name: str) -> str:
+    """What a name meant before there were generations."""
+    return re.sub(r"(?i)^\s*(easy|normal|hard|expert)\s*(?=\+|$)", r"\1-1", name)
 
 
 def remembers(player: object) -> bool:

@@ -172,8 +172,14 @@ def decisions(rules, players, every):
     return [turn.position for turn in turns], [turn.die for turn in turns]
 
 
+def as_released(name, seed=None):
+    """The release had no numbers, and later ones mean their newest by a bare name."""
+    numbered = name in ludo_agents.NAMES[:4] and hasattr(ludo_agents, "compare")
+    return ludo_agents.load(f"{name}-1" if numbered else name, seed)
+
+
 def moves(name, rules, players):
-    agent, every = ludo_agents.load(name, 7), 23 if name == "expert" else 3
+    agent, every = as_released(name, 7), 23 if name == "expert" else 3
     pawns = agent.choose(rules, *decisions(rules, players, every))
     envs = BatchEnv(4, rules, players, 6)
     step = envs.reset()
@@ -186,7 +192,7 @@ def moves(name, rules, players):
 
 
 def chances(name, rules, players):
-    agent, (positions, dice) = ludo_agents.load(name), decisions(rules, players, 61)
+    agent, (positions, dice) = as_released(name), decisions(rules, players, 61)
     both = agent.win_chances(rules, positions), agent.move_chances(rules, positions, dice)
     return np.nan_to_num(both, nan=-1).ravel().round(7).tolist()
 

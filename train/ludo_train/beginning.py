@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from ludo_agents.players.catalog import LEVELS, shipped_name, weights_file
+from ludo_agents.players.catalog import LEVELS, level_of, newest, shipped_name, weights_file
 from ludo_agents.players.importing import code
 from ludo_agents.players.trained import encoding
 from ludo_agents.value import features
@@ -24,7 +24,7 @@ from ludo_env.errors import AgentError, FileError, LudoError
 from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
 from ludo_train.model import Model, PartedScorer, centred, widened, widths
-from ludo_train.run import Checkpoint
+from ludo_train.run import Checkpoint, Counters
 from ludo_train.settings import Settings
 from ludo_train.tables import has_house_rules
 
@@ -88,8 +88,8 @@ def rehearse(scorer: Scorer) -> None:
 def _read_start(init: str) -> tuple[dict[str, Array], Design]:
     place: AbstractContextManager[Path] = nullcontext(Path(init).expanduser())
     if level := shipped_name(init):
-        if level not in LEVELS:
-            raise LudoError(f"init must have weights, as {', '.join(LEVELS)} do; {level} has none")
+        if level_of(level) not in LEVELS:
+            raise LudoError(f"init must have weights, as {', '.join(LEVELS)} do; {init} has none")
         place = weights_file(level)
     with place as path:
         if not path.exists():
@@ -156,4 +156,6 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
         scorer.restore(start)
     tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}
     rehearse(scorer)
-    return Checkpoint(settings, design, tensors=tensors)
+    named = {name: newest(name) for name in (settings.init, *settings.opponents)}
+    players = {name: exact for name, exact in named.items() if exact != name}
+    return Checkpoint(settings, design, Counters(players=players), tensors)

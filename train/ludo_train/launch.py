@@ -16,7 +16,7 @@ from ludo_env.support.machine import cores
 from ludo_train import run
 from ludo_train.progress import Callback
 from ludo_train.run import Checkpoint
-from ludo_train.settings import ENCODERS, Settings, checked_settings
+from ludo_train.settings import ENCODERS, Settings, checked_settings, overridden
 from ludo_train.workers.signals import StopRequests
 
 # What a resumed run may change: where it runs and how long, but not what it learns.
@@ -33,10 +33,7 @@ def _adjusted(saved: Settings, changes: Mapping[str, Any]) -> Settings:
                 f"the run has {name} = {getattr(saved, name)}, and a resumed run can change "
                 f"only {', '.join(ADJUSTABLE)}"
             )
-    bounds: dict[str, Any] = (
-        {"minutes": 0, "games": 0} if changes.keys() & {"minutes", "games"} else {}
-    )
-    return replace(saved, **bounds | dict(changes))
+    return replace(saved, **overridden({}, changes))
 
 
 def _resumed(folder: Path, given: Mapping[str, Any], model: Any, encoder: Any) -> Checkpoint:

@@ -12,9 +12,11 @@ import safetensors.numpy
 import torch
 
 from ludo_agents import ValueAgent, load
+from ludo_agents.players.catalog import runs_code
 from ludo_agents.value.evaluator import Evaluator
 from ludo_env.engine.dice import seed_key
-from ludo_env.errors import LudoError
+from ludo_env.envs.opponents import Bot, first_generation
+from ludo_env.errors import FileError, LudoError
 from ludo_env.support import jit
 from ludo_train import run
 from ludo_train.beginning import OwnCode
@@ -57,7 +59,7 @@ class Trainer:
             checkpoint.part("model"), checkpoint.part("optimizer"), counters.updates
         )
         key = seed_key(settings.seed, f"training {team.rank} {counters.rounds}")
-        self.opponents = [load(name, key)._as_bot() for name in settings.opponents]
+        self.opponents = self._opponents(key)
         self.random = np.random.default_rng(key)
         self.selfplay = SelfPlay(settings, self.random, self.opponents)
         # With another number of workers, the games that were in flight are dealt anew.
@@ -89,6 +91,17 @@ class Trainer:
                 self.in_flight = np.empty((0, 0), np.int64)
                 self._write()
                 raise WorkerLostError(". The run is saved; go on with --resume") from None
+
+    def _opponents(self, seed: int) -> list[Bot]:
+        """Of the generations that the run began with."""
+        bots = []
+        for name in self.settings.opponents:
+            exact = str(self.counters.players.get(name, first_generation(name)))
+            if runs_code(exact) and exact != name:
+                raise FileError(f"the run is damaged: its opponent {name} is no level")
+            bots.append(load(exact, seed)._as_bot())
+            bots[-1].name = bots[-1].name if exact == name else name
+        return bots
 
     def _player(self, evaluator: Evaluator) -> ValueAgent:
         player = ValueAgent("learner", evaluator, self.settings.lapses, self.settings.seed)
@@ -153,7 +166,7 @@ class Trainer:
         counters, rates = self.counters, {}
         if self.settings.eval_games:
             # Opponents of its own, since one with memory is in the middle of other games.
-            others = [load(name, self.settings.seed)._as_bot() for name in self.settings.opponents]
+            others = self._opponents(self.settings.seed)
             player = self._player(self.learner.evaluator())
             rates = win_rates(player, others, self.settings, self.team)
         point = {"games": counters.games, "seconds": counters.seconds, "loss": loss}

@@ -18,6 +18,7 @@ from ludo_train.settings import Settings, checked_settings
 
 FORMAT = TensorFormat("run", MIGRATIONS)
 CHECKPOINT, SETTINGS, RECORD, LOCK = "state.safetensors", "settings.toml", "record.json", ".lock"
+TOTALS = ("games", "rolls", "seconds", "core_seconds")  # the counters that add up over stages
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Counters:
     seconds: float = 0.0
     core_seconds: float = 0.0
     commits: list[str] = field(default_factory=list)
+    players: dict[str, str] = field(default_factory=dict)  # what bare levels meant at its start
     curve: list[dict[str, float]] = field(default_factory=list)
 
     def done(self, settings: Settings) -> float:
@@ -114,19 +116,18 @@ def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
     _write_player(path, checkpoint)
 
 
-def save(folder: Path, checkpoint: Checkpoint) -> None:
+def record(checkpoint: Checkpoint) -> dict[str, Any]:
     settings, counters = checkpoint.settings, checkpoint.counters
-    record = {
-        "version": 1,
-        "command": f"ludo train --out {folder.name} --config {SETTINGS}",
-        "seed": settings.seed,
-        "finished": counters.done(settings) == 1,
-        **asdict(counters),
-    }
+    return {"seed": settings.seed, "finished": counters.done(settings) == 1, **asdict(counters)}
+
+
+def save(folder: Path, checkpoint: Checkpoint) -> None:
+    head = {"version": 1, "command": f"ludo train --out {folder.name} --config {SETTINGS}"}
+    text = json.dumps(head | record(checkpoint), indent=2) + "\n"
     write_atomically(folder / CHECKPOINT, FORMAT.pack(checkpoint.tensors, checkpoint.details()))
     _write_player(folder / FILE_NAME, checkpoint)
-    write_atomically(folder / SETTINGS, settings.to_toml().encode())
-    write_atomically(folder / RECORD, (json.dumps(record, indent=2) + "\n").encode())
+    write_atomically(folder / SETTINGS, checkpoint.settings.to_toml().encode())
+    write_atomically(folder / RECORD, text.encode())
 
 
 def source_commit() -> str:

@@ -5,8 +5,6 @@ import json
 import math
 import numbers
 import os
-import re
-import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
@@ -17,9 +15,10 @@ from ludo_agents.value.encoders import OBSERVATIONS, OWN
 from ludo_agents.value.layout import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.rules import Rules, as_rules, can_play
-from ludo_env.errors import FileError, LudoError
+from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, flag, integer, one_of
-from ludo_env.support.files import PathLike, read_text
+from ludo_env.support.files import PathLike
+from ludo_train.toml_file import TomlFile
 
 T = TypeVar("T")
 
@@ -132,7 +131,10 @@ class Settings:
     @classmethod
     def load(cls, path: PathLike) -> "Settings":
         """Read a TOML file. Settings that it leaves out keep their defaults."""
-        return cls(**read_toml(path))
+        file = TomlFile(path)
+        if "stage" in file.values:
+            raise file.error("this file has stages, which `ludo train --config` runs", "stage")
+        return cls(**file.checked(file.values, checked_settings))
 
     def to_toml(self) -> str:
         text = functools.partial(json.dumps, ensure_ascii=False, default=lambda function: OWN)
@@ -196,28 +198,7 @@ def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     return clean
 
 
-def _as_toml(found: re.Match[str]) -> str:
-    return found[0] if found["kept"] else found[0].lower().replace("\N{NO-BREAK SPACE}", " ")
-
-
-def read_toml(path: PathLike) -> dict[str, Any]:
-    """The settings that a file gives."""
-    # `True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case.
-    quoted = r"""(?P<kept>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
-    text = re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
-    try:
-        values = tomllib.loads(text)
-    except (RecursionError, ValueError) as error:
-        raise FileError(f"{path} is not valid TOML: {error}") from None
-    settings: dict[str, Any] = {}
-    for key, value in values.items():
-        try:
-            setting = checked_settings({key: value})
-            if setting.keys() & settings.keys():
-                raise LudoError(f"{key} is given twice")
-        except LudoError as error:
-            found = re.search(rf"""(?m)^[ \t\["']*{re.escape(key)}(?![\w-])""", text)
-            line = text.count("\n", 0, found.end()) + 1 if found else "?"
-            raise FileError(f"{path}, line {line}: {error}") from None
-        settings |= setting
-    return settings
+def overridden(settings: Mapping[str, Any], by: Mapping[str, Any]) -> dict[str, Any]:
+    """Some settings on top of others. A new bound replaces both of the old ones."""
+    bounds = {"minutes": 0, "games": 0} if by.keys() & {"minutes", "games"} else {}
+    return {**settings, **bounds, **by}

@@ -34,7 +34,6 @@ class Agent(Bot):
     batched = True  # `act` takes many observations at once
     thread_safe = True
     slow = False  # the arena gives a slow agent fewer games at a time
-    _shipped_as: str | None = None  # two agents that `load` made from one of `NAMES` are alike
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name

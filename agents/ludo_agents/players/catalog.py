@@ -15,8 +15,10 @@ from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.players.trained import trained
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
+from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
-from ludo_env.engine.rules import Rules
+from ludo_env.engine.rules import Rules, switch_bits
+from ludo_env.engine.switches import FIRST_HOUSE_BIT
 from ludo_env.envs.opponents import Guest
 from ludo_env.envs.states import States
 from ludo_env.errors import AgentError, FileError
@@ -26,8 +28,13 @@ from ludo_env.support.jit import Array
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
-# A name with a generation never changes its player.
-_PLAYERS = {name: name for name in NAMES} | {f"{name}-1": name for name in (*LEVELS, "expert")}
+GENERATIONS = {"easy": 1, "normal": 1, "hard": 2, "expert": 2}  # the newest of each
+# A name with a number never changes its player. One without means the newest.
+_PLAYERS = (
+    {name: name for name in NAMES}
+    | {name: f"{name}-{newest}" for name, newest in GENERATIONS.items()}
+    | {f"{n}-{age}": f"{n}-{age}" for n, last in GENERATIONS.items() for age in range(1, last + 1)}
+)
 MAX_LOOKAHEAD = 99
 
 
@@ -38,35 +45,57 @@ class Perfect(ValueAgent):
         return pawns
 
 
+def shipped_name(text: str) -> str | None:
+    """Which of our players a text means, with any generation."""
+    return _PLAYERS.get(text.strip().lower())
+
+
+def level_of(name: str) -> str:
+    """The item of `NAMES` for a `shipped_name`."""
+    return name.partition("-")[0]
+
+
+def newest(text: str) -> str:
+    """A text for an agent, with the number that a bare level has today."""
+    source, depth = split_lookahead(text)
+    name = shipped_name(source)
+    return text if not name else name if depth is None else f"{name}+{depth}"
+
+
 def weights_file(level: str) -> AbstractContextManager[Path]:
-    return resources.as_file(resources.files("ludo_checkpoints") / f"{level}.safetensors")
+    stem = _PLAYERS[level].removesuffix("-1")
+    return resources.as_file(resources.files("ludo_checkpoints") / f"{stem}.safetensors")
 
 
 def shipped(level: str, seed: int | None = None) -> ValueAgent:
     with weights_file(level) as path:
-        return trained(level, path, seed)
+        agent = trained(level, path, seed)
+    agent._shipped_as = _PLAYERS[level]
+    return agent
 
 
-def _expert(seed: int | None) -> Expert:
-    """Hard with lookahead; exact where a solved table is cached."""
-    agent = Expert(Exact(shipped("hard").evaluator), seed)
+def expert(name: str, seed: int | None = None, tables: bool = True) -> Expert:
+    """Hard of its generation with lookahead; with `tables`, exact where a solved one is cached."""
+    glance = shipped(name.replace("expert", "hard")).evaluator
+    agent = Expert(Exact(glance) if tables else glance, seed)
+    agent._shipped_as = _PLAYERS[name]
     if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
         agent.win_chances(Rules(), [Rules().start()])
         agent.choose(Rules(), [Rules().start()], [6])
     return agent
 
 
+def luck_judge(rules: Rules) -> Evaluator:
+    """Whose values take the luck out. Any is fair; hard-1 is quickest, if it knows the rules."""
+    return shipped("hard" if switch_bits(rules) >> FIRST_HOUSE_BIT else "hard-1").values
+
+
 def _named(name: str, seed: int | None) -> Agent:
-    if name in LEVELS:
+    if level_of(name) in LEVELS:
         return shipped(name, seed)
-    if name == "expert":
-        return _expert(seed)
+    if level_of(name) == "expert":
+        return expert(name, seed)
     return Perfect(name, Exact(), seed=seed) if name == "perfect" else ScriptedAgent(name, seed)
-
-
-def shipped_name(text: str) -> str | None:
-    """Which of `NAMES` a text means."""
-    return _PLAYERS.get(text.strip().lower())
 
 
 def split_code(text: str) -> tuple[str, dict[str, str]]:
@@ -110,7 +139,7 @@ def _plain(agent: Any, seed: int | None, prefer_values: bool, own: dict[str, Any
         return hosted(Imported(text), seed, prefer_values)
     if not isinstance(agent, str) or os.sep in text or "." in text:
         raise FileError(f"there is no file or folder {source}")
-    raise AgentError(unknown("agent", text, NAMES))
+    raise AgentError(unknown("agent", text, _PLAYERS if level_of(text) in NAMES else NAMES))
 
 
 def load(
@@ -141,8 +170,10 @@ def load(
     }
     loaded = _plain(source, seed, bool(depth), own)
     if isinstance(loaded, ValueAgent) and depth is not None:
-        name, loaded = split_lookahead(loaded.name)[0], loaded._looking_ahead(depth)
+        name, exact = split_lookahead(loaded.name)[0], loaded._shipped_as
+        loaded = loaded._looking_ahead(depth)
         loaded.name = f"{name}+{depth}"
+        loaded._shipped_as = exact and f"{split_lookahead(exact)[0]}+{depth}"
     elif depth:
         raise AgentError(f"agent {loaded.name!r} has no `values`, so it cannot look ahead")
     if seed is not None and (isinstance(agent, Agent) or depth is not None):

@@ -50,7 +50,7 @@ class ValueAgent(Agent):
         """A player like this one that judges every move so many rolls deep."""
         deeper = copy.copy(self)
         deeper.evaluator = Expectimax(self.glance, depth) if depth else self.glance
-        deeper.slow, deeper._shipped_as = depth > 0, None
+        deeper.slow = depth > 0
         deeper._random = copy.deepcopy(self._random)
         return deeper
 

@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ludo_agents.players.agent import Agent
-from ludo_agents.players.catalog import load, shipped
+from ludo_agents.players.catalog import load, luck_judge
 from ludo_agents.tournament import match
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import Match
@@ -19,7 +19,7 @@ from ludo_agents.tournament.schedule import Piece, Schedule
 from ludo_agents.tournament.watchers import Luck, Scribe
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import Bot, remembers
+from ludo_env.envs.opponents import Bot, exact_name, remembers
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import integer
 from ludo_env.support.files import PathLike
@@ -41,14 +41,15 @@ class _Score:
         self.wins, self.without_luck = Mean(), Mean()
         self.tally = np.zeros(6, np.int64)
 
-    def entry(self, name: str, games_a_deal: int) -> dict[str, Any]:
+    def entry(self, bot: Bot, games_a_deal: int) -> dict[str, Any]:
         counts = self.tally.tolist()
 
         def share(taken: int, offers: int) -> float | None:
             return counts[taken] / counts[offers] if counts[offers] else None
 
         entry = {
-            "name": name,
+            "name": bot.name,
+            "player": exact_name(bot),
             "games": self.wins.count * games_a_deal,
             "win_rate": self.wins.value,
             "interval": self.wins.wilson(),
@@ -118,7 +119,7 @@ def arena(
             f"{len(agents)} agents form {len(schedule.tables):,} tables, and each plays whole "
             f"deals: that makes {schedule.games:,} games, not {games:,}."
         )
-    start, judge = opening(rules, seats), shipped("hard").values if luck else None
+    start, judge = opening(rules, seats), luck_judge(rules) if luck else None
 
     def play(piece: Piece) -> tuple[Piece, Match, Luck | None, Scribe | None]:
         played = Match(bots, start, seed_key(seed, "arena"), piece.dice, piece.lineups)
@@ -148,9 +149,7 @@ def arena(
             reports.write(played, scribe)
             bar.update(len(piece.dice))
 
-    entries = [
-        score.entry(bot.name, schedule.size) for bot, score in zip(bots, scores, strict=True)
-    ]
+    entries = [score.entry(bot, schedule.size) for bot, score in zip(bots, scores, strict=True)]
     if len(schedule.tables) > 1:
         for entry, (rating, interval) in zip(entries, ratings.fit(), strict=True):
             entry |= {"rating": rating, "rating_interval": interval}

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ludo_agents.players.catalog import load, shipped
+from ludo_agents.players.catalog import load, luck_judge
 from ludo_agents.tournament.arena import MAX_GAMES, SLOW_PIECE_GAMES, runs_in_threads
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.match import Match
+from ludo_agents.tournament.reports import shown
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.tournament.watchers import Luck
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
+from ludo_env.envs.opponents import exact_name
 from ludo_env.support.checks import integer
 from ludo_env.support.jit import Array
 from ludo_env.support.machine import cores
@@ -35,13 +37,13 @@ def _lineups(seats: tuple[int, ...], teams: bool, has_third: bool) -> list[list[
 def _verdict(result: dict[str, Any]) -> str:
     low, high = result["interval"]
     if result["better"]:
-        better, worse = (result[key]["name"] for key in ("ab" if low > 0 else "ba"))
+        better, worse = (shown(result[key]) for key in ("ab" if low > 0 else "ba"))
         least, most = sorted(map(abs, (low, high)))
         size = abs(result["difference"])
         return f"{better} is better than {worse}, by {size:.2f} points ({least:.2f} to {most:.2f})."
     size = max(abs(result["difference"]), FINEST)
     return (
-        f"No verdict: {result['a']['name']} less {result['b']['name']} lies between {low:+.2f} and "
+        f"No verdict: {shown(result['a'])} less {shown(result['b'])} lies between {low:+.2f} and "
         f"{high:+.2f} points. A difference of {size:.2f} would take about "
         f"{result['more_games']:,} more games to show."
     )
@@ -75,7 +77,7 @@ def compare(
     lineups = _lineups(seats, rules.teams, against is not None)
     each = math.ceil(games / len(lineups))
     schedules = [Schedule(lineup, seats, rules.teams, each, seed) for lineup in lineups]
-    judge = shipped("hard").values
+    judge = luck_judge(rules)
 
     def play(pieces: tuple[Piece, ...]) -> Array:
         """(deals, 2): the two win rates."""
@@ -109,10 +111,16 @@ def compare(
         "better": better,
         "more_games": None if better else int(round(more, 1 - int(math.log10(more)))) or 1,
         **{
-            key: {"name": bot.name, "win_rate": mean.value, "interval": mean.interval()}
+            key: {
+                "name": bot.name,
+                "player": exact_name(bot),
+                "win_rate": mean.value,
+                "interval": mean.interval(),
+            }
             for key, bot, mean in zip("ab", bots, both, strict=False)
         },
         "against": None if against is None else bots[THIRD].name,
+        "against_player": None if against is None else exact_name(bots[THIRD]),
         "rules": str(rules),
         "players": len(seats),
         "games": played,

@@ -18,6 +18,7 @@ from ludo_agents.tournament.match import Match
 from ludo_agents.value.search import Moves
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
+from ludo_env.envs.opponents import exact_name
 from ludo_env.envs.states import States
 from ludo_env.errors import FileError
 from ludo_env.support.checks import integer
@@ -104,7 +105,8 @@ def dataset(
         }
 
     about = {"version": FORMAT.version, "rules": str(rules), "games": games, "seed": str(seed)}
-    about |= {"agent": bot.name, "judge": judging.name}
+    about |= {"agent": bot.name, "player": exact_name(bot)}
+    about |= {"judge": judging.name, "judge_player": exact_name(judging)}
     threads = threads if runs_in_threads(bot) and runs_in_threads(judging) else 1
     with bar, locked(path.parent / f".{path.name}.lock", f"another process writes to {path}"):
         if os.path.lexists(path):

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ludo_agents.players.catalog import load, shipped, shipped_name, with_values
-from ludo_agents.players.expert import Expert
+from ludo_agents.players.catalog import expert, level_of, load, shipped, shipped_name, with_values
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.iteration import is_solved, require_solvable
 from ludo_agents.solver.solutions import solve
@@ -20,6 +19,7 @@ from ludo_agents.value.search import Moves
 from ludo_env.engine import core, moves
 from ludo_env.engine.dice import check_seed, first_of, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening
+from ludo_env.envs.opponents import exact_name
 from ludo_env.envs.states import States, rows_of
 from ludo_env.support.checks import integer
 from ludo_env.support.jit import Array, kernel
@@ -112,16 +112,19 @@ def grade(
     rules, seed, threads = as_rules(rules), check_seed(seed), check_threads(threads)
     games = integer(games, "games", 1, MAX_GAMES)
     seats = rules.start((4 if rules.teams else 2) if players is None else players).seats
-    graded, hard = load(agent, seed)._as_bot(), shipped("hard")
+    graded = load(agent, seed)._as_bot()
     if judge is None:
         judge = "perfect" if is_solved(rules, len(seats)) else "expert"
     name = shipped_name(judge) if isinstance(judge, str) else None
     if name == "perfect":
         require_solvable(rules, len(seats))
         judging = ValueAgent(name, solve(rules, progress=progress))
+    elif name and level_of(name) == "expert":
+        judging = expert(name, tables=False)
+        judging.name = judge.strip().lower()
     else:
-        judging = Expert(hard.evaluator) if name == "expert" else with_values(judge, "judge")
-    rival = judging if name == "perfect" else hard
+        judging = with_values(judge, "judge")
+    rival = judging if name == "perfect" else shipped("hard")
     kinds = one_against_the_rest(0, 1, seats, rules.teams)
     schedule, start = Schedule(kinds, seats, rules.teams, games, seed), opening(rules, seats)
 
@@ -148,6 +151,7 @@ def grade(
 
     return {
         "name": graded.name,
+        "player": exact_name(graded),
         "rules": str(rules),
         "players": len(seats),
         "games": schedule.games,
@@ -158,6 +162,8 @@ def grade(
         "kinds": {kind: summary(*own) for kind, own in zip(KINDS, by_kind.T.tolist(), strict=True)},
         "costliest": costliest,
         "judge": judging.name,
+        "judge_player": exact_name(judging),
         "against": rival.name,
+        "against_player": exact_name(rival),
         "limits": EXACT_LIMITS if name == "perfect" else JUDGED_LIMITS,
     }

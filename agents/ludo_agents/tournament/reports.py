@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,16 @@ from ludo_agents.tournament import match
 from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.watchers import Scribe
 from ludo_env.engine.board import COLORS
+from ludo_env.envs.opponents import exact_name, recorded_name
 from ludo_env.errors import FileError
 from ludo_env.support.checks import harmless
 from ludo_env.support.files import PathLike, writing
 from ludo_env.support.locks import locked
+
+
+def shown(entry: dict[str, Any]) -> str:
+    """What a table calls the agent of a result."""
+    return recorded_name(entry["name"], entry["player"])
 
 
 def _cell(name: str) -> str:
@@ -68,9 +75,10 @@ class Reports(ExitStack):
             return
         totals = played.tally.sum(axis=1)[:, [match.ROLLS, match.CAPTURES]].tolist()
         rows: list[list[object]] = []
+        recorded = [recorded_name(bot.name, exact_name(bot)) for bot in played.bots]
         for game, lineup in enumerate(played.lineups.tolist()):
             self.written += 1
-            names = {seat: played.bots[lineup[seat]].name for seat in self.seats}
+            names = {seat: recorded[lineup[seat]] for seat in self.seats}
             winners = np.flatnonzero(played.winners[game]).tolist()
             words = [
                 *names.values(),

@@ -86,10 +86,15 @@ def _details(state: State, seat: int, out: Any, at: int, stride: int) -> None:
 
 @shared_large
 def describe(state: State, out: Any, stride: int) -> None:
-    """Write the four rows, `stride` apart, in double precision so that both tiers round alike."""
+    """Write the seats' rows, `stride` apart, in double precision so that both tiers round alike.
+
+    An empty seat's row is left as it is.
+    """
     stride &= 1023  # masks show the compiler that an index is not negative, which saves its checks
-    for item in range(4 * stride):
-        out[item] = 0.0
+    for order in range(4):
+        row = stride * order
+        for item in range(stride * core.is_seated(state, (state[core.TURN] + order) & 3)):
+            out[row + item] = 0.0
     for order in range(4):
         seat = (state[core.TURN] + order) & 3
         if core.is_seated(state, seat):
@@ -119,10 +124,13 @@ def describe(state: State, out: Any, stride: int) -> None:
 @kernel
 def _describe_all(rows: Array, scratch: Array, out: Array) -> None:
     for index in range(len(rows)):
-        describe(rows[index], scratch, len(scratch) // 4)
-        own = out[index]
-        for item in range(len(scratch)):
-            own[item] = scratch[item]
+        state, width = rows[index], len(scratch) // 4
+        describe(state, scratch, width)
+        for order in range(4):
+            own, described = out[index, order], scratch[order * width :]
+            is_seated = core.is_seated(state, (state[core.TURN] + order) & 3)
+            for item in range(width):
+                own[item] = described[item] if is_seated else 0.0
 
 
 def features(states: States, *, version: int = USUAL) -> Array:
@@ -131,6 +139,6 @@ def features(states: States, *, version: int = USUAL) -> Array:
     A version never changes. 1 is 192 wide, 2 appends 16 items for the house rules, and 3 is 381.
     """
     width = WIDTHS[integer(version, "the version of the features", 1, max(WIDTHS))]
-    out = np.empty((len(rows_of(states)), 4 * width), np.float32)
+    out = np.empty((len(rows_of(states)), 4, width), np.float32)
     _describe_all(rows_of(states), np.empty(4 * width), out)
-    return out.reshape(-1, 4, width)
+    return out

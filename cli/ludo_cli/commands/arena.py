@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ludo_agents import arena
+from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
 from ludo_cli.terminal import output_reserved, percent, print_json, print_table
 
@@ -32,7 +33,7 @@ def _rate(estimate: dict[str, Any]) -> list[str]:
 
 
 def _columns(agent: dict[str, Any]) -> list[tuple[str, str]]:
-    columns = [("agent", agent["name"]), *zip(("wins", "95% interval"), _rate(agent), strict=True)]
+    columns = [("agent", shown(agent)), *zip(("wins", "95% interval"), _rate(agent), strict=True)]
     if "partner" in agent:
         columns.insert(1, ("partner", agent["partner"]))
     if "without_luck" in agent:

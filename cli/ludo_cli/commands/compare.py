@@ -4,6 +4,7 @@ import math
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import compare
+from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
 from ludo_cli.terminal import output_reserved, percent, print_json, print_table, warn
 from ludo_env import LudoError
@@ -46,13 +47,13 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print_json(result)
     else:
-        third = f", each against {harmless(result['against'])}" if result["against"] else ""
+        third = f", each against {harmless(result['against_player'])}" if result["against"] else ""
         print("{games:,} games, {players} players, {rules}, seed {seed}".format(**result) + third)
         print()
         print_table(
             ["agent", "wins without luck", "95% interval"],
             [
-                [own["name"], percent(own["win_rate"]), "-".join(map(percent, own["interval"]))]
+                [shown(own), percent(own["win_rate"]), "-".join(map(percent, own["interval"]))]
                 for own in (result["a"], result["b"])
             ],
         )

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from ludo_agents import grade
 from ludo_agents.solver.iteration import is_solved
+from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
 from ludo_cli.terminal import output_reserved, percent, print_json, print_table
 from ludo_env.support.checks import harmless
@@ -42,8 +43,8 @@ def run(arguments: Namespace) -> None:
         print_json(result)
         return
     lost, (low, high) = result["points_lost"], result["interval"]
-    heading = "{name} against {against}, {rules}, {players} players, {games:,} games"
-    print(harmless(heading.format(**result)))
+    heading = "{player} against {against_player}, {rules}, {players} players, {games:,} games"
+    print(harmless(heading.format(**result | {"player": shown(result)})))
     print(f"Gives away {lost:.2f} points of win chance a game ({low:.2f}-{high:.2f}).")
     print(f"Plays the best move in {percent(result['best_moves'])} of the decisions that matter.\n")
     print_table(
@@ -62,4 +63,4 @@ def run(arguments: Namespace) -> None:
     for mistake in result["costliest"]:
         text = "  {points_lost:.1f} points, a {die} with pawn {played} and not {best}:  {position}"
         print(text.format(**mistake))
-    print(f"\nJudge: {harmless(result['judge'])}. {result['limits']}")
+    print(f"\nJudge: {harmless(result['judge_player'])}. {result['limits']}")

@@ -9,17 +9,19 @@ from typing import Any
 from ludo_agents.players.catalog import runs_code, shipped_name
 from ludo_agents.players.importing import names_code
 from ludo_cli.stopping import Terminated, status_of
+from ludo_env.errors import LudoError
 from ludo_env.support.checks import harmless
 from ludo_train import Settings, train
 from ludo_train import run as run_folder
-from ludo_train.settings import FIELDS, read_toml
+from ludo_train.recipe import Recipe
+from ludo_train.settings import FIELDS
 from ludo_train.tables import judged_tables
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, help="the run's folder")
     parser.add_argument("--resume", action="store_true", help="go on with the run in that folder")
-    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="a file of settings")
+    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings, or stages")
     parser.add_argument("--model", metavar="FILE.py:NAME", help="your own torch.nn.Module")
     group = parser.add_argument_group("settings")
     for name, setting in FIELDS.items():
@@ -38,6 +40,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
             group.add_argument(flag, type=item, nargs=count, metavar=words, help=text)
 
 
+def _flags(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
+
+
+def _as_words(name: str, value: Any) -> list[Any]:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return [f"--{flag}" if value else f"--no-{flag}"]
+    return [f"--{flag}", *(value if isinstance(value, list) else [value])]
+
+
 def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]:
     """The flags that name code, which a resumed run must be given again."""
     words = ["--model", arguments.model] if arguments.model else []
@@ -48,44 +61,58 @@ def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]
     return words
 
 
-def _say_what_is_next(arguments: argparse.Namespace, given: dict[str, Any], finished: bool) -> None:
-    def command(*words: object) -> str:
-        return harmless(shlex.join(["ludo", *map(str, words)]))
+def _command(*words: object) -> str:
+    return harmless(shlex.join(["ludo", *map(str, words)]))
 
-    if not finished:
-        resume = command("train", "--out", arguments.out, "--resume", *_again(arguments, given))
-        print(f"Stopped. Go on with:  {resume}")
-        return
-    settings = Settings.load(arguments.out / run_folder.SETTINGS)
+
+def _say_how_to_resume(arguments: argparse.Namespace, recipe: Recipe) -> None:
+    words: list[Any] = _again(arguments, recipe.shared)
+    if recipe.stages:  # the stages to come have no saved settings yet
+        words = ["--config", arguments.config, *_again(arguments, {})]
+        for name, value in _flags(arguments).items():
+            words += _as_words(name, value)
+    print(f"Stopped. Go on with:  {_command('train', '--out', arguments.out, '--resume', *words)}")
+
+
+def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
+    given, last_run = recipe.shared, arguments.out.joinpath(*list(recipe.stages)[-1:])
+    settings = Settings.load(last_run / run_folder.SETTINGS)
     agent = f"{arguments.out}" + f"@model={arguments.model}" * bool(arguments.model)
     agent += f"@encoder={given.get('encoder')}" * names_code(given.get("encoder", ""))
     rules, players = judged_tables(settings)[0]
-    if rival := next(
-        iter(settings.opponents), settings.init if shipped_name(settings.init) else ""
-    ):
-        print(
-            f"Rate it:  {command('compare', agent, rival, '--rules', rules, '--players', players)}"
-        )
+    init = given.get("init", settings.init)
+    if rival := next(iter(settings.opponents), init if shipped_name(init) else ""):
+        words = ["compare", agent, rival, "--rules", rules, "--players", players]
     else:
         others = ["heuristic"] * (1 if rules.teams else players - 1)
-        print(f"Rate it:  {command('arena', agent, *others, '--rules', rules)}")
-    print(f"Play it:  {command('play', '--level', agent)}")
+        words = ["arena", agent, *others, "--rules", rules]
+    print(f"Rate it:  {_command(*words)}")
+    print(f"Play it:  {_command('play', '--level', agent)}")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    flags = {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
-    settings = read_toml(arguments.config) if arguments.config else {}
-    if flags.keys() & {"minutes", "games"}:  # a bound on the command line replaces the file's
-        settings |= {"minutes": 0, "games": 0}
-    given, out = settings | flags, arguments.out
+    recipe = Recipe.load(arguments.config) if arguments.config else Recipe({}, {}, {})
+    recipe, leads = recipe.with_flags(_flags(arguments)), os.environ.get("RANK", "0") == "0"
+    if recipe.stages and "RANK" in os.environ:
+        raise LudoError("torchrun starts one run at a time: give it a file without stages")
+
+    def train_one(out: Path, settings: dict[str, Any], resume: bool) -> bool:
+        result = train(out, settings, resume=resume, progress=True, model=arguments.model)
+        if leads:
+            minutes = result["seconds"] / 60
+            print(f"{result['games']:,} games in {minutes:.1f} minutes, saved in {harmless(out)}.")
+        return bool(result["finished"])
+
     try:
-        result = train(out, given, resume=arguments.resume, progress=True, model=arguments.model)
+        if recipe.stages:
+            finished = recipe.train(arguments.out, train_one, arguments.resume)
+        else:
+            finished = train_one(arguments.out, recipe.shared, arguments.resume)
     except (KeyboardInterrupt, Terminated):
-        if (out / run_folder.CHECKPOINT).exists() and os.environ.get("RANK", "0") == "0":
-            _say_what_is_next(arguments, given, finished=False)
+        first_run = arguments.out.joinpath(*list(recipe.stages)[:1])
+        if leads and (first_run / run_folder.CHECKPOINT).exists():
+            _say_how_to_resume(arguments, recipe)
         raise
-    if result["rank"] == 0:
-        minutes = result["seconds"] / 60
-        print(f"{result['games']:,} games in {minutes:.1f} minutes, saved in {harmless(out)}.")
-        _say_what_is_next(arguments, given, result["finished"])
-    return 0 if result["finished"] else status_of(KeyboardInterrupt())
+    if leads:
+        (_say_how_to_use if finished else _say_how_to_resume)(arguments, recipe)
+    return 0 if finished else status_of(KeyboardInterrupt())

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 import ludo_agents
-from ludo_agents.players.catalog import Perfect, runs_code
+from ludo_agents.players.catalog import Perfect, newest, runs_code
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
 from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name, short_name
@@ -15,6 +15,7 @@ from ludo_cli.session.saves import Slot
 from ludo_env import COLORS, AgentError, Event, Game, Record, Rules
 from ludo_env.engine.dice import seed_key
 from ludo_env.engine.rules import distinct_moves
+from ludo_env.envs.opponents import first_generation, recorded_name
 from ludo_env.support import jit
 from ludo_env.support.checks import harmless
 
@@ -42,9 +43,13 @@ class Session:
     def __init__(
         self, game: Game, players: dict[int, str], slot: Slot, may_solve: bool = False
     ) -> None:
-        """`may_solve` says that the terminal is free to show the solver's progress."""
+        """`players` are named as in a record, where a bare level is of generation 1.
+
+        `may_solve` says that the terminal is free to show the solver's progress.
+        """
         self.game, self.players, self.slot = game, players, slot
-        loaded = {name: ludo_agents.load(name) for name in set(players.values()) - {HUMAN}}
+        names = set(players.values()) - {HUMAN}
+        loaded = {name: ludo_agents.load(first_generation(name)) for name in names}
         self.bots = {seat: loaded[name] for seat, name in players.items() if name != HUMAN}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
             _prepare_perfect(game.rules, len(players), may_solve)
@@ -66,7 +71,8 @@ class Session:
         may_solve: bool = False,
     ) -> "Session":
         players = {seat: lasting_name(name) for seat, name in lineup.by_seat().items()}
-        session = cls(Game(lineup.rules, list(players), seed), players, Slot(), may_solve)
+        exact = {seat: recorded_name(name, newest(name)) for seat, name in players.items()}
+        session = cls(Game(lineup.rules, list(players), seed), exact, Slot(), may_solve)
         trust(players.values(), preferences)
         preferences.lineup = Lineup(lineup.rules, lineup.color, tuple(players.values()))
         preferences.save()
