@@ -19,6 +19,7 @@ from ludo_env import FileError, LudoError, Position, Record, Rules
 from ludo_train import Settings, run, train
 
 RECORD = (FIXTURES / "record-1.ludo").read_text()
+HELPED = (FIXTURES / "record-2.ludo").read_text()
 TOML = 'games = 500\nseat_layers = [16, 8]\nall_faces = true\ndevice = "cpu"\n'
 EDITS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -28,7 +29,7 @@ EDITS = {
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n# a note\n")).encode(),
     "spaces": lambda text: text.replace(" ", " \t ").replace("\n", "  \n ").encode(),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
-    "upper case": lambda text: text.upper().replace("HARD", "hard").encode(),
+    "upper case": lambda text: text.upper().replace("HARD", "hard").replace("ADA", "Ada").encode(),
     "gold": lambda text: text.replace("yellow", "gold").encode(),
     "no last line end": lambda text: text.rstrip().encode(),
 }
@@ -39,6 +40,8 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
     path = tmp_path / "partie d'été"
     path.write_bytes(EDITS[edit](RECORD))
     assert Record.load(path) == Record.parse(RECORD)
+    path.write_bytes(EDITS[edit](HELPED))
+    assert Record.load(path) == Record.parse(HELPED)
     path.write_bytes(EDITS[edit](TOML))
     assert Settings.load(path) == Settings(games=500, seat_layers=(16, 8), all_faces=True)
 
@@ -46,7 +49,11 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("record 1", "record 2", "line 1: .* version 2"),
+        ("record 1", "record 3", "line 1: .* version 3"),
+        ("seed: 7", "helped: a bit", "line 3: unknown answer"),
+        ("seed: 7", "taken back: 1 1", "line 3: pawn 1 could not move at roll 1"),
+        ("seed: 7", "taken back: all", "line 3: expected a roll's number"),
+        ("seed: 7", "red name: Ada", "red is named above"),
         ("ludo record", "chess record", "line 1: this is no game record"),
         ("rules: star", "rules: stra", "line 2: .* did you mean 'star'"),
         ("seed:", "sead:", "line 3: .* did you mean 'seed'"),
@@ -61,7 +68,7 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
         ("\n\n", "\n" + "x\n" * 30_000, "at most 20,000 lines"),
         ("\n\n", " " * 2**20, "at most 1,048,576 characters"),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_a_bad_record_names_the_line_and_the_cause(old, new, cause):
     with pytest.raises(FileError, match=cause):
@@ -179,7 +186,7 @@ def damaged_files(form, path):
         "no safetensors file": pickle.dumps(Trap()),
         "but no Ludo": safetensors.numpy.save(tensors),
         "it holds a 'table'": TensorFormat("table").pack(tensors, details),
-        "has version 3": TensorFormat(form.kind, (dict, dict)).pack(tensors, details),
+        "has version 9": TensorFormat(form.kind, (dict,) * 8).pack(tensors, details),
         "NaN": form.pack(tensors | {name: tensors[name] * np.nan}, details),
         "damaged": form.pack(tensors | {name: tensors[name][1:]}, details),
         "is damaged": form.pack(tensors, {}),

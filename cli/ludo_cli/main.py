@@ -16,6 +16,8 @@ from ludo_cli.stopping import Terminated, on_termination, status_of
 COMMANDS = {
     "play": "play a game in the terminal",
     "review": "go through a game with the coach",
+    "puzzles": "practise on your own mistakes",
+    "stats": "see your record, your progress and your dice",
     "train": "train a player by self-play",
     "arena": "play agents against each other and report win rates",
     "solve": "solve the two-player game with one or two pawns each",

@@ -18,6 +18,12 @@ def warn(message: object) -> None:
     print(f"ludo: {harmless(message)}", file=sys.stderr)
 
 
+def has_screen() -> bool:
+    """Whether the full-screen game can be shown."""
+    terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    return terminal and os.environ.get("TERM") != "dumb" and "utf" in sys.stdout.encoding.lower()
+
+
 def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """The first column to the left, the others to the right. Nothing is cut or wrapped."""
     first, *rest = heading

@@ -13,17 +13,18 @@ ARROWS = ">v<^"
 LEGEND = "Pawns are numbered from 0, as actions are. The game on screen counts from 1."
 
 
-def _empty(cell: Cell, rules: Rules) -> str:
+def _empty(cell: Cell, rules: Rules, stars_on_starts: bool) -> str:
     kind, seat = GROUND[cell]
     marks = {"yard": "::::", "nest": "", "centre": "####", "home": "HOME", "start": ARROWS[seat]}
     marks |= {"column": COLORS[seat][0], "star": "*" if rules.safe_squares else "."}
-    return marks.get(kind, ".")
+    return "*" * (kind == "start" and stars_on_starts) + marks.get(kind, ".")
 
 
 def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | None = None) -> str:
     """The board. A pawn is its colour's letter and its index: R0, or R01 for two.
 
     With `marks`, a pawn is its letter alone, and a marked cell shows its mark after them.
+    Safe start squares then carry the star.
     What does not fit a cell is spelled out below the board.
     """
     labels: dict[Cell, str] = {}
@@ -38,9 +39,10 @@ def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | Non
             notes.append(f"({chr(ord('a') + len(notes))}) {label}")
             label = notes[-1][:3]
         labels[cell] = label
+    starred = rules.safe_squares and marks is not None
     lines = [
         "".join(
-            (labels.get((row, col)) or _empty((row, col), rules)).center(WIDTH)
+            (labels.get((row, col)) or _empty((row, col), rules, starred)).center(WIDTH)
             for col in range(SIDE)
         )
         for row in range(SIDE)

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ludo_env.engine import easel
+from ludo_env.engine import core, easel
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.game import Event, Game
 from ludo_env.engine.position import Position
-from ludo_env.engine.record_reader import FORMAT, pawn_text, read_game, unquoted
-from ludo_env.engine.rules import Rules
+from ludo_env.engine.record_reader import pawn_text, read_fields, unquoted
+from ludo_env.engine.rules import Rules, checked_state
 from ludo_env.errors import FileError
 from ludo_env.support.checks import integer, typed
 from ludo_env.support.files import MAX_TEXT_BYTES, PathLike, read_text, write_atomically
@@ -26,6 +26,9 @@ class Record:
     roll_off: tuple[tuple[int, int], ...]  # seat and die
     rolls: tuple[tuple[int, int, int | None], ...]  # seat, die and pawn
     die: int | None = None  # rolled, and not yet played
+    names: tuple[str | None, ...] = (None,) * 4  # what people are called, by seat
+    helped: bool = False  # a move was taken back, or the game was played on from another's middle
+    taken_back: tuple[tuple[int, int], ...] = ()  # an index of `rolls`, and the pawn first moved
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
@@ -50,8 +53,15 @@ class Record:
         return game
 
     def __str__(self) -> str:
-        lines = [f"ludo record {FORMAT.version}", f"rules: {self.rules}", f"seed: {self.seed}"]
+        added = [f"{COLORS[s]} name: {_quoted(name)}" for s, name in enumerate(self.names) if name]
+        added += ["helped: yes"] * self.helped
+        if self.taken_back:
+            moves = (f"{roll + 1} {pawn_text(pawn)}" for roll, pawn in self.taken_back)
+            added.append(f"taken back: {', '.join(moves)}")
+        # The oldest version that holds it, so that earlier releases read what they can.
+        lines = [f"ludo record {2 if added else 1}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
+        lines += added
         if self.roll_off:
             lines.append("roll-off: " + ", ".join(f"{COLORS[s]} {die}" for s, die in self.roll_off))
         lines += [f"start: {self.start}", ""]
@@ -73,13 +83,22 @@ class Record:
 
     @classmethod
     def load(cls, path: PathLike) -> "Record":
-        return cls.of(*read_game(read_text(path), str(path)))
+        return cls(**read_fields(read_text(path), str(path)))
 
     @classmethod
     def parse(cls, text: str) -> "Record":
         """Read the form that `str` gives, checking every move against the rules."""
         text = typed(text, "a record", MAX_TEXT_BYTES, FileError)
-        return cls.of(*read_game(text, "the record"))
+        return cls(**read_fields(text, "the record"))
+
+
+def passed_states(record: Record) -> list[list[int]]:
+    """The row of `core` before each roll, and the last. Far quicker than `replay`."""
+    states = [checked_state(record.rules, record.start)]
+    for _, die, pawn in record.rolls:
+        states.append(states[-1].copy())
+        core.play(states[-1], die, core.NO_PAWN if pawn is None else pawn)
+    return states
 
 
 def _quoted(name: str | None) -> str:

@@ -1,21 +1,24 @@
 """Reading the text of a record, by playing it: an error names the line and the cause."""
 
+import functools
 import json
 import re
 from typing import Any
 
+from ludo_env.engine import core
 from ludo_env.engine.board import COLORS, seat_of
 from ludo_env.engine.dice import MAX_SEED
-from ludo_env.engine.game import Event, Game
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, check_die, checked_state
 from ludo_env.errors import FileError, LudoError
+from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, integer, one_of
 from ludo_env.support.formats import Format
 
-FORMAT = Format("record")
+FORMAT = Format("record", (dict,))  # version 2 only adds fields
 MAX_ROLLS = 20_000
-_FIELDS = ("rules", "seed", "start", "roll-off", *COLORS, "gold")
+_SEATS = tuple(f"{color}{part}" for part in ("", " name") for color in (*COLORS, "gold"))
+_FIELDS = ("rules", "seed", "start", "roll-off", "helped", "taken back", *_SEATS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
 
 
@@ -44,7 +47,18 @@ def _check_header(line: str) -> None:
     FORMAT.upgraded({}, int(found[1]), "the record")
 
 
-def _read_field(line: str, fields: dict[str, Any]) -> None:
+@functools.cache
+def _options(legal: int) -> dict[str, int | None]:
+    return {pawn_text(pawn): pawn for pawn in members(legal) or (None,)}
+
+
+def _taken_back(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*([0-9]{1,9})\s+([1-4])\s*", text)):
+        raise LudoError(f"expected a roll's number and a pawn, as in '12 3', not {brief(text)}")
+    return int(found[1]) - 1, int(found[2]) - 1
+
+
+def _read_field(line: str, fields: dict[str, Any]) -> str:
     key, value = (part.strip() for part in line.split(":", 1))
     key = one_of(key, "field", _FIELDS).replace("gold", "yellow")
     if key in fields:
@@ -57,46 +71,68 @@ def _read_field(line: str, fields: dict[str, Any]) -> None:
         number = int(value) if re.fullmatch("[0-9]{1,40}", value) else value
         fields[key] = integer(number, "the seed", 0, MAX_SEED)
     elif key == "roll-off":
-        fields[key] = [(seat_of(color), die) for color, die, _ in map(_roll, value.split(","))]
+        fields[key] = tuple((seat_of(color), die) for color, die, _ in map(_roll, value.split(",")))
+    elif key == "helped":
+        fields[key] = one_of(value, "answer", ("yes", "no", "true", "false")) in ("yes", "true")
+    elif key == "taken back":
+        fields[key] = tuple(map(_taken_back, value.split(",")))
     else:
         fields[key] = unquoted(value)
     if {"rules", "start"} <= fields.keys():
         checked_state(fields["rules"], fields["start"])
+    return key
 
 
-def _begin(fields: dict[str, Any]) -> Game:
-    for key in ("rules", "start"):
-        if key not in fields:
-            raise LudoError(f"a line '{key}: ...' must come before the rolls")
-    game = Game(fields["rules"], seed=fields.get("seed", 0), position=fields["start"])
-    game.events += [Event("roll_off", *roll) for roll in fields.get("roll-off", ())]
-    named = {seat for seat in range(4) if COLORS[seat] in fields} | {e.seat for e in game.events}
-    for seat in named - set(game.start.seats):
-        raise LudoError(f"{COLORS[seat]} is named above, but has no pawns in the start position")
-    return game
+class _Playback:
+    """The rolls of a record, played on a bare row: a `Game` would take five times as long."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        for key in ("rules", "start"):
+            if key not in fields:
+                raise LudoError(f"a line '{key}: ...' must come before the rolls")
+        named = {seat for seat, _ in fields.get("roll-off", ())}
+        named |= {seat_of(key.split()[0]) for key in fields if key.split()[0] in COLORS}
+        for seat in named - set(fields["start"].seats):
+            raise LudoError(
+                f"{COLORS[seat]} is named above, but has no pawns in the start position"
+            )
+        self.state = checked_state(fields["rules"], fields["start"])
+        self.rolls: list[tuple[int, int, int | None]] = []
+        self.legal: list[int] = []  # a mask of pawns for each roll, and for `die`
+        self.die: int | None = None
+
+    def play(self, line: str) -> None:
+        (color, die, choice), turn = _roll(line), self.state[core.TURN]
+        if self.state[core.WINNER] != core.NOBODY:
+            raise LudoError("the game is over")
+        if self.die is not None:
+            raise LudoError(f"the {self.die} that was rolled must be played first")
+        self.legal.append(core.legal_pawns(self.state, die))
+        if color == "next" and choice is None:
+            self.die = die
+            return
+        if color != COLORS[turn] and seat_of(color) != turn:
+            raise LudoError(f"it is {COLORS[turn]}'s turn, not {color}'s")
+        if choice not in (options := _options(self.legal[-1])):
+            raise LudoError(f"{color} must play this {die} with {' or '.join(options)}")
+        pawn = options[choice]
+        core.play(self.state, die, core.NO_PAWN if pawn is None else pawn)
+        self.rolls.append((turn, die, pawn))
+
+    def check_taken_back(self, roll: int, pawn: int) -> None:
+        if not (0 <= roll < len(self.legal) and pawn in members(self.legal[roll])):
+            raise LudoError(f"pawn {pawn + 1} could not move at roll {roll + 1}")
 
 
-def _play_line(line: str, game: Game) -> None:
-    color, die, choice = _roll(line)
-    game.roll(die)
-    if color == "next" and choice is None:
-        return
-    if seat_of(color) != game.position.turn:
-        raise LudoError(f"it is {COLORS[game.position.turn]}'s turn, not {color}'s")
-    options = {pawn_text(pawn): pawn for pawn in game.legal_moves or (None,)}
-    if choice not in options:
-        raise LudoError(f"{color} must play this {die} with {' or '.join(options)}")
-    game.move(options[choice])
-
-
-def read_game(text: str, source: str) -> tuple[Game, dict[int, str]]:
-    """The game, and its players' names by seat."""
+def read_fields(text: str, source: str) -> dict[str, Any]:
+    """The arguments of a `Record`."""
     numbered = enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), 1)
     lines = [(number, line) for number, line in numbered if line and not line.startswith("#")]
     if not lines:
         raise FileError(f"{source} is empty")
     fields: dict[str, Any] = {}
-    game: Game | None = None
+    field_lines: dict[str, int] = {}
+    played: _Playback | None = None
     number = lines[0][0]
     try:
         _check_header(lines[0][1])
@@ -105,13 +141,28 @@ def read_game(text: str, source: str) -> tuple[Game, dict[int, str]]:
         number = lines[-1][0]
         if lines[-1][1].lower() != "end":
             raise LudoError("the last line is not 'end', so the record may have been cut short")
-        for number, line in lines[1:-1]:  # noqa: B007 - the handler below names the line
-            if game is None and ":" in line:
-                _read_field(line, fields)
+        for number, line in lines[1:-1]:
+            if played is None and ":" in line:
+                field_lines[_read_field(line, fields)] = number
             else:
-                game = game or _begin(fields)
-                _play_line(line, game)
-        game = game or _begin(fields)
+                played = played or _Playback(fields)
+                played.play(line)
+        played = played or _Playback(fields)
+        for roll, pawn in fields.get("taken back", ()):
+            number = field_lines["taken back"]
+            played.check_taken_back(roll, pawn)
     except LudoError as error:
         raise FileError(f"{source}, line {number}: {error}") from None
-    return game, {seat: fields[name] for seat, name in enumerate(COLORS) if name in fields}
+    seats = fields["start"].seats
+    return {
+        "rules": fields["rules"],
+        "seed": fields.get("seed", 0),
+        "start": fields["start"],
+        "players": tuple(fields.get(COLORS[s], "human") if s in seats else None for s in range(4)),
+        "roll_off": fields.get("roll-off", ()),
+        "rolls": tuple(played.rolls),
+        "die": played.die,
+        "names": tuple(fields.get(f"{color} name") or None for color in COLORS),
+        "helped": fields.get("helped", False) or "taken back" in fields,
+        "taken_back": fields.get("taken back", ()),
+    }

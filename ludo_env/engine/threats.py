@@ -1,16 +1,16 @@
 """Who could be captured: every measure of danger, for observations, players and the coach.
 
 `reach` and `hit_chance` ignore blocks on the way, as the observation and `heuristic` are defined
-to. `attackers` and the networks' features heed them.
+to. `attackers`, `risks` and the networks' features heed them.
 """
 
 from typing import NamedTuple
 
 from ludo_env.engine import core
-from ludo_env.engine.board import LAST, YARD, by_progress, by_square, seen_by
+from ludo_env.engine.board import HOME, LAST, YARD, by_progress, by_square, seen_by
 from ludo_env.engine.core import State
 from ludo_env.engine.switches import NO_SIX_BONUS
-from ludo_env.support.bits import bit_length, count_bits
+from ludo_env.support.bits import bit_length, count_bits, members
 from ludo_env.support.jit import shared
 
 # A line of pursuers has bit `LINE - distance` for each. The yard lies 6 before the start square.
@@ -114,3 +114,37 @@ def attackers(state: State, seat: int, progress: int) -> list[tuple[int, int]]:
                 if 1 <= distance <= 6 and line >> (LINE - distance) & 1:
                     found.append((other, pawn))
     return found
+
+
+def _hits_in_turn(state: list[int], seat: int, rolls: int) -> list[float]:
+    """For each pawn of `seat`: the chance that the mover can capture it within so many rolls."""
+    chances, first = [0.0] * 4, 4 * core.moving(state)
+    for die in range(1, 7):
+        best = [0.0] * 4
+        for pawn in members(core.distinct(state, core.legal_pawns(state, die))) or (core.NO_PAWN,):
+            target = 0 if pawn == core.NO_PAWN else core.landing(state[first + pawn], die)
+            hit = 0 if pawn == core.NO_PAWN else core.victims(state, first >> 2, target)
+            later = [0.0] * 4
+            if rolls > 1 and core.rolls_again(state, die, hit != 0, target == HOME):
+                core.play(after := state.copy(), die, pawn)
+                if after[core.WINNER] == core.NOBODY:
+                    later = _hits_in_turn(after, seat, rolls - 1)
+            best = [max(best[own], later[own], hit >> (4 * seat + own) & 1) for own in range(4)]
+        chances = [chance + most / 6 for chance, most in zip(chances, best, strict=True)]
+    return chances
+
+
+def risks(state: list[int], seat: int) -> list[float]:
+    """For each pawn, the chance of being hit where it stands, if every opponent tries for it.
+
+    Each opponent has one turn on the board as it is, with up to three rolls. For people: it
+    plays out every roll, and so heeds every rule.
+    """
+    missed = [1.0] * 4
+    exposed = any(is_exposed(state, seat, progress) for progress in state[4 * seat : 4 * seat + 4])
+    for other in members(core.opponents(state, seat) * exposed):
+        theirs = state.copy()
+        theirs[core.TURN], theirs[core.SIXES] = other, 0
+        hits = _hits_in_turn(theirs, seat, 3)
+        missed = [chance * (1 - hit) for chance, hit in zip(missed, hits, strict=True)]
+    return [1 - chance for chance in missed]

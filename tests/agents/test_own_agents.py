@@ -161,7 +161,7 @@ def test_a_value_function_gets_all_that_hard_has():
     assert len(own.sizes) == 2  # a batch for each roll
 
     games = []
-    for opponent in (own, "hard"):
+    for opponent in (own, "hard-2"):
         env = gymnasium.make("Ludo-v0", players=2, opponents=opponent)
         env.reset(seed=0)
         games.append([env.step(1)[0]["observation"].tolist() for _ in range(15)])

@@ -1,9 +1,14 @@
 import itertools
+import math
 
 import pytest
+from rich.color import Color, ColorSystem
 
-from helpers import at
-from ludo_cli.screen.canvas import Canvas, Scene, cell_size
+from helpers import at, decisions
+from ludo_cli.coach.hints import Choice
+from ludo_cli.screen.canvas import Canvas
+from ludo_cli.screen.scene import Route, Scene
+from ludo_cli.screen.surface import Scale
 from ludo_env import Rules
 
 # The board, written out: each track square's number, and each column's letter and progress.
@@ -25,19 +30,35 @@ MAP = """
  .  .  .  .  .  . 38 37 36  .  .  .  .  .  .
 """
 CELLS = {name: divmod(index, 15) for index, name in enumerate(MAP.split())}
-SIZES = [(2, 1), (3, 1), (4, 2), (6, 3), (8, 4)]
+SIZES = [Scale(*size) for size in ((2, 2), (3, 2), (4, 3), (4, 4), (6, 6), (8, 8))]
+STAR = Rules.preset("star")
+
+
+def squares(canvas):
+    """What is written on each square."""
+    found = {}
+    for cell in itertools.product(range(15), repeat=2):
+        x, rows = canvas.scale.box(cell)
+        found[cell] = "".join(g.char for y in rows for g in canvas.glyphs[y][x:][: canvas.scale[0]])
+    return found
 
 
 def find(canvas, text):
-    rows = ["".join(glyph.char for glyph in row) for row in canvas.glyphs]
-    return [
-        (y // canvas.height, row.index(text) // canvas.width)
-        for y, row in enumerate(rows)
-        if text in row
-    ]
+    return [cell for cell, written in squares(canvas).items() if text in written]
 
 
-@pytest.mark.parametrize("size", SIZES)
+def middle(scale, name):
+    x, rows = scale.box(CELLS[name])
+    return x, rows[0]
+
+
+def offering(position, die, rules=Rules(), **more):  # noqa: B008
+    choice = Choice(rules, at(position), die)
+    offers = tuple(Route.of(choice, pawn, str(pawn + 1)) for pawn in choice.pawns)
+    return Scene(rules, choice.position.pawns, offers=offers, **more)
+
+
+@pytest.mark.parametrize("size", SIZES[:5])
 def test_every_progress_of_every_colour_is_on_the_right_cell(size):
     for seat, progress in itertools.product(range(4), range(-1, 57)):
         pawns = tuple((progress, 56, 56, 56) if other == seat else None for other in range(4))
@@ -49,28 +70,85 @@ def test_every_progress_of_every_colour_is_on_the_right_cell(size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_all_sixteen_pawns_on_one_square_can_be_told_apart_without_colour(size):
+def test_all_sixteen_pawns_on_one_square_are_read_there_without_colour(size):
     position = at("red=8,8,8,8 blue=47,47,47,47 green=34,34,34,34 yellow=21,21,21,21")
     canvas = Canvas(Scene(Rules.preset("open"), position.pawns), size, mono=True)
-    shown = canvas.text().plain + canvas.legend().plain
-    assert all(f"{letter}{number}" in shown for letter in "RBGY" for number in "1234")
-    assert not any(span.style.color or span.style.bgcolor for span in canvas.text().spans)
+    for letter in "RBGY":
+        (cell,) = find(canvas, f"{letter}⁴") + find(canvas, f"{letter}1234")
+        assert math.dist(cell, CELLS["8"]) < 1.5
+    styles = (segment.style for y in range(size.rows) for segment in canvas.segments(y))
+    assert not any(style.color or style.bgcolor for style in styles)
 
 
-def test_stars_are_drawn_where_the_rules_use_them():
+def test_small_stacks_stay_on_their_square():
+    pawns = at("red=8,8,y,y blue=47,y,y,y green=0,0,0,y").pawns
+    written = squares(Canvas(Scene(Rules.preset("open"), pawns), Scale(3, 2)))
+    assert (written[CELLS["8"]], written[CELLS["26"]][1:]) == ("R²B", "G³")
+
+
+def test_only_a_block_is_a_wall():
+    pawns = at("red=4,4,53,53 green=y,y,y,y").pawns
+    assert find(Canvas(Scene(Rules(), pawns), Scale(3, 2)), "▓") == [CELLS["4"]]
+    assert not find(Canvas(Scene(Rules.preset("open"), pawns), Scale(3, 2)), "▓")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_every_safe_square_has_a_star_where_the_rules_use_them(size):
     pawns = Rules().start().pawns
-    stars = find(Canvas(Scene(Rules.preset("star"), pawns), (3, 1)), "★")
-    assert sorted(stars) == sorted(CELLS[name] for name in ("8", "21", "34", "47"))
-    assert not find(Canvas(Scene(Rules(), pawns), (3, 1)), "★")
+    stars = find(Canvas(Scene(STAR, pawns), size), "★")
+    assert sorted(stars) == sorted(CELLS[str(13 * seat + at)] for seat in range(4) for at in (0, 8))
+    assert not find(Canvas(Scene(Rules(), pawns), size), "★")
 
 
-def test_pawns_that_may_move_pulse_and_show_where_they_land():
-    scene = Scene(Rules(), at("red=3,y,y,y green=y,y,y,y").pawns, 0, {0: 7})
-    calm, bright = Canvas(scene, (3, 1)), Canvas(scene, (3, 1), pulse=True)
-    assert find(calm, "(1)") == [CELLS["7"]]
-    assert calm.targets == {CELLS["3"]: 0, CELLS["7"]: 0}
-    assert calm.glyphs[6] != bright.glyphs[6]
+def test_a_column_can_be_counted_in_256_colours():
+    canvas = Canvas(Scene(Rules(), Rules().start().pawns), Scale(3, 2))
+    for letter in "rbgy":
+        spots = [middle(canvas.scale, f"{letter}{step}") for step in range(1, 6)]
+        glyphs = [canvas.glyphs[y][x + 1] for x, y in spots]
+        grounds = [Color.parse(g.ground).downgrade(ColorSystem.EIGHT_BIT).number for g in glyphs]
+        assert "".join(glyph.char for glyph in glyphs) == "54321"
+        assert all(one != other for one, other in itertools.pairwise(grounds))
 
 
-def test_cell_sizes():
-    assert [cell_size(*room) for room in ((40, 16), (50, 19), (80, 31), (200, 47))] == SIZES[:4]
+def test_the_last_move_leaves_a_trail():
+    scene = Scene(Rules(), at("red=6,y,y,y green=y,y,y,y").pawns, trails=(Route(0, 0, 3, 6),))
+    written = squares(Canvas(scene, Scale(3, 2)))
+    assert [written[CELLS[name]].strip(" ▐") for name in "23456"] == ["", "→", "↗", "↑", "R1"]
+
+
+def test_pawns_that_may_move_pulse_and_a_victim_takes_turns_with_the_marker():
+    scene = offering("red=3,20,y,y green=50,y,y,y", 4)
+    calm, bright = Canvas(scene, Scale(3, 2)), Canvas(scene, Scale(3, 2), pulse=True)
+    assert find(calm, "(1)") == find(bright, "(1)") == [CELLS["7"]]
+    assert find(calm, "G1") == find(bright, "(2)") == [CELLS["24"]]
+    assert calm.glyphs[6][12] != bright.glyphs[6][12]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_click_means_every_pawn_that_its_square_shows(size):
+    for rules, seed in (("classic", 1), ("star,no_exact_home,teams", 2)):
+        positions, dice = decisions(rules, seed=seed)
+        for position, die in list(zip(positions, dice, strict=True))[::25]:
+            scene = offering(str(position), die, Rules.parse(rules))
+            canvas = Canvas(scene, size)
+            for offer, end in itertools.product(scene.offers, (0, -1)):
+                x, rows = size.box(cell := offer.cells[end])
+                there = [o.pawn for o in scene.offers if cell in (o.cells[0], o.cells[-1])]
+                assert canvas.meant_at(x, rows[0]) == there
+
+
+def test_a_landing_that_the_cursor_hides_is_not_clicked():
+    scale, position = Scale(3, 2), "red=1,4,20,y green=49,y,y,y"
+    assert Canvas(offering(position, 3), scale).meant_at(*middle(scale, "4")) == [0, 1]
+    assert Canvas(offering(position, 3, cursor=2), scale).meant_at(*middle(scale, "4")) == [1]
+
+
+def test_each_risk_stands_next_to_its_square():
+    risks = {CELLS[name]: share for name, share in (("4", 0.17), ("5", 0.31), ("11", 0.06))}
+    canvas = Canvas(Scene(Rules(), Rules().start().pawns, risks=risks), Scale(3, 2))
+    assert all(math.dist(find(canvas, f"{risks[c]:.0%}")[0], c) == 1 for c in risks)
+
+
+def test_scales():
+    rooms = ((40, 16), (50, 20), (80, 23), (80, 31), (200, 47))
+    assert [Scale.fitting(*room) for room in rooms] == SIZES[:5]

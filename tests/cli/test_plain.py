@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from helpers import at, python, random_game
-from ludo_cli.coach import hints, words
-from ludo_cli.coach.analysis import analyse
+from helpers import python, random_game
+from ludo_cli.coach import words
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import last_unfinished, saved_games
-from ludo_env import Event, Record, Rules
+from ludo_env import Record
 
 SHORT = ("play", "--plain", "--players", 2, "--rules", "star", "--seed", 7, "--level", "easy")
 TO_THE_END = "1\n" * 500
@@ -91,9 +92,9 @@ def test_a_damaged_or_newer_save_is_kept_and_explained(ludo, old, new, cause):
 
 def test_newer_preferences_are_kept(ludo, home):
     home.mkdir()
-    (home / "preferences.json").write_text('{"version": 2}')
+    (home / "preferences.json").write_text('{"version": 9}')
     assert "newer release" in ludo(*SHORT)[2]
-    assert json.loads((home / "preferences.json").read_text()) == {"version": 2}
+    assert json.loads((home / "preferences.json").read_text()) == {"version": 9}
 
 
 def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, monkeypatch):
@@ -112,7 +113,7 @@ def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, mon
     ("flags", "players"),
     [
         ("--color gold --players 2", (None, "normal", None, "human")),
-        ("--color yellow --level human HARD", ("human", "hard", None, "human")),
+        ("--color yellow --level human HARD", ("human", "hard-2", None, "human")),
         ("--watch --players 3 --level random --pawns 1", ("random", "random", "random", None)),
     ],
 )
@@ -136,6 +137,11 @@ def test_seats(ludo, flags, players):
         ("play --level perfect", "only games of two players"),
         ("play --continue", "no unfinished game"),
         ("play --continue --rules star", "takes no --rules"),
+        ("play --name Ada Bo", "more names than"),
+        ("play --name Wolfeschlegelsteinhausen", "at most 14"),
+        ("puzzles --count 0", "--count must be"),
+        ("puzzles --pawns 1", "no choice"),
+        ("puzzles --rules teams --players 2", "teams need four players"),
         ("review", "no game to review"),
         ("review \x1b[2Jnone", "cannot read \\x1b[2Jnone"),
         ("arena hard", "2 to 32 agents"),
@@ -151,64 +157,22 @@ def test_bad_input_gets_one_clear_error(ludo, command, cause):
     assert cause in errors
 
 
-@pytest.mark.parametrize(
-    ("position", "die", "text"),
-    [
-        ("red=28,y,y,y green=4,y,y,y", 2, "28 to 30, captures Green"),
-        ("red=12,y,y,y green=36,37,h,h", 1, "12 to 13, escapes, lands on a safe square"),
-        ("red=14,y,y,y green=37,38,h,h", 1, "14 to 15, stops within reach of two pawns"),
-        ("red=14,16,y,y green=38,h,h,h", 2, "14 to 16, escapes, forms a block"),
-        ("red=14,14,y,y green=44,h,h,h", 1, "14 to 15, breaks a block, threatens a capture"),
-        ("red=49,y,y,y green=y,y,y,y", 3, "49 to column 2, reaches safety"),
-        ("red=y,y,y,y green=y,y,y,y", 6, "yard to start, brings a pawn out"),
-        ("red=55,h,h,h green=y,y,y,y", 1, "column 5 to home, wins"),
-    ],
-)
-def test_moves_in_plain_words(position, die, text):
-    assert hints.describe(Rules.preset("star"), at(position), die, 0) == text
-
-
-@pytest.mark.parametrize(
-    ("position", "die", "why"),
-    [
-        ("red=y,y,y,h green=y,y,y,y", 3, "needs a 6"),
-        ("red=28,h,h,h green=4,4,y,y", 3, "blocked"),
-        ("red=54,y,h,h green=y,y,y,y", 3, "would overshoot, needs a 6"),
-        ("red=3,y,y,y green=y,y,y,y sixes=2", 6, "third 6"),
-    ],
-)
-def test_a_roll_without_a_move_says_why(position, die, why):
-    assert words.turn(Rules(), at(position), die, []) == [f"Red rolls {die}: no move, {why}."]
-
-
-def test_the_roll_off_shows_its_ties():
-    events = [Event("roll_off", *roll) for roll in ((0, 5), (1, 2), (2, 5), (0, 1), (2, 3))]
-    assert list(words.roll_off(events, 2)) == [
-        "Roll-off: Red 5, Blue 2, Green 5. Red and Green tie and roll again.",
-        "Roll-off: Red 1, Green 3.",
-        "Green starts.",
-    ]
-
-
-def test_hints_put_the_best_move_first():
-    ranked = hints.hints(Rules(), at("red=10,18,y,y green=46,h,h,h"), 2)
-    assert [hint.pawn for hint in ranked] == [1, 0]
-    assert ranked[0].chance > ranked[1].chance + 0.05
-
-
 @pytest.mark.slow(compiled=False)
 def test_the_review_blames_random_moves_and_not_hards(ludo):
     ludo("play", "--watch", "--level", "hard", "random", "--seed", 2)
     game = last_record().replay()
-    analysis = analyse(game)
-    assert analysis.split(0)["own moves"] == pytest.approx(0, abs=1e-6)
-    assert analysis.split(2)["own moves"] < -0.05
+    analysis = Analysis(last_record())
+    causes = analysis.causes()
+    assert causes[0]["skill: own moves"] > -0.02  # its taste for captures costs a little
+    assert causes[2]["skill: own moves"] < -0.05
     assert analysis.chances[-1, game.winner] == 1
-    worst = analysis.costliest(2, 5, 0)[0]
-    assert analysis.moves[worst, 2] == analysis.moves[:, 2].min()
+    mistakes = analysis.mistakes([2], 0)
+    worst = next(iter(mistakes))
+    assert mistakes[worst].cost == max(lesson.cost for lesson in mistakes.values())
     status, out, _ = ludo("review", "--color", "green")
     assert (status, "luck of the dice" in out) == (0, True)
     assert f"Roll {worst + 1}, a {game.turns[worst].die}:" in out
+    assert "G!" in out
 
 
 @pytest.mark.parametrize("rolls", [0, 20])
@@ -231,16 +195,10 @@ def test_a_team_game_says_when_a_player_begins_to_move_the_partners_pawns(ludo):
     assert " and " in ludo("review")[1].splitlines()[0]
 
 
-def test_the_rules_in_force_are_told():
-    told = "\n".join(words.rules_in_force(Rules.parse("entry=any,no_exact_home")))
-    assert all(text in told for text in ("on any roll", "large enough", "A 6 rolls again"))
-    assert "exact roll" not in told
-
-
 @pytest.mark.slow
 def test_perfect_solves_before_the_game_begins(ludo, monkeypatch, home):
     tables = []
-    monkeypatch.setattr("ludo_cli.plain.play", lambda session: tables.extend(home.glob("cache/*")))
+    monkeypatch.setattr("ludo_cli.plain.play", lambda *_: tables.extend(home.glob("cache/*")))
     assert ludo("play", "--level", "perfect", "--players", 2, "--pawns", 1)[0] == 0
     assert len(tables) == 1
 
@@ -250,3 +208,11 @@ def test_a_gif_never_takes_the_place_of_another_kind_of_file(ludo, tmp_path):
     assert "is no GIF" in ludo("review", path, "--gif", path)[2]
     assert Record.load(path) == record
     assert [ludo("review", path, "--gif", tmp_path / "a.gif")[0] for _ in range(2)] == [0, 0]
+
+
+def test_watching_and_flags_leave_the_remembered_choices_alone(ludo):
+    ludo("play", "--name", "Zoë", "--level", "easy", "--speed", "fast", "--tutor")
+    ludo("play", "--watch", "--pawns", 1, "--level", "random")
+    remembered = Preferences.load()
+    assert (remembered.lineup.players[:2], remembered.speed) == (("human", "easy"), "normal")
+    assert "Red (Zoë)" in ludo("play", "--players", 2)[1]

@@ -6,244 +6,288 @@ import time
 import wave
 
 import pytest
-from textual.widgets import Checkbox, Input, Select
 
-from helpers import at
 from ludo_cli.screen import sound
 from ludo_cli.screen.app import LudoApp
-from ludo_cli.screen.dialogs import EndDialog, ReviewDialog
-from ludo_cli.screen.game import GameScreen
 from ludo_cli.screen.log import GameLog
-from ludo_cli.screen.start import StartScreen
 from ludo_cli.session.lineup import Lineup
-from ludo_cli.session.preferences import Preferences
-from ludo_cli.session.saves import Slot, saved_games
+from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.saves import saved_games
 from ludo_cli.session.session import Session
-from ludo_env import AgentError, Game, Record, Rules
+from ludo_env import AgentError, Record, Rules
+from piloting import (
+    app_at,
+    asked,
+    asking,
+    click_square,
+    click_text,
+    sees,
+    shown,
+    text_of,
+    until,
+)
 
-CHOICE = "red=y,8,17,53 green=49,3,3,y"
-
-
-def app_at(position=CHOICE, die=6, speed="instant", green="random"):
-    game = Game("star", seed=1, position=at(position))
-    if die:
-        game.roll(die)
-    return LudoApp(Preferences(speed=speed), Session(game, {0: "human", 2: green}, Slot()))
-
-
-def shown(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
-
-
-def asking(app):
-    return isinstance(app.screen, GameScreen) and app.screen.flow.asking
-
-
-async def click_text(pilot, text):
-    rows = shown(pilot.app).splitlines()
-    y = next(y for y, row in enumerate(rows) if text in row)
-    await pilot.click(offset=(rows[y].index(text), y))
+OVERLAP = "red=1,4,20,y green=49,y,y,y"
 
 
 @pytest.mark.parametrize("mouse", [False, True], ids=["keyboard", "mouse"])
 @pytest.mark.slow(compiled=False)
 async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
-    preferences = Preferences(speed="instant")
-    session = Session.new(
-        Lineup(Rules.preset("star", pawns=2), 0, ("human", "easy")), preferences, 3
-    )
+    preferences, rules = Preferences(speed="instant"), Rules.preset("star", pawns=2)
+    session = Session.new(Lineup(rules, 0, ("human", "easy")), preferences, 3)
     app, moves = LudoApp(preferences, session), 0
     async with app.run_test(size=(80, 24)) as pilot:
         while True:
-            await until(lambda: asking(app) or isinstance(app.screen, EndDialog))
-            if not asking(app):
+            await until(lambda: asking(app))
+            if asking(app) == "end":
                 break
             if asking(app) == "roll":
-                await (pilot.click("#die") if mouse else pilot.press("space"))
+                await (pilot.click("#roll") if mouse else pilot.press("space"))
                 continue
-            pawn, board, moves = session.choices()[-1], app.screen.board, moves + 1
-            row, col = next(cell for cell, own in board.canvas.targets.items() if own == pawn)
-            turn = len(session.game.turns)
-            await (
-                pilot.click("#squares", (3 * col + 1, row)) if mouse else pilot.press(str(pawn + 1))
-            )
+            pawn, turn, moves = app.screen.choice.pawns[-1], len(session.game.turns), moves + 1
+            line = f" {pawn + 1}  {app.screen.choice.describe(pawn, False)[:4]}"
+            await (click_text(pilot, line) if mouse else pilot.press("left", "enter"))
             await until(lambda: len(session.game.turns) > turn)  # noqa: B023
             assert session.game.turns[turn].pawn == pawn
-        await pilot.pause()
         assert moves > 3
-        assert f"1st  {session.title(session.game.winner)}" in shown(app)
+        await sees(app, f"1st  {session.cast.who(session.game.winner)}")
         assert Record.load(saved_games("finished")[0]).replay().events == session.game.events
-        log = app.screen_stack[-2].query_one(GameLog).entries
-        assert sum(" rolls " in line.plain for line in log) == len(session.game.turns)
+        log = app.screen.query_one(GameLog).entries
+        assert sum(":" in line.plain for line in log[2:]) == len(session.game.turns)
 
-        await (pilot.click("#review") if mouse else pilot.press("v"))
-        await until(
-            lambda: isinstance(app.screen, ReviewDialog) and "luck" in app.screen.text.plain
+        await (click_text(pilot, "review") if mouse else pilot.press("v"))
+        await sees(app, "Review: roll 1 of")
+        await (click_text(pilot, "quit") if mouse else pilot.press("escape"))
+        await (click_text(pilot, "rematch") if mouse else pilot.press("r"))
+        await asked(pilot, "roll")
+        assert (app.session.cast, app.session.game.winner) == (session.cast, None)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (40, 24)])
+async def test_the_end_leaves_the_board_in_view_explains_the_ranks_and_closes(size):
+    app = app_at("red=55,h,h,h blue=h,y,y,y green=50,50,50,50", 1)
+    async with app.run_test(size=size) as pilot:
+        await asked(pilot, "end")
+        await sees(
+            app, "1st Red 4 home 2nd Blue 1 home, 171 to go 3rd Green 0 home, 24 to go", "#panel"
         )
-        await pilot.press("escape")
-        await (pilot.click("#rematch") if mouse else pilot.press("r"))
-        await until(lambda: asking(app))
-        assert app.session.players == session.players
-        assert app.session.game.winner is None
+        assert all(text in shown(app) for text in ("R⁴", "G⁴", "pawns home, then squares", "wins!"))
+        await pilot.press("space", "escape")
+        assert "2nd" not in shown(app)
+        await pilot.press("n")
+        await sees(app, "New game")
+        assert len(app.screen_stack) == 2
 
 
-@pytest.mark.slow(compiled=False)
-async def test_the_start_screen_sets_up_a_game_and_remembers_it():
-    app = LudoApp(Preferences(speed="instant"))
-    async with app.run_test(size=(80, 24)) as pilot:
-        assert "Continue" not in shown(app)
-        for name, value in {
-            "count": 3,
-            "color": 3,
-            "seat1": "human",
-            "seat2": "own",
-            "preset": "open",
-            "pawns": 3,
-        }.items():
-            app.screen.query_one(f"#{name}", Select).value = value
-            await pilot.pause()
-        await pilot.click("#blocks")
+async def test_a_click_on_a_pawn_under_a_marker_asks():
+    app = app_at(OVERLAP, 3, "classic")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await click_square(pilot, 4)
+        await sees(app, "could mean pawn 1 or 2", "#message")
+        await click_square(pilot, -1, 3)
+        await sees(app, "Pawn 4 cannot move: leaving the yard needs a 6.", "#message")
+        assert not app.session.game.turns
+        await click_square(pilot, 7)
+        await until(lambda: app.session.game.turns)
+        assert app.session.game.turns[0].pawn == 1
+
+
+async def test_the_cursor_shows_one_landing_at_a_time_and_enter_plays_it():
+    app = app_at(OVERLAP, 3, "classic")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        landings = []
+        for key in ("tab", "right", "down", "tab", "shift+tab", "up"):
+            await pilot.press(key)
+            landings += [route.target for route in app.screen.board.scene.landings]
+        assert landings == [4, 7, 23, 4, 23, 7]
+        assert "▸2" in text_of(app, "#panel")
+        assert "(2)" in shown(app)
+        await pilot.press("space")
+        assert not app.session.game.turns
+        await pilot.press("enter")
+        await asked(pilot, "roll")
+        assert app.session.game.turns[0].pawn == 1
+
+
+@pytest.mark.parametrize("target", ["#roll", "#die", "Board"])
+async def test_quick_clicks_all_count(target):
+    app = app_at("red=y,y,y,y green=y,y,y,y", None)
+    async with app.run_test() as pilot:
+        await asked(pilot, "roll")
+        rolls = []
+        app.screen.action_roll = lambda: rolls.append(1)
+        await pilot.click(target, times=3)
         await pilot.pause()
-        assert app.screen.query_one("#preset", Select).value == "custom"
-        app.screen.query_one("#own2", Input).value = "[b]hrad"
-        await pilot.click("#begin")
-        await pilot.pause(0.3)
-        assert "unknown agent '[b]hrad'" in shown(app)
-        app.screen.query_one("#own2", Input).value = "heuristic"
-        await pilot.click("#begin")
-        await until(lambda: asking(app))
-        assert app.session.players == {3: "human", 0: "human", 1: "heuristic"}
-        assert app.session.game.rules == Rules.parse("open,blocks,pawns=3")
+        assert len(rolls) == 3
+
+
+async def test_space_skips_the_wait_for_the_next_turn(monkeypatch):
+    monkeypatch.setitem(SPEEDS, "slow", 1000)
+    app = app_at(speed="slow")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await pilot.press("2")
+        assert app.screen.board.scene.pawns[0][1] == 9
+        await pilot.press("space")
+        await asked(pilot, "roll")
+        assert not app.screen.flow.hurried.is_set()
+
+
+async def test_auto_roll_asks_only_for_moves():
+    app = app_at(die=None)
+    async with app.run_test() as pilot:
+        await asked(pilot, "roll")
+        await pilot.press("a")
+        for _ in range(3):
+            await asked(pilot, "move")
+            await pilot.press("tab", "enter")
+    assert Preferences.load().auto_roll
+
+
+async def test_a_capture_is_a_moment_and_its_move_stays_marked():
+    app, scenes = app_at(), []
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        show = app.screen.board.show
+        app.screen.board.show = lambda scene: (scenes.append(scene), show(scene))
+        await pilot.press("3")
+        await asked(pilot, "roll")
+        assert [scene.burst for scene in scenes if scene.burst] == [((6, 14), "capture")]
+        assert "✶ Red rolls 6: captures green! A 6 rolls again." in text_of(app, "#message")
+        assert "→  →  → ★→  → ▐R3" in shown(app)
+
+
+async def test_the_log_follows_the_game_after_it_was_scrolled():
+    app = app_at(die=None)
+    async with app.run_test() as pilot:
+        await asked(pilot, "roll")
+        log = app.screen.query_one(GameLog)
+        while log.max_scroll_y < 3 or asking(app) != "roll":
+            await pilot.press(*(["space"] if asking(app) == "roll" else ["tab", "enter"]))
+            await until(lambda: asking(app))
+        await pilot.pause()
+        await pilot.press("up")
+        await until(lambda: log.scroll_y < log.max_scroll_y)
+        entries = len(log.entries)
         await pilot.press("space")
         await until(lambda: asking(app))
-        events = app.session.game.events
-        await pilot.press("q")
+        await pilot.press(*["tab", "enter"] * (asking(app) == "move"))
+        await until(lambda: len(log.entries) > entries and log.scroll_y == log.max_scroll_y)
 
-    app = LudoApp(Preferences.load())
+
+@pytest.mark.parametrize("alone", [False, True])
+async def test_a_pause_shows_on_your_own_turn_and_a_move_ends_it(alone):
+    app = app_at()
+    async with app.run_test(size=(80, 24)) as pilot:
+        await asked(pilot, "move")
+        await pilot.press(*"b" * alone, "p")
+        assert "PAUSED" in shown(app)
+        await pilot.press("2")
+        await asked(pilot, "roll")
+        assert "PAUSED" not in shown(app)
+
+
+async def test_every_key_is_answered_at_40_by_24(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    app = app_at()
     async with app.run_test(size=(40, 24)) as pilot:
-        assert app.screen.query_one("#blocks", Checkbox).value
-        assert app.screen.query_one("#color", Select).value == 3
-        await pilot.press("enter")
-        await until(lambda: asking(app))
-        assert app.session.game.events == events
-        await pilot.press("n")
-        await until(lambda: isinstance(app.screen, StartScreen))
-        assert app.screen.saved
-
-
-async def test_house_rules_and_a_partner_from_the_start_screen():
-    app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
-    async with app.run_test(size=(40, 24)) as pilot:
-        await pilot.click("#teams")
-        await pilot.click("#exact_home")
-        app.screen.query_one("#entry", Select).value = "any"
-        await pilot.pause()
-        assert "Partner" in shown(app)
-        await pilot.click("#begin")
-        await until(lambda: asking(app))
-        assert str(app.session.game.rules) == "classic,entry=any,no_exact_home,teams"
+        await asked(pilot, "move")
+        for key, answer in {
+            "4": "Pawn 4 cannot move: home needs an exact 3.",
+            "space": "Pick a pawn",
+            "h": "best move first",
+            "d": "Danger on",
+            "t": "Tutor on",
+            "a": "Auto-roll on",
+            "c": "Chances on",
+            "s": "Speed: slow",
+            "m": "No sound",
+            "b": "as large as this window allows",
+        }.items():
+            await pilot.press(key)
+            await sees(app, answer, "#message")
 
 
 async def test_a_finished_player_clicks_the_partners_pawns():
-    position = at("red=h,h,h,h blue=y,y,y,y green=3,9,y,y yellow=y,y,y,y turn=red teams")
-    (game := Game("teams", position=position)).roll(2)
-    players = dict(enumerate(["human", "easy", "easy", "easy"]))
-    app = LudoApp(Preferences(speed="instant"), Session(game, players, Slot()))
+    app = app_at("red=h,h,h,h blue=y,y,y,y green=3,9,y,y yellow=y,y,y,y turn=red teams", 2, "teams")
     async with app.run_test() as pilot:
-        await until(lambda: asking(app))
+        await asked(pilot, "move")
         await click_text(pilot, "G2")
-        await until(lambda: game.turns)
-        assert (game.events[1].owner, game.events[1].target) == (2, 11)
+        await until(lambda: app.session.game.turns)
+        assert (app.session.game.events[1].owner, app.session.game.events[1].target) == (2, 11)
 
 
 async def test_keys_count_where_events_have_another_clock(monkeypatch):
     monkeypatch.setattr("textual._time.get_time", lambda: time.monotonic() - 1000)  # as on Windows
     app = app_at()
     async with app.run_test() as pilot:
-        await until(lambda: asking(app))
+        await asked(pilot, "move")
         await pilot.press("2")
         await pilot.pause()
         assert app.session.game.turns
 
 
 @pytest.mark.slow(compiled=False)
-async def test_older_games_can_be_continued(ludo):
-    for rules in ("open", "star"):
-        ludo("play", "--rules", rules, "--seed", 1)
-    app = LudoApp(Preferences(speed="instant"))
-    async with app.run_test(size=(40, 24)) as pilot:
-        assert "4 players, star" in shown(app)
-        await pilot.click("#older")
-        await pilot.click("#continue")
-        await until(lambda: asking(app))
-        assert app.session.game.rules == Rules.preset("open")
-
-
-@pytest.mark.slow(compiled=False)
-async def test_a_game_that_ends_behind_the_rules_still_offers_a_new_one():
-    app = app_at("red=55,h,h,h green=y,y,y,y", 1, "fast")
-    async with app.run_test() as pilot:
-        app.screen.action_rules()
-        await until(lambda: isinstance(app.screen, EndDialog))
-        await pilot.press("n")
-        await until(lambda: isinstance(app.screen, StartScreen))
-        assert len(app.screen_stack) == 2
-
-
-@pytest.mark.slow(compiled=False)
 async def test_it_survives_resizing_and_always_shows_the_board_and_the_moves():
     app = app_at()
     async with app.run_test() as pilot:
-        for size, cell in {
-            (80, 24): (3, 1),
-            (40, 24): (2, 1),
+        for size, scale in {
+            (40, 24): (2, 2),
             (20, 8): None,
-            (50, 50): (3, 1),
-            (160, 55): (6, 3),
+            (50, 50): (3, 2),
+            (100, 30): (4, 3),
+            (160, 55): (6, 6),
+            (80, 24): (3, 2),
         }.items():
             await pilot.resize_terminal(*size)
             await pilot.pause(0.05)
-            if cell:
-                assert app.screen.board.cell == cell
-                assert app.screen.region.contains_region(app.screen.query_one("#squares").region)
-                assert all(text in shown(app) for text in ("Red (you)", "R4", "17 to 23", "q quit"))
-        await pilot.resize_terminal(80, 33)
+            if scale:
+                assert app.screen.board.scale == scale
+                assert app.screen.region.contains_region(app.screen.board.region)
+                for text in ("Red (you)", "R4", "captures green", "q quit", "Roll"):
+                    await sees(app, text)
         await pilot.press("b")
-        assert app.screen.board.cell == (4, 2)
-        assert "17 to 23" not in shown(app)
+        assert app.screen.board.region.size == (60, 23)
+        assert app.screen.region.contains_region(app.screen.board.region)
+        await pilot.press("4")
+        await sees(app, "cannot move")
 
 
 async def test_hints_chances_rules_and_a_click_on_a_move():
     app = app_at()
     async with app.run_test(size=(100, 24)) as pilot:
-        await pilot.press("4")
-        assert "Pawn 4 cannot move: would overshoot" in shown(app)
         await click_text(pilot, "hint")
         await pilot.press("c")
-        await pilot.pause()
-        assert "% 17 to 23, captures Green" in shown(app)
+        await sees(app, "% captures green")
         assert "%" in shown(app).split("▏")[1]
         await pilot.press("question_mark")
-        assert "Capture bonus" in shown(app)
+        await sees(app, "Ludo is a race")
+        assert "A safe square" in shown(app)
         await pilot.press("escape")
-        app.clear_notifications()
-        await click_text(pilot, "17 to 23")
+        await click_text(pilot, "captures green")
         await until(lambda: app.session.game.turns)
         assert app.session.game.turns[0].pawn == 2
     assert Preferences.load().chances
+
+
+async def test_the_danger_overlay():
+    app = app_at("red=30,45,y,y green=1,h,h,h", 1, "classic,no_six_bonus")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        assert "%" not in shown(app)
+        await pilot.press("d")
+        assert text_of(app, "Board").count("0%") == 2
+        assert text_of(app, "Board").count("17%") == 2
+        assert "25 from home, 17% risk" in text_of(app, "#panel")
 
 
 async def test_pawns_walk_and_keys_meanwhile_play_nothing(monkeypatch):
     gate, steps = asyncio.Event(), []
     app = app_at(speed="slow")
     async with app.run_test() as pilot:
-        await until(lambda: asking(app))
+        await asked(pilot, "move")
         screen = app.screen
 
         async def pause(seconds):
@@ -251,33 +295,33 @@ async def test_pawns_walk_and_keys_meanwhile_play_nothing(monkeypatch):
             await gate.wait()
 
         monkeypatch.setattr(screen.flow, "_pause", pause)
-        await pilot.press("2", "space", "1", "enter", "3")
+        await pilot.press("2", "1", "3")
         early = time.monotonic()
         gate.set()
-        await until(lambda: asking(app))
-        screen.flow.answer("roll", early)  # a key that waited in the queue
-        await pilot.pause()
+        await asked(pilot, "roll")
         assert steps[:6] == [9, 10, 11, 12, 13, 14]
-        assert (len(app.session.game.turns), app.session.game.die, asking(app)) == (1, None, "roll")
+        await pilot.press("space")
+        await asked(pilot, "move")
+        screen.pressed_at = early  # a key that waited in the queue
+        screen.action_pawn(1)
+        await pilot.pause()
+        assert (len(app.session.game.turns), asking(app)) == (1, "move")
 
 
 async def test_the_screen_answers_while_a_bot_thinks_and_reports_its_failure():
-    app, thinking, release = (
-        app_at("red=y,y,y,y green=1,9,y,y turn=green", 2),
-        threading.Event(),
-        threading.Event(),
-    )
+    app = app_at("red=y,y,y,y green=1,9,y,y turn=green", 2)
+    thinking, release = threading.Event(), threading.Event()
 
     def slow():
         thinking.set()
         release.wait(30)
         raise AgentError("agent 'slow' raised")
 
-    app.session.bot_move = slow
+    app.first.bot_move = slow
     async with app.run_test() as pilot:
         await until(thinking.is_set)
         await pilot.press("question_mark")
-        assert "Advice" in shown(app)
+        await sees(app, "The aim")
         release.set()
         await until(lambda: app.return_value)
     assert str(app.return_value) == "agent 'slow' raised"
@@ -287,29 +331,53 @@ async def test_a_disk_that_cannot_be_written_gives_a_warning(home):
     home.touch()
     app = app_at()
     async with app.run_test() as pilot:
+        await asked(pilot, "move")
         await pilot.press("2")
-        await until(lambda: asking(app) == "roll")
-        await pilot.pause()
+        await asked(pilot, "roll")
         assert ["cannot be saved" in note.message for note in app._notifications] == [True]
 
 
-async def test_sound_is_off_at_first_and_a_key_turns_it_on(monkeypatch):
-    played = []
-    monkeypatch.setattr(sound.Speaker, "play", lambda self, name: played.append(name))
-    for keys, expected in ((["3"], set()), (["m", "3", "space"], {"move", "capture", "roll"})):
-        app = app_at()
-        async with app.run_test() as pilot:
-            await pilot.press(*keys)
-            await until(lambda: asking(app))  # noqa: B023
-        assert expected <= set(played) and bool(played) == bool(expected)
+@pytest.fixture
+def players(tmp_path, monkeypatch):
+    """Put programs that play sound on the path, each with its exit status. Gives their log."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def install(**statuses):
+        for name, status in statuses.items():
+            (tmp_path / name).write_text(f"#!/bin/sh\necho $0 $1 >> {tmp_path}/log\nexit {status}")
+            (tmp_path / name).chmod(0o755)
+        (tmp_path / "log").touch()
+        return tmp_path / "log"
+
+    return install
 
 
-def test_sounds_are_wav_files_and_silent_without_a_player(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    speaker = sound.Speaker()
+@pytest.mark.parametrize(
+    ("statuses", "works"), [({}, False), ({"aplay": 1}, False), ({"paplay": 1, "aplay": 0}, True)]
+)
+async def test_sound_is_on_only_where_something_plays_it(players, statuses, works):
+    log, app = players(**statuses), app_at()
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await pilot.press("m")
+        await sees(app, "Sound on." if works else "No sound")
+        assert app.screen.keys()["m"].is_on == Preferences.load().sound == works
+        await pilot.press("3")
+        await asked(pilot, "roll")
+        await until(lambda: ("capture.wav" in log.read_text()) == works)
+
+
+async def test_sound_is_off_at_first(players):
+    log, app = players(aplay=0), app_at()
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await pilot.press("3")
+        await asked(pilot, "roll")
+        assert (app.screen.speaker._playing, log.read_text()) == ([], "")
+
+
+def test_sounds_are_wav_files(tmp_path):
     for name in sound.TUNES:
-        speaker.play(name)
         sound.write_tune(name, tmp_path / "a.wav")
         with wave.open(str(tmp_path / "a.wav")) as file:
             assert any(file.readframes(500))
-    speaker.close()

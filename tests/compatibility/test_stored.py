@@ -1,4 +1,4 @@
-"""What users stored with a release opens, whole. Every file in `stored/` was written by one."""
+"""What users stored with a release opens, whole. Each file in `stored/` has its version."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ import pytest
 from helpers import FIXTURES, at
 from ludo_agents import load, solve
 from ludo_agents.solver import solutions
+from ludo_cli.coach.puzzles import Drill
 from ludo_cli.session.preferences import Preferences
 from ludo_env import Record, Rules
 from ludo_train import Settings, run, train
@@ -55,6 +56,33 @@ def test_version_1_of_the_preferences(home):
         "fast",
         True,
     )
+
+
+def test_version_2_of_the_record():
+    record = Record.parse(text := (FIXTURES / "record-2.ludo").read_text())
+    assert (record.names[0], record.helped, record.taken_back) == ("Ada", True, ((0, 0),))
+    assert (record.players[2], str(record)) == ("hard-2", text)
+
+
+def test_version_2_of_the_preferences_and_1_of_the_puzzles(home):
+    home.mkdir()
+    shutil.copy(FIXTURES / "preferences-2.json", home / "preferences.json")
+    shutil.copy(FIXTURES / "puzzles-1.json", home / "puzzles.json")
+    stored = Preferences.load()
+    assert (stored.lineup.names_by_seat(), stored.tutor, stored.danger) == ({0: "Ada"}, True, False)
+    key = "classic; red=10,18,y,y green=46,h,h,h turn=red sixes=0; 2"
+    assert Drill(Rules(), 2).streaks == {key: 1}
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.slow
+def test_later_versions_of_weights_and_runs(version, tmp_path):
+    folder = shutil.copytree(FIXTURES / f"run-{version}", tmp_path / "run")
+    for rules, position, chances in json.loads((folder / "chances.json").read_text()):
+        found = load(folder).win_chances(rules, [at(position)])[0]
+        assert found == pytest.approx(chances, abs=1e-5)
+    before = run.read_checkpoint(folder).counters
+    assert train(folder, {"games": before.games + 1}, resume=True)["updates"] > before.updates
 
 
 def test_a_saved_game_goes_on_as_it_would_have(home, ludo):

@@ -1,54 +1,87 @@
-"""A game as Hard sees it: the chances at every roll, and what dice and moves did to them."""
+"""A game as Hard sees it: what each choice cost, and what the dice did."""
 
-from dataclasses import dataclass
+import functools
+from collections.abc import Collection
 
 import numpy as np
 
-from ludo_agents.value.search import every_face
-from ludo_cli.coach.hints import judge
-from ludo_env import Game
-from ludo_env.batch import States
+from ludo_agents.value.search import Moves, every_face
+from ludo_cli.coach.hints import Choice, judge
+from ludo_cli.coach.tutor import Lesson
+from ludo_env import Record
+from ludo_env.engine import core
+from ludo_env.engine.position import from_state
+from ludo_env.engine.record import passed_states
+from ludo_env.envs.states import States, from_rows
 from ludo_env.support.jit import Array
 
 
-@dataclass(frozen=True)
+def _batch(states: list[list[int]]) -> States:
+    rows = np.zeros((len(states), core.ROLLED_SIZE), np.int64)
+    rows[:, : core.STATE_SIZE] = np.reshape(states, (-1, core.STATE_SIZE))
+    return from_rows(rows)
+
+
 class Analysis:
-    """Arrays have a row for each roll and a column for each seat."""
+    """Each method judges only the positions that it needs, since the game is interpreted."""
 
-    chances: Array  # before each roll, and at the end
-    luck: Array  # what the die changed, with the best move
-    moves: Array  # what the move changed, against the best one
-    best: Array  # the best pawn for each roll
-    movers: Array
+    def __init__(self, record: Record) -> None:
+        self.record, self.states = record, passed_states(record)
+        self.dice = [*(die for _, die, _ in record.rolls), record.die or 0]
 
-    def split(self, seat: int) -> dict[str, float]:
-        """The change in a seat's chance from start to end, by its cause. The parts add up."""
-        own = self.movers == seat
-        parts = {
-            "luck": self.luck[:, seat].sum(),
-            "own moves": self.moves[own, seat].sum(),
-            "others' moves": self.moves[~own, seat].sum(),
-        }
-        parts["unexplained"] = self.chances[-1, seat] - self.chances[0, seat] - sum(parts.values())
-        return {cause: float(change) for cause, change in parts.items()}
+    @functools.cached_property
+    def chances(self) -> Array:
+        """(rolls + 1, 4): each seat's chance before each roll, and at the end."""
+        return judge().values(_batch(self.states))
 
-    def costliest(self, seat: int, count: int, least: float) -> list[int]:
-        costs = np.where(self.movers == seat, -self.moves[:, seat], 0)
+    def choices(self, seats: Collection[int]) -> list[tuple[int, int]]:
+        """The number and the pawn of each roll that gave one of these seats a choice."""
         return [
-            int(roll) for roll in np.argsort(-costs, kind="stable")[:count] if costs[roll] >= least
+            (roll, pawn)
+            for roll, (seat, die, pawn) in enumerate(self.record.rolls)
+            if seat in seats
+            and pawn is not None
+            and not core.only_move(self.states[roll], core.legal_pawns(self.states[roll], die))
         ]
 
+    def costs(self, moves: list[tuple[int, int]]) -> tuple[Array, Array]:
+        """The win chance that each move gave away, and what a pawn picked blindly would have."""
+        if not moves:
+            return np.zeros(0), np.zeros(0)
+        rolls, pawns = zip(*moves, strict=True)
+        rolled = _batch([self.states[roll] for roll in rolls]).roll([self.dice[r] for r in rolls])
+        chances = Moves(judge().values, rolled).by_pawn()
+        best = np.nanmax(chances, axis=1)
+        return best - chances[np.arange(len(moves)), pawns], best - np.nanmean(chances, axis=1)
 
-def analyse(game: Game) -> Analysis:
-    evaluator = judge().values
-    states = States.of(game.rules, [*(turn.position for turn in game.turns), game.position])
-    pawns, values = every_face(evaluator, states)
-    rolls, faces = np.arange(len(game.turns)), np.array([turn.die - 1 for turn in game.turns], int)
-    chances, after_best = values.mean(axis=1), values[rolls, faces]
-    return Analysis(
-        chances,
-        after_best - chances[:-1],
-        evaluator(states[1:]) - after_best,
-        pawns[rolls, faces],
-        np.array([turn.position.turn for turn in game.turns], int),
-    )
+    def lesson(self, roll: int, pawn: int) -> Lesson:
+        return Lesson(
+            Choice(self.record.rules, from_state(self.states[roll]), self.dice[roll]), pawn
+        )
+
+    def mistakes(self, seats: Collection[int], least: float) -> dict[int, Lesson]:
+        """By roll, the costliest first."""
+        moves = self.choices(seats)
+        costs, _ = self.costs(moves)
+        worst = (
+            moves[index] for index in np.argsort(-costs, kind="stable") if costs[index] >= least
+        )
+        return {roll: self.lesson(roll, pawn) for roll, pawn in worst}
+
+    def causes(self) -> dict[int, dict[str, float]]:
+        """For each seat, the change in its chance from start to end, in parts that add up."""
+        chances = self.chances
+        _, values = every_face(judge().values, _batch(self.states[:-1] or self.states))
+        rolls = np.arange(len(self.record.rolls))
+        after_best = values[rolls, np.array(self.dice[:-1], int) - 1]
+        luck, moves = after_best - values.mean(axis=1)[rolls], chances[1:] - after_best
+        movers, found = np.array([seat for seat, _, _ in self.record.rolls]), {}
+        for seat in self.record.start.seats:
+            parts = {
+                "luck of the dice": luck[:, seat].sum(),
+                "skill: own moves": moves[movers == seat, seat].sum(),
+                "others' moves": moves[movers != seat, seat].sum(),
+            }
+            parts["unexplained"] = chances[-1, seat] - chances[0, seat] - sum(parts.values())
+            found[seat] = {cause: float(change) for cause, change in parts.items()}
+        return found

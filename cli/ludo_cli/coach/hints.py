@@ -1,58 +1,84 @@
-"""Hints: what each move does, and what Hard thinks it is worth."""
+"""A roll that leaves a choice: what each move is worth, and how risky it is."""
 
 import functools
-from typing import NamedTuple
+import math
+from dataclasses import dataclass
 
 from ludo_agents import ValueAgent
 from ludo_agents.players.catalog import shipped
 from ludo_cli.coach import words
 from ludo_env import Position, Rules
-from ludo_env.engine.moves import story
+from ludo_env.engine import core, threats
+from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state, distinct_moves
-
-NUMBERS = ("no", "one", "two", "three", "four")
-
-
-class Hint(NamedTuple):
-    pawn: int
-    chance: float
-    text: str
+from ludo_env.support.jit import Array
 
 
 @functools.cache
 def judge() -> ValueAgent:
+    """Only its chances are used, and they know nothing of its taste for captures."""
     return shipped("hard")
 
 
-def _count(number: int) -> str:
-    return f"{NUMBERS[number] if number < len(NUMBERS) else number} pawn{'s' * (number > 1)}"
+@functools.lru_cache(maxsize=4)
+def win_chances(rules: Rules, position: Position) -> Array:
+    chances: Array = judge().win_chances(rules, [position])[0]
+    return chances
 
 
-def describe(rules: Rules, position: Position, die: int, pawn: int, fully: bool = True) -> str:
-    """A legal move: where it goes, and what it does. Not `fully`, only whom it captures."""
-    told = story(checked_state(rules, position), die, pawn)
-    move, victims = told.move, dict.fromkeys(words.name(seat) for seat, _ in told.victims)
-    effects = {
-        "wins": told.wins,
-        f"captures {' and '.join(victims)}": victims,
-        "brings a pawn out": move.comes_out,
-        "escapes": told.attackers_before and not told.attackers_after,
-        "reaches safety": move.leaves_track and not move.comes_home,
-        "forms a block": told.forms_block,
-        "breaks a block": told.breaks_block,
-        "lands on a safe square": move.lands_safe and not move.comes_out,
-        "threatens a capture": told.threatens,
-        f"stops within reach of {_count(told.attackers_after)}": told.attackers_after,
-    }
-    done = [text for text, does in effects.items() if does and (fully or text.startswith("capt"))]
-    return ", ".join([words.way(move.origin, move.target), *done])
+@functools.lru_cache(maxsize=4)
+def risks(rules: Rules, position: Position, seat: int) -> list[float]:
+    return threats.risks(checked_state(rules, position), seat)
 
 
-def hints(rules: Rules, position: Position, die: int) -> list[Hint]:
-    """The different legal moves, best first."""
-    chances = judge().move_chances(rules, [position], [die])[0]
-    pawns = distinct_moves(rules, position, die)
-    ranked = sorted(pawns, key=lambda pawn: -chances[pawn])
-    return [
-        Hint(pawn, float(chances[pawn]), describe(rules, position, die, pawn)) for pawn in ranked
-    ]
+@dataclass(frozen=True)
+class Choice:
+    rules: Rules
+    position: Position
+    die: int
+
+    @functools.cached_property
+    def pawns(self) -> list[int]:
+        """A legal pawn for each different move."""
+        return distinct_moves(self.rules, self.position, self.die)
+
+    @functools.cached_property
+    def stories(self) -> dict[int, Story]:
+        """For every legal pawn."""
+        legal = self.rules.legal_moves(self.position, self.die)
+        state = checked_state(self.rules, self.position)
+        return {pawn: story(state, self.die, pawn) for pawn in legal}
+
+    @functools.cached_property
+    def chances(self) -> dict[int, float]:
+        """The mover's chance to win after each legal pawn's move."""
+        found = judge().move_chances(self.rules, [self.position], [self.die])[0].tolist()
+        return {pawn: chance for pawn, chance in enumerate(found) if not math.isnan(chance)}
+
+    @property
+    def ranked(self) -> list[int]:
+        return sorted(self.pawns, key=lambda pawn: -self.chances[pawn])
+
+    @property
+    def best(self) -> int:
+        return self.ranked[0]
+
+    def cost(self, pawn: int) -> float:
+        return self.chances[self.best] - self.chances[pawn]
+
+    def first_alike(self, pawn: int) -> int:
+        """The item of `pawns` that makes the same move."""
+        origin = self.stories[pawn].move.origin
+        return next(other for other in self.pawns if self.stories[other].move.origin == origin)
+
+    def describe(self, pawn: int, fully: bool = True) -> str:
+        return words.describe(self.rules, self.position, self.die, pawn, fully)
+
+    @functools.cached_property
+    def risks_after(self) -> dict[int, list[float]]:
+        """After each legal pawn's move: the chance of being hit for each of its owner's pawns."""
+        found = {}
+        for pawn, told in self.stories.items():
+            core.play(state := checked_state(self.rules, self.position), self.die, pawn)
+            found[pawn] = threats.risks(state, told.owner)
+        return found

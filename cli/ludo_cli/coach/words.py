@@ -1,41 +1,143 @@
-"""A game's events and rules in plain words."""
+"""Moves and rolls in a player's words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
+from ludo_cli.session.cast import Cast
 from ludo_env import COLORS, Event, Game, Position, Rules
-from ludo_env.engine.board import HOME, LAST, YARD
+from ludo_env.engine import core
+from ludo_env.engine.board import HOME, LAST, square_of
+from ludo_env.engine.game import Turn
+from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state, obstacle
-from ludo_env.engine.switches import SWITCHES
 
 PLACES = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
-BASICS = (
-    "Bring all your pawns round the track and up your column to home. The first to do so wins.",
-    "If you can move, you must.",
-    "Landing on opponents sends them back to their yards.",
-)
+NUMBERS = ("no", "one", "two", "three", "four")
+TAKEN_BACK = "Taken back. The game is marked as helped."
+
+
+class Line(NamedTuple):
+    text: str
+    moment: str = ""  # "capture" or "homecoming"
 
 
 def name(seat: int) -> str:
     return COLORS[seat].title()
 
 
-def place(progress: int) -> str:
-    """Track squares count from a player's own start square."""
-    if LAST < progress < HOME:
-        return f"column {progress - LAST}"
-    return {YARD: "yard", 0: "start", HOME: "home"}.get(progress, str(progress))
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *others, final = items
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
-def way(origin: int | None, target: int | None) -> str:
-    assert origin is not None and target is not None
-    return f"{place(origin)} to {place(target)}"
+def count(number: int, thing: str) -> str:
+    return f"{NUMBERS[number] if number < len(NUMBERS) else number} {thing}{'s' * (number != 1)}"
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f} points"
+
+
+def victims(told: Story) -> str:
+    seats = [seat for seat, _ in told.victims]
+    return listed(
+        COLORS[seat] if seats.count(seat) == 1 else count(seats.count(seat), f"{COLORS[seat]} pawn")
+        for seat in dict.fromkeys(seats)
+    )
+
+
+def effects(told: Story) -> dict[str, bool]:
+    """What a move does beyond going somewhere, and whether that is good for its player."""
+    reach = f"stops within reach of {count(told.attackers_after, 'pawn')}"
+    good = {
+        "escapes": told.attackers_before and not told.attackers_after,
+        "forms a block": told.forms_block,
+        "threatens a capture": told.threatens,
+    }
+    bad = {"breaks a block": told.breaks_block, reach: told.attackers_after}
+    return {text: text in good for text, holds in (good | bad).items() if holds}
+
+
+def way(told: Story) -> str:
+    """Where a move goes, and whom it captures."""
+    move, left = told.move, f"{HOME - told.move.target} from home"
+    captures = [f"captures {victims(told)}"] if told.victims else []
+    if move.comes_home:
+        return "comes home"
+    if move.comes_out:
+        return ", ".join(["out of the yard", *captures])
+    if move.target > LAST:
+        return f"{'safe in' if move.leaves_track else 'up'} the column, {left}"
+    return ", ".join([*(captures or ["onto a star" if move.lands_safe else "forward"]), left])
+
+
+def describe(rules: Rules, position: Position, die: int, pawn: int, fully: bool = True) -> str:
+    """A legal move. `fully` adds what it means for the rolls to come."""
+    told = story(checked_state(rules, position), die, pawn)
+    return ", ".join([way(told), *["wins"] * told.wins, *(effects(told) if fully else ())])
+
+
+def _obstacle(state: list[int], die: int, pawn: int) -> str:
+    seat, why = core.moving(state), obstacle(state, die, pawn) or ""
+    progress = state[4 * seat + pawn]
+    if why == "blocked":
+        walls = core.walls(state, seat)
+        wall = next(step for step in range(progress + 1, LAST + 1) if walls >> step & 1)
+        builder = next(
+            other
+            for other in range(4)
+            if core.is_opponent(state, seat, other)
+            and state[core.STACKED + other] & square_of(seat, wall)
+        )
+        return f"{COLORS[builder]}'s block is in the way"
+    if why.startswith("needs"):
+        return f"leaving the yard {why}"
+    return {
+        "third 6": "a third 6 in a row is lost",
+        "would overshoot": f"home needs an exact {HOME - progress}",
+    }.get(why, "")
 
 
 def why_stuck(rules: Rules, position: Position, die: int, pawns: Sequence[int] = range(4)) -> str:
     state = checked_state(rules, position)
-    reasons = {obstacle(state, die, pawn) for pawn in pawns}
-    found = sorted(filter(None, reasons - {"already home"}), key=lambda why: (why[0] == "n", why))
-    return ", ".join(found) or "already home"
+    reasons = sorted({_obstacle(state, die, pawn) for pawn in pawns} - {""})
+    return listed(reasons) if reasons else "it is home already"
+
+
+def _why_again(rules: Rules, die: int, told: Story | None) -> str:
+    if die == 6 and rules.six_bonus:
+        return "A 6"
+    return "A capture" if told and told.victims else "Coming home"
+
+
+def turn(rules: Rules, played: Turn, cast: Cast) -> list[Line]:
+    """What a roll did: a line for it, one for each moment, and why there is another roll."""
+    before, die, pawn = played
+    who, after = cast.who(before.turn), rules.play(before, die, pawn)
+    told = None if pawn is None else story(checked_state(rules, before), die, pawn)
+    whose = f" for {COLORS[before.owner]}" * (before.owner != before.turn)
+    if told is None:
+        lines = [Line(f"{who} rolls {die}: no move, {why_stuck(rules, before, die)}.")]
+    elif told.move.comes_home:
+        home = pawns_home(rules, after, told.owner)
+        lines = [
+            Line(f"{who} rolls {die}{whose}: home! That is {home} of {rules.pawns}.", "homecoming")
+        ]
+    elif told.victims:
+        out = "out of the yard, and " * told.move.comes_out
+        lines = [Line(f"{who} rolls {die}{whose}: {out}captures {victims(told)}!", "capture")]
+    else:
+        lines = [Line(f"{who} rolls {die}{whose}: {way(told)}.")]
+    if after.winners:
+        return lines
+    helped = after.partner(before.turn)
+    if helped is not None and not whose and pawns_home(rules, after, before.turn) == rules.pawns:
+        lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[helped]}'s."))
+    if after.turn == before.turn:
+        lines[-1] = Line(
+            f"{lines[-1].text} {_why_again(rules, die, told)} rolls again.", lines[-1].moment
+        )
+    return lines
 
 
 def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
@@ -49,75 +151,28 @@ def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
     for rolls in rounds:
         best = max(roll.die for roll in rolls)
         tied = [name(roll.seat) for roll in rolls if roll.die == best]
-        tie = f" {' and '.join(tied)} tie and roll again." if len(tied) > 1 else ""
+        tie = f" {listed(tied)} tie and roll again." if len(tied) > 1 else ""
         yield f"Roll-off: {', '.join(f'{name(roll.seat)} {roll.die}' for roll in rolls)}.{tie}"
     yield f"{name(first)} starts."
-
-
-def turn(rules: Rules, before: Position, die: int, events: Sequence[Event]) -> list[str]:
-    """What a roll did: a line for it, and one for each capture and homecoming."""
-    who = name(before.turn)
-    lines = [f"{who} rolls {die}: no move, {why_stuck(rules, before, die)}."]
-    for event in events:
-        if event.kind == "move":
-            whose = "" if event.owner is None else f" for {name(event.owner)}"
-            lines[0] = f"{who} rolls {die}{whose}: {way(event.origin, event.target)}."
-        elif event.kind == "capture":
-            cost = (
-                f", who loses {event.origin} square{'s' * (event.origin != 1)}"
-                if event.origin
-                else ""
-            )
-            lines.append(f"{who} captures {name(event.victim or 0)}{cost}!")
-        elif event.kind == "homecoming":
-            lines.append(f"{who} brings a pawn home!")
-            after = rules.play(before, die, event.pawn)
-            helped, goes_on = after.partner(before.turn), not after.winners
-            finishes = event.owner is None and pawns_home(rules, after, before.turn) == rules.pawns
-            if helped is not None and finishes and goes_on:
-                lines.append(f"{who} has every pawn home, and now moves {name(helped)}'s.")
-    return lines
-
-
-def history(game: Game) -> Iterator[tuple[int, str]]:
-    """The lines of every roll so far, each with its seat."""
-    rolls: list[list[Event]] = []
-    for event in game.events:
-        if event.kind == "roll":
-            rolls.append([])
-        elif rolls:
-            rolls[-1].append(event)
-    for (before, die, _), events in zip(game.turns, rolls, strict=False):
-        yield from ((before.turn, line) for line in turn(game.rules, before, die, events))
 
 
 def pawns_home(rules: Rules, position: Position, seat: int) -> int:
     return (position.pawns[seat] or ())[: rules.pawns].count(HOME)
 
 
-def rules_in_force(rules: Rules) -> list[str]:
-    told = {
-        switch.title: switch.choices[getattr(rules, key)].sentence
-        for key, switch in SWITCHES.items()
-    }
-    lines = [*BASICS, *(f"{title}: {sentence}" for title, sentence in told.items() if sentence)]
-    off = [title.lower() for title, sentence in told.items() if not sentence]
-    if off:
-        lines.append(f"Not in this game: {', '.join(off)}.")
-    if rules.pawns < 4:
-        lines.append(f"A short game: each player brings {rules.pawns} of the four pawns home.")
-    return lines
+def ranks(game: Game) -> Iterator[tuple[int, str, str]]:
+    """Each seat, best first, with its place and what that rests on."""
+    for seat, place in game.position.ranking.items():
+        home = pawns_home(game.rules, game.position, seat)
+        left = sum(HOME - progress for progress in game.position.pawns[seat] or ())
+        yield (
+            seat,
+            PLACES[place],
+            f"{home} home" + f", {left} to go" * (left > 0),
+        )
 
 
-def advice(rules: Rules) -> list[str]:
-    tips = {
-        "Get several pawns out early, so that every roll gives you a choice.": True,
-        "Do not stop one to six squares ahead of an opponent.": True,
-        "Build blocks, above all just before an opponent's column.": rules.blocks,
-        "Given a choice of captures, take the pawn that has come furthest.": True,
-        "Tuck a chased pawn into your column.": True,
-        "While one pawn waits for an exact roll, keep another in play.": True,
-        "Rest on a star when you can.": rules.safe_squares,
-        "Stop just behind an opponent, where you threaten a capture.": True,
-    }
-    return [tip for tip, applies in tips.items() if applies]
+def how_ranked(rules: Rules) -> str:
+    if rules.teams:
+        return "Partners share their place."
+    return "Ranks: pawns home, then squares to go."

@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from dataclasses import replace
 
 from ludo_agents import NAMES
@@ -13,7 +13,7 @@ AGENT = (
 )
 
 
-def add_rules(parser: ArgumentParser, pawns: int = 4) -> None:
+def add_rules(parser: _ActionsContainer, pawns: int = 4) -> None:
     parser.add_argument(
         "--rules",
         help="classic (default), star or open, with any switches: star,teams,entry=one_or_six",

@@ -1,24 +1,20 @@
 """Play Ludo. Without flags, a start screen asks how; the game saves itself as it goes."""
 
-import os
-import sys
-from argparse import ArgumentParser, Namespace
-from contextlib import suppress
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from ludo_cli import plain
 from ludo_cli.commands import flags
-from ludo_cli.session.lineup import HUMAN, Lineup
+from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import last_unfinished
 from ludo_cli.session.session import Session, trust
-from ludo_cli.stopping import on_termination
-from ludo_cli.terminal import warn
+from ludo_cli.terminal import has_screen, warn
 from ludo_env import LudoError
 from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
-from ludo_env.support.checks import integer
+from ludo_env.support.checks import brief, integer
 
-NEW_GAME = ("rules", "pawns", "players", "color", "watch", "seed")
+NEW_GAME = ("rules", "pawns", "players", "color", "watch", "seed", "name")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,9 +29,16 @@ def configure(parser: ArgumentParser) -> None:
         metavar="AGENT",
         help=f"one for all opponents or one each, clockwise (default normal): human, {flags.AGENT}",
     )
+    parser.add_argument(
+        "--name", nargs="+", help="yours, and then those of other people, clockwise"
+    )
     parser.add_argument("--watch", action="store_true", default=None, help="bots play every seat")
     parser.add_argument("--seed", type=int, help="the seed of the dice")
     parser.add_argument("--speed", type=str.lower, choices=SPEEDS, help="of the animations")
+    parser.add_argument(
+        "--tutor", action=BooleanOptionalAction, help="hear of a costly move, and take it back"
+    )
+    parser.add_argument("--auto-roll", action=BooleanOptionalAction, help="have the die rolled")
     parser.add_argument("--plain", action="store_true", help="play line by line")
     parser.add_argument(
         "--continue",
@@ -48,7 +51,27 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def _lineup(arguments: Namespace) -> Lineup:
+def _names(given: list[str] | None, players: tuple[str, ...], last: Lineup) -> tuple[str, ...]:
+    """Without any, someone who plays alone is called as they were the last time."""
+    people = [index for index, player in enumerate(players) if player.strip().lower() == HUMAN]
+    if given is None:
+        given = (
+            [*last.names_by_seat().values()]
+            if last.players.count(HUMAN) == len(people) == 1
+            else []
+        )
+    if len(given) > len(people):
+        raise LudoError(f"--name has more names than the game has people, which is {len(people)}")
+    for name in (given := [name.strip() for name in given]):
+        if len(name) > MAX_NAME or not name.isprintable():
+            raise LudoError(
+                f"a name has at most {MAX_NAME} printable characters, not {brief(name)}"
+            )
+    named = dict(zip(people, given, strict=False))
+    return tuple(named.get(index, "") for index in range(len(players)))
+
+
+def _lineup(arguments: Namespace, last: Lineup) -> Lineup:
     humans, levels = () if arguments.watch else (HUMAN,), arguments.level or ["normal"]
     implied = len(levels) + len(humans) if len(levels) > 1 else 4
     players = integer(implied if arguments.players is None else arguments.players, "players", 2, 4)
@@ -58,7 +81,8 @@ def _lineup(arguments: Namespace) -> Lineup:
             f"--level takes one name, or one for each of {bots} seats, not {len(levels)}"
         )
     color = seat_of("red" if arguments.color is None else arguments.color)
-    return Lineup(flags.rules_from(arguments), color, (*humans, *(levels * bots)[:bots]))
+    seated = (*humans, *(levels * bots)[:bots])
+    return Lineup(flags.rules_from(arguments), color, seated, _names(arguments.name, seated, last))
 
 
 def _resume(arguments: Namespace, preferences: Preferences, notices: list[str]) -> Session:
@@ -73,37 +97,27 @@ def _resume(arguments: Namespace, preferences: Preferences, notices: list[str]) 
     return Session.resume(*found, preferences, may_solve=True)
 
 
-def _has_screen() -> bool:
-    terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    return terminal and os.environ.get("TERM") != "dumb" and "utf" in sys.stdout.encoding.lower()
-
-
 def run(arguments: Namespace) -> int:
     preferences = Preferences.load()
-    preferences.speed = arguments.speed or preferences.speed
+    for name in ("speed", "tutor", "auto_roll"):
+        if getattr(arguments, name) is not None:
+            preferences.for_now(name, getattr(arguments, name))
     notices = [preferences.problem] if preferences.problem else []
-    full_screen = _has_screen() and not arguments.plain
+    full_screen = has_screen() and not arguments.plain
     chosen = any(getattr(arguments, name) is not None for name in (*NEW_GAME, "level"))
     with jit.force(compiled=False):
         session = None
         if arguments.resume is not None:
             session = _resume(arguments, preferences, notices)
         elif chosen or not full_screen:
-            session = Session.new(_lineup(arguments), preferences, arguments.seed, may_solve=True)
+            lineup = _lineup(arguments, preferences.lineup)
+            session = Session.new(lineup, preferences, arguments.seed, may_solve=True)
         if session and not full_screen:
             for notice in notices:
                 warn(notice)
-            plain.play(session)
+            plain.play(session, preferences)
             return 0
 
         from ludo_cli.screen.app import LudoApp
 
-        app = LudoApp(preferences, session, notices)
-        with on_termination(app.terminate):
-            failure = app.run()
-        if app.session and (farewell := app.session.farewell()):
-            with suppress(OSError):  # the terminal may be gone
-                print(farewell)
-        if failure:
-            raise failure
-        return app.return_code or 0
+        return LudoApp(preferences, session, notices).run_to_end()

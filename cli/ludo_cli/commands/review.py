@@ -5,28 +5,37 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ludo_cli.coach import words
+from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.review import review
-from ludo_cli.session.lineup import HUMAN, short_name
-from ludo_cli.session.saves import saved_games
+from ludo_cli.coach.saved import last_worth_reviewing
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.terminal import has_screen
 from ludo_env import COLORS, FileError, LudoError, Record
 from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
-from ludo_env.support.checks import harmless
 
 LONG_GAME = 1500  # rolls, past which compiling is quicker than interpreting
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", type=Path, metavar="GAME_FILE", help="default: the last game"
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="GAME_FILE",
+        help="default: the last game that is finished or well begun",
     )
     parser.add_argument("--color", "--colour", help="whose moves to judge (default: the humans')")
-    parser.add_argument("--gif", metavar="FILE", help="also write the game as an animation")
+    parser.add_argument("--plain", action="store_true", help="print the review as text")
+    parser.add_argument(
+        "--gif", metavar="FILE", help="print it, and write the game as an animation"
+    )
 
 
-def run(arguments: Namespace) -> None:
-    path = arguments.file or next(iter(saved_games("finished", "unfinished")), None)
+def run(arguments: Namespace) -> int:
+    with jit.force(compiled=False):
+        path = arguments.file or last_worth_reviewing()
     if path is None:
         raise LudoError("there is no game to review yet: play one, or name a game's file")
     record = Record.load(path)
@@ -34,17 +43,23 @@ def run(arguments: Namespace) -> None:
         with Path(arguments.gif).open("rb") as file:
             if file.read(4) not in (b"", b"GIF8"):
                 raise FileError(f"{arguments.gif} exists and is no GIF: choose another name")
-    names = {seat: record.players[seat] or "" for seat in record.start.seats}
-    focus = [seat for seat in names if names[seat] == HUMAN] or list(names)
+    cast = Cast.of(record)
+    focus = cast.humans or list(cast.players)
     if arguments.color is not None:
         focus = [seat_of(arguments.color)]
-        if focus[0] not in names:
+        if focus[0] not in cast.players:
             raise LudoError(f"{COLORS[focus[0]]} did not play in this game")
-    titles = {seat: f"{words.name(seat)} ({harmless(short_name(names[seat]))})" for seat in names}
+    if has_screen() and not arguments.plain and not arguments.gif:
+        from ludo_cli.screen.app import LudoApp
+        from ludo_cli.screen.review import ReviewScreen
+
+        preferences = Preferences.load()
+        with jit.force(compiled=False):
+            return LudoApp(preferences, ReviewScreen(record, preferences, focus)).run_to_end()
     console = Console()
     with jit.force(compiled=len(record.rolls) > LONG_GAME):
-        console.print(
-            review(record.replay(), titles, focus, console.width, console.options.ascii_only)
-        )
+        text = review(Analysis(record), focus, console.width, console.options.ascii_only, True)
+    console.print(text)
     if arguments.gif:
         record.save_gif(arguments.gif)
+    return 0

@@ -3,16 +3,18 @@
 import asyncio
 import functools
 from collections.abc import Sequence
-from typing import ClassVar
+from contextlib import suppress
+from typing import Any, ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.screen import Screen
 
 from ludo_cli.screen.game import GameScreen
 from ludo_cli.screen.start import StartScreen
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
-from ludo_cli.stopping import Terminated
+from ludo_cli.stopping import Terminated, on_termination
 from ludo_env import LudoError
 from ludo_env.support.checks import harmless
 
@@ -30,10 +32,15 @@ class LudoApp(App[LudoError]):
     ]
 
     def __init__(
-        self, preferences: Preferences, session: Session | None = None, notices: Sequence[str] = ()
+        self,
+        preferences: Preferences,
+        first: Session | Screen[Any] | None = None,
+        notices: Sequence[str] = (),
     ) -> None:
+        """`first` is a game, or a screen that ends the program unless it ends with a game."""
         super().__init__()
-        self.preferences, self.session, self.notices = preferences, session, notices
+        self.preferences, self.first, self.notices = preferences, first, notices
+        self.session: Session | None = None
 
     def terminate(self, number: int, frame: object) -> None:
         """Handle a signal by leaving as `q` does, which gives the terminal back as it was."""
@@ -43,21 +50,33 @@ class LudoApp(App[LudoError]):
         asyncio.get_running_loop().call_soon_threadsafe(leave)
 
     def on_mount(self) -> None:
-        self._open(self.session)
+        if isinstance(self.first, Screen):
+            self.push_screen(self.first, lambda game: self._open(game) if game else self.exit())
+        else:
+            self._open(self.first)
         for notice in self.notices:
             self.notify(harmless(notice), severity="warning", timeout=10, markup=False)
 
-    def _open(self, session: Session | None) -> None:
-        self.session = session
-        if session:
-            self.push_screen(GameScreen(session, self.preferences), self._after_game)
-        else:
-            self.push_screen(StartScreen(self.preferences), self._open)
+    def on_unmount(self) -> None:
+        self._release()
 
-    def _after_game(self, choice: str | None) -> None:
-        assert self.session
-        self.session.slot.release()
-        if choice == "quit":
-            self.exit()
-        else:
-            self._open(self.session.rematch() if choice == "rematch" else None)
+    def _release(self) -> None:
+        if self.session:
+            self.session.slot.release()
+
+    def _open(self, session: Session | None) -> None:
+        self._release()
+        self.session = session
+        screen = GameScreen(session, self.preferences) if session else StartScreen(self.preferences)
+        self.push_screen(screen, self._open)
+
+    def run_to_end(self) -> int:
+        """Returns the exit status."""
+        with on_termination(self.terminate):
+            failure = self.run()
+        if self.session and (farewell := self.session.farewell()):
+            with suppress(OSError):  # the terminal may be gone
+                print(farewell)
+        if failure:
+            raise failure
+        return self.return_code or 0

@@ -1,63 +1,61 @@
-"""The board widget: it fills the room that it is given, and reports clicks."""
+"""The board widget: it shows a scene, and reports clicks."""
 
 from dataclasses import dataclass
 
-from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.message import Message
-from textual.widgets import Static
+from textual.strip import Strip
+from textual.widget import Widget
 
-from ludo_cli.screen.canvas import Canvas, Scene
-from ludo_env.drawing.grid import SIDE
+from ludo_cli.screen.canvas import Canvas
+from ludo_cli.screen.scene import Scene
+from ludo_cli.screen.surface import Scale
+from ludo_env import Rules
 
 PULSE_SECONDS = 0.45
 
 
-class Board(Vertical):
+class Board(Widget):
     @dataclass
     class Clicked(Message):
-        pawn: int | None  # None away from any move
+        pawns: list[int]  # those that it could mean
         when: float
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.scene, self.cell, self.pulse = scene, (3, 1), False
-
-    def compose(self) -> ComposeResult:
-        yield Static(id="squares")
-        yield Static(id="stacks")
+        self.scene, self.scale, self.pulse = Scene(Rules(), (None,) * 4), Scale(3, 2), False
+        self._canvas: Canvas | None = None
 
     def on_mount(self) -> None:
         self._beat = self.set_interval(PULSE_SECONDS, self._toggle_pulse)
-        self.show(self.scene)
+
+    @property
+    def canvas(self) -> Canvas:
+        """Drawn only when it is needed, since scenes may come faster than frames."""
+        self._canvas = self._canvas or Canvas(self.scene, self.scale, self.pulse, self.app.no_color)
+        return self._canvas
+
+    def _outdated(self) -> None:
+        self._canvas = None
+        self.refresh()
 
     def _toggle_pulse(self) -> None:
-        if self.scene.landings:
+        if any(route.sign for route in (*self.scene.trails, *self.scene.offers)):
             self.pulse = not self.pulse
-            self._draw()
+            self._outdated()
 
-    def set_cell(self, cell: tuple[int, int]) -> None:
-        self.cell = cell
-        self.styles.width = SIDE * cell[0]
-        self._draw()
+    def set_scale(self, scale: Scale) -> None:
+        self.scale, self.styles.width, self.styles.height = scale, scale.columns, scale.rows
+        self._outdated()
 
     def show(self, scene: Scene) -> None:
-        self.scene, self.pulse = scene, bool(scene.landings)
+        self.scene, self.pulse = scene, True
         self._beat.reset()
-        self._draw()
+        self._outdated()
 
-    def _draw(self) -> None:
-        self.canvas = Canvas(self.scene, self.cell, self.pulse, self.app.no_color)
-        self.query_one("#squares", Static).update(self.canvas.text())
-        self.query_one("#stacks", Static).update(self.canvas.legend() or Text(" "))
+    def render_line(self, y: int) -> Strip:
+        segments = self.canvas.segments(y) if y < self.scale.rows else []
+        return Strip(segments).apply_style(self.rich_style)
 
     def on_click(self, event: events.Click) -> None:
-        if event.chain == 1:  # the second half of a double click must not play the next step
-            corner = self.query_one("#squares").region
-            cell = (
-                (event.screen_y - corner.y) // self.cell[1],
-                (event.screen_x - corner.x) // self.cell[0],
-            )
-            self.post_message(self.Clicked(self.canvas.targets.get(cell), event.time))
+        self.post_message(self.Clicked(self.canvas.meant_at(event.x, event.y), event.time))

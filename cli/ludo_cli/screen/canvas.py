@@ -1,209 +1,139 @@
-"""The board as characters and colours, at any size."""
+"""One frame of the board: a scene drawn on a surface, and what a click on it means."""
 
 import functools
 import itertools
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
-from rich.style import Style
-from rich.text import Text
+import math
+from collections.abc import Iterator
 
 from ludo_cli import palette
-from ludo_env import COLORS, Rules
-from ludo_env.drawing.grid import GROUND, SIDE, Cell, cell_of, occupants
-from ludo_env.engine.board import HOME
-from ludo_env.engine.position import Pawns
+from ludo_cli.screen import pieces
+from ludo_cli.screen.scene import BETTER, WORSE, Route, Scene
+from ludo_cli.screen.surface import Scale, Surface
+from ludo_env import COLORS
+from ludo_env.drawing.grid import GROUND, Cell, cell_of, occupants
+from ludo_env.engine.board import HOME, LAST, YARD
 
-ARROWS = "→↓←↑"
-Chip = tuple[int, int]  # a seat and a pawn
-
-
-class Glyph(NamedTuple):
-    char: str
-    ink: str
-    ground: str
-    bold: bool = False
-    reverse: bool = False  # without colour, this is what makes a pawn stand out
-
-
-@dataclass(frozen=True)
-class Scene:
-    """What is on the board. In an animation, `pawns` need not be a position that can occur."""
-
-    rules: Rules
-    pawns: Pawns
-    turn: int | None = None
-    landings: dict[int, int] = field(default_factory=dict)  # pawns that may move, and to where
-    owner: int = 0  # whose pawns those are
+STARTS = "►▼◄▲"
+STEPS = ("↖↑↗", "← →", "↙↓↘")
+RAYS = {"capture": ("╲│╱", "─ ─", "╱│╲"), "homecoming": ("✦✧✦", "✧ ✧", "✦✧✦")}
+RISKS = ((0.25, "#ff5f5f"), (0.1, "#ffaf5f"), (1e-9, "#ffff87"), (0, "#87d787"))
+SIGNS = {BETTER: "#5fff87", WORSE: "#a8a8a8"}
+TRACK = ("track", "start", "star")
+MARGINS = {"yard": 0.0, "centre": 0.2, "column": 0.7}  # with the detour that avoids each
 
 
-def cell_size(width: int, height: int) -> tuple[int, int]:
-    """The columns and rows of the largest cell, about square, whose board fits."""
-    rows = max(1, min(height // SIDE, width // (2 * SIDE)))
-    return max(2, min(width // SIDE, 2 * rows + (rows == 1))), rows
+@functools.cache
+def _margins(cell: Cell) -> list[Cell]:
+    """Where a note on a square of the track may stand, the nearest first."""
+
+    def distance(other: Cell) -> float:
+        return math.dist(cell, other) + MARGINS[GROUND[other].kind]
+
+    return sorted((other for other in GROUND if GROUND[other].kind in MARGINS), key=distance)
 
 
-def label(seat: int, pawn: int) -> str:
-    return f"{COLORS[seat][0].upper()}{pawn + 1}"
+class Canvas(Surface):
+    """`pulse` is the bright half of the beat of the pawns that may move."""
 
-
-def _paint(row: float, col: float) -> str:
-    """The board's colour at a point, measured in cells."""
-    kind, seat = GROUND[int(row), int(col)]
-    down, across = row - SIDE / 2, col - SIDE / 2
-    if kind in ("centre", "home"):
-        side = (0 if across < 0 else 2) if abs(across) > abs(down) else (1 if down < 0 else 3)
-        return palette.YARD[side]
-    if kind in ("yard", "nest"):
-        inside = max(abs(abs(down) - 4.5), abs(abs(across) - 4.5)) < 2.45
-        return palette.PAPER[0] if inside else palette.YARD[seat]
-    shade = (int(row) + int(col)) % 2
-    return palette.PALE[seat][shade] if kind in ("start", "column") else palette.PAPER[shade]
-
-
-@functools.lru_cache(maxsize=8)
-def _empty_board(width: int, height: int, mono: bool) -> list[list[Glyph]]:
-    def glyph(x: int, y: int) -> Glyph:
-        if mono:
-            kind = GROUND[y // height, x // width].kind
-            return Glyph({"yard": "░", "centre": "▒"}.get(kind, " "), "", "")
-        upper, lower = (_paint((y + half) / height, (x + 0.5) / width) for half in (0.25, 0.75))
-        return Glyph("▀" if upper != lower else " ", upper, lower)
-
-    return [[glyph(x, y) for x in range(SIDE * width)] for y in range(SIDE * height)]
-
-
-class Canvas:
-    """One frame. `pulse` is the bright half of the beat of the pawns that may move."""
-
-    def __init__(
-        self, scene: Scene, size: tuple[int, int], pulse: bool = False, mono: bool = False
-    ) -> None:
-        self.scene, (self.width, self.height), self.pulse, self.mono = scene, size, pulse, mono
-        self.glyphs = [list(row) for row in _empty_board(*size, mono)]
-        self.stacks: dict[str, list[Chip]] = {}  # those too large for a cell, by the letter there
-        self.targets: dict[Cell, int] = {}  # the pawn that a click on a cell moves
+    def __init__(self, scene: Scene, scale: Scale, pulse: bool = False, mono: bool = False) -> None:
+        super().__init__(scale, mono)
+        self.scene, self.pulse = scene, pulse
+        self.pawns = occupants(scene.pawns, scene.rules.pawns)
+        signed = [route for route in (*scene.trails, *scene.landings) if route.sign]
+        self._taken = {*self.pawns, *(route.cells[-1] for route in signed)}
         self._markings()
-        cells = occupants(scene.pawns, scene.rules.pawns)
-        for cell, chips in cells.items():
-            self._pawns(cell, chips)
-        for pawn, progress in reversed(scene.landings.items()):
-            cell = cell_of(scene.owner, pawn, progress)
-            if self.pulse or cell not in cells:
-                self._landing(cell, pawn)
-            self.targets[cell] = pawn
-        for cell, chips in cells.items():
-            if movable := [pawn for seat, pawn in chips if self._may_move(seat, pawn)]:
-                self.targets[cell] = movable[0]
+        for route in scene.trails:
+            self._trail(route)
+        for route in signed:
+            self._landing(route)
+        for cell, chips in self.pawns.items():
+            if not (pulse and any(route.cells[-1] == cell for route in signed)):
+                pieces.draw(self, cell, self._groups(chips), self._free_beside(cell))
+        for cell, risk in scene.risks.items():
+            self._tag(next(self._free_beside(cell)), risk)
+        if scene.burst:
+            self._burst(*scene.burst)
 
-    def _may_move(self, seat: int, pawn: int) -> bool:
-        return seat == self.scene.owner and pawn in self.scene.landings
+    def meant_at(self, x: int, y: int) -> list[int]:
+        """The pawns that a click could mean: those shown there, and those shown to land there."""
+        scene, cells = self.scene, self.scale.cells_at(x, y)
+        if not scene.offers:
+            return []
+        chips = (chip for cell in sorted(cells) for chip in self.pawns.get(cell, ()))
+        own = [pawn for seat, pawn in chips if seat == scene.offers[0].seat]
+        places = scene.pawns[scene.offers[0].seat] or ()
+        standing = [o.pawn for o in scene.offers if o.origin in (places[pawn] for pawn in own)]
+        landing = [offer.pawn for offer in scene.landings if offer.cells[-1] in cells]
+        return sorted({*standing, *landing}) or own[:1]
 
-    def _write(
-        self, x: int, y: int, text: str, ink: str, ground: str | None = None, reverse: bool = False
-    ) -> None:
-        for column, char in enumerate(text, x):
-            self.glyphs[y][column] = Glyph(
-                char, ink, ground or self.glyphs[y][column].ground, True, reverse
-            )
+    def _free_beside(self, cell: Cell) -> Iterator[Cell]:
+        for other in _margins(cell):
+            if other not in self._taken:
+                self._taken.add(other)
+                yield other
 
-    def _centred(self, cell: Cell, text: str, ink: str) -> None:
-        x, y = cell[1] * self.width, cell[0] * self.height
-        self._write(x + (self.width - len(text)) // 2, y + (self.height - 1) // 2, text, ink)
+    def _star(self, cell: Cell) -> str:
+        return "★" * (self.scene.rules.safe_squares and GROUND[cell].kind in ("start", "star"))
 
     def _markings(self) -> None:
         for cell, (kind, seat) in GROUND.items():
             if kind == "start":
-                self._centred(cell, ARROWS[seat], palette.DARK)
-            elif kind == "star" and self.scene.rules.safe_squares:
-                self._centred(cell, "★", palette.INK)
-            elif self.mono and kind in ("track", "star", "column"):
-                self._centred(cell, COLORS[seat][0] if kind == "column" else "·", "")
+                self.centred(cell, self._star(cell) + STARTS[seat], palette.DEEP[seat])
+            elif kind in TRACK:
+                self.centred(cell, self._star(cell) or "·" * self.mono, palette.INK)
+        digits = "₀₁₂₃₄₅" if self.scale.width == 2 else "012345"  # apart from a pawn's number
+        for seat, progress in itertools.product(range(4), range(LAST + 1, HOME)):
+            self.centred(cell_of(seat, 0, progress), digits[HOME - progress], palette.INK)
         for seat, own in enumerate(self.scene.pawns):
             if own is None:
                 continue
             for pawn in range(self.scene.rules.pawns):
-                self._centred(cell_of(seat, pawn, -1), "○", palette.YARD[seat])
-            row, col = cell_of(seat, 0, -1)
-            name = COLORS[seat].upper()
-            name = f"▸{name}◂" if seat == self.scene.turn else name
-            x, y = (col + 2) * self.width - (len(name) + 1) // 2, (row + 2) * self.height - 1
-            self._write(x, y, name, palette.DARK if seat == self.scene.turn else palette.INK)
+                self.centred(cell_of(seat, pawn, YARD), "○", palette.YARD[seat])
+            row, col = cell_of(seat, 0, YARD)
+            x, rows = self.scale.box((row + 1, col + 2))
+            plays, name = seat == self.scene.turn, COLORS[seat].upper()
+            name = f"▸{name}◂" if plays else name
+            self.write(
+                x - (len(name) + 1) // 2, rows[-1], name, palette.DARK if plays else palette.INK
+            )
 
-    def _colors(self, seat: int, pawn: int) -> tuple[str, str, bool]:
-        if self.pulse and self._may_move(seat, pawn):
-            return palette.BRIGHT[seat], palette.DARK, False
-        if (self.scene.pawns[seat] or ())[pawn] == HOME:  # it lies on its own colour
-            return palette.DARK, palette.PALE[seat][0], True
-        return palette.PAWN_INK[seat], palette.PAWN[seat], True
+    def _trail(self, route: Route) -> None:
+        ink = palette.INK if route.sign == WORSE else palette.DEEP[route.seat]
+        for here, there in itertools.pairwise(route.cells):
+            down, across = ((b > a) - (b < a) for a, b in zip(here, there, strict=True))
+            if here not in self.pawns:
+                self.centred(here, "  ", ink)
+                self.centred(here, self._star(here) + STEPS[down + 1][across + 1], ink)
 
-    def _token(self, cell: Cell, text: str, ink: str, fill: str, reverse: bool) -> None:
-        """A piece with rounded edges, as far as the cell has room for them."""
-        x, y, width, height = cell[1] * self.width, cell[0] * self.height, self.width, self.height
-        if height == 1:
-            self._write(x + width - len(text), y, text, ink, fill, reverse)
-            self._write(x, y, "▐"[: width - len(text)], fill)
-            return
-        inner, top = width - 2, int(height > 2)
-        if top:
-            self._write(x, y, f" {'▄' * inner} ", fill)
-        for row in range(top, height - 1):
-            self._write(x, y + row, f"▐{' ' * inner}▌", fill)
-            line = text if row == (height - 1) // 2 else ""
-            self._write(x + 1, y + row, line.center(inner), ink, fill, reverse)
-        self._write(x, y + height - 1, f" {'▀' * inner} " if top else f"▝{'▀' * inner}▘", fill)
+    def _landing(self, route: Route) -> None:
+        """A pawn that stands there is drawn over it, on every other beat."""
+        cell, (width, _) = route.cells[-1], self.scale
+        self.fill(cell, SIGNS.get(route.sign, palette.BRIGHT[route.seat]))
+        if self.pulse or cell not in self.pawns:
+            self.centred(
+                cell, f"({route.sign})" if width == 3 else f"»{route.sign}", palette.DARK, True
+            )
 
-    def _pawns(self, cell: Cell, chips: list[Chip]) -> None:
-        seat, pawn = next((chip for chip in chips if self._may_move(*chip)), chips[0])
-        alike = all(other == seat for other, _ in chips)
-        joined = label(*chips[0]) + "".join(str(index + 1) for _, index in chips[1:])
-        across = self.width // 2
-        if len(chips) == 1 or (alike and len(joined) <= self.width - 2 * (self.height > 1)):
-            self._token(cell, joined, *self._colors(seat, pawn))
-        elif len(chips) <= across * self.height:
-            across = min(across, 2) if len(chips) <= 2 * self.height else across
-            left = cell[1] * self.width + self.width // 2 - across
-            top = cell[0] * self.height + (self.height - -(-len(chips) // across)) // 2
-            for index, chip in enumerate(chips):
-                x, y = left + 2 * (index % across), top + index // across
-                self._write(x, y, label(*chip), *self._colors(*chip))
-        elif (self.scene.pawns[seat] or ())[pawn] == HOME:
-            self._token(cell, f"✓{len(chips)}", *self._colors(seat, pawn))
-        else:
-            letter = chr(ord("a") + len(self.stacks))
-            self.stacks[letter] = chips
-            ink, fill, reverse = self._colors(seat, pawn)
-            colors = (ink, fill) if alike or not reverse else (palette.PAPER[0], palette.INK)
-            self._token(cell, f"+{letter}", *colors, reverse)
+    def _groups(self, chips: list[tuple[int, int]]) -> list[pieces.Group]:
+        scene, groups = self.scene, []
+        for seat, own in itertools.groupby(chips, key=lambda chip: chip[0]):
+            pawns = [pawn for _, pawn in own]
+            at = (scene.pawns[seat] or ())[pawns[0]]
+            is_block = scene.rules.blocks and len(pawns) > 1 and at <= LAST
+            lit = any((route.seat, route.origin) == (seat, at) for route in scene.landings)
+            groups.append(pieces.Group(seat, pawns, is_block, at == HOME, lit and self.pulse))
+        return groups
 
-    def _landing(self, cell: Cell, pawn: int) -> None:
-        x, y, seat = cell[1] * self.width, cell[0] * self.height, self.scene.owner
-        for row in range(self.height):
-            self._write(x, y + row, " " * self.width, palette.DARK, palette.BRIGHT[seat])
-        self._centred(cell, f"({pawn + 1})" if self.width == 3 else f"»{pawn + 1}", palette.DARK)
+    def _tag(self, cell: Cell, risk: float) -> None:
+        color = next(color for least, color in RISKS if risk >= least)
+        text, (x, rows) = f"{min(risk, 0.99):.0%}"[: self.scale.width], self.scale.box(cell)
+        ink, ground = (color, palette.DARK) if sum(cell) % 2 else (palette.DARK, color)
+        text = text.center(self.scale.width)
+        self.write(x, rows[(len(rows) - 1) // 2], text, ink, ground, underline=bool(sum(cell) % 2))
 
-    def _style(self, glyph: Glyph) -> Style:
-        if self.mono:
-            return Style(bold=glyph.bold, reverse=glyph.reverse)
-        return Style(color=glyph.ink, bgcolor=glyph.ground, bold=glyph.bold)
-
-    def text(self) -> Text:
-        text = Text(no_wrap=True)
-        for row in self.glyphs:
-            for _, group in itertools.groupby(row, key=lambda glyph: glyph[1:]):
-                run = list(group)
-                text.append("".join(glyph.char for glyph in run), self._style(run[0]))
-            text.append("\n")
-        text.right_crop()
-        return text
-
-    def legend(self) -> Text:
-        """The pawns of each stack that its cell could not show."""
-        text = Text()
-        for letter, chips in self.stacks.items():
-            text.append(f" +{letter}: ", "bold")
-            for chip in chips:
-                ink, fill, reverse = self._colors(*chip)
-                text.append(label(*chip), self._style(Glyph("", ink, fill, True, reverse)))
-                text.append(" ")
-        return text
+    def _burst(self, cell: Cell, moment: str) -> None:
+        for down, across in itertools.product((-1, 0, 1), repeat=2):
+            other = cell[0] + down, cell[1] + across
+            if other in GROUND and other not in self.pawns:
+                self.fill(other, palette.GOLD if moment == "capture" else palette.WHITE)
+                self.centred(other, RAYS[moment][down + 1][across + 1], palette.DEEP[0])

@@ -1,116 +1,101 @@
-"""What opens over the game: the rules, the final ranking and the review."""
+"""Pages that open over a screen: the rules, and any other text."""
 
-import asyncio
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Grid, Vertical, VerticalScroll
+from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
 from ludo_cli import palette
-from ludo_cli.coach import words
-from ludo_cli.coach.review import review
-from ludo_cli.session.session import Session
+from ludo_cli.coach import guide
+from ludo_cli.screen import panels
+from ludo_cli.screen.panels import Key
 from ludo_env import Rules
 
-KEYS = (
-    "Space, or a click on the die or the board, rolls.",
-    "1-4, or a click on a pawn or where it would land, moves.",
-    "h hint, c chances, b board alone, s speed, m sound, p pause, n new game, q quit.",
-    "The arrow keys scroll the log. The game is always saved.",
-)
+PLAYING = {
+    "space": "Roll, or skip an animation. So does the Roll button.",
+    "1-4": "Move that pawn. So does a click on it, on its landing square or on its line.",
+    "arrows": "Or Tab: see where each pawn would land. Enter plays it.",
+    "PgUp": "And PgDn: scroll.",
+}
+MEANINGS = {
+    "hint": "Rank your moves by chance to win.",
+    "danger": "Show the chance of being hit.",
+    "tutor": "Hear of a costly move, and take it back.",
+    "auto-roll": "Have the die rolled for you.",
+    "chances": "Show everyone's chance to win.",
+    "board": "The board alone, as large as fits.",
+    "step": "One roll back or on. Home and End go all the way, and a click on the graph there.",
+    "mistake": "To the player's last mistake, or the next.",
+    "play": "Play on from this position, with the same dice.",
+    "summary": "Luck against skill, and the costliest moves.",
+    "player": "Look at the next player.",
+    "new": "A new game. This one stays saved.",
+}
 
 
 class Page(ModalScreen[None]):
     """Text to scroll through."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,r,question_mark", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,r,s,question_mark", "dismiss", "Close")]
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: RenderableType) -> None:
         super().__init__()
         self.text = text
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog page"):
+        with Vertical(classes="dialog"):
             with VerticalScroll():
-                yield Static(self.text, id="text")
-            yield Button("Close (esc)", compact=True)
+                yield Static(self.text)
+            yield Button("↑↓ scroll   esc close", compact=True)
 
     def on_button_pressed(self) -> None:
         self.dismiss()
 
 
+def _legend(rules: Rules) -> Iterator[tuple[Text | str, str]]:
+    def square(text: str, ground: str) -> Text:
+        return Text(text, f"bold {palette.DEEP[0]} on {ground}")
+
+    paper, pale = palette.PAPER[0], palette.PALE[0][1]
+    yield panels.badge(0, "R1"), "Red's pawn 1. R12 is its pawns 1 and 2, and R³ three of them."
+    yield square(" ► ", pale), "A start square. Pawns go on the way that it points."
+    if rules.safe_squares:
+        yield square(" ★ ", paper), "A safe square: nothing is captured there."
+    if rules.blocks:
+        wall = Text("▓R²", f"bold {palette.BRIGHT[0]} on {palette.DARK}")
+        yield wall, "A block, which opponents neither pass nor land on."
+    yield square(" 3 ", pale), "A colour's own column, 3 from home. Nobody else can come there."
+    yield square("(1)", palette.BRIGHT[0]), "Where pawn 1 would land."
+    yield square("→ →", paper), "The way of the last move."
+
+
 class RulesDialog(Page):
-    def __init__(self, rules: Rules) -> None:
-        sections = {
-            f"Rules: {rules}": words.rules_in_force(rules),
-            "Advice": words.advice(rules),
-            "Keys": KEYS,
+    def __init__(self, rules: Rules, keys: Mapping[str, Key]) -> None:
+        named = {
+            panels.KEY_NAMES.get(name, name): key.word for name, key in keys.items() if key.word
         }
-        parts = [
-            Text.assemble((title, "bold #ffd24a"), *(f"\n• {line}" for line in lines))
-            for title, lines in sections.items()
-        ]
-        super().__init__(Text("\n\n").join(parts))
-
-
-class ReviewDialog(Page):
-    def __init__(self, session: Session) -> None:
-        super().__init__(Text("The coach is going through the game..."))
-        self.session = session
-
-    def on_mount(self) -> None:
-        self.run_worker(self._review())
-
-    async def _review(self) -> None:
-        session = self.session
-        titles = {seat: session.title(seat) for seat in session.players}
-        width = min(self.app.size.width, 100) - 6
-        self.text = await asyncio.to_thread(
-            review, session.game, titles, session.humans or list(titles), width
-        )
-        self.query_one("#text", Static).update(self.text)
-
-
-class EndDialog(ModalScreen[str]):
-    AUTO_FOCUS = ""  # a space meant for the die must not press a button
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("r", "choose('rematch')", "Rematch"),
-        ("n", "choose('new')", "New game"),
-        ("v", "choose('review')", "Review"),
-        ("q", "choose('quit')", "Quit"),
-    ]
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
-
-    def compose(self) -> ComposeResult:
-        session, game = self.session, self.session.game
-        winner = game.winner or 0
-        with Vertical(classes="dialog end"):
-            yield Static(
-                Text(f"★ {session.verdict} ★", f"bold {palette.BRIGHT[winner]}"),
-                id="winner",
-            )
-            for seat, place in game.position.ranking.items():
-                home = words.pawns_home(game.rules, game.position, seat)
-                line = f"{words.PLACES[place]}  {session.title(seat):<18} {home} home"
-                yield Static(Text(line, palette.BRIGHT[seat]), classes="place")
-            with Grid():
-                yield Button("Rematch (r)", "success", id="rematch", compact=True)
-                yield Button("New game (n)", "primary", id="new", compact=True)
-                yield Button("Review (v)", "primary", id="review", compact=True)
-                yield Button("Quit (q)", id="quit", compact=True)
-
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.action_choose(event.button.id or "")
-
-    def action_choose(self, choice: str) -> None:
-        if choice == "review":
-            self.app.push_screen(ReviewDialog(self.session))
-        else:
-            self.dismiss(choice)
+        own = {name: MEANINGS.get(word, f"{word.capitalize()}.") for name, word in named.items()}
+        sections = {
+            "The aim": [("•", line) for line in guide.aim(rules)],
+            "The board": _legend(rules),
+            f"The rules of this game: {rules}": [
+                ("•", line) for line in guide.rules_in_force(rules)
+            ],
+            "Keys": ((PLAYING if "h" in keys or not keys else {}) | own).items(),
+            "Advice": [("•", line) for line in guide.advice(rules)],
+        }
+        parts: list[RenderableType] = []
+        for title, rows in sections.items():
+            table = Table.grid(padding=(0, 1))
+            table.add_column(no_wrap=True)
+            for row in rows:
+                table.add_row(*row)
+            parts += [Text(title, f"bold {palette.GOLD}"), table, ""]
+        super().__init__(Group(*parts[:-1]))

@@ -2,132 +2,144 @@
 
 import asyncio
 import random
-from typing import Protocol
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Protocol
 
-from textual.message import Message
+from rich.text import Text
 
 from ludo_cli.coach import words
-from ludo_cli.screen.canvas import Scene
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.tutor import Lesson, objection
+from ludo_cli.screen import panels
+from ludo_cli.screen.scene import Route, Scene
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.session import Session
-from ludo_env import Position
-from ludo_env.engine.moves import story
-from ludo_env.engine.rules import checked_state
+from ludo_env.engine.game import Turn
 
 # Seconds, at normal speed.
 TUMBLE, STEP, GLANCE, READ = 0.06, 0.11, 0.4, 1.0
+RETOLD = 100  # rolls of a saved game that its log begins with
 
 
 class Stage(Protocol):
     def show(self, scene: Scene) -> None: ...
     def show_die(self, face: int | None) -> None: ...
-    def say(self, message: str) -> None: ...
-    def record(self, seat: int | None, line: str) -> None: ...
+    def say(self, message: str | Text) -> None: ...
+    def record(self, line: Text) -> None: ...
     def sound(self, name: str) -> None: ...
+    async def ask(self, kind: str) -> Any: ...
+    async def pick(self, choice: Choice) -> int: ...
+    async def takes_back(self, lesson: Lesson) -> bool: ...
 
 
 class Flow:
     def __init__(self, session: Session, preferences: Preferences, stage: Stage) -> None:
         self.session, self.preferences, self.stage = session, preferences, stage
-        self.game = session.game
-        self.asking: str | None = None  # "roll" or "move", while a human is asked
         self.running = asyncio.Event()  # clear during a pause
+        self.hurried = asyncio.Event()  # set to skip the waits until a person's next turn
         self.running.set()
-        self._asked_at = 0.0
-        self._answer: asyncio.Future[int | None] | None = None
-
-    def answer(self, question: str, when: float, pawn: int | None = None) -> None:
-        """Take a key or a click, unless it was made before the question was asked."""
-        if question != self.asking or when < self._asked_at or not self._answer:
-            return
-        if question == "roll" or pawn in self.game.legal_moves:
-            self.asking = None
-            self._answer.set_result(pawn)
-        elif pawn is not None and pawn < self.game.rules.pawns:
-            why = words.why_stuck(self.game.rules, self.game.position, self.game.die or 0, [pawn])
-            self.stage.say(f"Pawn {pawn + 1} cannot move: {why}.")
+        self._last: tuple[Route, ...] = ()  # the last move, once there is one
 
     async def play(self) -> None:
+        session, game = self.session, self.session.game
+        for before, die, pawn in [turn for turn in game.turns if turn.pawn is not None][-1:]:
+            self._last = (Route.of(Choice(game.rules, before, die), pawn or 0),)
         self._show()
-        for line in words.roll_off(self.game.events, self.game.start.turn):
-            self.stage.record(None, line)
-            if not self.game.turns and self.game.die is None:
+        for line in (
+            words.roll_off(game.events, game.start.turn) if len(game.turns) <= RETOLD else ()
+        ):
+            self.stage.record(Text(line, "dim"))
+            if not game.turns and game.die is None:
                 self.stage.say(line)
                 await self._pause(1.4 * READ)
-        for seat, line in words.history(self.game):
-            self.stage.record(seat, line)
-        while self.game.winner is None:
+        for turn in game.turns[-RETOLD:]:
+            self._tell(turn)
+        while session.game.winner is None:
             await self.running.wait()
-            die = self.game.die or await self._roll()
-            self.stage.show_die(die)
-            await self._move(die, await self._choose(die))
+            if session.asks_human or not session.cast.humans:
+                self.hurried.clear()
+            await self._play(session.game.die or await self._roll())
         self._show()
-        await self._pause(READ)
 
-    def _show(self, landings: dict[int, int] | None = None) -> None:
-        position = self.game.position
-        turn = position.turn if position.winner is None else None
-        self.stage.show(
-            Scene(self.game.rules, position.pawns, turn, landings or {}, position.owner)
-        )
+    def _show(self) -> None:
+        self.stage.show(Scene.of(self.session.game.rules, self.session.game.position, *self._last))
+
+    def _tell(self, turn: Turn) -> list[words.Line]:
+        lines = words.turn(self.session.game.rules, turn, self.session.cast)
+        told = [panels.told(turn[0].turn, line) for line in lines]
+        for line in told:
+            self.stage.record(line)
+        self.stage.say(Text(" ").join(told))
+        return lines
+
+    @property
+    def _factor(self) -> float:
+        return 0 if self.hurried.is_set() else SPEEDS[self.preferences.speed]
 
     async def _pause(self, seconds: float) -> None:
-        await asyncio.sleep(seconds * SPEEDS[self.preferences.speed])
-
-    async def _ask(self, question: str, landings: dict[int, int] | None = None) -> int | None:
-        self._answer = asyncio.get_running_loop().create_future()
-        self.asking, self._asked_at = question, Message().time  # by the clock of keys and clicks
-        self._show(landings)
-        return await self._answer
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.hurried.wait(), seconds * self._factor)
+        await asyncio.sleep(0)  # keys have their turn, at any speed
+        await self.running.wait()
 
     async def _roll(self) -> int:
         self.stage.show_die(None)
-        if self.session.asks_human:
-            await self._ask("roll")
         self._show()
+        if self.session.asks_human and not self.preferences.auto_roll:
+            await self.stage.ask("roll")
         die = self.session.roll()
+        self._show()
         self.stage.sound("roll")
-        if SPEEDS[self.preferences.speed]:
-            for face in random.sample(range(1, 7), 5):
+        for face in random.sample(range(1, 7), 5):
+            if self._factor:
                 self.stage.show_die(face)
                 await self._pause(TUMBLE)
         return die
 
-    async def _choose(self, die: int) -> int | None:
-        choices, position = self.session.choices(), self.game.position
-        if len(choices) > 1 and self.session.asks_human:
-            state = checked_state(self.game.rules, position)
-            self.stage.say(f"{words.name(position.turn)} rolls {die}. Which pawn?")
-            landings = {pawn: story(state, die, pawn).move.target for pawn in self.game.legal_moves}
-            return await self._ask("move", landings)
-        if not choices:
-            return None
-        await self._pause(GLANCE)
-        return await asyncio.to_thread(self.session.bot_move) if len(choices) > 1 else choices[0]
+    async def _play(self, die: int) -> None:
+        session, game = self.session, self.session.game
+        choice = Choice(game.rules, game.position, die)
+        self.stage.show_die(die)
+        pawn, chooses = next(iter(choice.pawns), None), len(choice.pawns) > 1
+        if session.asks_human:
+            self.hurried.clear()
+        if chooses and session.asks_human:
+            self._show()
+            self.stage.say(f"{session.cast.who(game.position.turn)} rolls {die}. Which pawn?")
+            pawn = await self.stage.pick(choice)
+        elif choice.pawns:
+            await self._pause(GLANCE)
+            pawn = await asyncio.to_thread(session.bot_move) if chooses else pawn
+        session.move(pawn)  # saved before it is shown, so leaving now loses nothing
+        lesson = objection(session, choice) if self.preferences.tutor else None
+        if lesson and await self.stage.takes_back(lesson):
+            session.take_back()
+            self.stage.record(Text(words.TAKEN_BACK, "dim"))
+        else:
+            await self._act_out(choice, pawn)
 
-    async def _move(self, die: int, pawn: int | None) -> None:
-        before = self.game.position
-        events = self.session.move(pawn)  # saved before it is shown, so leaving now loses nothing
-        lines = words.turn(self.game.rules, before, die, events)
-        self.stage.say(lines[0])
-        for event in events:
-            if event.kind == "move":
-                await self._walk(before, die, event.pawn or 0)
-            elif event.kind in ("capture", "homecoming"):
-                self.stage.sound(event.kind)
-        self.stage.show(Scene(self.game.rules, self.game.position.pawns, before.turn))
-        self.stage.say(" ".join(lines))
-        for line in lines:
-            self.stage.record(before.turn, line)
-        notable = len(lines) > 1 or (pawn is None and before.turn in self.session.humans)
-        await self._pause(READ if notable else GLANCE)
+    async def _act_out(self, choice: Choice, pawn: int | None) -> None:
+        game, mover = self.session.game, choice.position.turn
+        if pawn is not None:
+            self._last = (Route.of(choice, pawn),)
+            await self._walk(choice, *self._last)
+        lines = self._tell(game.turns[-1])
+        scene, moment = Scene(game.rules, game.position.pawns, mover, self._last), lines[0].moment
+        if moment:
+            self.stage.sound(moment)
+            self.stage.show(replace(scene, burst=(self._last[0].cells[-1], moment)))
+            await self._pause(READ)
+        self.stage.show(scene)
+        stuck = pawn is None and mover in self.session.cast.humans
+        await self._pause(READ if stuck or len(lines) > 1 else GLANCE)
 
-    async def _walk(self, before: Position, die: int, moved: int) -> None:
-        told = story(checked_state(self.game.rules, before), die, moved)
+    async def _walk(self, choice: Choice, route: Route) -> None:
         self.stage.sound("move")
-        for progress in told.path if SPEEDS[self.preferences.speed] else ():
-            own = before.pawns[told.owner] or ()
-            walked = tuple(progress if pawn == moved else at for pawn, at in enumerate(own))
-            pawns = tuple(walked if seat == told.owner else before.pawns[seat] for seat in range(4))
-            self.stage.show(Scene(self.game.rules, pawns, before.turn))
+        pawns = list(choice.position.pawns)
+        for progress in range(route.origin + 1, route.target + 1) if self._factor else ():
+            own = pawns[route.seat] or ()
+            pawns[route.seat] = (*own[: route.pawn], progress, *own[route.pawn + 1 :])
+            so_far = (route._replace(target=progress),)
+            self.stage.show(Scene(choice.rules, tuple(pawns), choice.position.turn, so_far))
             await self._pause(STEP)

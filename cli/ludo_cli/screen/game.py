@@ -1,84 +1,117 @@
-"""The game screen: its layout at every size, and its keys."""
+"""The game screen: what it shows of a game, and its keys."""
 
-from typing import ClassVar
+import asyncio
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Container, Horizontal, Vertical, VerticalScroll
-from textual.screen import Screen
-from textual.widgets import Static
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Button, Static
 
-from ludo_cli import palette
-from ludo_cli.coach import hints
+from ludo_cli.coach import hints, words
+from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen import panels
 from ludo_cli.screen.board import Board
-from ludo_cli.screen.canvas import Scene, cell_size
-from ludo_cli.screen.dialogs import EndDialog, RulesDialog
+from ludo_cli.screen.choosing import PICKING, ChoosingScreen
 from ludo_cli.screen.flow import Flow
 from ludo_cli.screen.log import GameLog
+from ludo_cli.screen.panels import Key
+from ludo_cli.screen.review import ReviewScreen
+from ludo_cli.screen.scene import Scene
 from ludo_cli.screen.sound import Speaker
+from ludo_cli.screen.table import COMMON
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.session import Session
 from ludo_env import LudoError
-from ludo_env.drawing.grid import SIDE
+from ludo_env.drawing.grid import Cell, cell_of
+from ludo_env.engine.board import LAST
 
-SIDE_PANEL = 30  # the least columns for it to stand beside the board
-LOWER_PANEL = 3  # the least rows for it to stand below
-BARS = 5  # rows of the turn line, the stacks, the message and the keys
-KEYS = {
-    "q": "quit",
-    "?": "rules",
-    "h": "hint",
-    "b": "board",
-    "s": "speed",
-    "c": "chances",
-    "m": "sound",
-    "p": "pause",
-    "n": "new",
+# For each option: its key, its word in the bar, and what is said when it is turned on.
+OPTIONS = {
+    "danger": ("d", "danger", "Danger on: each pawn's chance of being hit before its next turn."),
+    "tutor": ("t", "tutor", "Tutor on: it speaks up after a costly move."),
+    "auto_roll": ("a", "auto-roll", "Auto-roll on: the die is rolled for you."),
+    "chances": ("c", "chances", "Chances on: each player's chance to win."),
 }
+WAITING = {
+    **dict.fromkeys(("space", "enter"), Key("", "roll")),
+    **dict.fromkeys("1234", Key("", "too_soon")),
+    "up": Key("", "scroll", (-1,)),
+    "down": Key("", "scroll", (1,)),
+}
+TEACHING = {
+    "u": Key("take back", "answer", (True,)),
+    "enter": Key("keep", "answer", (False,)),
+    **dict.fromkeys(("k", "escape"), Key("", "answer", (False,))),
+}
+OVER = {"r": Key("rematch", "rematch"), "v": Key("review", "review"), "n": Key("new", "new")}
+DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
 
 
-class GameScreen(Screen[str]):
-    """Ends with "rematch", "new" or "quit"."""
-
-    AUTO_FOCUS = "GameLog"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("question_mark,r" if key == "?" else key, action, action) for key, action in KEYS.items()
-    ]
+class GameScreen(ChoosingScreen[Session | None]):
+    """Ends with the next game, or with None for the start screen."""
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__()
         self.session, self.preferences, self.speaker = session, preferences, Speaker()
-        self.flow = Flow(session, preferences, self)
-        self.board = Board(Scene(session.game.rules, session.game.position.pawns))
+        self.flow, self.game_log = Flow(session, preferences, self), GameLog()
+        self.scene = Scene.of(session.game.rules, session.game.position)
         self.face: int | None = None
-        self.hinted = False
+        self.lesson: Lesson | None = None
+        self.hinted = self.paused = self.is_over = False
+        self.set_class(preferences.chances, "chances")
 
-    def compose(self) -> ComposeResult:
-        yield Static(id="turn")
-        with Container(id="table"):
-            with Vertical(id="play"):
-                yield Container(self.board, id="frame")
-                yield Static(id="chances")
-                yield Static(id="message")
-            with Vertical(id="side"):
-                with Horizontal(id="seats"):
-                    yield Static(id="die")
-                    yield Static(id="players")
-                with VerticalScroll(id="offers", can_focus=False):
-                    yield Static(id="moves")
-                yield GameLog()
-        yield Static(id="keys")
+    def under_board(self) -> Iterable[Widget]:
+        yield Static(id="chances")
+
+    def beside_message(self) -> Iterable[Widget]:
+        button = Button("Roll", "success", id="roll", compact=True)
+        button.can_focus, button.active_effect_duration = False, 0  # the effect swallows clicks
+        button.display = bool(self.session.cast.humans)
+        yield button
+
+    def around_panel(self, panel: Widget) -> Iterable[Widget]:
+        return Horizontal(Static(id="die"), Static(id="players"), id="seats"), panel, self.game_log
+
+    def keys(self) -> Mapping[str, Key]:
+        if self.is_over:
+            again = {"escape": Key("close" if self.asking else "ranks", "ranks")}
+            return (
+                WAITING | OVER | {"q": COMMON["q"]} | again | COMMON | {"b": Key("board", "board")}
+            )
+        options = {
+            key: Key(word, "toggle_option", (name,), getattr(self.preferences, name))
+            for name, (key, word, _) in OPTIONS.items()
+        }
+        asked = {"move": PICKING, "tutor": TEACHING}.get(self.asking or "", WAITING)
+        return {
+            **asked,
+            **COMMON,
+            "h": Key("hint", "hint"),
+            **{key: options[key] for key in "dt"},
+            "p": Key("pause", "pause", is_on=self.paused),
+            "s": Key("speed", "speed"),
+            "b": Key("board", "board"),
+            **options,
+            "m": Key("sound", "sound", is_on=self._sounds),
+            "n": OVER["n"],
+            "r": Key("", "rules"),
+        }
 
     def on_mount(self) -> None:
-        self._arrange()
         self.run_worker(self._play())
 
     def on_unmount(self) -> None:
         self.speaker.close()
+
+    def on_screen_suspend(self) -> None:
+        self.flow.running.clear()  # nothing is missed behind the rules
+
+    def on_screen_resume(self) -> None:
+        self._set_paused(self.paused)
 
     async def _play(self) -> None:
         try:
@@ -86,162 +119,215 @@ class GameScreen(Screen[str]):
         except LudoError as error:
             self.app.call_next(self.app.exit, error)
             return
-        while self.app.screen is not self:  # the rules may be open
-            await self.app.pop_screen()
-        self.app.push_screen(EndDialog(self.session), self._leave)
-
-    def _leave(self, choice: str | None) -> None:
-        if choice:
-            self.dismiss(choice)
-
-    def _set(self, name: str, text: RenderableType) -> None:
-        self.query_one(f"#{name}", Static).update(text)
-
-    def on_resize(self) -> None:
-        self._arrange()
-
-    def _arrange(self) -> None:
-        """Put the panel beside the board or below it, whichever leaves the larger board."""
-        width, height = self.app.size
-        alone, rows = self.has_class("alone"), height - BARS - self.preferences.chances
-        beside, below = cell_size(width - SIDE_PANEL, rows), cell_size(width, rows - LOWER_PANEL)
-        narrow = width < 2 * SIDE + SIDE_PANEL or below[1] > beside[1]
-        cell = cell_size(width, height - 2) if alone else below if narrow else beside
-        self.set_class(narrow, "narrow")
-        self.set_class(narrow and rows - SIDE * cell[1] < 10, "low")
-        self.query_one("#play").styles.width = "100%" if narrow or alone else SIDE * cell[0]
-        self.board.set_cell(cell)
-        self._show_keys()
-        self.call_after_refresh(self._show_panels)
-
-    def _show_keys(self) -> None:
-        states = {
-            "speed": self.preferences.speed,
-            "sound": "on" if self.preferences.sound else "off",
-        }
-        bar = Text(no_wrap=True)
-        for key, action in KEYS.items():
-            roomy = action in states and self.app.size.width >= 96
-            word = f"{action} {states[action]}" if roomy else action
-            item = Text.assemble((f" {key}", "bold #ffd24a"), f" {word} ")
-            item.apply_meta({"action": action})
-            if len(bar) + len(item) <= self.app.size.width + 1:
-                bar += item
-        self._set("keys", bar)
+        self.is_over = True
+        self.action_ranks()
 
     def show(self, scene: Scene) -> None:
-        self.board.show(scene)
-        self.hinted = False
-        self._show_panels()
+        self.scene, self.hinted = scene, False
+        self.draw()
         if warning := self.session.take_warning():
             self.notify(warning, severity="warning", timeout=10, markup=False)
 
-    def _show_panels(self) -> None:
-        session, game, turn = self.session, self.session.game, self.board.scene.turn
-        moving = self.flow.asking == "move"
-        self.set_class(moving, "choosing")
-        self._set("moves", panels.moves(session, self.hinted) if moving else Text())
-        self._set(
-            "players", panels.players(session, turn, max(16, self.query_one("#players").size.width))
-        )
-        bar = self.query_one("#chances")
-        bar.display = self.preferences.chances
-        if bar.display:
-            values = hints.judge().win_chances(game.rules, [game.position])[0]
-            self._set(
-                "chances", panels.chances(list(session.players), values, SIDE * self.board.cell[0])
-            )
-        self._show_turn()
-
-    def _show_turn(self) -> None:
-        turn, winner = self.board.scene.turn, self.session.game.winner
-        seat = turn if turn is not None else winner
-        if seat is None:
-            return
-        doing = {"roll": "press space to roll", "move": "pick a pawn"}.get(self.flow.asking or "")
-        doing = doing or ("" if self.flow.running.is_set() else "paused")
-        face = f" [{self.face}]" if self.face and turn is not None else ""
-        line = f"{self.session.title(seat)}{face}  {doing or 'to play'}"
-        self._set(
-            "turn", panels.badge(seat, f"  {self.session.verdict if turn is None else line}  ")
-        )
-
     def show_die(self, face: int | None) -> None:
         self.face = face
-        self._set("die", panels.die(face))
-        self._show_turn()
+        self.put("die", panels.die(face))
+        self.head(self._turn())
 
-    def say(self, message: str) -> None:
-        self._set("message", Text(message))
+    def record(self, line: Text) -> None:
+        self.game_log.add(line)
 
-    def record(self, seat: int | None, line: str) -> None:
-        self.query_one(GameLog).add(Text(line, "dim" if seat is None else palette.BRIGHT[seat]))
+    @property
+    def _sounds(self) -> bool:
+        return self.preferences.sound and self.speaker.player is not None
 
     def sound(self, name: str) -> None:
-        if self.preferences.sound:
+        if self._sounds:
             self.speaker.play(name)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key in ("space", "enter"):
-            self.flow.answer("roll", event.time)
-        elif event.key in ("1", "2", "3", "4"):
-            self.flow.answer("move", event.time, int(event.key) - 1)
+    async def takes_back(self, lesson: Lesson) -> bool:
+        self.lesson = lesson
+        self.set_alone(False)
+        self.say(f"Tutor: that gives away {words.points(lesson.cost)}.")
+        takes: bool = await self.ask("tutor")
+        self.lesson = None
+        return takes
+
+    def offered(self) -> list[int]:
+        return self.choice.ranked if self.choice and self.hinted else super().offered()
+
+    def _risks(self, scene: Scene) -> dict[Cell, float]:
+        """For the pawns of the person to play, or the next one, and for where they would land."""
+        game, found = self.session.game, {}
+        if scene.pawns != game.position.pawns or self.is_over:
+            return {}
+        seats = self.session.cast.humans or [game.position.turn]
+        seat = min(seats, key=lambda seat: (seat - game.position.turn) % 4)
+        seat = game.position.owner if seat == game.position.turn else seat
+        for pawn, risk in enumerate(hints.risks(game.rules, game.position, seat)):
+            if 0 <= (at := (scene.pawns[seat] or ())[pawn]) <= LAST:
+                found[cell_of(seat, pawn, at)] = risk
+        for route in scene.landings if self.choice else ():
+            # A square that a pawn stands on tells of that pawn, unless the cursor points there.
+            if route.target <= LAST and (route.cells[-1] not in found or self.cursor is not None):
+                assert self.choice
+                found[route.cells[-1]] = self.choice.risks_after[route.pawn][route.pawn]
+        return found
+
+    def _panel(self) -> RenderableType | None:
+        game, cast = self.session.game, self.session.cast
+        if self.choice:
+            return panels.moves(
+                self.choice, self.offered(), self.cursor, self.hinted, self.preferences.danger
+            )
+        if self.lesson:
+            return Group(panels.lesson(self.lesson), self._buttons(TEACHING))
+        if self.asking == "end":
+            return Group(panels.ranks(game, cast), self._buttons(OVER))
+        return None
+
+    def _buttons(self, keys: Mapping[str, Key]) -> RenderableType:
+        """Where there is no room for them, the bar of keys is right below."""
+        return Group() if self.has_class("low") else Group("", panels.key_bar(keys, 99))
+
+    def _turn(self) -> Text:
+        game, cast, seat = self.session.game, self.session.cast, self.scene.turn
+        if seat is None:
+            return panels.badge(game.winner or 0, f" ★ {cast.verdict(game.winners)} ★ ")
+        doing = "PAUSED: p goes on" if self.paused else DOING.get(self.asking or "", "to play")
+        return panels.badge(
+            seat, f" {cast.title(seat)}{f' [{self.face}]' if self.face else ''}  {doing} "
+        )
+
+    def draw(self) -> None:
+        super().draw()
+        game, cast = self.session.game, self.session.cast
+        scene = Scene.teaching(self.lesson) if self.lesson else self.with_offers(self.scene)
+        self.board.show(
+            replace(scene, risks=self._risks(scene)) if self.preferences.danger else scene
+        )
+        self.show_panel(self._panel())
+        self.head(self._turn())
+        self.query_one("#roll").set_class(self.asking == "roll", "ready")
+        self.put("players", panels.players(game, cast, scene.turn))
+        if self.preferences.chances:
+            values = hints.win_chances(game.rules, game.position)
+            self.put(
+                "chances", panels.chances(list(cast.players), values, self.board.scale.columns)
+            )
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
-        self.flow.answer("roll" if click.pawn is None else "move", click.when, click.pawn)
+        if self.asking in ("roll", None):
+            self.action_roll()
 
-    async def on_click(self, event: events.Click) -> None:
-        meta = event.style.meta
-        if "action" in meta:
-            await self.run_action(meta["action"])
-        elif event.chain == 1 and "pawn" in meta:
-            self.flow.answer("move", event.time, meta["pawn"])
-        elif event.chain == 1 and event.widget and event.widget.id in ("die", "turn"):
-            self.flow.answer("roll", event.time)
+    def on_button_pressed(self) -> None:
+        self.action_roll()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.id in ("die", "heading"):
+            self.action_roll()
+
+    def action_answer(self, value: object = None) -> None:
+        self._set_paused(False)
+        super().action_answer(value)
+
+    def action_roll(self) -> None:
+        """Roll, or else skip the wait for it."""
+        if self.asking == "roll":
+            self.action_answer()
+        elif self.asking == "move":
+            self.action_explain()
+        elif self.paused:
+            self.action_pause()
+        elif not self.asking:
+            self.flow.hurried.set()
+
+    def action_too_soon(self) -> None:
+        if self.asking == "roll":
+            self.notice("Roll first: press space.")
+
+    def action_scroll(self, lines: int) -> None:
+        self.game_log.scroll_relative(y=lines, animate=False)
+
+    def action_page(self, direction: int) -> None:
+        if self.query_one("#panel").max_scroll_y or not self.game_log.size:
+            super().action_page(direction)
+        else:
+            self.action_scroll(direction * max(1, self.game_log.size.height - 1))
 
     def action_hint(self) -> None:
-        if self.flow.asking != "move":
-            self.say("A hint comes when you have moves to choose from.")
+        if not self.choice:
+            self.notice("A hint comes when you have moves to choose from.")
             return
-        self.hinted = True
-        self.remove_class("alone")
-        self.say("Your chances to win, best move first.")
-        self._arrange()
+        self.hinted, self.cursor = True, self.choice.best
+        self.set_alone(False)
+        self.notice("Your chances to win, best move first.")
+        self.draw()
 
-    def action_board(self) -> None:
-        self.toggle_class("alone")
-        self._arrange()
-
-    def action_rules(self) -> None:
-        self.app.push_screen(RulesDialog(self.session.game.rules))
+    def action_toggle_option(self, name: str) -> None:
+        self.preferences.change(name, is_on := not getattr(self.preferences, name))
+        _, word, meaning = OPTIONS[name]
+        self.notice(meaning if is_on else f"{word.capitalize()} off.")
+        if self.has_class("chances") != self.preferences.chances:
+            self.toggle_class("chances")
+            self.lay_out()
+        self.draw()
+        if name == "auto_roll" and is_on and self.asking == "roll":
+            self.action_answer()
+            self.notice(meaning)
 
     def action_speed(self) -> None:
-        speeds = list(SPEEDS)
-        self.preferences.speed = speeds[(speeds.index(self.preferences.speed) + 1) % len(speeds)]
-        self._changed(f"Speed: {self.preferences.speed}")
-
-    def action_chances(self) -> None:
-        self.preferences.chances = not self.preferences.chances
-        self._changed(f"Chances {'on' if self.preferences.chances else 'off'}")
+        speeds = [*SPEEDS, *SPEEDS]
+        self.preferences.change("speed", speeds[speeds.index(self.preferences.speed) + 1])
+        self.notice(f"Speed: {self.preferences.speed}.")
 
     def action_sound(self) -> None:
-        self.preferences.sound = not self.preferences.sound
-        self.sound("move")
-        self._changed(f"Sound {'on' if self.preferences.sound else 'off'}")
+        async def try_it() -> None:
+            works = await asyncio.to_thread(self.speaker.works)
+            self.preferences.change("sound", works)
+            self.notice("Sound on." if works else "No sound: nothing here can play it.")
+            self.draw()
 
-    def _changed(self, message: str) -> None:
-        self.preferences.save()
-        self.app.clear_notifications()
-        self.notify(message, timeout=1.2)
-        self._arrange()
+        if self._sounds:
+            self.preferences.change("sound", False)
+            self.notice("Sound off.")
+            self.draw()
+        else:
+            self.notice("Trying the sound...")
+            self.run_worker(try_it())
+
+    def _set_paused(self, paused: bool) -> None:
+        self.paused = paused
+        self.flow.running.clear() if paused else self.flow.running.set()
 
     def action_pause(self) -> None:
-        running = self.flow.running
-        running.clear() if running.is_set() else running.set()
-        self._show_turn()
+        self._set_paused(not self.paused)
+        self.end_notice()
+        self.draw()
+
+    def action_ranks(self) -> None:
+        if self.asking:
+            self.action_answer()
+            self.draw()
+            return
+        self.set_alone(False)
+        self.add_class("over")
+        self.say(
+            words.how_ranked(self.session.game.rules) + " A helped game." * self.session.helped
+        )
+        self.run_worker(self.ask("end"))
+
+    def action_review(self) -> None:
+        def after(session: Session | None) -> None:
+            if session:
+                self.dismiss(session)
+
+        self.app.push_screen(ReviewScreen(self.session.record, self.preferences), after)
+
+    def action_rematch(self) -> None:
+        self.dismiss(self.session.rematch())
 
     def action_new(self) -> None:
-        self.dismiss("new")
+        self.dismiss(None)
 
     def action_quit(self) -> None:
-        self.dismiss("quit")
+        self.app.exit()

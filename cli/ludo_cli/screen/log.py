@@ -8,7 +8,8 @@ class GameLog(RichLog):
     """Keeps its entries, because a `RichLog` does not wrap them anew when its width changes."""
 
     def __init__(self) -> None:
-        super().__init__(wrap=True, min_width=10, auto_scroll=False)
+        super().__init__(wrap=True, min_width=10)  # a new line always scrolls it to its end
+        self.can_focus = False
         self.entries: list[Text] = []
         self._wrapped_at = 0
 
@@ -16,9 +17,6 @@ class GameLog(RichLog):
         self.entries.append(entry)
         if self._wrapped_at:
             self.write(entry, width=self._wrapped_at)
-
-    def on_mount(self) -> None:
-        self.anchor()
 
     def on_resize(self) -> None:  # type: ignore[override]
         self.call_after_refresh(self._wrap)

@@ -1,16 +1,23 @@
-"""The text beside the board: the die, the players and the moves on offer."""
+"""The text around the board: the die, the players, the moves on offer and the keys."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
 from ludo_cli import palette
-from ludo_cli.coach import hints, words
-from ludo_cli.session.session import Session
+from ludo_cli.coach import words
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.tutor import Lesson
+from ludo_cli.screen.scene import BETTER, WORSE
+from ludo_cli.session.cast import Cast
+from ludo_env import Game
 from ludo_env.support.jit import Array
 
+KEY_NAMES = {"escape": "esc", "right": "←→", "down": "↑↓"}
+MOMENTS = {"capture": "✶", "homecoming": "✦"}
 PIPS = {
     None: ("     ", "  ?  ", "     "),
     1: ("     ", "  ●  ", "     "),
@@ -22,6 +29,41 @@ PIPS = {
 }
 
 
+class Key(NamedTuple):
+    word: str  # in the bar; without one, it is not shown there
+    action: str  # a screen's method, after `action_`
+    arguments: tuple[Any, ...] = ()
+    is_on: bool = False
+
+
+def key_label(name: str, key: Key) -> Text:
+    word = Text(key.word, "reverse" if key.is_on else "")
+    label = Text.assemble((f" {KEY_NAMES.get(name, name)} ", f"bold {palette.GOLD}"), word, " ")
+    label.apply_meta({"key": name})
+    return label
+
+
+def key_bar(keys: Mapping[str, Key], width: int) -> Text:
+    """As many as fit. A click on one presses it."""
+    bar = Text(no_wrap=True)
+    for label in (key_label(name, key) for name, key in keys.items() if key.word):
+        if len(bar) + len(label) > width + 1:
+            break
+        bar += label
+    return bar
+
+
+def remark(text: str) -> Text:
+    return Text(text, f"italic {palette.GOLD}")
+
+
+def told(seat: int, line: words.Line) -> Text:
+    """A line of the game. A moment is a banner."""
+    if line.moment:
+        return badge(seat, f" {MOMENTS[line.moment]} {line.text} ")
+    return Text(line.text, palette.BRIGHT[seat])
+
+
 def badge(seat: int, text: str) -> Text:
     style = Style(color=palette.PAWN[seat], bgcolor=palette.PAWN_INK[seat], bold=True, reverse=True)
     return Text.assemble((text, style))
@@ -30,20 +72,27 @@ def badge(seat: int, text: str) -> Text:
 def die(face: int | None) -> Text:
     paper = palette.PAPER[0]
     rows = [Text.assemble((f" {row} ", f"{paper} on {palette.DARK} reverse")) for row in PIPS[face]]
-    return Text("\n").join([Text("▄" * 7, paper), *rows, Text("▀" * 7, paper)])
+    return Text("\n").join([Text("▄" * 7, paper), *rows, Text("▄" * 7, f"{paper} reverse")])
 
 
-def players(session: Session, turn: int | None, width: int) -> Text:
+def _two_columns() -> Table:
+    table = Table.grid(padding=(0, 1, 0, 0), expand=True)
+    table.add_column(no_wrap=True, ratio=1)
+    table.add_column(no_wrap=True)
+    return table
+
+
+def players(game: Game, cast: Cast, turn: int | None) -> Table:
     """A line for each player: a mark for the turn, and a dot for each pawn that is home."""
-    game, lines = session.game, []
-    for seat in session.players:
+    table = _two_columns()
+    for seat in cast.players:
         home = words.pawns_home(game.rules, game.position, seat)
-        line = Text(f"{'▸' if seat == turn else ' '} {session.title(seat)}", palette.BRIGHT[seat])
-        line.truncate(width - 5, overflow="ellipsis", pad=True)
-        line.append(f" {'●' * home}{'○' * (game.rules.pawns - home)}")
-        line.stylize("bold" if seat == turn else "")
-        lines.append(line)
-    return Text("\n").join(lines)
+        table.add_row(
+            Text(f"{'▸' if seat == turn else ' '} {cast.title(seat)}"),
+            "●" * home + "○" * (game.rules.pawns - home),
+            style=Style(color=palette.BRIGHT[seat], bold=seat == turn),
+        )
+    return table
 
 
 def chances(seats: Sequence[int], values: Array, width: int) -> Text:
@@ -63,20 +112,42 @@ def chances(seats: Sequence[int], values: Array, width: int) -> Text:
     return bar
 
 
-def moves(session: Session, hinted: bool) -> Table:
-    """A line for each move, which a click plays. A hint sorts them and adds their chances."""
-    game = session.game
-    rules, position, face = game.rules, game.position, game.die or 0
-    if hinted:
-        rows = [(h.pawn, f"{h.chance:.1%} {h.text}") for h in hints.hints(rules, position, face)]
-    else:
-        rows = [
-            (pawn, hints.describe(rules, position, face, pawn, hinted))
-            for pawn in session.choices()
-        ]
+def _listing() -> Table:
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(width=3, no_wrap=True)
-    for pawn, text in rows:
-        cells = badge(position.owner, f" {pawn + 1} "), Text(text)
-        table.add_row(*cells, style=Style(meta={"pawn": pawn}))
+    return table
+
+
+def moves(
+    choice: Choice,
+    pawns: Sequence[int],
+    cursor: int | None,
+    hinted: bool = False,
+    danger: bool = False,
+) -> Table:
+    """A line for each move, which a click plays. A hint adds its chance, and more words."""
+    table = _listing()
+    for pawn in pawns:
+        text = f"{choice.chances[pawn]:.1%} " if hinted else ""
+        text += choice.describe(pawn, hinted)
+        text += f", {choice.risks_after[pawn][pawn]:.0%} risk" if danger else ""
+        number = badge(choice.position.owner, f"{'▸' if pawn == cursor else ' '}{pawn + 1} ")
+        style = Style(meta={"key": str(pawn + 1)}, bold=pawn == cursor)
+        table.add_row(number, Text(text), style=style)
+    return table
+
+
+def lesson(taught: Lesson) -> Table:
+    choice, table = taught.choice, _listing()
+    for sign, pawn, style in ((WORSE, taught.played, "grey66"), (BETTER, choice.best, "#5fff87")):
+        number = Text(f"{sign} {pawn + 1}", "bold")
+        table.add_row(number, Text(choice.describe(pawn, False)), style=style)
+    table.add_row("", Text(taught.reason))
+    return table
+
+
+def ranks(game: Game, cast: Cast) -> Table:
+    table = _two_columns()
+    for seat, place, grounds in words.ranks(game):
+        table.add_row(Text(f"{place}  {cast.who(seat)}"), grounds, style=palette.BRIGHT[seat])
     return table

@@ -39,14 +39,27 @@ def write_tune(name: str, path: Path) -> None:
 
 
 class Speaker:
-    """Never waits and never fails: without audio, it is silent."""
+    """Never fails: without audio, it is silent. `player` is None where that is known."""
 
     def __init__(self) -> None:
+        self._players = (
+            ["winsound"] if sys.platform == "win32" else [*filter(shutil.which, PLAYERS)]
+        )
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._playing: list[subprocess.Popen[bytes]] = []
+        self._playing: list[tuple[str, subprocess.Popen[bytes]]] = []
+
+    @property
+    def player(self) -> str | None:
+        # A player fails where it finds no device or server.
+        failed = {player for player, process in self._playing if process.poll()}
+        self._players = [player for player in self._players if player not in failed]
+        return next(iter(self._players), None)
 
     def play(self, name: str) -> None:
-        with suppress(OSError, RuntimeError):
+        """It does not wait."""
+        if not (player := self.player):
+            return
+        try:
             self._folder = self._folder or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             path = Path(self._folder.name) / f"{name}.wav"
             if not path.exists():
@@ -56,16 +69,27 @@ class Speaker:
 
                 winsound.PlaySound(str(path), winsound.SND_FILENAME | winsound.SND_ASYNC)
                 return
-            self._playing = [process for process in self._playing if process.poll() is None]
-            player = next(filter(None, map(shutil.which, PLAYERS)), None)
-            if player and len(self._playing) < 3:
+            self._playing = [own for own in self._playing if own[1].poll() is None]
+            if len(self._playing) < 3:
                 quiet = subprocess.DEVNULL
-                self._playing.append(
-                    subprocess.Popen([player, path], stdin=quiet, stdout=quiet, stderr=quiet)
-                )
+                process = subprocess.Popen([player, path], stdin=quiet, stdout=quiet, stderr=quiet)
+                self._playing.append((player, process))
+        except (OSError, RuntimeError):
+            self._players.remove(player)
+
+    def works(self) -> bool:
+        """Play a sound through each player until one does not fail. This may take a second."""
+        while player := self.player:
+            self.play("move")
+            for _, process in self._playing:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+            if self.player == player:
+                return True
+        return False
 
     def close(self) -> None:
-        for process in self._playing:
+        for _, process in self._playing:
             process.kill()
             process.wait()
         if self._folder:

@@ -1,179 +1,228 @@
 """The start screen: go on with a game, or set up a new one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
-from textual.binding import BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+from textual.widget import Widget
+from textual.widgets import Static
 
 from ludo_cli import palette
-from ludo_cli.coach import words
+from ludo_cli.coach import guide, words
+from ludo_cli.coach.puzzles import Drill
+from ludo_cli.coach.saved import listing
+from ludo_cli.screen.dialogs import RulesDialog
+from ludo_cli.screen.menu import Command, Field, Row, Setting
 from ludo_cli.screen.panels import badge
-from ludo_cli.session.lineup import HUMAN, Lineup, seats_from
+from ludo_cli.screen.puzzles import PuzzleScreen
+from ludo_cli.screen.review import ReviewScreen
+from ludo_cli.screen.saved import SavedGames
+from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, seats_from
 from ludo_cli.session.preferences import Preferences
-from ludo_cli.session.saves import Slot, last_unfinished, saved_games
+from ludo_cli.session.saves import claimed, last_unfinished, saved_games
 from ludo_cli.session.session import Session
-from ludo_env import LudoError, Rules
+from ludo_env import LudoError, Record, Rules
 from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
 from ludo_env.support.checks import harmless
 
 OWN, CUSTOM = "own", "custom"
-LEVELS = (HUMAN, "easy", "normal", "hard", "expert")
-
-
-def _row(label: str, name: str, options: Iterable[tuple[str, Any]], value: Any) -> Horizontal:
-    select = Select(options, value=value, allow_blank=False, compact=True, id=name)
-    return Horizontal(Label(label), select, classes="row", id=f"{name}-row")
-
-
-class Tick(Checkbox):
-    """A checkbox whose state shows without colour."""
-
-    @property
-    def BUTTON_INNER(self) -> str:  # type: ignore[override]
-        return "✓" if self.value else "·"
-
-
-class StartScreen(Screen[Session]):
-    BINDINGS: ClassVar[list[BindingType]] = [("q,escape", "app.quit", "Quit")]
-    AUTO_FOCUS = "Button"
-
-    def __init__(self, preferences: Preferences) -> None:
-        super().__init__()
-        self.preferences = preferences
-        self.saved, self.problems = last_unfinished()
-
-    def compose(self) -> ComposeResult:
-        lineup = self.preferences.lineup
-        with VerticalScroll(id="form", can_focus=False):
-            yield Static(
-                Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title"
-            )
-            with Horizontal(id="buttons"):
-                if self.saved:
-                    yield Button("Continue", "success", id="continue", compact=True)
-                    if len(saved_games("unfinished")) > 1:
-                        yield Button("Older", id="older", compact=True)
-                yield Button("New game", "primary", id="begin", compact=True)
-            yield Static(id="note")
-            yield _row("Players", "count", ((str(n), n) for n in (2, 3, 4)), len(lineup.players))
-            yield _row("Your colour", "color", ((words.name(s), s) for s in range(4)), lineup.color)
-            for index, name in enumerate([*lineup.players, *[lineup.players[-1]] * 2][:4]):
-                options = [*((level.title(), level) for level in LEVELS), ("Your own agent", OWN)]
-                yield _row("", f"seat{index}", options, name if name in LEVELS else OWN)
-                own = "" if name in LEVELS else harmless(name)
-                yield Input(own, "run folder, file or file.py:name", compact=True, id=f"own{index}")
-            yield _row(
-                "Rules",
-                "preset",
-                ((n.title(), n) for n in (*PRESETS, CUSTOM)),
-                _preset(lineup.rules),
-            )
-            for name, switch in SWITCHES.items():
-                value = getattr(lineup.rules, name)
-                if switch.is_on_or_off:
-                    sentence = switch.choices[True].sentence
-                    yield Tick(switch.title, value, id=name, compact=True, tooltip=sentence)
-                else:
-                    choices = ((word.replace("_", " "), word) for word in switch.choices)
-                    yield _row(switch.title, name, choices, value)
-            yield _row("Pawns", "pawns", ((str(n), n) for n in (1, 2, 3, 4)), lineup.rules.pawns)
-        yield Static("tab next   enter choose   q quit", id="help")
-
-    def on_mount(self) -> None:
-        self._show_saved()
-        self._show_seats()
-
-    def _show_saved(self) -> None:
-        notes = list(self.problems)
-        if self.saved:
-            record = self.saved[1]
-            players, roll = len(record.start.seats), len(record.rolls) + 1
-            notes.insert(0, f"Saved: {players} players, {record.rules}, roll {roll}")
-        self._note("\n".join(map(harmless, notes)), "dim")
-
-    def _offer_older(self, slot: Slot) -> None:
-        """Step to the next unfinished game, and from the oldest back to the latest."""
-        paths = saved_games("unfinished")
-        slot.release()
-        self.saved, self.problems = last_unfinished(
-            paths.index(slot.path) + 1 if slot.path in paths else 0
-        )
-        if not self.saved:
-            self.saved, self.problems = last_unfinished()
-        self._show_saved()
-
-    def _note(self, text: str, style: str) -> None:
-        self.query_one("#note", Static).update(Text(text, style))
-
-    def _value(self, name: str) -> Any:
-        return self.query_one(f"#{name}").value  # type: ignore[attr-defined]
-
-    def _rules(self) -> Rules:
-        return Rules(**{name: self._value(name) for name in (*SWITCHES, "pawns")})
-
-    def _show_seats(self) -> None:
-        seats = seats_from(self._value("color"), self._value("count"))
-        for index in range(4):
-            row = self.query_one(f"#seat{index}-row")
-            row.display = index < len(seats)
-            self.query_one(f"#own{index}").display = (
-                row.display and self._value(f"seat{index}") == OWN
-            )
-            if row.display:
-                is_partner = index == 2 and self._value("teams")
-                title = "Partner" if is_partner else words.name(seats[index])
-                row.query_one(Label).update(Text(f" ● {title}", palette.BRIGHT[seats[index]]))
-
-    def on_select_changed(self, event: Select.Changed) -> None:
-        if event.select.id == "preset" and event.value in PRESETS:
-            with self.prevent(Checkbox.Changed):
-                for switch in PRESET_SWITCHES:
-                    self.query_one(f"#{switch}", Checkbox).value = (
-                        switch in PRESETS[str(event.value)]
-                    )
-        self._show_seats()
-
-    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
-        if event.value and (players := SWITCHES[event.checkbox.id or ""].players):
-            self.query_one("#count", Select).value = players
-        self._show_seats()
-        self.query_one("#preset", Select).value = _preset(self._rules())
-
-    def _lineup(self) -> Lineup:
-        players = []
-        for index in range(self._value("count")):
-            name = self._value(f"seat{index}")
-            players.append(
-                self.query_one(f"#own{index}", Input).value.strip() if name == OWN else name
-            )
-        if "" in players:
-            raise LudoError(
-                "Type where your own agent is: a run's folder, a file, or file.py:name."
-            )
-        return Lineup(self._rules(), self._value("color"), tuple(players))
-
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        if self.saved and event.button.id == "older":
-            self._offer_older(self.saved[0])
-            return
-        try:
-            if self.saved and event.button.id == "continue":
-                session = Session.resume(*self.saved, self.preferences)
-            else:
-                session = Session.new(self._lineup(), self.preferences)
-                if self.saved:
-                    self.saved[0].release()
-        except LudoError as error:
-            self._note(harmless(error), palette.BRIGHT[0])
-        else:
-            self.dismiss(session)
+LEVELS = guide.LEVELS | {OWN: "An agent that you have trained or written."}
+RULE_SETS = guide.PRESETS | {CUSTOM: "Your own mix of the switches below."}
+ON_OFF = {False: "off", True: "on"}
+HELPS = {
+    "tutor": ("Tutor", "Speaks up after a costly move, and lets you take it back."),
+    "auto_roll": ("Auto-roll", "Rolls the die for you."),
+}
+WHERE = "a run's folder, a weights file, or file.py:name"
 
 
 def _preset(rules: Rules) -> str:
     on = tuple(name for name in PRESET_SWITCHES if getattr(rules, name))
     return next((name for name in PRESETS if PRESETS[name] == on), CUSTOM)
+
+
+def _fixed(name: str, label: str, choices: dict[Any, str], value: Any, meaning: str) -> Setting:
+    return Setting(name, label, choices, value, lambda _: meaning)
+
+
+def _switch(name: str, value: Any) -> Setting:
+    switch = SWITCHES[name]
+    shown = {own: ON_OFF.get(own) or own.replace("_", " ") for own in switch.choices}
+
+    def meaning(own: Any) -> str:
+        return switch.choices[own].sentence or f"If on: {switch.choices[True].sentence}"
+
+    return Setting(name, switch.title, shown, value, meaning)
+
+
+class StartScreen(Screen[Session]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("q,escape", "app.quit"),
+        ("question_mark", "rules"),
+        ("enter", "begin"),
+        Binding("up", "app.focus_previous", priority=True),
+        Binding("down", "app.focus_next", priority=True),
+    ]
+    AUTO_FOCUS = "Command"
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.latest, self.problems = last_unfinished()
+        if self.latest:
+            self.latest[0].release()
+
+    def _commands(self) -> Iterator[Widget]:
+        if self.latest:
+            slot, record = self.latest
+            yield Command("continue", "Continue", "; ".join(listing(slot.path, record)))
+        yield Command("begin", "New game", "Play, with the players and the rules set here.")
+        if saved_games("unfinished", "finished"):
+            yield Command("saved", "Saved games", "Go on with a game, or review a finished one.")
+        yield Command("puzzles", "Puzzles", "Find the best move, where you once missed it.")
+        yield Command("rules", "How to play", "The aim, the board and the rules.")
+
+    def _players(self) -> Iterator[Widget]:
+        lineup, counts = self.preferences.lineup, {n: str(n) for n in (2, 3, 4)}
+        yield _fixed("count", "Players", counts, len(lineup.players), "People and bots together.")
+        colors = {seat: words.name(seat) for seat in range(4)}
+        yield _fixed("color", "Your colour", colors, lineup.color, "The others follow clockwise.")
+        levels = {level: level.title() for level in LEVELS} | {OWN: "Your own agent"}
+        players, names = [*lineup.players, *[lineup.players[-1]] * 2], [*lineup.names, *[""] * 4]
+        for index, (player, name) in enumerate(zip(players[:4], names, strict=False)):
+            level = player if player in guide.LEVELS else OWN
+            yield Setting(f"seat{index}", "", levels, level, LEVELS.__getitem__)
+            asks = "Type a name, if you like. Statistics can be kept apart by it."
+            yield Field(f"name{index}", harmless(name), "name", asks, MAX_NAME)
+            own = harmless(player) if level == OWN else ""
+            yield Field(f"own{index}", own, "where it is", f"Type {WHERE}.")
+        for name, (label, meaning) in HELPS.items():
+            yield _fixed(name, label, ON_OFF, getattr(self.preferences, name), meaning)
+
+    def _rule_rows(self) -> Iterator[Widget]:
+        rules, presets = self.preferences.lineup.rules, {name: name.title() for name in RULE_SETS}
+        yield Setting("preset", "Rules", presets, _preset(rules), RULE_SETS.__getitem__)
+        counts = {n: str(n) for n in (1, 2, 3, 4)}
+        yield _fixed("pawns", "Pawns", counts, rules.pawns, "For each player. Fewer is quicker.")
+        yield from (_switch(name, getattr(rules, name)) for name in SWITCHES)
+
+    def compose(self) -> ComposeResult:
+        yield Static(Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title")
+        with VerticalScroll(id="form", can_focus=False):
+            with Vertical(classes="column"):
+                yield Vertical(*self._commands(), id="commands")
+                yield from self._players()
+            yield Vertical(*self._rule_rows(), classes="column")
+        yield Static(id="meaning")
+        yield Static("↑↓ choose  ←→ change  enter play  q quit", classes="help")
+
+    def on_mount(self) -> None:
+        self._show_seats()
+        for problem in self.problems:
+            self.notify(harmless(problem), severity="warning", timeout=10, markup=False)
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width >= 76, "wide")
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self._explain()
+
+    def _explain(self, problem: object = None) -> None:
+        if problem:
+            text = Text(harmless(problem), palette.BRIGHT[0])
+        else:
+            text = Text(self.focused.explained() if isinstance(self.focused, Row | Field) else "")
+        self.query_one("#meaning", Static).update(text)
+        if self.focused:  # a long text takes rows from the form
+            self.call_after_refresh(self.focused.scroll_visible, animate=False)
+
+    def _row(self, name: str) -> Setting:
+        return self.query_one(f"#{name}", Setting)
+
+    def _rules(self) -> Rules:
+        return Rules(**{name: self._row(name).value for name in (*SWITCHES, "pawns")})
+
+    def _show_seats(self) -> None:
+        seats = seats_from(self._row("color").value, self._row("count").value)
+        for index in range(4):
+            row = self._row(f"seat{index}")
+            row.display = index < len(seats)
+            self.query_one(f"#name{index}").display = row.display and row.value == HUMAN
+            self.query_one(f"#own{index}").display = row.display and row.value == OWN
+            if row.display:
+                is_partner = index == 2 and self._row("teams").value
+                title = "Partner" if is_partner else words.name(seats[index])
+                row.label = Text(f"● {title}", palette.BRIGHT[seats[index]])
+        self.query(Setting).refresh()
+
+    def on_setting_changed(self, event: Setting.Changed) -> None:
+        name, value = event.setting.id or "", event.setting.value
+        if name in HELPS:
+            self.preferences.change(name, value)
+        for switch in PRESET_SWITCHES if name == "preset" and value in PRESETS else ():
+            self._row(switch).value = switch in PRESETS[value]
+        if name in SWITCHES:
+            self._row("preset").value = _preset(self._rules())
+        for own, switch_ in SWITCHES.items():  # of two choices that clash, the later holds
+            if switch_.players and self._row(own).value != switch_.default:
+                if name == own:
+                    self._row("count").value = switch_.players
+                elif self._row("count").value != switch_.players:
+                    self._row(own).value = switch_.default
+        self._show_seats()
+        self._explain()
+
+    def _lineup(self) -> Lineup:
+        def typed(name: str) -> str:
+            return self.query_one(f"#{name}", Field).value.strip()
+
+        places = range(self._row("count").value)
+        levels = [self._row(f"seat{index}").value for index in places]
+        players = tuple(typed(f"own{i}") if levels[i] == OWN else levels[i] for i in places)
+        if "" in players:
+            raise LudoError(f"Type where your own agent is: {WHERE}.")
+        names = tuple(typed(f"name{index}") for index in places)
+        return Lineup(self._rules(), self._row("color").value, players, names)
+
+    def on_input_submitted(self) -> None:
+        self.focus_next()
+
+    def on_command_chosen(self, event: Command.Chosen) -> None:
+        getattr(self, f"action_{event.name}")()
+
+    def _go_on(self, session: Session | None) -> None:
+        if session:
+            self.dismiss(session)
+
+    def action_begin(self) -> None:
+        try:
+            self.dismiss(Session.new(self._lineup(), self.preferences))
+        except LudoError as error:
+            self._explain(error)
+
+    def _open(self, path: Path | None) -> None:
+        try:
+            if path and path.parent.name == "finished":
+                self.app.push_screen(ReviewScreen(Record.load(path), self.preferences), self._go_on)
+            elif path:
+                self.dismiss(Session.resume(*claimed(path), self.preferences))
+        except LudoError as error:
+            self._explain(error)
+
+    def action_continue(self) -> None:
+        self._open(self.latest and self.latest[0].path)
+
+    def action_saved(self) -> None:
+        self.app.push_screen(SavedGames(), self._open)
+
+    def action_puzzles(self) -> None:
+        self.app.push_screen(PuzzleScreen(Drill(self._rules(), self._row("count").value)))
+
+    def action_rules(self) -> None:
+        self.app.push_screen(RulesDialog(self._rules(), {}))

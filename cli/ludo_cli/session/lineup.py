@@ -10,6 +10,7 @@ from ludo_env import Rules
 from ludo_env.engine.board import seating
 
 HUMAN = "human"
+MAX_NAME = 14  # characters
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,14 @@ class Lineup:
     rules: Rules = Rules()  # noqa: RUF009 - it is immutable
     color: int = 0
     players: tuple[str, ...] = (HUMAN, "normal", "normal", "normal")  # clockwise from `color`
+    names: tuple[str, ...] = ()  # what the people are called, in the same order; "" for no name
 
     def by_seat(self) -> dict[int, str]:
         return dict(zip(seats_from(self.color, len(self.players)), self.players, strict=True))
+
+    def names_by_seat(self) -> dict[int, str]:
+        named = zip(self.by_seat().items(), self.names, strict=False)
+        return {seat: name for (seat, player), name in named if name and player == HUMAN}
 
 
 def seats_from(color: int, players: int) -> list[int]:
@@ -45,9 +51,3 @@ def lasting_name(name: str) -> str:
     lasting = source.lower() if is_word else _lasting_path(source)
     lasting += "".join(f"@{key}={_lasting_path(text)}" for key, text in code.items())
     return lasting if depth is None else f"{lasting}+{depth}"
-
-
-def short_name(name: str) -> str:
-    """What to call a player on screen."""
-    path = Path(split_code(name)[0])
-    return path.parent.name if path.name == "agent.safetensors" else path.name or name

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from ludo_cli.session.lineup import Lineup
 from ludo_env import COLORS, LudoError, Rules
@@ -10,10 +11,17 @@ from ludo_env.engine.board import seat_of, seating
 from ludo_env.support.checks import flag, one_of
 from ludo_env.support.files import read_text, write_atomically
 from ludo_env.support.folders import data_folder
-from ludo_env.support.formats import Format
+from ludo_env.support.formats import Fields, Format
 
-FORMAT = Format("preferences")
+OPTIONS = ("sound", "chances", "danger", "tutor", "auto_roll")  # each on or off
 SPEEDS = {"slow": 1.8, "normal": 1.0, "fast": 0.35, "instant": 0.0}  # factors on every pause
+
+
+def _add_learning(stored: Fields) -> Fields:
+    return stored | {"names": [], "danger": False, "tutor": False, "auto_roll": False}
+
+
+FORMAT = Format("preferences", (_add_learning,))
 
 
 @dataclass
@@ -22,8 +30,12 @@ class Preferences:
     speed: str = "normal"
     sound: bool = False
     chances: bool = False
+    danger: bool = False
+    tutor: bool = False
+    auto_roll: bool = False
     trusted: list[str] = field(default_factory=list)  # agents of code that the user has named
     problem: str | None = None  # why the file could not be read; it is then left as it is
+    _under_flags: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -33,18 +45,28 @@ class Preferences:
                 return cls()
             stored = json.loads(read_text(path))
             stored = FORMAT.upgraded(stored, stored["version"], "it")
-            players = tuple(map(str, stored["players"]))
+            players, names = (tuple(map(str, stored[key])) for key in ("players", "names"))
             seating(len(players))
+            options: dict[str, Any] = {name: flag(stored[name], name) for name in OPTIONS}
             return cls(
-                Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players),
+                Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players, names),
                 one_of(stored["speed"], "speed", SPEEDS),
-                flag(stored["sound"], "sound"),
-                flag(stored["chances"], "chances"),
-                list(map(str, stored["trusted"])),
+                trusted=list(map(str, stored["trusted"])),
+                **options,
             )
         except (KeyError, OSError, RecursionError, TypeError, ValueError) as error:
             why = error if isinstance(error, LudoError) else "it is damaged"
             return cls(problem=f"{path} is not used: {why}. Delete it to have choices remembered.")
+
+    def for_now(self, name: str, value: Any) -> None:
+        """Take a flag, which holds until the program ends and is not remembered."""
+        self._under_flags[name] = getattr(self, name)
+        setattr(self, name, value)
+
+    def change(self, name: str, value: Any) -> None:
+        self._under_flags.pop(name, None)
+        setattr(self, name, value)
+        self.save()
 
     def save(self) -> None:
         """Quietly: the saved game warns of a disk that cannot be written."""
@@ -53,10 +75,9 @@ class Preferences:
             "rules": str(self.lineup.rules),
             "color": COLORS[self.lineup.color],
             "players": self.lineup.players,
-            "speed": self.speed,
-            "sound": self.sound,
-            "chances": self.chances,
-            "trusted": self.trusted,
+            "names": self.lineup.names,
+            **{name: getattr(self, name) for name in ("speed", *OPTIONS, "trusted")},
+            **self._under_flags,
         }
         if not self.problem:
             with suppress(OSError):

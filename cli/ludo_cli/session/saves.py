@@ -11,6 +11,8 @@ from ludo_env import FileError, Record
 from ludo_env.support.files import remove_drafts
 from ludo_env.support.folders import data_folder
 
+STAMP = "%Y-%m-%d-%H%M%S"
+
 
 def saved_games(*folders: str) -> list[Path]:
     """The files in "unfinished" or "finished", the last played first."""
@@ -23,11 +25,19 @@ def saved_games(*folders: str) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
+def begun_at(path: Path) -> datetime:
+    """From the name that a `Slot` gave it, since a copy of a file has a new time."""
+    try:
+        return datetime.strptime(path.name[:17], STAMP)
+    except ValueError:
+        return datetime.fromtimestamp(path.stat().st_mtime)
+
+
 class Slot:
     """One game's file."""
 
     def __init__(self, path: Path | None = None) -> None:
-        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(3)}.ludo"
+        name = f"{datetime.now():{STAMP}}-{secrets.token_hex(3)}.ludo"
         self.path = path or data_folder() / "unfinished" / name
         self._lock = filelock.FileLock(
             self.path.with_suffix(".lock"), timeout=0, thread_local=False
@@ -61,17 +71,23 @@ class Slot:
         self._lock.release(force=True)
 
 
+def claimed(path: Path) -> tuple[Slot, Record]:
+    """A game to go on with, which no other window can take now."""
+    if not (slot := Slot(path)).claim():
+        raise FileError(f"{path.name} is open in another window.")
+    try:
+        return slot, Record.load(path)
+    except FileError as error:
+        slot.release()
+        raise FileError(f"{error}. The file is kept.") from None
+
+
 def last_unfinished(skip: int = 0) -> tuple[tuple[Slot, Record] | None, list[str]]:
     """Past the `skip` latest, the first game that can go on, claimed; and why others cannot."""
-    problems = []
+    problems: list[str] = []
     for path in saved_games("unfinished")[skip:]:
-        slot = Slot(path)
-        if not slot.claim():
-            problems.append(f"{path.name} is open in another window.")
-            continue
         try:
-            return (slot, Record.load(path)), problems
+            return claimed(path), problems
         except FileError as error:
-            slot.release()
-            problems.append(f"{error}. The file is kept.")
+            problems.append(str(error))
     return None, problems

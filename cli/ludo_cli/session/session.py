@@ -1,7 +1,9 @@
 """A game with its players and its save: all that the plain and the full-screen game share."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,15 +11,14 @@ import ludo_agents
 from ludo_agents.players.catalog import Perfect, newest, runs_code
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
-from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name, short_name
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import Slot
-from ludo_env import COLORS, AgentError, Event, Game, Record, Rules
+from ludo_env import AgentError, Event, Game, Record, Rules
 from ludo_env.engine.dice import seed_key
-from ludo_env.engine.rules import distinct_moves
 from ludo_env.envs.opponents import first_generation, recorded_name
 from ludo_env.support import jit
-from ludo_env.support.checks import harmless
 
 
 def trust(names: Iterable[str], preferences: Preferences) -> None:
@@ -39,20 +40,24 @@ def _prepare_perfect(rules: Rules, players: int, may_solve: bool) -> None:
         raise AgentError(f"'perfect' needs a solved table: run  ludo solve --rules {rules}")
 
 
-class Session:
-    def __init__(
-        self, game: Game, players: dict[int, str], slot: Slot, may_solve: bool = False
-    ) -> None:
-        """`players` are named as in a record, where a bare level is of generation 1.
+def _up_to(record: Record, roll: int) -> Record:
+    """The game as it was when a roll's die lay on the table."""
+    die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
+    earlier = tuple(move for move in record.taken_back if move[0] <= roll)
+    return replace(record, rolls=record.rolls[:roll], die=die, taken_back=earlier)
 
-        `may_solve` says that the terminal is free to show the solver's progress.
-        """
-        self.game, self.players, self.slot = game, players, slot
-        names = set(players.values()) - {HUMAN}
-        loaded = {name: ludo_agents.load(first_generation(name)) for name in names}
-        self.bots = {seat: loaded[name] for seat, name in players.items() if name != HUMAN}
+
+class Session:
+    def __init__(self, game: Game, cast: Cast, slot: Slot, may_solve: bool = False) -> None:
+        """`may_solve` says that the terminal is free to show the solver's progress."""
+        self.game, self.cast, self.slot = game, cast, slot
+        bots = {seat: name for seat, name in cast.players.items() if name != HUMAN}
+        loaded = {name: ludo_agents.load(first_generation(name)) for name in set(bots.values())}
+        self.bots = {seat: loaded[name] for seat, name in bots.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
-            _prepare_perfect(game.rules, len(players), may_solve)
+            _prepare_perfect(game.rules, len(cast.players), may_solve)
+        self.helped = False
+        self.taken_back: tuple[tuple[int, int], ...] = ()
         self.is_saved = True
         self._warning: str | None = None
         self._tell_bots()
@@ -70,62 +75,71 @@ class Session:
         seed: int | None = None,
         may_solve: bool = False,
     ) -> "Session":
-        players = {seat: lasting_name(name) for seat, name in lineup.by_seat().items()}
-        exact = {seat: recorded_name(name, newest(name)) for seat, name in players.items()}
-        session = cls(Game(lineup.rules, list(players), seed), exact, Slot(), may_solve)
-        trust(players.values(), preferences)
-        preferences.lineup = Lineup(lineup.rules, lineup.color, tuple(players.values()))
-        preferences.save()
+        lineup = replace(lineup, players=tuple(map(lasting_name, lineup.players)))
+        exact = {seat: recorded_name(name, newest(name)) for seat, name in lineup.by_seat().items()}
+        cast = Cast(exact, lineup.names_by_seat())
+        session = cls(Game(lineup.rules, list(exact), seed), cast, Slot(), may_solve)
+        trust(lineup.players, preferences)
+        if cast.humans:  # a game to watch is no choice of how to play
+            preferences.change("lineup", lineup)
         return session
 
     @classmethod
     def resume(
         cls, slot: Slot, record: Record, preferences: Preferences, may_solve: bool = False
     ) -> "Session":
-        players = {seat: name for seat, name in enumerate(record.players) if name is not None}
-        for name in players.values():
-            # A file must not be able to run code just by naming it.
-            if runs_code(name) and name not in preferences.trusted:
-                raise AgentError(
-                    f"the saved game would run the code {name}; "
-                    "to allow that, name it with --continue --level"
-                )
-        session = cls(record.replay(), players, slot, may_solve)
+        cast = Cast.of(record)
+        with ExitStack() as on_failure:
+            on_failure.callback(slot.release)
+            for name in cast.players.values():
+                # A file must not be able to run code just by naming it.
+                if runs_code(name) and name not in preferences.trusted:
+                    raise AgentError(
+                        f"the saved game would run the code {name}; "
+                        "to allow that, name it with --continue --level"
+                    )
+            session = cls(record.replay(), cast, slot, may_solve)
+            on_failure.pop_all()
+        session.helped, session.taken_back = record.helped, record.taken_back
         if session.game.winner is not None:  # it was killed between its last move and its filing
             session.save()
         return session
 
+    @classmethod
+    def from_roll(
+        cls, record: Record, roll: int, seats: Collection[int], preferences: Preferences
+    ) -> "Session":
+        """A new game that goes on from one roll of another, with people in `seats`."""
+        players = tuple(HUMAN if seat in seats else own for seat, own in enumerate(record.players))
+        branch = replace(_up_to(record, roll), players=players, helped=True)
+        session = cls.resume(Slot(), branch, preferences)
+        session.save()
+        return session
+
     def rematch(self) -> "Session":
         again = copy.copy(self)
-        again.game, again.slot = Game(self.game.rules, list(self.players)), Slot()
+        again.game, again.slot = Game(self.game.rules, list(self.cast.players)), Slot()
+        again.helped, again.taken_back = False, ()
         again._tell_bots()
         return again
 
     @property
-    def humans(self) -> list[int]:
-        return [seat for seat in self.players if seat not in self.bots]
+    def record(self) -> Record:
+        names = tuple(map(self.cast.names.get, range(4)))
+        played = Record.of(self.game, self.cast.players)
+        return replace(played, names=names, helped=self.helped, taken_back=self.taken_back)
 
     @property
     def asks_human(self) -> bool:
         return self.game.position.turn not in self.bots
 
-    def role(self, seat: int) -> str:
-        """Who sits there: "you", "human" where several share the keyboard, or a bot's name."""
-        return "you" if self.humans == [seat] else harmless(short_name(self.players[seat]))
-
-    def title(self, seat: int) -> str:
-        return f"{COLORS[seat].title()} ({self.role(seat)})"
-
-    @property
-    def verdict(self) -> str:
-        """Who has won."""
-        winners = self.game.winners
-        return f"{' and '.join(map(self.title, winners))} win{'s' * (len(winners) == 1)}!"
-
-    def choices(self) -> list[int]:
-        """A legal pawn for each different move."""
-        game = self.game
-        return distinct_moves(game.rules, game.position, game.die) if game.die else []
+    def take_back(self) -> None:
+        """Undo the last move. Its die waits to be played, and the dice to come stay the same."""
+        last, pawn = len(self.game.turns) - 1, self.game.turns[-1].pawn
+        assert pawn is not None
+        self.game = _up_to(self.record, last).replay()
+        self.helped, self.taken_back = True, (*self.taken_back, (last, pawn))
+        self.save()
 
     def bot_move(self) -> int | None:
         """Seeded by the game and the roll's number, so that a resumed game goes on the same way."""
@@ -146,7 +160,7 @@ class Session:
 
     def save(self) -> None:
         try:
-            self.slot.write(Record.of(self.game, self.players), self.game.winner is not None)
+            self.slot.write(self.record, self.game.winner is not None)
             self.is_saved = True
         except OSError as error:
             if self.is_saved:

@@ -1,0 +1,45 @@
+"""A saved game in a few words, and which one a person most likely means."""
+
+from pathlib import Path
+
+from ludo_cli.coach import words
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.saves import begun_at, saved_games
+from ludo_env import FileError, Record
+from ludo_env.engine.position import from_state
+from ludo_env.engine.record import passed_states
+from ludo_env.support.files import reading
+
+WELL_BEGUN = 10  # choices, which make an unfinished game worth a review
+
+
+def listing(path: Path, record: Record) -> tuple[str, str, str]:
+    """Its players; its rules and date; its progress."""
+    cast, position = Cast.of(record), from_state(passed_states(record)[-1])
+    seats = sorted(cast.players, key=lambda seat: (seat - [*cast.humans, 0][0]) % 4)
+    home = "-".join(str(words.pawns_home(record.rules, position, seat)) for seat in seats)
+    winners = " and ".join(map(cast.role, position.winners))
+    progress = f"{winners} won" if winners else f"roll {len(record.rolls) + 1}"
+    with reading(path):
+        about = f"{record.rules}, {begun_at(path):%Y-%m-%d %H:%M}"
+    return (
+        ", ".join(map(cast.role, seats)),
+        about,
+        f"{progress}, {home} home" + ", helped" * record.helped,
+    )
+
+
+def last_worth_reviewing() -> Path | None:
+    """The latest game that is finished or well begun; failing that, the latest."""
+    paths = saved_games("finished", "unfinished")
+    for path in paths:
+        if path.parent.name == "finished":
+            return path
+        try:
+            record = Record.load(path)
+        except FileError:
+            continue
+        if len(Analysis(record).choices(Cast.of(record).humans)) >= WELL_BEGUN:
+            return path
+    return next(iter(paths), None)

@@ -1,0 +1,134 @@
+"""What the statistics and the puzzles need of each saved game. A cache spares judging it twice."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ludo_agents.players.catalog import weights_file
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.tutor import COSTLY
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.saves import begun_at, saved_games
+from ludo_env import FileError, Record
+from ludo_env.engine import core
+from ludo_env.engine.position import from_state
+from ludo_env.support import jit
+from ludo_env.support.bits import members
+from ludo_env.support.files import reading, write_atomically
+from ludo_env.support.folders import cache_folder
+
+VERSION = 1  # of the cache. One of another version, or by another coach, is made anew
+KEPT_MISTAKES = 5  # of each person in a game
+WORTH_COMPILING = 100  # games that are not in the cache
+
+
+class Sitting(NamedTuple):
+    """One person's part in one game."""
+
+    date: str
+    name: str
+    rules: str
+    dice_key: str  # the same wherever the same dice were rolled
+    opponents: list[str]
+    fair_share: float
+    won: bool | None  # None while it is unfinished
+    helped: bool
+    given_away: float
+    blindly: float  # what moves at random would have given away at the same choices
+    dice: list[int]  # how often each face came
+    bots_dice: list[int]
+    mistakes: list[tuple[float, str, int, int]]  # the cost, the position, the die and the pawn
+
+
+def _faces(record: Record, seats: Sequence[int]) -> list[int]:
+    rolled = np.array([die - 1 for seat, die, _ in record.rolls if seat in seats], np.int64)
+    return [int(count) for count in np.bincount(rolled, minlength=6)]
+
+
+def sittings_of(path: Path) -> list[Sitting]:
+    record = Record.load(path)
+    cast, analysis, found = Cast.of(record), Analysis(record), []
+    end, bots = analysis.states[-1], [seat for seat in cast.players if seat not in cast.humans]
+    for seat in cast.humans:
+        undone = [move for move in record.taken_back if analysis.states[move[0]][core.TURN] == seat]
+        moves = [*undone, *analysis.choices([seat])]
+        costs, blind = analysis.costs(moves)
+        worst = [(float(costs[at]), moves[at]) for at in np.argsort(-costs)[:KEPT_MISTAKES]]
+        with reading(path):
+            date = begun_at(path).isoformat(timespec="seconds")
+        found.append(
+            Sitting(
+                date,
+                cast.names.get(seat, ""),
+                str(record.rules),
+                f"{record.seed} {seat}",
+                [cast.players[other] for other in members(core.opponents(end, seat))],
+                (1 + record.rules.teams) / len(cast.players),
+                seat in members(core.winners(end)) if core.winners(end) else None,
+                record.helped,
+                float(costs[len(undone) :].sum()),
+                float(blind[len(undone) :].sum()),
+                _faces(record, [seat]),
+                _faces(record, bots if seat == cast.humans[0] else []),
+                [
+                    (cost, str(from_state(analysis.states[roll])), analysis.dice[roll], pawn)
+                    for cost, (roll, pawn) in worst
+                    if cost >= COSTLY
+                ],
+            )
+        )
+    return found
+
+
+class _Cache:
+    def __init__(self) -> None:
+        with weights_file("hard") as weights:
+            self.key = f"{VERSION} {hashlib.sha256(weights.read_bytes()).hexdigest()}"
+        self.path = cache_folder() / "summaries.json"
+        self.games: dict[str, list[Sitting]] = {}
+        with suppress(AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError):
+            stored = json.loads(self.path.read_bytes())[self.key]
+            self.games = {key: [Sitting(*own) for own in stored[key]] for key in stored}
+
+    def save(self, stamps: Iterable[str]) -> None:
+        kept = {stamp: self.games[stamp] for stamp in stamps if stamp in self.games}
+        with suppress(OSError):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, json.dumps({self.key: kept}).encode())
+
+
+def sittings(
+    most_new: int | None = None, track: Callable[[list[Any]], Iterable[Any]] = iter
+) -> tuple[list[Sitting], list[str]]:
+    """Those of all saved games, oldest first, and why any file could not be read.
+
+    Of the games that were never judged, only the `most_new` latest count. `track` shows progress.
+    """
+    cache, problems, paths = _Cache(), [], {}
+    for path in saved_games("finished", "unfinished"):
+        with suppress(OSError):  # another window may have just finished it
+            paths[f"{path.name} {path.stat().st_mtime_ns} {path.stat().st_size}"] = path
+    new = [stamp for stamp in paths if stamp not in cache.games][:most_new]
+    try:
+        with jit.force(compiled=len(new) > WORTH_COMPILING):
+            for stamp in track(new):
+                try:
+                    cache.games[stamp] = sittings_of(paths[stamp])
+                except FileError as error:
+                    problems.append(str(error))
+    finally:
+        if new:
+            cache.save(paths)
+    found = [sitting for stamp in reversed(paths) for sitting in cache.games.get(stamp, ())]
+    return sorted(found, key=lambda sitting: sitting.date), problems
+
+
+def named(found: list[Sitting], name: str | None) -> list[Sitting]:
+    """One person's; without a name, everyone's."""
+    wanted = name and name.strip().casefold()
+    return [sitting for sitting in found if wanted in (None, sitting.name.casefold())]

@@ -1,0 +1,90 @@
+"""Rows of a menu that works by arrows. Each says in a line what it means."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Input
+
+LABEL = 15  # columns
+
+
+class Row(Widget, can_focus=True):
+    """The row in focus has a mark, so that it shows without colour."""
+
+    def __init__(self, name: str, label: str, meaning: str = "") -> None:
+        super().__init__(id=name)
+        self.label, self.meaning = Text(label), meaning
+
+    def explained(self) -> str:
+        return self.meaning
+
+    def render(self) -> Text:
+        return Text.assemble("▸ " if self.has_focus else "  ", self.label, no_wrap=True)
+
+
+class Command(Row):
+    BINDINGS: ClassVar[list[BindingType]] = [("enter,space", "choose")]
+
+    @dataclass
+    class Chosen(Message):
+        name: str
+
+    def action_choose(self) -> None:
+        self.post_message(self.Chosen(self.id or ""))
+
+    def on_click(self) -> None:
+        self.action_choose()
+
+
+class Setting(Row):
+    BINDINGS: ClassVar[list[BindingType]] = [("left", "step(-1)"), ("right,space", "step(1)")]
+
+    @dataclass
+    class Changed(Message):
+        setting: "Setting"
+
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        words: Mapping[Any, str],
+        value: Any,
+        meaning: Callable[[Any], str],
+    ) -> None:
+        super().__init__(name, label)
+        self.words, self.value, self._meaning = words, value, meaning
+
+    def explained(self) -> str:
+        return self._meaning(self.value)
+
+    def render(self) -> Text:
+        line = super().render()
+        line.truncate(LABEL + 2, pad=True)
+        return line + f"◂ {self.words[self.value]:^14} ▸"
+
+    def action_step(self, step: int) -> None:
+        values = list(self.words)
+        self.value = values[(values.index(self.value) + step) % len(values)]
+        self.post_message(self.Changed(self))
+
+    def on_click(self, event: events.Click) -> None:
+        """On the label it only takes the focus, to explain itself."""
+        if event.x > LABEL:
+            self.action_step(-1 if event.x < LABEL + 5 else 1)
+
+
+class Field(Input):
+    def __init__(
+        self, name: str, value: str, placeholder: str, meaning: str, most: int = 0
+    ) -> None:
+        super().__init__(value, placeholder, max_length=most, id=name, compact=True)
+        self.meaning = meaning
+
+    def explained(self) -> str:
+        return self.meaning

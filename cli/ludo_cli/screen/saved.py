@@ -1,0 +1,61 @@
+"""The list of saved games: the unfinished ones to go on with, then the finished to review."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import OptionList, Static
+
+from ludo_cli import palette
+from ludo_cli.coach.saved import listing
+from ludo_cli.session.saves import saved_games
+from ludo_env import FileError, Record
+from ludo_env.support.checks import harmless
+
+AHEAD = 8  # games that are read past the one in focus: there may be thousands
+
+
+def _entry(path: Path) -> Text:
+    try:
+        players, about, progress = listing(path, Record.load(path))
+    except FileError as error:
+        return Text(harmless(error), palette.BRIGHT[0])
+    verb = "review" if path.parent.name == "finished" else "continue"
+    return Text.assemble((players, "bold"), f"\n{about}\n{progress}: {verb}")
+
+
+class SavedGames(ModalScreen[Path | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss", "Close")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.paths = saved_games("unfinished") + saved_games("finished")
+        self.games, self._read = OptionList(compact=True), 0
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog narrow"):
+            yield self.games
+            yield Static("↑↓ choose   enter open   esc close", classes="help")
+
+    def on_mount(self) -> None:
+        self._read_past(0)
+        self.games.highlighted = 0
+        self.watch(self.games, "scroll_y", self._scrolled, init=False)
+
+    def _read_past(self, index: int) -> None:
+        for path in self.paths[self._read : index + AHEAD]:
+            self.games.add_options([_entry(path), None])
+            self._read += 1
+
+    def _scrolled(self, y: float) -> None:
+        self._read_past(int(y + self.games.size.height) // 4)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self._read_past(max(event.option_index, self.app.size.height // 4 - AHEAD + 2))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self.paths[event.option_index])

@@ -1,0 +1,59 @@
+"""What the board shows at one moment."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.tutor import Lesson
+from ludo_env import Position, Rules
+from ludo_env.drawing.grid import Cell, cell_of
+from ludo_env.engine.position import Pawns
+
+BETTER, WORSE = "✓", "✗"
+
+
+class Route(NamedTuple):
+    """A pawn's move. Its landing square shows `sign`, if it has one."""
+
+    seat: int
+    pawn: int
+    origin: int
+    target: int
+    sign: str = ""
+
+    @classmethod
+    def of(cls, choice: Choice, pawn: int, sign: str = "") -> "Route":
+        told = choice.stories[pawn]
+        return cls(told.owner, pawn, told.move.origin, told.move.target, sign)
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell_of(self.seat, self.pawn, at) for at in range(self.origin, self.target + 1)]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """In an animation, `pawns` need not be a position that can occur."""
+
+    rules: Rules
+    pawns: Pawns
+    turn: int | None = None
+    trails: tuple[Route, ...] = ()  # drawn step by step: the last move, or the cursor's
+    offers: tuple[Route, ...] = ()  # the different moves that a click can play
+    cursor: int | None = None  # the pawn of the one offer whose landing is shown; None for all
+    risks: dict[Cell, float] = field(default_factory=dict)
+    burst: tuple[Cell, str] | None = None  # where a moment happens, and which
+
+    @classmethod
+    def of(cls, rules: Rules, position: Position, *trails: Route) -> "Scene":
+        return cls(rules, position.pawns, None if position.winners else position.turn, trails)
+
+    @classmethod
+    def teaching(cls, lesson: Lesson) -> "Scene":
+        choice = lesson.choice
+        routes = Route.of(choice, lesson.played, WORSE), Route.of(choice, choice.best, BETTER)
+        return cls.of(choice.rules, choice.position, *routes)
+
+    @property
+    def landings(self) -> list[Route]:
+        return [offer for offer in self.offers if self.cursor in (None, offer.pawn)]

@@ -1,0 +1,107 @@
+"""The start screen and the list of saved games, by keys alone."""
+
+import pytest
+
+from helpers import random_game
+from ludo_cli.coach import guide
+from ludo_cli.screen.app import LudoApp
+from ludo_cli.screen.menu import Row
+from ludo_cli.session.lineup import Lineup
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.saves import Slot
+from ludo_env import Record, Rules
+from piloting import asked, asking, sees, shown, text_of, until
+
+
+async def go_to(pilot, name, *keys):
+    for _ in range(40):
+        if pilot.app.screen.focused.id == name:
+            await pilot.press(*keys)
+            return await pilot.pause()
+        await pilot.press("down")
+    raise AssertionError(f"the arrows never reach {name}")
+
+
+@pytest.mark.slow(compiled=False)
+async def test_it_sets_up_a_game_and_remembers_it():
+    app = LudoApp(Preferences(speed="instant"))
+    async with app.run_test(size=(80, 24)) as pilot:
+        assert "Continue" not in shown(app)
+        await go_to(pilot, "count", "left")
+        await go_to(pilot, "color", "left")
+        await go_to(pilot, "name0", *"Zoq")
+        await go_to(pilot, "seat1", "left", "left")
+        await go_to(pilot, "seat2", "right", "right", "right")
+        await go_to(pilot, "own2", *"[b]hrad")
+        await go_to(pilot, "tutor", "right")
+        await go_to(pilot, "preset", "right", "right")
+        assert text_of(app, "#meaning") == guide.PRESETS["open"]
+        await go_to(pilot, "pawns", "left")
+        await go_to(pilot, "blocks", "space")
+        assert "Custom" in shown(app)
+        await pilot.press("enter")
+        await sees(app, "unknown agent '[b]hrad'")
+        app.screen.query_one("#own2").value = "heuristic"
+        await pilot.press("enter")
+        await asked(pilot, "roll")
+        assert app.session.cast.players == {3: "human", 0: "human", 1: "heuristic"}
+        assert app.session.game.rules == Rules.parse("open,blocks,pawns=3")
+        assert "Yellow (Zoq)" in shown(app)
+        await pilot.press("space")
+        await until(lambda: asking(app))
+        events = app.session.game.events
+        await pilot.press("q")
+
+    app = LudoApp(Preferences.load())
+    async with app.run_test(size=(40, 24)) as pilot:
+        await sees(app, "Zoq, human, heuristic", "#meaning")
+        assert app.preferences.tutor
+        assert app.screen.query_one("#blocks").value
+        assert app.screen.query_one("#name0").value == "Zoq"
+        await pilot.press("enter")
+        await until(lambda: asking(app))
+        assert app.session.game.events == events
+        await pilot.press("n")
+        await sees(app, "Continue")
+
+
+@pytest.mark.slow(compiled=False)
+async def test_every_row_comes_into_view_and_explains_itself():
+    app = LudoApp(Preferences())
+    async with app.run_test(size=(40, 24)) as pilot:
+        for row in [row for row in app.screen.query(Row) if row.display]:
+            await go_to(pilot, row.id)
+            await sees(app, f"▸ {row.label}")
+            await sees(app, row.explained(), "#meaning")
+            assert len(row.explained()) > 12
+
+
+async def test_house_rules_and_a_partner():
+    app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("up", "right", "up")
+        await pilot.click("#entry", (17, 0))
+        await pilot.click("#exact_home", (30, 0))
+        await sees(app, "Partner")
+        await pilot.click("#begin")
+        await until(lambda: asking(app))
+        assert str(app.session.game.rules) == "classic,entry=any,no_exact_home,teams"
+
+
+@pytest.mark.slow(compiled=False)
+async def test_saved_games_are_listed_continued_and_reviewed(ludo, home):
+    Slot().write(Record.of(random_game("pawns=1", 2)), finished=True)
+    ludo("play", "--rules", "open", "--level", "easy", "hard-1", "--name", "Ada", "--seed", 1)
+    for _ in range(12):
+        ludo("play", "--rules", "star", "--seed", 1)
+    app = LudoApp(Preferences(speed="instant"))
+    async with app.run_test(size=(40, 24)) as pilot:
+        await go_to(pilot, "saved", "enter", *["down"] * 13)
+        await sees(app, "human won")
+        assert all(text in shown(app) for text in ("Ada, easy, hard-1", "open, 20", "0-0-0 home"))
+        await pilot.press("enter")
+        await sees(app, "Review: roll 1")
+        await pilot.press("q")
+        await go_to(pilot, "saved", "enter", *["down"] * 12, "enter")
+        await until(lambda: asking(app))
+        assert app.session.game.rules == Rules.preset("open")
