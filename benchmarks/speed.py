@@ -1,14 +1,5 @@
 """Measure speed and memory beside the peers, and print the tables of docs/performance.md."""
 
-import os
-import pty
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
-
 import commands
 import peers
 import workloads
@@ -155,46 +146,5 @@ def growth() -> None:
     show(["", "games", "time for ten times as many", "peak MiB", "at ten times"], rows)
 
 
-def _seconds_until(text: bytes, *arguments: str) -> float:
-    """In a pseudo-terminal, with no saves and nothing in Numba's cache."""
-    with tempfile.TemporaryDirectory() as folder:
-        env = os.environ | {
-            "LUDO_HOME": folder,
-            "NUMBA_CACHE_DIR": folder,
-            "TERM": "xterm-256color",
-        }
-        ours_end, theirs = pty.openpty()
-        start, seen = time.perf_counter(), b""
-        words = [Path(sys.executable).with_name("ludo"), *arguments]
-        with subprocess.Popen(
-            words, stdin=theirs, stdout=theirs, stderr=theirs, env=env
-        ) as process:
-            os.close(theirs)
-            while text not in seen:
-                seen += os.read(ours_end, 65536)
-            seconds = time.perf_counter() - start
-            process.kill()
-        os.close(ours_end)
-    return seconds
-
-
-def start_up() -> None:
-    cases = {
-        "--help": b"arena",
-        "play --plain": b"HOME",
-        "play --level expert": b"YELLOW",
-        "play": b"New game",
-    }
-    times = {
-        words: [_seconds_until(text, *words.split()) for _ in range(some(5, 1))]
-        for words, text in cases.items()
-    }
-    rows = (
-        [f"`ludo {words}`", f"{statistics.median(own):.2f}", f"{max(own):.2f}"]
-        for words, own in times.items()
-    )
-    show(["until the first screen", "median seconds", "slowest of five"], rows)
-
-
 if __name__ == "__main__":
-    run_sections(__doc__, [one_core, own_agents, own_models, two_cores, growth, start_up])
+    run_sections(__doc__, [one_core, own_agents, own_models, two_cores, growth])

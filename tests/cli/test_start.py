@@ -54,7 +54,7 @@ async def test_it_sets_up_a_game_and_remembers_it():
 
     app = LudoApp(Preferences.load())
     async with app.run_test(size=(40, 24)) as pilot:
-        await sees(app, "Zoq, human, heuristic", "#meaning")
+        await sees(app, "heuristic, Zoq", "#meaning")
         assert app.preferences.tutor
         assert app.screen.query_one("#blocks").value
         assert app.screen.query_one("#name0").value == "Zoq"

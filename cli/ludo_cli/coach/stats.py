@@ -16,11 +16,11 @@ PERIODS = 10
 RECENT = 10  # games
 # By what a player gives away, as a share of what random moves would. See docs/playing.md.
 GRADES = (
-    (0.06, "expert", "about as sound as Hard"),
-    (0.16, "strong", "between Normal and Hard"),
-    (0.30, "good", "about as sound as Normal"),
-    (0.60, "casual", "about as sound as Easy"),
-    (math.inf, "beginner", "not far from moving at random"),
+    (0.10, "expert", "about as sound as Hard"),
+    (0.22, "strong", "between Normal and Hard"),
+    (0.45, "good", "about as sound as Normal"),
+    (0.65, "casual", "between Easy and Normal"),
+    (math.inf, "beginner", "no sounder than Easy"),
 )
 LEAST_ROLLS = 30  # five of each face, as the test of fairness needs
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import gc
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -72,6 +73,7 @@ class LudoApp(App[LudoError]):
 
     def run_to_end(self) -> int:
         """Returns the exit status."""
+        gc.freeze()  # else a key now and then waits for a sweep of all that was imported
         with on_termination(self.terminate):
             failure = self.run()
         if self.session and (farewell := self.session.farewell()):

@@ -49,7 +49,7 @@ class Board(Widget):
         self._outdated()
 
     def show(self, scene: Scene) -> None:
-        self.scene, self.pulse = scene, True
+        self.scene, self.pulse = scene, scene.cursor is not None
         self._beat.reset()
         self._outdated()
 

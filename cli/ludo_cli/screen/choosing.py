@@ -11,7 +11,7 @@ from ludo_cli.coach.hints import Choice
 from ludo_cli.screen.board import Board
 from ludo_cli.screen.panels import Key
 from ludo_cli.screen.scene import Route, Scene
-from ludo_cli.screen.table import TableScreen
+from ludo_cli.screen.table import UNTIL_THE_NEXT_KEY, TableScreen
 
 T = TypeVar("T")
 
@@ -88,10 +88,12 @@ class ChoosingScreen(TableScreen[T]):
         pawns = self.offered()
         at = min(-step, 0) if self.cursor is None else pawns.index(self.cursor)
         self.cursor = pawns[(at + step) % len(pawns)] if step else None
-        self.end_notice()
         self.draw()
-        if self.choice and self.cursor is not None and self.has_class("alone"):
-            self.notice(f"Pawn {self.cursor + 1}: {self.choice.describe(self.cursor, False)}.")
+        if self.choice and self.cursor is not None:
+            way = self.choice.describe(self.cursor, False)
+            self.notice(f"Enter plays pawn {self.cursor + 1}: {way}.", UNTIL_THE_NEXT_KEY)
+        else:
+            self.end_notice()
 
     def action_confirm(self) -> None:
         self.action_cursor(1) if self.cursor is None else self.action_pawn(self.cursor)
@@ -107,6 +109,6 @@ class ChoosingScreen(TableScreen[T]):
             self.action_pawn(click.pawns[0])
         elif click.pawns:
             numbers = words.listed((str(pawn + 1) for pawn in click.pawns), "or")
-            self.notice(f"That square could mean pawn {numbers}. Which one?", 60)
+            self.notice(f"That square could mean pawn {numbers}. Which one?", UNTIL_THE_NEXT_KEY)
         else:
             self.action_explain()

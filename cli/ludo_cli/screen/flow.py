@@ -123,6 +123,8 @@ class Flow:
         game, mover = self.session.game, choice.position.turn
         if pawn is not None:
             self._last = (Route.of(choice, pawn),)
+            begun = words.Line(f"{self.session.cast.who(mover)} rolls {choice.die}.")
+            self.stage.say(panels.told(mover, begun))
             await self._walk(choice, *self._last)
         lines = self._tell(game.turns[-1])
         scene, moment = Scene(game.rules, game.position.pawns, mover, self._last), lines[0].moment

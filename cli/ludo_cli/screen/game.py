@@ -62,10 +62,11 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.face: int | None = None
         self.lesson: Lesson | None = None
         self.hinted = self.paused = self.is_over = False
-        self.set_class(preferences.chances, "chances")
 
     def under_board(self) -> Iterable[Widget]:
-        yield Static(id="chances")
+        self._chances = Static(id="chances", classes="bar")
+        self._chances.display = self.preferences.chances
+        yield self._chances
 
     def beside_message(self) -> Iterable[Widget]:
         button = Button("Roll", "success", id="roll", compact=True)
@@ -205,7 +206,8 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.board.show(
             replace(scene, risks=self._risks(scene)) if self.preferences.danger else scene
         )
-        self.show_panel(self._panel())
+        self.show_panel(panel := self._panel())
+        self.game_log.display = panel is None or not self.has_class("low")
         self.head(self._turn())
         self.query_one("#roll").set_class(self.asking == "roll", "ready")
         self.put("players", panels.players(game, cast, scene.turn))
@@ -267,8 +269,8 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.preferences.change(name, is_on := not getattr(self.preferences, name))
         _, word, meaning = OPTIONS[name]
         self.notice(meaning if is_on else f"{word.capitalize()} off.")
-        if self.has_class("chances") != self.preferences.chances:
-            self.toggle_class("chances")
+        if self._chances.display != self.preferences.chances:
+            self._chances.display = self.preferences.chances
             self.lay_out()
         self.draw()
         if name == "auto_roll" and is_on and self.asking == "roll":
@@ -310,7 +312,7 @@ class GameScreen(ChoosingScreen[Session | None]):
             self.draw()
             return
         self.set_alone(False)
-        self.add_class("over")
+        self.query_one("#roll").display = False
         self.say(
             words.how_ranked(self.session.game.rules) + " A helped game." * self.session.helped
         )

@@ -28,3 +28,4 @@ class GameLog(RichLog):
             self.clear()
             for entry in self.entries:
                 self.write(entry, width=width)
+        self.scroll_end(animate=False, x_axis=False)

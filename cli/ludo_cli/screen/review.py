@@ -18,7 +18,7 @@ from ludo_cli.screen.dialogs import Page
 from ludo_cli.screen.graph import Graph
 from ludo_cli.screen.panels import Key
 from ludo_cli.screen.scene import Route, Scene
-from ludo_cli.screen.table import COMMON, TableScreen
+from ludo_cli.screen.table import COMMON, UNTIL_THE_NEXT_KEY, TableScreen
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
@@ -147,7 +147,7 @@ class ReviewScreen(TableScreen[Session | None]):
             self.end_notice()
             self.app.push_screen(Page(text))
 
-        self.notice("The coach is telling luck from skill...", 60)
+        self.notice("The coach is telling luck from skill...", UNTIL_THE_NEXT_KEY)
         self.run_worker(write(), group="summary", exclusive=True)
 
     def action_play_on(self) -> None:

@@ -25,7 +25,7 @@ T = TypeVar("T")
 SIDE_PANEL = 30  # the least columns for it to stand beside the board
 LOWER_PANEL = 4  # the least rows for it to stand below
 BARS = 4  # rows of the heading, the message and the keys
-NOTICE_SECONDS = 2.5
+NOTICE_SECONDS, UNTIL_THE_NEXT_KEY = 2.5, 3600.0
 COMMON = {"?": Key("rules", "rules"), "q": Key("quit", "quit")}
 
 
@@ -36,7 +36,7 @@ class TableScreen(Screen[T]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.board = Board()
+        self.board, self.alone = Board(), False
         self.pressed_at = 0.0  # when the key or the click that is being answered was made
         self._heading, self._message = Text(), Text()
         self._notice: tuple[Text, Timer] | None = None
@@ -76,7 +76,7 @@ class TableScreen(Screen[T]):
         if text is not None:
             self.put("text", text, layout=True)
             self.query_one("#panel").scroll_home(animate=False)
-        self.set_class(text is not None, "panelled")
+        self.query_one("#panel").display = text is not None
 
     def head(self, heading: Text) -> None:
         self._heading = heading
@@ -101,8 +101,8 @@ class TableScreen(Screen[T]):
     def _show_message(self) -> None:
         message = self._notice[0] if self._notice else self._message
         self.put("message", message)
-        alone = [message] if self._notice else [self._heading, message]
-        self.put("heading", Text(" ").join(alone) if self.has_class("alone") else self._heading)
+        both = [message] if self._notice else [self._heading, message]
+        self.put("heading", Text(" ").join(both) if self.alone else self._heading)
 
     def on_mount(self) -> None:
         self.lay_out()
@@ -112,23 +112,25 @@ class TableScreen(Screen[T]):
 
     def lay_out(self) -> None:
         """Put the panel beside the board or below it, whichever leaves the larger board."""
-        (width, height), alone = self.app.size, self.has_class("alone")
-        rows = height - BARS - self.has_class("chances")
+        (width, height), alone = self.app.size, self.alone
+        rows = height - BARS - sum(bar.display for bar in self.query(".bar"))
         beside = Scale.fitting(width - SIDE_PANEL, rows)
         below = Scale.fitting(width, rows - LOWER_PANEL)
         narrow = width < beside.columns + SIDE_PANEL or below.halves > beside.halves
-        scale = Scale.fitting(width, height - 1) if alone else below if narrow else beside
-        self.set_class(narrow, "narrow")
-        self.set_class(narrow and rows - scale.rows < 10, "low")
-        self.set_class(not narrow and rows > scale.rows, "roomy")
+        usual = below if narrow else beside
+        scale = Scale.fitting(width, height - 1) if alone else usual
+        low, roomy = narrow and rows - usual.rows < 10, not narrow and rows > usual.rows
+        wanted = {"alone": alone, "narrow": narrow, "low": low, "roomy": roomy}
+        if self.classes != (classes := {name for name in wanted if wanted[name]}):
+            self.classes = classes  # all at once, since each change styles every widget anew
         self.query_one("#play").styles.width = "100%" if narrow or alone else scale.columns
         self.board.set_scale(scale)
         self._show_message()
         self.call_after_refresh(self.draw)
 
     def set_alone(self, alone: bool) -> None:
-        if alone != self.has_class("alone"):
-            self.set_class(alone, "alone")
+        if alone != self.alone:
+            self.alone = alone
             self.lay_out()
 
     def _act(self, name: str, *arguments: Any) -> None:
@@ -154,8 +156,8 @@ class TableScreen(Screen[T]):
 
     def action_board(self) -> None:
         before = self.board.scale
-        self.set_alone(not self.has_class("alone"))
-        if not self.has_class("alone"):
+        self.set_alone(not self.alone)
+        if not self.alone:
             self.end_notice()
         elif self.board.scale > before:
             self.notice("The board alone. Press b to have the rest again.")
