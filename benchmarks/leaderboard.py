@@ -14,7 +14,7 @@ TRAINED = ("ppo", "sb3_maskable_ppo", "selfplay_ppo", "td_afterstates")
 GAMES_A_PAIR = 500
 
 if __name__ == "__main__":
-    agents = {name: name for name in ludo_agents.NAMES if name != "perfect"}
+    agents = {name: name for name in (*ludo_agents.NAMES, "hard-1") if name != "perfect"}
     for name in TRAINED:
         if not (path := Path("runs", name, "agent.py")).exists():
             script = [sys.executable, ROOT / f"examples/{name}.py"]

@@ -1,4 +1,4 @@
-"""Copy a finished run into checkpoints/, with its record and freshly measured results."""
+"""Make a finished run a level's newest player, with its record and freshly measured results."""
 
 import argparse
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 from common import destination
 from strength import SEED, against
 
-from ludo_agents.players.catalog import LEVELS
+from ludo_agents.players.catalog import LEVELS, newest
 from ludo_env.engine.switches import PRESETS
 
 GAMES = 40_000
@@ -21,7 +21,8 @@ if __name__ == "__main__":
     record = json.loads((run / "record.json").read_text())
     if not record["finished"]:
         parser.error(f"{run} has not finished")
-    record["command"] = f"ludo train --config checkpoints/{level}.toml --out runs/{level}"
+    stem = newest(level).removesuffix("-1")
+    record["command"] = f"ludo train --config checkpoints/{stem}.toml --out runs/{stem}"
     record["results"] = [
         {"against": "heuristic", "players": players, "rules": rules, "seed": SEED}
         | {
@@ -32,5 +33,5 @@ if __name__ == "__main__":
         for players in ((2, 3, 4) if level == "hard" else (2,))
         for rules in PRESETS
     ]
-    shutil.copy(run / "agent.safetensors", destination(f"checkpoints/{level}.safetensors"))
-    destination(f"checkpoints/{level}.json").write_text(json.dumps(record, indent=2) + "\n")
+    shutil.copy(run / "agent.safetensors", destination(f"checkpoints/{stem}.safetensors"))
+    destination(f"checkpoints/{stem}.json").write_text(json.dumps(record, indent=2) + "\n")

@@ -50,10 +50,10 @@ def one_core() -> None:
 
 
 class _Borrowed:
-    """A user's value function, which happens to be Hard's."""
+    """A user's value function, which happens to be hard-1's."""
 
     def __init__(self) -> None:
-        self.values = ludo_agents.load("hard").values
+        self.values = ludo_agents.load("hard-1").values
 
 
 def _afterstates() -> Work:
@@ -78,8 +78,8 @@ def own_agents() -> None:
         ("`States.afterstates`, 4,096 rows", "`BatchEnv.step`"): rates(
             [_afterstates(), workloads.batch(4096, rules="star")]
         ),
-        ("arena games, a user's `values` that calls Hard's", "`hard`"): rates(
-            [workloads.arena(agent, "heuristic", 1000) for agent in (_Borrowed(), "hard")]
+        ("arena games, a user's `values` that calls `hard-1`'s", "`hard-1`"): rates(
+            [workloads.arena(agent, "heuristic", 1000) for agent in (_Borrowed(), "hard-1")]
         ),
     }
     for name in ("random", "normal"):
@@ -92,7 +92,7 @@ def own_agents() -> None:
 
 
 def own_models() -> None:
-    """Hard's recipe: our network, and the same one given as a plain module."""
+    """hard-1's recipe: our network, and the same one given as a plain module."""
     recipe = "--config", ROOT / "checkpoints/hard.toml", "--workers", 1, *BOUND
     module = "--model", f"{ROOT / 'benchmarks/plain_module.py'}:Hard", "--encoder", "features-1"
     runs = commands.training(*recipe, *module), commands.training(*recipe)
@@ -108,8 +108,8 @@ def two_cores() -> None:
         )
         for games in (4096, 16_384)
     }
-    pairs["arena, `hard` and three `heuristic`, games/s"] = rates(
-        [workloads.arena("hard", "heuristic", 5040, n) for n in (1, 2)], rounds=2
+    pairs["arena, `hard-1` and three `heuristic`, games/s"] = rates(
+        [workloads.arena("hard-1", "heuristic", 5040, n) for n in (1, 2)], rounds=2
     )
     pairs["`make_vec` against `normal`, 1,024 games, steps/s"] = rates(
         [workloads.repeated(workloads.vector("normal", threads=n), 50) for n in (1, 2)]
@@ -125,7 +125,7 @@ def two_cores() -> None:
 def growth() -> None:
     small, large = rates([workloads.batch(games) for games in (1024, 10_240)])
     rows = [["`BatchEnv.step`", "1,024", f"{10 * small / large:.1f}", "", ""]]
-    table = ["arena", "hard", "heuristic", "heuristic", "heuristic", "--games"]
+    table = ["arena", "hard-1", "heuristic", "heuristic", "heuristic", "--games"]
     (short, low), (long, high) = (
         commands.command(*table, games) for games in (some(5000), some(50_000))
     )

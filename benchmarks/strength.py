@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from common import run_sections, show, some, win_rate
+from common import Work, rates, run_sections, show, some, win_rate
 
 import ludo_agents
-from ludo_agents.players.expert import Expert
+from ludo_agents.players import catalog
 from ludo_env import Game, Rules
+from ludo_env.batch import States
 from ludo_env.engine.board import SEATINGS
 from ludo_env.engine.rules import mixes
 from ludo_env.engine.switches import PRESET_PLAY_SWITCHES, PRESETS
@@ -18,6 +19,7 @@ from ludo_env.support import jit
 from ludo_env.support.machine import cores
 
 SEED = 2026  # used for nothing but these tables
+HOUSE = ("entry=one_or_six", "entry=any", "no_six_bonus", "no_three_sixes", "no_exact_home")
 
 
 def play(agents: list[Any], rules: Rules | str, games: int, **options: Any) -> dict[str, Any]:
@@ -37,6 +39,24 @@ def hard() -> None:
         for n in (2, 3, 4)
     )
     show(["players", *PRESETS], rows)
+
+
+def generations() -> None:
+    """Hard against hard-1, with the luck taken out."""
+
+    def cell(players: int, rules: str, games: int) -> str:
+        return win_rate(against("hard", "hard-1", players, rules, games, luck=True)["without_luck"])
+
+    tables = {
+        "two players": (2, "", 4000),
+        "one against three": (4, "", 4000),
+        "team against team": (4, ",teams", 2000),
+    } | {f"two players, `{name}`": (2, f",{name}", 2000) for name in HOUSE}
+    rows = (
+        [label, *(cell(players, preset + more, games) for preset in PRESETS)]
+        for label, (players, more, games) in tables.items()
+    )
+    show(["", *PRESETS], rows)
 
 
 def every_table() -> None:
@@ -103,8 +123,8 @@ def perfect() -> None:
 
 def expert() -> None:
     """Without solved tables, which would help it in endgames."""
-    searcher = Expert(ludo_agents.load("hard").evaluator)
-    entries = (against(searcher, "hard", 2, rules, 5000, luck=True) for rules in PRESETS)
+    searcher = catalog.expert("expert", tables=False)
+    entries = (against(searcher, "hard-1", 2, rules, 5000, luck=True) for rules in PRESETS)
     show(
         ["", "plain", "without luck"],
         (
@@ -112,6 +132,28 @@ def expert() -> None:
             for r, e in zip(PRESETS, entries, strict=True)
         ),
     )
+
+
+def move_time() -> None:
+    """Compiled, for many games at once; and interpreted, for one, as on screen."""
+
+    def ratio(players: int, games: int) -> str:
+        def work(name: str) -> Work:
+            agent, step = ludo_agents.load(name), len(turns) // min(games, 20)
+            positions, dice, _ = zip(*(turns * games)[::step][:games], strict=True)
+            states = States.of("star", positions).roll(dice)
+            return lambda: len(agent.moves(states))
+
+        game, first = Game("star", players, SEED), ludo_agents.load("hard-1")
+        while game.winner is None:
+            game.move(*first.choose(game.rules, [game.position], [game.roll()]))
+        turns = [turn for turn in game.turns if turn.pawn is not None]
+        with jit.force(compiled=games > 20):
+            old, new = rates([work("hard-1"), work("hard")])
+        return f"{old / new:.2f}"
+
+    rows = ([players, ratio(players, 2048), ratio(players, 20)] for players in (2, 4))
+    show(["players", "time for a move beside `hard-1`, compiled", "interpreted"], rows)
 
 
 def answer_time() -> None:
@@ -140,10 +182,9 @@ def answer_time() -> None:
 def house_rules() -> None:
     """Under star with one house rule, at two players or as two teams."""
     pairs = [*itertools.pairwise(["random", "easy", "normal", "hard"]), ("heuristic", "hard")]
-    names = "entry=one_or_six entry=any no_six_bonus no_three_sixes no_exact_home teams"
     rows = (
         [f"`{name}`", *(win_rate(against(b, a, 2, f"star,{name}", 4000)) for a, b in pairs)]
-        for name in names.split()
+        for name in (*HOUSE, "teams")
     )
     show(["", *(f"`{b}` against `{a}`" for a, b in pairs)], rows)
 
@@ -181,7 +222,7 @@ def verdicts() -> None:
 
 
 def luck() -> None:
-    entries = {n: against("hard", "heuristic", n, "star", 2000, luck=True) for n in (2, 4)}
+    entries = {n: against("hard-1", "heuristic", n, "star", 2000, luck=True) for n in (2, 4)}
     rows = (
         [n, win_rate(e), win_rate(e["without_luck"]), f"{e['without_luck']['saving']:.1f}"]
         for n, e in entries.items()
@@ -194,6 +235,7 @@ if __name__ == "__main__":
         __doc__,
         [
             hard,
+            generations,
             every_table,
             ladder,
             habits,
@@ -201,6 +243,7 @@ if __name__ == "__main__":
             perfect,
             judged,
             expert,
+            move_time,
             answer_time,
             luck,
             verdicts,

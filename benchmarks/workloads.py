@@ -19,6 +19,7 @@ from ludo_env.batch import BatchEnv, random_games
 # For each mask, twelve pawns among which every legal one is equally common.
 CHOICES = np.array([np.resize(np.flatnonzero(mask >> np.arange(4) & 1), 12) for mask in range(16)])
 RANDOM = np.random.default_rng(0)
+HARD_1 = "hard-1" if hasattr(ludo_agents, "compare") else "hard"  # its name in the first release
 
 
 def random_pawns(masks: np.ndarray) -> np.ndarray:
@@ -84,12 +85,12 @@ def pettingzoo() -> Work:
 
 
 def self_play() -> Work:
-    """Rounds of Hard's recipe with Hard's weights, as the trainer plays them."""
+    """Rounds of hard-1's recipe with its weights, as the trainer plays them."""
     from ludo_train import Settings
     from ludo_train.selfplay import SelfPlay
 
     settings = Settings.load(ROOT / "checkpoints/hard.toml")
-    network = ludo_agents.load("hard").evaluator
+    network = ludo_agents.load(HARD_1).evaluator
     network.rough = settings.all_faces
     games = SelfPlay(settings, np.random.default_rng(0))
     return lambda: len(games.play(network, some(settings.round_rolls, 1))[0])
@@ -99,19 +100,23 @@ def self_play() -> Work:
 WORKS: dict[str, Callable[[], Work]] = {
     **{
         f"`make_vec`, {games:,} games, against `{name}`": functools.partial(
-            lambda name, games: repeated(vector(name, games), 8192 // games), name, games
+            lambda name, games: repeated(
+                vector(name.replace("hard-1", HARD_1), games), 8192 // games
+            ),
+            name,
+            games,
         )
-        for games, names in ((1024, "random heuristic normal hard"), (64, "random normal"))
+        for games, names in ((1024, "random heuristic normal hard-1"), (64, "random normal"))
         for name in names.split()
     },
-    "self-play, Hard's recipe, positions": self_play,
+    "self-play, `hard-1`'s recipe, positions": self_play,
     "`BatchEnv.step`, 4,096 games": lambda: repeated(batch(4096), 100),
     "`random_games`, moves": lambda: lambda: int(random_games(some(5000)).moves.sum()),
     "PettingZoo loop": lambda: repeated(pettingzoo(), 30),
     "arena, four `random`, games": lambda: arena("random", "random", 2520),
     "arena, four `heuristic`, games": lambda: arena("heuristic", "heuristic", 2520),
-    "arena, `hard` and three `heuristic`, games": lambda: arena("hard", "heuristic", 500),
-    "the same on two cores": lambda: arena("hard", "heuristic", 5040, threads=2),
+    "arena, `hard-1` and three `heuristic`, games": lambda: arena(HARD_1, "heuristic", 500),
+    "the same on two cores": lambda: arena(HARD_1, "heuristic", 5040, threads=2),
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,128 @@
+"""Players by generation, weights in parts, and the taste for captures."""
+
+import json
+
+import numpy as np
+import pytest
+
+import ludo_agents
+from helpers import ROOT, at, decisions
+from ludo_agents import load
+from ludo_agents.players.catalog import weights_file
+from ludo_agents.value import parts, weights
+from ludo_env import AgentError, FileError, LudoError, Record, Rules
+from ludo_env.batch import States
+from ludo_env.engine.moves import story
+from ludo_env.engine.rules import checked_state
+from ludo_env.envs.states import rows_of
+from ludo_train.recipe import Recipe
+
+STAR = Rules.preset("star")
+
+
+def chances(agent, rules=STAR, players=4):
+    return load(agent).win_chances(rules, decisions(rules, players)[0][::20])
+
+
+@pytest.mark.parametrize("level", ["hard", "expert"])
+def test_a_bare_name_is_the_newest(level):
+    position = [at("red=3,20,y,h green=0,9,y,y")]
+    bare, old, new = (load(level + own).win_chances(STAR, position) for own in ("", "-1", "-2"))
+    assert np.array_equal(bare, new)
+    assert not np.array_equal(bare, old)
+
+
+@pytest.mark.parametrize("name", ["hard-3", "easy-2", "hard-0"])
+def test_a_generation_that_does_not_exist(name):
+    with pytest.raises(AgentError, match="unknown agent"):
+        load(name)
+
+
+@pytest.mark.slow(compiled=False)
+def test_results_and_records_say_which_generation_played(tmp_path):
+    result = ludo_agents.arena(["hard", "hard-1"], "pawns=1", 2, records=tmp_path)
+    assert [entry["player"] for entry in result["agents"]] == ["hard-2", "hard-1"]
+    assert "hard-2" in Record.load(next(tmp_path.glob("*.ludo"))).players
+
+
+def test_the_first_part_that_fits_judges():
+    conditions = [{"players": 2, "pawns": 2}, {"players": 2}, {"entry": "any", "teams": True}, {}]
+    tables = [
+        ("star,pawns=2", 2),
+        ("star", 2),
+        ("teams,entry=any", 4),
+        ("teams", 4),
+        ("pawns=2", 3),
+    ]
+    rules = [Rules.parse(text) for text, _ in tables]
+    states = States.concatenate(
+        [States.of(own, [own.start(table[1])]) for own, table in zip(rules, tables, strict=True)]
+    )
+    found = parts.rows_by_part(rows_of(states), parts.router(conditions))
+    assert {part: rows.tolist() for part, rows in found.items()} == {
+        0: [0],
+        1: [1],
+        2: [2],
+        3: [3, 4],
+    }
+
+
+@pytest.mark.parametrize(
+    ("conditions", "cause"),
+    [
+        ([{"players": 2}], "last part"),
+        ([{"player": 2}, {}], "did you mean 'players'"),
+        ([{"blocks": 1}, {}], "blocks cannot be 1"),
+        ([{"pawns": 5}, {}], "from 1 to 4"),
+    ],
+)
+def test_bad_conditions(conditions, cause):
+    with pytest.raises(LudoError, match=cause):
+        parts.router(conditions)
+
+
+def test_each_part_of_hard_judges_as_it_does_alone(tmp_path):
+    with weights_file("hard") as path:
+        tensors, design, lapses = weights.read_weights(path)
+    alone = weights.Design(design.encoder)
+    for rules, players in ((STAR, 2), (STAR, 3), (Rules.parse("teams"), 4)):
+        rows = rows_of(States.of(rules, [rules.start(players)]))
+        (part,) = parts.rows_by_part(rows, parts.router(design.parts))
+        own = parts.split(tensors, design.parts)[part]
+        weights.write_weights(tmp_path / "agent.safetensors", own, alone, lapses)
+        assert np.array_equal(chances(tmp_path, rules, players), chances("hard", rules, players))
+    weights.write_weights(tmp_path / "agent.safetensors", own, design, lapses)
+    with pytest.raises(FileError, match="no part"):
+        load(tmp_path)
+
+
+@pytest.mark.slow
+def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_free_of_it():
+    hard, rules, swayed = load("hard"), Rules(), 0
+    for seed in range(8):
+        positions, dice = decisions(rules, seed=seed)
+        found = hard.move_chances(rules, positions, dice)
+        for position, die, own, pawn in zip(
+            positions, dice, found, hard.choose(rules, positions, dice), strict=True
+        ):
+            state, legal = checked_state(rules, position), rules.legal_moves(position, die)
+            worth = {
+                p: own[p] + hard.lapses.capture_taste * bool(story(state, die, p).victims)
+                for p in legal
+            }
+            assert worth[pawn] == pytest.approx(max(worth.values()), abs=1e-6)
+            swayed += own[pawn] < np.nanmax(own) - 1e-6
+    assert swayed > 5
+    assert load("expert").lapses.capture_taste == 0
+
+
+def test_the_shipped_record_is_of_the_shipped_recipe():
+    recipe = Recipe.load(ROOT / "checkpoints/hard-2.toml")
+    record = json.loads((ROOT / "checkpoints/hard-2.json").read_text())
+    with weights_file("hard-2") as path:
+        _, design, lapses = weights.read_weights(path)
+    assert [(name, own["seed"], own["finished"]) for name, own in record["stages"].items()] == [
+        (name, own["seed"], True) for name, own in recipe.stages.items()
+    ]
+    assert design.parts == tuple(recipe.parts.values())
+    assert lapses["capture_taste"] == recipe.shared["capture_taste"]
