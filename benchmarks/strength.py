@@ -137,46 +137,47 @@ def expert() -> None:
 def move_time() -> None:
     """Compiled, for many games at once; and interpreted, for one, as on screen."""
 
-    def ratio(players: int, games: int) -> str:
-        def work(name: str) -> Work:
-            agent, step = ludo_agents.load(name), len(turns) // min(games, 20)
-            positions, dice, _ = zip(*(turns * games)[::step][:games], strict=True)
-            states = States.of("star", positions).roll(dice)
-            return lambda: len(agent.moves(states))
+    def row(players: int) -> list[object]:
+        turns, first = [], ludo_agents.load("hard-1")
+        for number in range(some(8, 1)):
+            game = Game(f"star,pawns={some(4, 1)}", players, SEED + number)
+            while game.winner is None:
+                game.move(*first.choose(game.rules, [game.position], [game.roll()]))
+            turns += [turn for turn in game.turns if turn.pawn is not None]
+        positions, dice, _ = zip(*turns, strict=True)
+        states = States.of(game.rules, positions).roll(dice)
+        singly = [states[at : at + 1] for at in range(0, len(states), 25)]
+        return [players, ratio([states], compiled=True), ratio(singly, compiled=False)]
 
-        game, first = Game("star", players, SEED), ludo_agents.load("hard-1")
-        while game.winner is None:
-            game.move(*first.choose(game.rules, [game.position], [game.roll()]))
-        turns = [turn for turn in game.turns if turn.pawn is not None]
-        with jit.force(compiled=games > 20):
+    def ratio(batches: list[States], compiled: bool) -> str:
+        def work(name: str) -> Work:
+            agent = ludo_agents.load(name)
+            return lambda: sum(len(agent.moves(batch)) for batch in batches)
+
+        with jit.force(compiled=compiled):
             old, new = rates([work("hard-1"), work("hard")])
         return f"{old / new:.2f}"
 
-    rows = ([players, ratio(players, 2048), ratio(players, 20)] for players in (2, 4))
-    show(["players", "time for a move beside `hard-1`, compiled", "interpreted"], rows)
+    show(["players", "compiled, in a batch", "interpreted, one at a time"], map(row, (2, 4)))
 
 
 def answer_time() -> None:
-    rows = []
-    for compiled in (False, True):
+    """Over four games under open, where most moves have rivals."""
+
+    def cell(players: int, compiled: bool) -> str:
+        times = []
         with jit.force(compiled=compiled):
-            game, agent, times = (
-                Game(f"open,pawns={some(4, 1)}", 4, SEED),
-                ludo_agents.load("expert"),
-                [],
-            )
-            while game.winner is None:
-                die, start = game.roll(), time.perf_counter()
-                game.move(*agent.choose(game.rules, [game.position], [die]))
-                times.append(1000 * (time.perf_counter() - start))
-        rows.append(
-            [
-                "compiled" if compiled else "interpreted, as on screen",
-                f"{np.median(times):.0f}",
-                f"{max(times):.0f}",
-            ]
-        )
-    show(["Expert's answer", "median ms", "slowest"], rows)
+            agent = ludo_agents.load("expert")
+            for number in range(some(4, 1)):
+                game = Game(f"open,pawns={some(4, 1)}", players, SEED + number)
+                while game.winner is None:
+                    die, start = game.roll(), time.perf_counter()
+                    game.move(*agent.choose(game.rules, [game.position], [die]))
+                    times.append(1000 * (time.perf_counter() - start))
+        return f"{np.median(times):.1f} / {max(times):.0f}"
+
+    rows = ([players, cell(players, False), cell(players, True)] for players in (2, 4))
+    show(["players", "interpreted, as on screen", "compiled"], rows)
 
 
 def house_rules() -> None:

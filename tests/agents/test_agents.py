@@ -183,7 +183,7 @@ def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
 @pytest.mark.slow
 def test_each_lapse_causes_its_own_mistake():
     def habits(**lapses):
-        agent = ValueAgent("careless", HARD.evaluator, Lapses(**lapses))
+        agent = ValueAgent("careless", load("hard-1").evaluator, Lapses(**lapses))
         entry = arena([agent, "heuristic"], "star", 400)["agents"][0]
         return np.array([entry["takes_capture"], entry["stops_in_reach"]])
 

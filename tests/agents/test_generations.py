@@ -113,7 +113,7 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
             assert worth[pawn] == pytest.approx(max(worth.values()), abs=1e-6)
             swayed += own[pawn] < np.nanmax(own) - 1e-6
     assert swayed > 5
-    assert load("expert").lapses.capture_taste == 0
+    assert load("expert").lapses is None
 
 
 def test_the_shipped_record_is_of_the_shipped_recipe():

@@ -31,7 +31,7 @@ def test_compare_estimates_the_arenas_difference(rules, players, table):
 
 @pytest.mark.parametrize("arguments", [{}, {"players": 3}, {"players": 4, "against": "random"}])
 def test_an_agent_is_no_better_than_itself(arguments):
-    result = compare("hard", "hard-1", "star,pawns=2", games=48, **arguments)
+    result = compare("hard", "hard-2", "star,pawns=2", games=48, **arguments)
     if arguments.get("players") != 3:  # there its copies get other dice
         assert result["difference"] == pytest.approx(0, abs=1e-9)
     assert (result["better"], result["more_games"] > 0) == (None, True)
@@ -45,7 +45,11 @@ def test_require_sets_the_exit_status(ludo):
     assert (status, json.loads(out)["better"]) == (0, "b")
     assert ludo(*command, f"--require={low - 0.1}")[0] == 0
     status, out, errors = ludo(*command, "--require", 0.5)
-    assert (status, "hard is better than random" in out, "+0.5 points are required" in errors) == (
+    assert (
+        status,
+        "hard-2 is better than random" in out,
+        "+0.5 points are required" in errors,
+    ) == (
         3,
         True,
         True,
@@ -87,7 +91,7 @@ def test_a_grade_of_the_whole_game_shows_where_the_points_went(ludo):
         grade("easy", judge="random")
 
 
-def check_dataset(data):
+def check_dataset(data, judge):
     """The file alone gives back its states, and Hard's chances for them."""
     rules = Rules.parse(str(data["rules"]))
     states = States(rules, *(data[key] for key in ("pawns", "turn", "sixes", "die", "seated")))
@@ -97,7 +101,7 @@ def check_dataset(data):
     after = states.play(data["action"])
     chosen = np.arange(len(states)), data["action"]
     assert data["move_chances"][chosen] == pytest.approx(
-        load("hard-1").values(after)[chosen[0], data["turn"]], abs=1e-5
+        load(judge).values(after)[chosen[0], data["turn"]], abs=1e-5
     )
     last = np.append(np.diff(data["game"]) != 0, True)
     assert np.array_equal(after.winners.any(axis=1), last)
@@ -111,7 +115,8 @@ def test_a_dataset_reads_with_numpy_alone(tmp_path, ludo):
         "dataset", "--out", path, "--agent", "easy", "--games", 260, "--pawns", 1, "--players", 3
     )[1]
     with np.load(path) as data:
-        check_dataset(dict(data))
+        check_dataset(dict(data), "hard-2")
+        assert (data["player"], data["judge_player"]) == ("easy-1", "hard-2")
         assert f"{len(data['game']):,} positions" in out
     assert "model-labelled" in out
     with pytest.raises(FileError, match="exists already"):
@@ -121,4 +126,4 @@ def test_a_dataset_reads_with_numpy_alone(tmp_path, ludo):
 
 def test_version_1_of_a_dataset():
     with np.load(Path(__file__).with_name("dataset-1.npz")) as data:
-        check_dataset(dict(data))
+        check_dataset(dict(data), "hard-1")

@@ -13,7 +13,7 @@ from ludo_agents import Agent, ValueAgent, arena, grade, load
 from ludo_env import AgentError, Rules
 from ludo_env.batch import States
 
-HARD = load("hard")
+HARD = load("hard-1")
 START = "star", [Rules().start()], [6]
 OWN = """
 def last(observation):
@@ -175,7 +175,7 @@ def test_and_is_rated_and_graded_as_hard_is():
         lambda a: arena([a, "easy"], games=100)["agents"][0],
         lambda a: grade(a, games=100),
     ):
-        assert measure(Borrowed()) | {"name": "hard"} == measure("hard")
+        assert measure(Borrowed()) | {"name": "hard-1", "player": "hard-1"} == measure("hard-1")
 
 
 def test_a_policy_with_a_layer_named_values_is_still_a_policy():

@@ -116,7 +116,7 @@ def test_a_start_plays_as_it_did(tmp_path, changes):
     train(tmp_path, STILL | {"init": "hard-1"} | changes)
     own = {key: value for key, value in changes.items() if key == "encoder"}
     assert load(tmp_path, **own).values(STATES) == pytest.approx(
-        load("hard").values(STATES), abs=1e-4
+        load("hard-1").values(STATES), abs=1e-4
     )
     width = run.read_checkpoint(tmp_path).tensors["model.seat.0.weight"].shape[1]
     assert width == (208 if "rules" in changes else 209 if own else 192)

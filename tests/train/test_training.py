@@ -252,7 +252,8 @@ def test_flags_win_over_the_file(tmp_path, ludo):
 def test_each_shipped_level_has_its_recipe_and_record(level):
     recipe = Settings.load(ROOT / f"checkpoints/{level}.toml")
     record = json.loads((ROOT / f"checkpoints/{level}.json").read_text())
-    network, lapses = load(level).evaluator, load(level).lapses or Lapses()
+    agent = load(f"{level}-1")
+    (network,), lapses = agent.evaluator.parts, agent.lapses or Lapses()
     assert (lapses, record["seed"], record["finished"]) == (recipe.lapses, recipe.seed, True)
     assert tuple(bias.size for _, bias in network.seat) == recipe.seat_layers
     assert record["results"]

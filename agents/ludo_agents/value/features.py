@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ludo_agents.value import layout
-from ludo_agents.value.contact import add_contact, add_details, rival
+from ludo_agents.value.contact import Rival, add_contact, add_details, rival
 from ludo_agents.value.layout import WIDTHS
 from ludo_agents.value.prospects import add_prospects
 from ludo_env.engine import core, threats
@@ -25,13 +25,14 @@ USUAL = 2  # the version that `features` gives. Users' stored models depend on i
 
 
 @shared
-def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
+def _pawns(
+    state: State, seat: int, rivals: tuple[Rival, ...], out: Any, at: int, stride: int
+) -> None:
     """Add where a seat's pawns stand, and how freely they can move."""
     ahead = core.walls(state, seat)
     shelter = threats.shelter(state, seat)
     blocks = by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat)
     own = by_progress(state[core.OCCUPIED + seat], seat)
-    rivals = rival(state, seat, 1), rival(state, seat, 2), rival(state, seat, 3)
     rear, front = HOME, YARD
     room = spare = spare_steps = cover = 0
     for pawn in range(4):
@@ -74,10 +75,11 @@ def _pawns(state: State, seat: int, out: Any, at: int, stride: int) -> None:
 
 
 @shared_large
-def _details(state: State, seat: int, out: Any, at: int, stride: int) -> None:
+def _details(
+    state: State, seat: int, rivals: tuple[Rival, ...], out: Any, at: int, stride: int
+) -> None:
     """Add the items of version 3."""
     shelter = threats.shelter(state, seat)
-    rivals = rival(state, seat, 1), rival(state, seat, 2), rival(state, seat, 3)
     for pawn in range(4):
         if YARD < state[4 * seat + pawn] <= LAST:
             add_details(state, seat, rivals, state[4 * seat + pawn], shelter, out, stride & 1023)
@@ -95,6 +97,12 @@ def describe(state: State, out: Any, stride: int) -> None:
         row = stride * order
         for item in range(stride * core.is_seated(state, (state[core.TURN] + order) & 3)):
             out[row + item] = 0.0
+    fill_in(state, out, stride)
+
+
+@shared
+def fill_in(state: State, out: Any, stride: int) -> None:
+    """`describe`, into rows that are zero."""
     for order in range(4):
         seat = (state[core.TURN] + order) & 3
         if core.is_seated(state, seat):
@@ -114,9 +122,10 @@ def describe(state: State, out: Any, stride: int) -> None:
                 out[at + layout.HOUSE + bit] = 1.0 * (
                     (state[core.RULES] >> (FIRST_HOUSE_BIT + bit)) & 1
                 )
-            _pawns(state, seat, out, at, stride)
+            rivals = rival(state, seat, 1), rival(state, seat, 2), rival(state, seat, 3)
+            _pawns(state, seat, rivals, out, at, stride)
             if stride > layout.PROSPECTS:
-                _details(state, seat, out, at, stride)
+                _details(state, seat, rivals, out, at, stride)
     if state[core.SIXES]:
         out[layout.SIXES + state[core.SIXES] - 1] = 1.0
 

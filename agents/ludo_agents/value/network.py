@@ -102,9 +102,8 @@ class Network:
             return chances(states, self.packed(rows, self.rough), self.best_response)
         with jit.interpreting():
             inputs = np.zeros((len(rows), 4 * self.width), np.float32)
-            described = [0.0] * (4 * self.width)
             for own, state in zip(inputs, rows.tolist(), strict=True):
-                features.describe(state, described, self.width)
+                features.fill_in(state, described := [0.0] * len(own), self.width)
                 own[:] = described
         return self._judge(states, inputs.reshape(-1, 4, self.width), _in_order)
 

@@ -66,7 +66,8 @@ def rows_by_part(rows: Array, routes: Array) -> dict[int, Array]:
     """For each part that some of these games need: which those are."""
     found = np.empty(len(rows), np.int64)
     _parts_of(rows, routes, found)
-    return {part: np.flatnonzero(found == part) for part in np.unique(found).tolist()}
+    needed = np.flatnonzero(np.bincount(found)).tolist()
+    return {part: np.flatnonzero(found == part) for part in needed}
 
 
 def split(tensors: dict[str, Array], conditions: Sequence[Condition]) -> list[dict[str, Array]]:

@@ -64,9 +64,11 @@ def _board(state: State, seat: int) -> _Board:
 @shared
 def _stake(board: _Board, progress: int, is_sheltered: int) -> int:
     """What a pawn risks there: by those within one roll, by those within two, and a little more."""
+    if is_sheltered:
+        return 0
     behind = board.chasers >> progress
     near = max(count_bits((behind >> 6) & 63), 1) * ((board.reach >> progress) & 1)
-    return (progress + 10) * (6 * near + 2 * count_bits(behind & 63) + 1) * (1 - is_sheltered)
+    return (progress + 10) * (6 * near + 2 * count_bits(behind & 63) + 1)
 
 
 @shared
