@@ -150,18 +150,18 @@ def test_a_value_function_gets_all_that_hard_has():
     own, (positions, dice) = Borrowed(), (items[::-25] for items in decisions("star", 3))
     assert isinstance(load(own), ValueAgent)
     for depth in (0, 1):
-        mine, hard = load(own, lookahead=depth), load(f"hard+{depth}")
+        mine, hard = load(own, lookahead=depth), load(f"hard-1+{depth}")
         assert mine.name == f"Borrowed+{depth}"
         for method in ("choose", "move_chances"):
             results = (getattr(agent, method)("star", positions, dice) for agent in (mine, hard))
             assert np.array_equal(*results, equal_nan=True)
     own.sizes.clear()
     deep = load(own, lookahead=2).win_chances("star", positions[3:6])
-    assert np.array_equal(deep, load("expert").win_chances("star", positions[3:6]))
+    assert np.array_equal(deep, load("expert-1").win_chances("star", positions[3:6]))
     assert len(own.sizes) == 2  # a batch for each roll
 
     games = []
-    for opponent in (own, "hard-2"):
+    for opponent in (own, "hard-1"):
         env = gymnasium.make("Ludo-v0", players=2, opponents=opponent)
         env.reset(seed=0)
         games.append([env.step(1)[0]["observation"].tolist() for _ in range(15)])
