@@ -49,8 +49,8 @@ def _hint(choice: Choice) -> None:
 def _danger(choice: Choice) -> None:
     now = risks(choice.rules, choice.position, choice.position.owner)
     for number, pawn in enumerate(choice.pawns, 1):
-        after = choice.risks_after[pawn][pawn]
-        print(f"  {number}) chance of being hit: {now[pawn]:.0%} where it is, {after:.0%} there")
+        here, there = map(words.risk, (now[pawn], choice.risks_after[pawn][pawn]))
+        print(f"  {number}) chance of being hit: {here} where it is, {there} there")
 
 
 def _rules(choice: Choice) -> None:

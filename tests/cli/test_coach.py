@@ -113,3 +113,10 @@ def test_every_pair_of_moves_has_a_reason(rules):
         choice = Choice(Rules.parse(rules), position, die)
         for pawn in choice.ranked[1:]:
             assert Lesson(choice, pawn).reason.startswith(("It ", "The move played "))
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"), [(0, "0%"), (1 / 216, "1%"), (1 / 6, "17%"), (0.999, "99%")]
+)
+def test_only_a_safe_pawn_has_no_risk(chance, text):
+    assert words.risk(chance) == text

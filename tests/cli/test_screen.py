@@ -74,6 +74,7 @@ async def test_the_end_leaves_the_board_in_view_explains_the_ranks_and_closes(si
         assert all(text in shown(app) for text in ("R⁴", "G⁴", "pawns home, then squares", "wins!"))
         await pilot.press("space", "escape")
         assert "2nd" not in shown(app)
+        assert "Esc shows the ranks" in shown(app)
         await pilot.press("n")
         await sees(app, "New game")
         assert len(app.screen_stack) == 2

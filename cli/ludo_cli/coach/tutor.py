@@ -77,7 +77,8 @@ def _faults(choice: Choice, played: int) -> Iterator[str]:
     if worse:  # the one with the most to lose
         pawn = max(worse, key=lambda pawn: (risks[pawn] - fewer[pawn]) * (places[pawn] + 1))
         does = "puts a pawn at" if pawn == played else "leaves a pawn at"
-        yield f"{does} a {risks[pawn]:.0%} risk of being hit, {HOME - places[pawn]} from home"
+        risk = words.risk(risks[pawn])
+        yield f"{does} a {risk} risk of being hit, {HOME - places[pawn]} from home"
     if told.breaks_block and not better.breaks_block:
         yield "breaks a block"
     if told.move.origin > LAST >= better.move.origin:

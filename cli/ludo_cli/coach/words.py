@@ -25,6 +25,11 @@ def name(seat: int) -> str:
     return COLORS[seat].title()
 
 
+def risk(chance: float) -> str:
+    """0% promises safety, so a slight danger never rounds down to it. Three columns hold any."""
+    return f"{min(max(chance, 0.01), 0.99) if chance else 0:.0%}"
+
+
 def listed(items: Iterable[str], last: str = "and") -> str:
     *others, final = items
     return f"{', '.join(others)} {last} {final}" if others else final

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ludo_cli import palette
+from ludo_cli.coach import words
 from ludo_cli.screen import pieces
 from ludo_cli.screen.scene import BETTER, WORSE, Route, Scene
 from ludo_cli.screen.surface import Scale, Surface
@@ -126,7 +127,7 @@ class Canvas(Surface):
 
     def _tag(self, cell: Cell, risk: float) -> None:
         color = next(color for least, color in RISKS if risk >= least)
-        text, (x, rows) = f"{min(risk, 0.99):.0%}"[: self.scale.width], self.scale.box(cell)
+        text, (x, rows) = words.risk(risk)[: self.scale.width], self.scale.box(cell)
         ink, ground = (color, palette.DARK) if sum(cell) % 2 else (palette.DARK, color)
         text = text.center(self.scale.width)
         self.write(x, rows[(len(rows) - 1) // 2], text, ink, ground, underline=bool(sum(cell) % 2))

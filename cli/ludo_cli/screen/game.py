@@ -309,6 +309,7 @@ class GameScreen(ChoosingScreen[Session | None]):
     def action_ranks(self) -> None:
         if self.asking:
             self.action_answer()
+            self.say("The game is over. Esc shows the ranks.")
             self.draw()
             return
         self.set_alone(False)

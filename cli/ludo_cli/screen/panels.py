@@ -130,7 +130,7 @@ def moves(
     for pawn in pawns:
         text = f"{choice.chances[pawn]:.1%} " if hinted else ""
         text += choice.describe(pawn, hinted)
-        text += f", {choice.risks_after[pawn][pawn]:.0%} risk" if danger else ""
+        text += f", {words.risk(choice.risks_after[pawn][pawn])} risk" if danger else ""
         number = badge(choice.position.owner, f"{'▸' if pawn == cursor else ' '}{pawn + 1} ")
         style = Style(meta={"key": str(pawn + 1)}, bold=pawn == cursor)
         table.add_row(number, Text(text), style=style)
