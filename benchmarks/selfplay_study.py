@@ -6,7 +6,7 @@ from collections import Counter
 import matplotlib.pyplot as plt
 import numpy as np
 from common import ROOT, destination, run_sections, show, some, win_rate
-from strength import SEED
+from strength import HOUSE, SEED
 
 import ludo_agents
 from ludo_agents.tournament.estimates import Mean
@@ -68,33 +68,37 @@ def _forecasts(rules: Rules, players: int, games: int) -> Array:
 
 def calibration() -> None:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
+    tables = {f"{players} players": (players, list(PRESETS)) for players in (2, 3, 4)} | {
+        "teams": (4, [f"{name},teams" for name in PRESETS]),
+        "house rules, 2 players": (2, [f"{name},{rule}" for name in PRESETS for rule in HOUSE]),
+    }
     rows = []
-    for players in (2, 3, 4):
-        made, sums, won = sum(
-            _forecasts(Rules.preset(name), players, some(6000, 40)) for name in PRESETS
-        )
+    for label, (players, texts) in tables.items():
+        games = some(30_000 // len(texts), 40)
+        made, sums, won = sum(_forecasts(Rules.parse(text), players, games) for text in texts)
         forecast, gap = 100 * sums / made, 100 * (won - sums) / made
-        left.plot(forecast, forecast + gap, "o-", label=f"{players} players", markersize=4)
+        left.plot(forecast, forecast + gap, "o-", label=label, markersize=4)
         right.plot(forecast, gap, "o-", markersize=4)
-        rows.append([players, f"{np.abs(gap).max():.1f}"])
+        rows.append([label, f"{np.abs(gap).max():.1f}"])
     left.plot([0, 100], [0, 100], ":", color="grey")
     left.set(
         xlabel="forecast chance, %", ylabel="games won, %", title="Hard's win_chances in self-play"
     )
     left.legend()
-    right.axhspan(-2, 2, color="grey", alpha=0.15)
+    right.axhspan(-1, 1, color="grey", alpha=0.15)
     right.set(xlabel="forecast chance, %", ylabel="won less forecast, points", ylim=(-3, 3))
     figure.savefig(destination("docs/images/calibration.png"), dpi=90)
-    show(["players", "largest gap in a tenth, points"], rows)
+    show(["", "largest gap in a tenth, points"], rows)
 
 
 def curves() -> None:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
     for level in ("easy", "normal", "hard"):
+        name = f"{level}-1"
         curve = json.loads((ROOT / f"checkpoints/{level}.json").read_text())["curve"]
         for axis, baseline in zip(axes, ("random", "heuristic"), strict=True):
             axis.semilogx(
-                [p["games"] for p in curve], [100 * p[baseline] for p in curve], ".-", label=level
+                [p["games"] for p in curve], [100 * p[baseline] for p in curve], ".-", label=name
             )
             axis.set(
                 xlabel="games of self-play",

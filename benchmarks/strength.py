@@ -109,14 +109,15 @@ def habits() -> None:
 
 def perfect() -> None:
     def cell(name: str, rules: str) -> str:
-        grade = ludo_agents.grade(name, f"{rules},pawns=2", some(20_000), SEED)
+        agent = catalog.expert(name, tables=False) if name == "expert" else name
+        grade = ludo_agents.grade(agent, f"{rules},pawns=2", some(20_000), SEED, threads=cores())
         half = grade["interval"][1] - grade["points_lost"]
         return f"{grade['points_lost']:.2f} ± {half:.2f}, {grade['best_moves']:.0%}"
 
     chances = [f"{ludo_agents.solve(f'{r},pawns=2').first_player_chance:.6f}" for r in PRESETS]
     rows = (
         [f"`{n}`", *(cell(n, r) for r in PRESETS)]
-        for n in ("random", "easy", "normal", "heuristic", "hard")
+        for n in ("random", "easy", "normal", "heuristic", "hard", "expert")
     )
     show(["", *PRESETS], itertools.chain([["the first player's chance", *chances]], rows))
 
