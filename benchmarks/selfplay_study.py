@@ -74,7 +74,7 @@ def calibration() -> None:
     }
     rows = []
     for label, (players, texts) in tables.items():
-        games = some(30_000 // len(texts), 40)
+        games = some(15_000 // len(texts), 40)
         made, sums, won = sum(_forecasts(Rules.parse(text), players, games) for text in texts)
         forecast, gap = 100 * sums / made, 100 * (won - sums) / made
         left.plot(forecast, forecast + gap, "o-", label=label, markersize=4)

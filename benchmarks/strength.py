@@ -35,7 +35,7 @@ def against(
 
 def hard() -> None:
     rows = (
-        [n, *(win_rate(against("hard", "heuristic", n, r, 40_000)) for r in PRESETS)]
+        [n, *(win_rate(against("hard", "heuristic", n, r, 10_000)) for r in PRESETS)]
         for n in (2, 3, 4)
     )
     show(["players", *PRESETS], rows)
@@ -110,7 +110,8 @@ def habits() -> None:
 def perfect() -> None:
     def cell(name: str, rules: str) -> str:
         agent = catalog.expert(name, tables=False) if name == "expert" else name
-        grade = ludo_agents.grade(agent, f"{rules},pawns=2", some(20_000), SEED, threads=cores())
+        games = some(4000 if name == "expert" else 20_000)
+        grade = ludo_agents.grade(agent, f"{rules},pawns=2", games, SEED, threads=cores())
         half = grade["interval"][1] - grade["points_lost"]
         return f"{grade['points_lost']:.2f} ± {half:.2f}, {grade['best_moves']:.0%}"
 
@@ -125,7 +126,7 @@ def perfect() -> None:
 def expert() -> None:
     """Without solved tables, which would help it in endgames."""
     searcher = catalog.expert("expert", tables=False)
-    entries = (against(searcher, "hard-1", 2, rules, 5000, luck=True) for rules in PRESETS)
+    entries = (against(searcher, "hard-1", 2, rules, 2000, luck=True) for rules in PRESETS)
     show(
         ["", "plain", "without luck"],
         (
