@@ -42,7 +42,8 @@ def game(before=""):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_gives_the_terminal_back(number):
-    with game() as (process, wait_for, _, is_as_it_was):
+    heeded = f"import signal; signal.signal({number}, signal.SIG_DFL)"  # even under nohup
+    with game(heeded) as (process, wait_for, _, is_as_it_was):
         wait_for(b"YELLOW")
         process.send_signal(number)
         wait_for(LEAVES_SCREEN)
