@@ -2,6 +2,7 @@
 
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -9,6 +10,8 @@ import ludo_agents
 from helpers import ROOT, at, decisions
 from ludo_agents import load
 from ludo_agents.players.catalog import weights_file
+from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value import parts, weights
 from ludo_env import AgentError, FileError, LudoError, Record, Rules
 from ludo_env.batch import States
@@ -18,6 +21,8 @@ from ludo_env.envs.states import rows_of
 from ludo_train.recipe import Recipe
 
 STAR = Rules.preset("star")
+CARELESS = Lapses(miss_threat=0.5, miss_capture=0.5, hurry=0.5)
+GREEDY = Lapses(capture_taste=1)
 
 
 def chances(agent, rules=STAR, players=4):
@@ -96,9 +101,54 @@ def test_each_part_of_hard_judges_as_it_does_alone(tmp_path):
         load(tmp_path)
 
 
+def player(lapses):
+    return ValueAgent("mine", load("hard-1").evaluator, lapses, seed=1)
+
+
+def test_each_part_has_its_own_lapses_even_in_one_batch():
+    tables = [decisions(STAR, players) for players in (2, 4)]
+    games = [States.of(STAR, positions).roll(dice)[:150] for positions, dice in tables]
+    states, cut = States.concatenate(games), len(games[0])
+    both = Lapses.joined([CARELESS, GREEDY], [{"players": 2}, {}])
+    careless, greedy, mixed = (
+        player(own).moves(states).tolist() for own in (CARELESS, GREEDY, both)
+    )
+    assert mixed == careless[:cut] + greedy[cut:]
+    assert mixed not in (careless, greedy)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("players", "own", "other"), [(2, CARELESS, GREEDY), (4, GREEDY, CARELESS)]
+)
+def test_an_opponent_in_an_environment_has_the_lapses_of_its_part(players, own, other):
+    def history(lapses):
+        envs = gymnasium.make_vec("Ludo-v0", 128, players=players, opponents=player(lapses))
+        envs.reset(seed=1)
+        return [envs.step(np.zeros(128, int))[0]["observation"].tolist() for _ in range(20)]
+
+    both = Lapses.joined([CARELESS, GREEDY], [{"players": 2}, {}])
+    assert history(both) == history(own) != history(other)
+
+
+@pytest.mark.parametrize(
+    "exceptions",
+    [1, [1], [[{}]], [[{}, 1]], [[1, {}]], [[{"player": 2}, {}]], [[{}, {"hurry": 2}]]],
+)
+def test_damaged_lapses_of_a_part(exceptions, tmp_path):
+    with weights_file("easy") as path:
+        tensors, design, _ = weights.read_weights(path)
+    weights.write_weights(tmp_path / weights.FILE_NAME, tensors, design, {"exceptions": exceptions})
+    with pytest.raises(FileError, match="is damaged"):
+        load(tmp_path)
+
+
 @pytest.mark.slow
 def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_free_of_it():
     hard, rules, swayed = load("hard"), Rules(), 0
+    shares, routes = hard.lapses.arrays
+    (part,) = parts.rows_by_part(rows_of(States.of(rules, [rules.start(4)])), routes)
+    *_, taste = shares[part]
     for seed in range(8):
         positions, dice = decisions(rules, seed=seed)
         found = hard.move_chances(rules, positions, dice)
@@ -106,10 +156,7 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
             positions, dice, found, hard.choose(rules, positions, dice), strict=True
         ):
             state, legal = checked_state(rules, position), rules.legal_moves(position, die)
-            worth = {
-                p: own[p] + hard.lapses.capture_taste * bool(story(state, die, p).victims)
-                for p in legal
-            }
+            worth = {p: own[p] + taste * bool(story(state, die, p).victims) for p in legal}
             assert worth[pawn] == pytest.approx(max(worth.values()), abs=1e-6)
             swayed += own[pawn] < np.nanmax(own) - 1e-6
     assert swayed > 5
@@ -125,4 +172,7 @@ def test_the_shipped_record_is_of_the_shipped_recipe():
         (name, own["seed"], True) for name, own in recipe.stages.items()
     ]
     assert design.parts == tuple(recipe.parts.values())
-    assert lapses["capture_taste"] == recipe.shared["capture_taste"]
+    tastes = [recipe.settings(name, ROOT)["capture_taste"] for name in recipe.parts]
+    assert Lapses.read(lapses) == Lapses.joined(
+        [Lapses(capture_taste=taste) for taste in tastes], design.parts
+    )

@@ -8,6 +8,7 @@ import pytest
 
 from helpers import TINY
 from ludo_agents import load
+from ludo_agents.players.lapses import Lapses
 from ludo_env import FileError, Rules
 from ludo_train import run, train
 from ludo_train.recipe import Recipe
@@ -20,6 +21,7 @@ seed = 1
 
 [stage.duel]
 players = [2]
+hurry = 0.5
 
 [stage.crowd]
 init = "first"
@@ -54,10 +56,10 @@ def test_a_stage_takes_the_weights_and_settings_of_the_one_before_or_of_its_init
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("seed = 3", "sead = 3", "line 19: .* did you mean 'seed'"),
+        ("seed = 3", "sead = 3", "line 20: .* did you mean 'seed'"),
         ("[stage.duel]", '[stage."../x"]', "a stage's name"),
-        ("duel = {", "dual = {", "line 23: .* did you mean 'duel'"),
-        ("crowd = {}", "crowd = { players = 4 }", "line 24: the last part"),
+        ("duel = {", "dual = {", "line 24: .* did you mean 'duel'"),
+        ("crowd = {}", "crowd = { players = 4 }", "line 25: the last part"),
         ("crowd = {}", "crowd = 1", "must be a table"),
     ],
 )
@@ -83,6 +85,7 @@ def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp
     assert (out / "first" / run.CHECKPOINT).read_bytes() == before
     assert np.array_equal(opening(out, 2), opening(out / "duel", 2))
     assert np.array_equal(opening(out, 3), opening(out / "crowd", 3))
+    assert load(out).lapses == Lapses(exceptions=(({"players": 2}, Lapses(hurry=0.5)),))
     record = json.loads((out / run.RECORD).read_text())
     assert record["games"] == sum(own["games"] for own in record["stages"].values()) >= 60
 

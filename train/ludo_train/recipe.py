@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.parts import Condition, joined, router
 from ludo_agents.value.weights import FILE_NAME, write_weights
 from ludo_env.errors import FileError, LudoError
@@ -101,7 +102,7 @@ class Recipe:
         return True
 
     def assemble(self, folder: Path) -> None:
-        """Write the player and the record of its stages. It has the lapses of the last part."""
+        """Write the player and the record of its stages."""
         runs = {name: run.read_checkpoint(folder / name) for name in self.stages}
         chosen = [runs[name] for name in self.parts or list(runs)[-1:]]
         design, conditions = chosen[-1].design, tuple(self.parts.values())
@@ -115,7 +116,7 @@ class Recipe:
                     "encoder, and from weights that have no parts yet"
                 )
             design = replace(design, parts=conditions)
-        lapses = asdict(chosen[-1].settings.lapses)
+        lapses = asdict(Lapses.joined([own.settings.lapses for own in chosen], conditions))
         write_weights(folder / FILE_NAME, joined(tensors, conditions), design, lapses)
         stages = {name: run.record(own) for name, own in runs.items()}
         record = {"version": 1, "finished": True}

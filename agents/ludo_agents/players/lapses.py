@@ -1,10 +1,14 @@
 """A person's mistakes and habits: part of the board goes unnoticed, and some moves appeal."""
 
 import functools
-from dataclasses import asdict, astuple, dataclass
-from typing import TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.parts import Condition, part_of, router
 from ludo_agents.value.search import Moves
 from ludo_env.engine import core, moves
 from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by, square_of
@@ -16,7 +20,7 @@ from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array, kernel, shared, shared_large
 
 GLANCE = 12  # how far behind a square a pawn counts as a threat to it
-Shares: TypeAlias = tuple[float, float, float, float]
+SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste")
 
 
 @dataclass(frozen=True)
@@ -27,17 +31,35 @@ class Lapses:
     miss_capture: float = 0.0  # the chance not to see each capture that is on offer
     hurry: float = 0.0  # the share of win chance that it gives up to move its leading pawn
     capture_taste: float = 0.0  # the win chance that it gives up to capture
+    exceptions: tuple[tuple[Condition, "Lapses"], ...] = ()  # the first that fits a game holds
 
     def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            if type(value) not in (int, float) or not 0 <= value <= 1:
+        for name in SHARES:
+            if type(value := getattr(self, name)) not in (int, float) or not 0 <= value <= 1:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
+        router([*(condition for condition, _ in self.exceptions), {}])
+
+    @classmethod
+    def read(cls, fields: Any) -> "Lapses":
+        """The inverse of `asdict`."""
+        fields = {**fields}
+        pairs = fields.pop("exceptions", ())
+        return cls(**fields, exceptions=tuple((where, cls.read(own)) for where, own in pairs))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Lapses"], conditions: Sequence[Condition]) -> "Lapses":
+        """Those of a player whose parts each bring their own."""
+        *others, last = parts
+        if all(own == last for own in others):
+            return last
+        return replace(last, exceptions=tuple(zip(conditions[:-1], others, strict=True)))
 
     @functools.cached_property
-    def shares(self) -> Shares:
-        """All four, as kernels take them."""
-        miss_threat, miss_capture, hurry, taste = map(float, astuple(self))
-        return miss_threat, miss_capture, hurry, taste
+    def arrays(self) -> tuple[Array, Array]:
+        """As kernels take them: rows of `SHARES`, and the routes by which `part_of` picks one."""
+        conditions, cases = zip(*self.exceptions, ({}, self), strict=True)
+        shares = [[getattr(case, name) for name in SHARES] for case in cases]
+        return np.array(shares, np.float64), router(conditions)
 
 
 @shared_large
@@ -80,27 +102,30 @@ def appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -
 
 
 @kernel
-def _overlook_all(rows: Array, noise: Array, miss_threat: float, miss_capture: float) -> None:
+def _overlook_all(rows: Array, noise: Array, shares: Array, routes: Array) -> None:
     for index in range(len(rows)):
-        overlook(rows[index], noise[index], miss_threat, miss_capture)
+        case = part_of(rows[index], routes)
+        overlook(rows[index], noise[index], shares[case, 0], shares[case, 1])
 
 
 @kernel
 def _appeals(
-    origins: Array, pawns: Array, rows: Array, hurry: float, taste: float, scores: Array
+    origins: Array, pawns: Array, rows: Array, shares: Array, routes: Array, scores: Array
 ) -> None:
     for index in range(len(origins)):
-        scores[index] = appeal(rows[origins[index]], pawns[index], scores[index], hurry, taste)
+        state = rows[origins[index]]
+        case = part_of(state, routes)
+        scores[index] = appeal(state, pawns[index], scores[index], shares[case, 2], shares[case, 3])
 
 
 def pick_with_lapses(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    miss_threat, miss_capture, hurry, taste = lapses.shares
-    if miss_threat or miss_capture:
+    shares, routes = lapses.arrays
+    if shares[:, :2].any():
         seen = rows_of(states).copy()
-        _overlook_all(seen, noise, miss_threat, miss_capture)
+        _overlook_all(seen, noise, shares, routes)
         states = from_rows(seen)
     judged = Moves(evaluator, states, choices_only=True)
-    _appeals(judged.origins, judged.pawns, rows_of(states), hurry, taste, judged.chances)
+    _appeals(judged.origins, judged.pawns, rows_of(states), shares, routes, judged.chances)
     pawns: Array = judged.pawns[judged.best()]
     return pawns

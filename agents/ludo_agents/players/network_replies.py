@@ -5,9 +5,10 @@ It is `ValueAgent.pick`, from the same parts, without a return to Python for eac
 
 from typing import Any
 
-from ludo_agents.players.lapses import Lapses, Shares, appeal, overlook
+from ludo_agents.players.lapses import Lapses, appeal, overlook
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.network import Network
+from ludo_agents.value.parts import part_of
 from ludo_agents.value.sparse import forward
 from ludo_agents.value.vectors import GROUP
 from ludo_env.engine import core, dice
@@ -27,7 +28,8 @@ def _reply(
     config: Array,
     reward: Array,
     events: Array,
-    lapses: Shares,
+    shares: Array,
+    share_routes: Array,
     best_response: bool,
     parts: Array,
     routes: Array,
@@ -39,10 +41,10 @@ def _reply(
     work: Array,
     boards: Array,
 ) -> int:
-    miss_threat, miss_capture, hurry, taste = lapses
     seen, chances, moved = boards[4], described[0], 0
     for row in rows:
         game = games[row]
+        miss_threat, miss_capture, hurry, taste = shares[part_of(game, share_routes)]
         while waits_for(game, bot):
             choices = core.distinct(game, game[core.LEGAL])
             best = dice.first_of(choices)
@@ -83,5 +85,5 @@ def _reply(
 
 
 def reply(network: Network, lapses: Lapses | None, *arguments: Any) -> int:
-    shares = (lapses or NO_LAPSES).shares
-    return network.packed.run(_reply.compiled, *arguments, shares, network.best_response)
+    arrays = (lapses or NO_LAPSES).arrays
+    return network.packed.run(_reply.compiled, *arguments, *arrays, network.best_response)

@@ -17,7 +17,7 @@ from ludo_agents.value.network import ExtendedNetwork
 from ludo_agents.value.weights import Design, read_weights
 from ludo_env.envs.opponents import Guest
 from ludo_env.envs.states import States
-from ludo_env.errors import AgentError, FileError, LudoError
+from ludo_env.errors import AgentError, FileError
 from ludo_env.support.checks import as_array, harmless
 from ludo_env.support.jit import Array
 
@@ -78,10 +78,10 @@ def trained(
     _require_code(path, design, model, encoder)
     try:
         evaluator = evaluator_of(tensors, design, model, encoder)
-        agent = ValueAgent(name, evaluator, Lapses(**lapses), seed)  # type: ignore[arg-type]
+        agent = ValueAgent(name, evaluator, Lapses.read(lapses), seed)
     except AgentError:
         raise
-    except (LudoError, TypeError) as error:
+    except (TypeError, ValueError) as error:
         raise FileError(f"{path} is damaged: {error}") from None
     agent.thread_safe = model is None and encoder is None
     return agent
