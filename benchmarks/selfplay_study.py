@@ -9,8 +9,9 @@ from common import ROOT, destination, run_sections, show, some, win_rate
 from strength import HOUSE, SEED
 
 import ludo_agents
-from ludo_agents.tournament.estimates import Mean
+from ludo_agents.tournament.estimates import Mean, Z
 from ludo_agents.tournament.match import CAPTURES, ROLLS, Match, Watcher
+from ludo_agents.tournament.watchers import luck_of
 from ludo_env import Game, Rules
 from ludo_env.batch import States
 from ludo_env.engine.dice import seed_key
@@ -51,19 +52,22 @@ def claims() -> None:
 
 
 def _forecasts(rules: Rules, players: int, games: int) -> Array:
-    """For each tenth of the range: forecasts made, their sum, and how many came true."""
-    made, sums = np.zeros((games, 4, 10)), np.zeros(10)
-    seats, rolls = np.array(rules.start(players).seats), iter(range(10**9))
+    """For each game and tenth of the range: forecasts made, their sum, and how many came true.
+
+    The luck of the rolls after a forecast is taken out of its outcome.
+    """
+    made, sums, luck = np.zeros((3, games, 4, 10))
+    seats = np.array(rules.start(players).seats)
 
     def watch(states: States, pawns: Array) -> None:
-        if next(rolls) % 5 == 0:
-            chances = HARD.values(states)[:, seats]
-            tenths = np.minimum(10 * chances, 9).astype(int)
-            made[states.game[:, None], seats, tenths] += 1
-            sums[:] += np.bincount(tenths.ravel(), chances.ravel(), 10)
+        chances = HARD.values(states)[:, seats]
+        cells = states.game[:, None], seats, np.minimum(10 * chances, 9).astype(int)
+        made[cells] += 1
+        sums[cells] += chances
+        luck[states.game] += made[states.game] * luck_of(HARD.values, states)[:, :, None]
 
     match = _self_play(rules, players, games, watch)
-    return np.array([made.sum(axis=(0, 1)), sums, made[match.winners].sum(axis=0)])
+    return np.array([made, sums, made * match.winners[:, :, None] - luck]).sum(axis=2)
 
 
 def calibration() -> None:
@@ -74,12 +78,16 @@ def calibration() -> None:
     }
     rows = []
     for label, (players, texts) in tables.items():
-        games = some(15_000 // len(texts), 40)
-        made, sums, won = sum(_forecasts(Rules.parse(text), players, games) for text in texts)
-        forecast, gap = 100 * sums / made, 100 * (won - sums) / made
+        games = some(3000 // len(texts), 20)
+        parts = [_forecasts(Rules.parse(text), players, games) for text in texts]
+        made, sums, won = np.concatenate(parts, axis=1)
+        scale = 100 / made.sum(axis=0)
+        forecast, gap = scale * sums.sum(axis=0), scale * (won - sums).sum(axis=0)
+        half = Z * scale * np.linalg.norm(won - sums - made * gap / 100, axis=0)
         left.plot(forecast, forecast + gap, "o-", label=label, markersize=4)
         right.plot(forecast, gap, "o-", markersize=4)
-        rows.append([label, f"{np.abs(gap).max():.1f}"])
+        worst = np.abs(gap).argmax()
+        rows.append([label, f"{abs(gap[worst]):.1f} ± {half[worst]:.1f}"])
     left.plot([0, 100], [0, 100], ":", color="grey")
     left.set(
         xlabel="forecast chance, %", ylabel="games won, %", title="Hard's win_chances in self-play"
