@@ -35,7 +35,7 @@ def against(
 
 def hard() -> None:
     rows = (
-        [n, *(win_rate(against("hard", "heuristic", n, r, 10_000)) for r in PRESETS)]
+        [n, *(win_rate(against("hard", "heuristic", n, r, 40_000)) for r in PRESETS)]
         for n in (2, 3, 4)
     )
     show(["players", *PRESETS], rows)
@@ -49,6 +49,7 @@ def generations() -> None:
 
     tables = {
         "two players": (2, "", 4000),
+        "one against two": (3, "", 3000),
         "one against three": (4, "", 4000),
         "team against team": (4, ",teams", 2000),
     } | {f"two players, `{name}`": (2, f",{name}", 2000) for name in HOUSE}
