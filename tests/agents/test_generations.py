@@ -37,6 +37,30 @@ def test_a_bare_name_is_the_newest(level):
     assert not np.array_equal(bare, old)
 
 
+@pytest.mark.parametrize(
+    ("text", "players", "red"),
+    [
+        ("star", 2, 0.27969),
+        ("classic", 2, 0.34094),
+        ("open", 2, 0.32436),
+        ("open,entry=any", 2, 0.41992),
+        ("pawns=2", 2, 0.29751),
+        ("star", 3, 0.25486),
+        ("teams", 4, 0.51621),
+        ("classic", 4, 0.24925),
+        ("star", 4, 0.24770),
+        ("open", 4, 0.21623),
+        ("safe_squares", 4, 0.22112),
+        ("entry=any", 4, 0.25086),
+    ],
+)
+def test_each_part_of_hard_2_judges_as_it_always_has(text, players, red):
+    """If this fails, the change needs a new generation."""
+    rules = Rules.parse(text)
+    position = decisions(rules, players)[0][30]
+    assert load("hard-2").win_chances(rules, [position])[0, 0] == pytest.approx(red, abs=2e-5)
+
+
 @pytest.mark.parametrize("name", ["hard-3", "easy-2", "hard-0"])
 def test_a_generation_that_does_not_exist(name):
     with pytest.raises(AgentError, match="unknown agent"):
