@@ -28,7 +28,7 @@ if __name__ == "__main__":
         | {
             key: value
             for key, value in against(run, "heuristic", players, rules, GAMES).items()
-            if key != "name"
+            if key not in ("name", "player")
         }
         for players in ((2, 3, 4) if level == "hard" else (2,))
         for rules in PRESETS
