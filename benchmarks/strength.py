@@ -184,12 +184,14 @@ def answer_time() -> None:
 
 
 def house_rules() -> None:
-    """Under star with one house rule, at two players or as two teams."""
+    """With one house rule, at two players or as two teams: the lowest rate of the presets."""
+
+    def cell(agent: str, other: str, rule: str) -> str:
+        entries = (against(agent, other, 2, f"{preset},{rule}", 4000) for preset in PRESETS)
+        return win_rate(min(entries, key=lambda entry: entry["win_rate"]))
+
     pairs = [*itertools.pairwise(["random", "easy", "normal", "hard"]), ("heuristic", "hard")]
-    rows = (
-        [f"`{name}`", *(win_rate(against(b, a, 2, f"star,{name}", 4000)) for a, b in pairs)]
-        for name in (*HOUSE, "teams")
-    )
+    rows = ([f"`{rule}`", *(cell(b, a, rule) for a, b in pairs)] for rule in (*HOUSE, "teams"))
     show(["", *(f"`{b}` against `{a}`" for a, b in pairs)], rows)
 
 

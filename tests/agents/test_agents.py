@@ -212,6 +212,13 @@ def test_each_level_beats_the_one_below_and_errs_as_described(rules):
     assert easy["stops_in_reach"] > normal["stops_in_reach"] > hard["stops_in_reach"]
 
 
+@pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.slow
+def test_normal_beats_easy_where_pawns_come_out_on_any_roll(rules):
+    result = arena(["normal", "easy"], f"{rules},entry=any", 1000, seed=11)
+    assert result["agents"][0]["win_rate"] > 0.58
+
+
 @pytest.mark.slow
 def test_hard_beats_a_table_of_heuristics():
     assert (

@@ -19,6 +19,7 @@ from ludo_env.engine.moves import story
 from ludo_env.engine.rules import checked_state
 from ludo_env.envs.states import rows_of
 from ludo_train.recipe import Recipe
+from ludo_train.settings import Settings
 
 STAR = Rules.preset("star")
 CARELESS = Lapses(miss_threat=0.5, miss_capture=0.5, hurry=0.5)
@@ -59,6 +60,18 @@ def test_each_part_of_hard_2_judges_as_it_always_has(text, players, red):
     rules = Rules.parse(text)
     position = decisions(rules, players)[0][30]
     assert load("hard-2").win_chances(rules, [position])[0, 0] == pytest.approx(red, abs=2e-5)
+
+
+@pytest.mark.parametrize("text", ["classic", "star,teams", "entry=one_or_six", "entry=any"])
+def test_normal_2_plays_as_normal_1_unless_pawns_come_out_on_any_roll(text):
+    rules = Rules.parse(text)
+    positions, dice = (own[:100] for own in decisions(rules))
+    old, new, bare = (
+        list(load("normal" + own, seed=1).choose(rules, positions, dice))
+        for own in ("-1", "-2", "")
+    )
+    assert bare == new
+    assert (old == new) == (text != "entry=any")
 
 
 @pytest.mark.parametrize("name", ["hard-3", "easy-2", "hard-0"])
@@ -187,16 +200,18 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
     assert load("expert").lapses is None
 
 
-def test_the_shipped_record_is_of_the_shipped_recipe():
-    recipe = Recipe.load(ROOT / "checkpoints/hard-2.toml")
-    record = json.loads((ROOT / "checkpoints/hard-2.json").read_text())
-    with weights_file("hard-2") as path:
+@pytest.mark.parametrize("shipped", ["normal-2", "hard-2"])
+def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
+    recipe = Recipe.load(ROOT / f"checkpoints/{shipped}.toml")
+    record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text())
+    stages = {name: Settings(**recipe.settings(name, ROOT)) for name in recipe.stages}
+    with weights_file(shipped) as path:
         _, design, lapses = weights.read_weights(path)
     assert [(name, own["seed"], own["finished"]) for name, own in record["stages"].items()] == [
-        (name, own["seed"], True) for name, own in recipe.stages.items()
+        (name, own.seed, True) for name, own in stages.items()
     ]
     assert design.parts == tuple(recipe.parts.values())
-    tastes = [recipe.settings(name, ROOT)["capture_taste"] for name in recipe.parts]
     assert Lapses.read(lapses) == Lapses.joined(
-        [Lapses(capture_taste=taste) for taste in tastes], design.parts
+        [stages[name].lapses for name in recipe.parts], design.parts
     )
+    assert record["results"]

@@ -28,7 +28,7 @@ from ludo_env.support.jit import Array
 
 LEVELS = ("easy", "normal", "hard")
 NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
-GENERATIONS = {"easy": 1, "normal": 1, "hard": 2, "expert": 2}  # the newest of each
+GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2}  # the newest of each
 # A name with a number never changes its player. One without means the newest.
 _PLAYERS = (
     {name: name for name in NAMES}
