@@ -52,7 +52,7 @@ def test_equal_agents_do_equally_well_wherever_they_stand(agents):
 
 
 def test_deals_go_through_every_order_of_seats(tmp_path):
-    names = ["random", "heuristic", "easy", "normal"]
+    names = ["random", "heuristic", "easy", "normal-2"]
     arena(names, "entry=any,no_exact_home,pawns=1", 24, csv=tmp_path / "a.csv")
     rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert {tuple(map(row.get, COLORS)) for row in rows} == set(itertools.permutations(names))
