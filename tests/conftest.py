@@ -1,3 +1,8 @@
+import io
+import os
+import shutil
+
+import filelock
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -15,6 +20,30 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the long tests, at full size")
+
+
+def _is_compiled(test):
+    slow = test.get_closest_marker("slow")
+    return slow is not None and slow.kwargs.get("compiled", True)
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(test):
+        return "size" in test.fixturenames or config.option.long == ("long" in test.keywords)
+
+    config.hook.pytest_deselected(items=[test for test in items if not is_wanted(test)])
+    # The first worker then compiles the kernels, while the others run tests that need none.
+    items[:] = sorted(filter(is_wanted, items), key=_is_compiled, reverse=True)
+
+
+@pytest.fixture
+def size(request):
+    """`size(200, long=4000)` is the first in the quick suite, and the second under `--long`."""
+    return lambda quick, *, long: long if request.config.option.long else quick
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's saves or cache."""
@@ -26,26 +55,25 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def tier(request):
     """Quick tests run interpreted, as single games do; slow ones compiled, as batches do."""
-    slow = request.node.get_closest_marker("slow")
-    with jit.force(compiled=slow is not None and slow.kwargs.get("compiled", True)):
+    with jit.force(compiled=_is_compiled(request.node)):
         yield
 
 
-@pytest.fixture(scope="session")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("solved")
-
-
 @pytest.fixture
-def solved(shared_home, monkeypatch):
-    monkeypatch.setenv("LUDO_HOME", str(shared_home))
-    return solve("classic,pawns=2")
+def solved(home, tmp_path_factory, monkeypatch):
+    """The two-pawn game, solved once for all workers, in this test's cache."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    with monkeypatch.context() as patch, filelock.FileLock(folder / "solved.lock"):
+        patch.setenv("LUDO_HOME", str(folder / "solved"))
+        solution = solve("classic,pawns=2")
+    shutil.copytree(folder / "solved", home)
+    return solution
 
 
 @pytest.fixture
 def ludo(capsys, monkeypatch):
     """Run the command. Returns its status, its output and its errors."""
-    import io
 
     def run(*arguments, typed=""):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))

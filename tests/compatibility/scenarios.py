@@ -1,12 +1,12 @@
 """What a program sees of this project, through its public names alone.
 
-`release.json` holds what these functions gave at commit 18c710a. To record a new scenario,
-run this file with that commit installed and an empty LUDO_HOME.
+Each `release_COMMIT.py` chooses scenarios from here, and the JSON file of the same name holds what
+they gave at that commit. To record one, install the commit and run
+`python -m compatibility.release_COMMIT` in `tests/`, with an empty LUDO_HOME.
 """
 
 import contextlib
 import dataclasses
-import functools
 import hashlib
 import importlib
 import inspect
@@ -15,33 +15,22 @@ import itertools
 import json
 import random
 import re
-import tempfile
 from pathlib import Path
+from unittest import mock
 
 import gymnasium
 import numpy as np
 
-import ludo_agents
 from ludo_cli.main import main
-from ludo_env import Game, Record, Rules, ludo_v0
+from ludo_env import Game, Record, ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 
-RECORDED = Path(__file__).with_name("release.json")
 MODULES = ("ludo_env", "ludo_env.ludo_v0", "ludo_env.batch", "ludo_agents", "ludo_train")
 INTERNAL = {"pick"}
-COMMANDS = ("play", "review", "train", "arena", "solve", "grade")
 FIELDS = (
     *("observation", "action_mask", "seat", "rewards", "terminated", "truncated", "illegal"),
     *("ranking", "events", "final_observation"),
 )
-TABLES = [
-    ("classic", 4),
-    ("star", 2),
-    ("open", 3),
-    ("star,pawns=2", ["blue", "yellow"]),
-    ("none,pawns=3", ["red", "green", "yellow"]),
-    ("blocks,home_bonus,pawns=1", 4),
-]
 OPTIONS = [
     {},
     {"reward": "shaped", "events": True, "illegal": "play"},
@@ -50,14 +39,25 @@ OPTIONS = [
     {"illegal": "lose", "reward": "rank"},
     {"illegal": "lose", "max_steps": 12},
 ]
-START = {"position": "red=28,50,y,h green=4,4,53,y turn=green sixes=1", "die": 6}
 
 
 class Trace:
-    """A digest of everything that is added, with the types and shapes of arrays."""
+    """A digest of everything that is added, with the types and shapes of arrays.
+
+    Later releases may add keys and fields, so it takes only those that the first one had.
+    """
+
+    info_keys = ("action_mask", "illegal", "seat", "ranking", "events")
+    event_fields = 7
+    step_attributes = FIELDS
 
     def __init__(self):
         self.hash = hashlib.sha256()
+
+    @classmethod
+    def of(cls, scenario, *arguments, **keywords):
+        """A function that runs the scenario on a new trace."""
+        return lambda: scenario(cls(), *arguments, **keywords)
 
     def add(self, *values):
         for value in values:
@@ -68,14 +68,11 @@ class Trace:
             else:
                 self.hash.update(repr(value).encode())
 
+    def released(self, info):
+        return {key: value for key, value in info.items() if key.lstrip("_") in self.info_keys}
+
     def __str__(self):
         return self.hash.hexdigest()[:16]
-
-
-def released(info):
-    """Later releases may add keys."""
-    keys = ("action_mask", "illegal", "seat", "ranking", "events")
-    return {key: value for key, value in info.items() if key.lstrip("_") in keys}
 
 
 def pawns_for(masks, rng, options):
@@ -93,22 +90,22 @@ def played(rules, players, seed=3):
     return game
 
 
-def game(rules, players):
-    over, trace = played(rules, players), Trace()
+def game(trace, rules, players):
+    over = played(rules, players)
     for event in over.events:
-        trace.add(dataclasses.astuple(event)[:7])
+        trace.add(dataclasses.astuple(event)[: trace.event_fields])
     trace.add([(str(p), die, pawn) for p, die, pawn in over.turns], over.ranking, over.winner)
     trace.add(str(Record.of(over)), *random_games(2, rules, players, 5))
     return str(trace)
 
 
-def pettingzoo(rules, players, options, start=None):
-    env, rng, trace = ludo_v0.env(rules, players, **options), random.Random(1), Trace()
+def pettingzoo(trace, rules, players, options, start=None):
+    env, rng = ludo_v0.env(rules, players, **options), random.Random(1)
     for seed in (1, None):
         env.reset(seed=seed, options=start)
         for step, agent in enumerate(env.agent_iter()):
             seen, reward, terminated, truncated, info = env.last()
-            trace.add(agent, seen, reward, terminated, truncated, released(info), env.rewards)
+            trace.add(agent, seen, reward, terminated, truncated, trace.released(info), env.rewards)
             if step % 16 == 0:
                 trace.add(*map(env.observe, env.agents), env.state(), str(env.position), env.die)
             over = terminated or truncated
@@ -116,12 +113,12 @@ def pettingzoo(rules, players, options, start=None):
     return str(trace)
 
 
-def batch(rules, players, options, start=None):
-    envs, rng, trace = BatchEnv(3, rules, players, 2, **options), random.Random(2), Trace()
+def batch(trace, rules, players, options, start=None):
+    envs, rng = BatchEnv(3, rules, players, 2, **options), random.Random(2)
     step = envs.reset(options=start)
     for _ in range(420):
         assert step._fields == FIELDS
-        trace.add(*step)
+        trace.add(*(getattr(step, name) for name in trace.step_attributes))
         step = envs.step(pawns_for(step.action_mask, rng, options))
     return str(trace)
 
@@ -134,34 +131,34 @@ def boldest(seen):
     return (seen["observation"][41::12] + seen["action_mask"]).argmax()
 
 
-def single(rules, players, options, start=None, **arguments):
+def single(trace, rules, players, options, start=None, **arguments):
     arguments = arguments or {"opponents": boldest}
     env = gymnasium.make("Ludo-v0", rules=rules, players=players, **options, **arguments)
-    rng, trace = random.Random(3), Trace()
+    rng = random.Random(3)
     for seed in (3, None):
         seen, info = env.reset(seed=seed, options=start)
-        trace.add(seen, released(info))
+        trace.add(seen, trace.released(info))
         over = False
         while not over:
             seen, reward, *ended, info = env.step(pawns_for(info["action_mask"], rng, options))
-            trace.add(seen, reward, ended, released(info), env.unwrapped.action_masks())
+            trace.add(seen, reward, ended, trace.released(info), env.unwrapped.action_masks())
             over = any(ended)
     return str(trace)
 
 
-def vector(rules, players, options, mode, start=None, **arguments):
+def vector(trace, rules, players, options, mode, start=None, **arguments):
     arguments = arguments or {"pool": [boldest, last_pawn]}
     envs = gymnasium.make_vec(
         "Ludo-v0", 3, rules=rules, players=players, autoreset_mode=mode, **options, **arguments
     )
-    rng, trace = random.Random(4), Trace()
+    rng = random.Random(4)
     seen, info = envs.reset(seed=4, options=start)
     for _ in range(130):
-        trace.add(seen, released(info))
+        trace.add(seen, trace.released(info))
         seen, *results, info = envs.step(pawns_for(info["action_mask"], rng, options))
         trace.add(*results)
         if "final_obs" in info:
-            trace.add(*info["final_obs"], info["_final_obs"], released(info["final_info"]))
+            trace.add(*info["final_obs"], info["_final_obs"], trace.released(info["final_info"]))
         if mode == "Disabled" and (over := results[1] | results[2]).any():
             seen, info = envs.reset(options={"reset_mask": over})
     return str(trace)
@@ -172,69 +169,10 @@ def decisions(rules, players, every):
     return [turn.position for turn in turns], [turn.die for turn in turns]
 
 
-def as_released(name, seed=None):
-    """The release had no numbers, and later ones mean their newest by a bare name."""
-    numbered = name in ludo_agents.NAMES[:4] and hasattr(ludo_agents, "compare")
-    return ludo_agents.load(f"{name}-1" if numbered else name, seed)
-
-
-def moves(name, rules, players):
-    agent, every = as_released(name, 7), 23 if name == "expert" else 3
-    pawns = agent.choose(rules, *decisions(rules, players, every))
-    envs = BatchEnv(4, rules, players, 6)
-    step = envs.reset()
-    for turn in range(90):
-        if turn % every == 0:
-            seen = {"observation": step.observation, "action_mask": step.action_mask}
-            pawns += [*agent.act(seen).tolist(), agent.act(step.observation[0])]
-        step = envs.step(step.action_mask.argmax(axis=1))
-    return "".join("-" if pawn is None else str(pawn) for pawn in pawns)
-
-
-def chances(name, rules, players):
-    agent, (positions, dice) = as_released(name), decisions(rules, players, 61)
+def chances(agent, rules, players, every):
+    positions, dice = decisions(rules, players, every)
     both = agent.win_chances(rules, positions), agent.move_chances(rules, positions, dice)
     return np.nan_to_num(both, nan=-1).ravel().round(7).tolist()
-
-
-def exact():
-    """Each scenario that must give the same result to the bit, by name."""
-    call, modes = functools.partial, itertools.cycle(["NextStep", "SameStep", "Disabled"])
-    cases = {f"game {rules}": call(game, rules, players) for rules, players in TABLES}
-    for shift, index in itertools.product((0, 1), range(len(TABLES))):
-        table, options = TABLES[index], OPTIONS[index - 3 * shift]
-        label = f"{table[0]} {json.dumps(options)}"
-        cases[f"pettingzoo {label}"] = call(pettingzoo, *table, options)
-        cases[f"batch {label}"] = call(batch, *table, options)
-        cases[f"single {label}"] = call(single, *table, options)
-        cases[f"vector {label}"] = call(vector, *table, options, next(modes))
-        if index == len(TABLES) - 1:
-            next(modes)
-    for run in (pettingzoo, batch, single):
-        cases[f"{run.__name__} from a position"] = call(run, "star", 2, OPTIONS[1], START)
-    cases["vector from a position"] = call(vector, "star", 2, OPTIONS[1], "SameStep", START)
-    cases["single against hard"] = call(single, "star", 2, OPTIONS[1], opponents="hard")
-    cases["single flat"] = call(
-        single, "open", 3, {}, opponents=["hard", last_pawn], seat="blue", flat=True
-    )
-    cases["vector against hard"] = call(
-        vector, "classic,pawns=2", 4, OPTIONS[1], "NextStep", opponents="hard"
-    )
-    for name, (rules, players) in itertools.product(ludo_agents.NAMES[:4], TABLES[:3]):
-        cases[f"moves {name} {rules}"] = call(moves, name, rules, players)
-    for name, (rules, players) in itertools.product(("random", "heuristic"), TABLES[:4]):
-        cases[f"moves {name} {rules}"] = call(moves, name, rules, players)
-    cases["moves perfect"] = call(moves, "perfect", "star,pawns=1", 2)
-    return cases
-
-
-def close():
-    """Each scenario that must give the same numbers to five places."""
-    pairs = [
-        *itertools.product(ludo_agents.NAMES[:4], TABLES[:4]),
-        ("perfect", ("open,pawns=1", 2)),
-    ]
-    return {f"{name} {table[0]}": functools.partial(chances, name, *table) for name, table in pairs}
 
 
 def arguments_of(function):
@@ -246,6 +184,16 @@ def arguments_of(function):
     ]
 
 
+def members_of(kind, path):
+    return {
+        f"{path}.{key}": arguments_of(member)
+        if inspect.isfunction(member) or inspect.ismethod(member)
+        else None
+        for key, member in inspect.getmembers(kind)
+        if not key.startswith("_") and key not in INTERNAL and key not in dir(tuple)
+    }
+
+
 def surface():
     """Every public name, with its arguments; None for one that is not called."""
     names = {}
@@ -255,22 +203,24 @@ def surface():
             is_class = inspect.isclass(thing)
             is_error = is_class and issubclass(thing, Exception)
             names[path] = arguments_of(thing) if callable(thing) and not is_error else None
-            for key, member in inspect.getmembers(thing) if is_class and not is_error else ():
-                if not key.startswith("_") and key not in INTERNAL and key not in dir(tuple):
-                    is_routine = inspect.isfunction(member) or inspect.ismethod(member)
-                    names[f"{path}.{key}"] = arguments_of(member) if is_routine else None
+            if is_class and not is_error:
+                names |= members_of(thing, path)
     return names
 
 
-def output(*arguments):
-    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
+def output(*arguments, typed=""):
+    with (
+        mock.patch("sys.stdin", io.StringIO(typed)),
+        contextlib.redirect_stdout(io.StringIO()) as out,
+        contextlib.suppress(SystemExit),
+    ):
         main([str(argument) for argument in arguments])
     return out.getvalue()
 
 
-def flags():
+def flags(commands):
     pattern = r"(?<![\w-])--[a-z][a-z-]*[a-z](?![\w-])"
-    return {name: sorted(set(re.findall(pattern, output(name, "--help")))) for name in COMMANDS}
+    return {name: sorted(set(re.findall(pattern, output(name, "--help")))) for name in commands}
 
 
 def paths_in(value, path=""):
@@ -282,42 +232,24 @@ def paths_in(value, path=""):
     return {f"{path}: {type(value).__name__}"}
 
 
-def json_keys():
-    import ludo_train
-
-    arena = "arena easy random heuristic --players 2 --games 60 --luck --json --csv"
-    with tempfile.TemporaryDirectory() as folder:
-        run, csv = Path(folder, "run"), Path(folder, "games.csv")
-        tiny = {"workers": 1, "games": 20, "parallel_games": 128, "eval_games": 4}
-        results = {
-            "arena": json.loads(output(*arena.split(), csv)),
-            "csv": dict(enumerate(csv.read_text().splitlines()[0].split(","))),
-            "grade": json.loads(output("grade", "easy", "--games", 20, "--json")),
-            "train": ludo_train.train(run, tiny),
-            "record": json.loads((run / "record.json").read_text()),
-        }
-    results["csv"] = {f"{index} {name}": "" for index, name in results["csv"].items()}
-    return sorted(paths_in(results))
+def columns_of(csv):
+    heading = csv.read_text(encoding="utf-8").splitlines()[0].split(",")
+    return {f"{index} {name}": "" for index, name in enumerate(heading)}
 
 
-def rule_texts():
-    names = ("blocks", "safe_squares", "capture_bonus", "home_bonus", "roll_off")
-    mixes = itertools.product((False, True), repeat=len(names))
-    typed = ["open,blocks", "Capture-Bonus roll_off", "star,blocks,blocks", "pawns=2,none"]
-    return [
-        *(str(Rules(**dict(zip(names, on, strict=True)))) for on in mixes),
-        *(str(Rules.parse(text)) for text in typed),
-    ]
+def recorded(release):
+    return json.loads(Path(release.__file__).with_suffix(".json").read_bytes())
 
 
-if __name__ == "__main__":
-    recorded = {
-        "surface": surface(),
-        "flags": flags(),
-        "rules": rule_texts(),
-        "exact": {name: case() for name, case in exact().items()},
-        "close": {name: case() for name, case in close().items()},
-        "json": json_keys(),  # last: it solves a table, which would change Expert's moves
+def record(release):
+    """Write a release's JSON file, with a line for each scenario."""
+    found = {
+        "surface": release.surface(),
+        "flags": flags(release.COMMANDS),
+        "rules": release.rule_texts(),
+        "exact": {name: case() for name, case in release.exact().items()},
+        "close": {name: case() for name, case in release.close().items()},
+        "json": release.json_keys(),  # last: it solves a table, which would change Expert's moves
     }
     sections = (
         f'"{title}": '
@@ -326,6 +258,7 @@ if __name__ == "__main__":
             if isinstance(part, dict)
             else json.dumps(part, indent=0)
         )
-        for title, part in recorded.items()
+        for title, part in found.items()
     )
-    RECORDED.write_text("{\n" + ",\n".join(sections) + "\n}\n")
+    text = "{\n" + ",\n".join(sections) + "\n}\n"
+    Path(release.__file__).with_suffix(".json").write_bytes(text.encode())

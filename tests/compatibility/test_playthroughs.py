@@ -43,5 +43,8 @@ def gymnasium_game():
 )
 def test_the_recorded_playthrough(name, game):
     assert (
-        list(game()) == json.loads(Path(__file__).with_name("playthroughs.json").read_text())[name]
+        list(game())
+        == json.loads(Path(__file__).with_name("playthroughs.json").read_text(encoding="utf-8"))[
+            name
+        ]
     )

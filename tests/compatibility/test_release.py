@@ -1,28 +1,43 @@
-"""Programs written against the release keep working, and see the same games."""
+"""Programs written against a release keep working, and see the same games."""
 
-import json
+import functools
 
+import numpy as np
 import pytest
 
-from compatibility import scenarios
+from compatibility import release_18c710a, release_f63fa60, scenarios
 
-RELEASE = json.loads(scenarios.RECORDED.read_text())
-EXACT, CLOSE = scenarios.exact(), scenarios.close()
+RELEASES = {"18c710a": release_18c710a, "f63fa60": release_f63fa60}
+RECORDED = {commit: scenarios.recorded(release) for commit, release in RELEASES.items()}
 # Interpreted, these take seconds each. The compiled tier covers them.
-HEAVY = ("moves expert", "moves perfect", "vector against", "perfect", "expert", "batch blocks")
+HEAVY = (
+    *("moves expert ", "moves perfect", "vector against", "perfect", "expert", "batch blocks"),
+    *("whole games", "features", "single with", "arena", "compare", "grade"),
+)
+each_release = pytest.mark.parametrize("commit", RELEASES)
 
 
-def tiers(names):
-    for index, name in enumerate(names):
-        yield pytest.param(name, marks=pytest.mark.slow, id=f"{name}, compiled")
-        if not name.startswith(HEAVY) and (index % 3 == 0 or " from " in name):
-            yield pytest.param(name, id=f"{name}, interpreted")
+@functools.cache
+def cases(commit, kind):
+    return getattr(RELEASES[commit], kind)()
 
 
-def test_every_name_and_argument_is_in_its_place():
-    surface = scenarios.surface()
-    assert not RELEASE["surface"].keys() - surface.keys()
-    for name, released in RELEASE["surface"].items():
+def tiers(kind):
+    for commit, recorded in RECORDED.items():
+        for index, name in enumerate(recorded[kind]):
+            case = functools.partial(pytest.param, commit, name)
+            yield case(marks=pytest.mark.slow, id=f"{commit} {name}, compiled")
+            if not name.startswith(HEAVY):
+                is_quick = index % 7 == 0 or " from " in name
+                marks = () if is_quick else pytest.mark.long
+                yield case(marks=marks, id=f"{commit} {name}, interpreted")
+
+
+@each_release
+def test_every_name_and_argument_is_in_its_place(commit):
+    surface = RELEASES[commit].surface()
+    assert not RECORDED[commit]["surface"].keys() - surface.keys()
+    for name, released in RECORDED[commit]["surface"].items():
         if released is not None:
             by_position = [argument for argument in released if argument[1]]
             assert surface[name][: len(by_position)] == by_position, name
@@ -32,27 +47,41 @@ def test_every_name_and_argument_is_in_its_place():
             assert all(defaults[key] is not None for key in added), name
 
 
-def test_every_flag_exists():
-    flags = scenarios.flags()
-    for command, released in RELEASE["flags"].items():
+@each_release
+def test_every_flag_exists(commit):
+    flags = scenarios.flags(RECORDED[commit]["flags"])
+    for command, released in RECORDED[commit]["flags"].items():
         assert set(released) <= set(flags[command]), command
 
 
+@each_release
 @pytest.mark.slow
 @pytest.mark.usefixtures("solved")
-def test_every_json_key_and_csv_column_exists():
-    assert set(RELEASE["json"]) <= set(scenarios.json_keys())
+def test_every_json_key_and_csv_column_exists(commit):
+    assert set(RECORDED[commit]["json"]) <= set(RELEASES[commit].json_keys())
 
 
-def test_rules_have_the_same_text():
-    assert scenarios.rule_texts() == RELEASE["rules"]
+@each_release
+def test_rules_have_the_same_text(commit):
+    assert RELEASES[commit].rule_texts() == RECORDED[commit]["rules"]
 
 
-@pytest.mark.parametrize("name", list(tiers(RELEASE["exact"])))
-def test_seeded_runs_are_the_same_to_the_bit(name):
-    assert EXACT[name]() == RELEASE["exact"][name]
+@pytest.mark.parametrize(("commit", "name"), list(tiers("exact")))
+def test_seeded_runs_are_the_same_to_the_bit(commit, name):
+    assert cases(commit, "exact")[name]() == RECORDED[commit]["exact"][name]
 
 
-@pytest.mark.parametrize("name", list(tiers(RELEASE["close"])))
-def test_chances_are_the_same_to_five_places(name):
-    assert CLOSE[name]() == pytest.approx(RELEASE["close"][name], abs=5e-6)
+@pytest.mark.parametrize(("commit", "name"), list(tiers("close")))
+def test_chances_are_the_same_to_five_places(commit, name):
+    assert cases(commit, "close")[name]() == pytest.approx(
+        RECORDED[commit]["close"][name], abs=5e-6
+    )
+
+
+@pytest.mark.slow
+def test_the_pinned_games_use_every_feature():
+    """A column that is always zero there could change unnoticed."""
+    tables = release_f63fa60.PLAYERS_TABLES
+    used = [release_f63fa60.features_of(3, *table).any(axis=(0, 1)) for table in tables]
+    reserved = range(198, 208)  # for house rules to come
+    assert np.flatnonzero(~np.any(used, axis=0)).tolist() == list(reserved)

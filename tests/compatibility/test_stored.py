@@ -3,8 +3,10 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
+from compatibility import stored_f63fa60
 from helpers import FIXTURES, at
 from ludo_agents import load, solve
 from ludo_agents.solver import solutions
@@ -13,7 +15,9 @@ from ludo_cli.session.preferences import Preferences
 from ludo_env import Record, Rules
 from ludo_train import Settings, run, train
 
-RECORD = (FIXTURES / "record-1.ludo").read_text()
+RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
+SECOND = stored_f63fa60.FOLDER
+EXPECTED = json.loads((SECOND / "expected.json").read_bytes())
 
 
 def test_version_1_of_the_record():
@@ -26,7 +30,7 @@ def test_version_1_of_the_record():
 @pytest.mark.slow
 def test_version_1_of_weights_and_runs(tmp_path):
     folder = shutil.copytree(FIXTURES / "run-1", tmp_path / "run")
-    expected = json.loads((FIXTURES / "chances-1.json").read_text())
+    expected = json.loads((FIXTURES / "chances-1.json").read_text(encoding="utf-8"))
     for rules, position, chances in expected:
         assert load(folder).win_chances(rules, [at(position)])[0] == pytest.approx(
             chances, abs=1e-5
@@ -59,7 +63,7 @@ def test_version_1_of_the_preferences(home):
 
 
 def test_version_2_of_the_record():
-    record = Record.parse(text := (FIXTURES / "record-2.ludo").read_text())
+    record = Record.parse(text := (FIXTURES / "record-2.ludo").read_text(encoding="utf-8"))
     assert (record.names[0], record.helped, record.taken_back) == ("Ada", True, ((0, 0),))
     assert (record.players[2], str(record)) == ("hard-2", text)
 
@@ -78,7 +82,9 @@ def test_version_2_of_the_preferences_and_1_of_the_puzzles(home):
 @pytest.mark.slow
 def test_later_versions_of_weights_and_runs(version, tmp_path):
     folder = shutil.copytree(FIXTURES / f"run-{version}", tmp_path / "run")
-    for rules, position, chances in json.loads((folder / "chances.json").read_text()):
+    for rules, position, chances in json.loads(
+        (folder / "chances.json").read_text(encoding="utf-8")
+    ):
         found = load(folder).win_chances(rules, [at(position)])[0]
         assert found == pytest.approx(chances, abs=1e-5)
     before = run.read_checkpoint(folder).counters
@@ -103,7 +109,7 @@ def test_a_half_finished_run_resumes(tmp_path):
     folder = shutil.copytree(FIXTURES / "run", tmp_path / "run")
     position = at("red=3,20,y,h green=0,9,y,y")
     assert load(folder).win_chances("star", [position])[0, 0] == pytest.approx(0.555296, abs=1e-5)
-    before = json.loads((folder / "record.json").read_text())
+    before = json.loads((folder / "record.json").read_text(encoding="utf-8"))
     result = train(folder, resume=True)
     assert (before["finished"], result["finished"]) == (False, True)
     assert 200 <= result["games"] < 230
@@ -112,3 +118,60 @@ def test_a_half_finished_run_resumes(tmp_path):
     assert Settings.load(folder / "settings.toml") == Settings.load(FIXTURES / "run/settings.toml")
     for path in (FIXTURES / "run/earlier").iterdir():
         assert (folder / "earlier" / path.name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", stored_f63fa60.PLAYERS)
+def test_the_second_releases_players_judge_and_move_as_they_did(name):
+    assert stored_f63fa60.judged(SECOND, name) == pytest.approx(EXPECTED[name], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["run", "own"])
+@pytest.mark.slow
+def test_the_second_releases_runs_resume(name, tmp_path):
+    folder, own = shutil.copytree(SECOND / name, tmp_path / name), stored_f63fa60.PLAYERS[name]
+    before = json.loads((folder / "record.json").read_bytes())
+    given = {"encoder": own["encoder"]} if own else {}
+    result = train(folder, given, resume=True, model=own.get("model"))
+    assert (before["finished"], result["finished"]) == (False, True)
+    assert result["curve"][: len(before["curve"])] == before["curve"] != []
+    steps = run.read_checkpoint(folder).tensors["optimizer.0.step"]
+    assert steps == result["updates"] > before["updates"]
+    assert Settings.load(folder / "settings.toml") == Settings.load(SECOND / name / "settings.toml")
+
+
+@pytest.mark.slow
+def test_the_second_releases_stages_resume(tmp_path, ludo, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SECOND / "stages", "stages")
+    (tmp_path / "stages/agent.safetensors").unlink()
+    assert ludo("train", "--out", "stages", "--config", SECOND / "stages.toml", "--resume")[0] == 0
+    assert stored_f63fa60.judged(tmp_path, "stages") == pytest.approx(EXPECTED["stages"], abs=1e-5)
+
+
+def test_the_second_releases_home(home, ludo, monkeypatch):
+    shutil.copytree(SECOND / "home", home)
+    for path in home.rglob("*.ludo"):
+        assert str(Record.load(path)) == path.read_text(encoding="utf-8")
+    stored = Preferences.load()
+    assert (str(stored.lineup.rules), stored.lineup.names[0]) == ("star,teams,pawns=2", "Zoë")
+    streaks = json.loads((home / "puzzles.json").read_bytes())["right in a row"]
+    assert Drill(Rules(), 2).streaks == streaks != {}
+    found = json.loads(ludo("stats", "--json")[1])
+    assert all(found[key] == EXPECTED["stats"][key] for key in ("games", "unfinished", "dice"))
+    monkeypatch.setattr(solutions, "iterate", None)
+    assert solve("star,entry=any,pawns=1").first_player_chance == pytest.approx(0.53072, abs=1e-6)
+
+    (saved,) = home.glob("unfinished/*.ludo")
+    assert ludo("play", "--continue", typed=stored_f63fa60.TO_THE_END)[::2] == (0, "")
+    assert Record.load(home / "finished" / saved.name) == Record.load(SECOND / "continued.ludo")
+
+
+@pytest.mark.slow
+def test_the_second_releases_dataset_is_what_this_one_writes(tmp_path):
+    stored_f63fa60.write_dataset(tmp_path / "now.npz")
+    with np.load(SECOND / "dataset.npz") as then, np.load(tmp_path / "now.npz") as now:
+        for key in then:
+            if then[key].dtype.kind == "f":
+                assert now[key] == pytest.approx(then[key], abs=5e-6, nan_ok=True), key
+            else:
+                assert (now[key].dtype, now[key].tolist()) == (then[key].dtype, then[key].tolist())
