@@ -1,12 +1,14 @@
-"""Measure this checkout against the first release, commit 18c710a, which git must have.
+"""Measure this checkout against a release, which git must have.
 
 Each runs in a process of its own. They take turns at the same work, so a slow spell hits both.
 """
 
+import argparse
 import io
 import os
 import subprocess
 import sys
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,27 +18,46 @@ import numpy as np
 from common import ROOT, show, some
 from workloads import WORKS
 
-RELEASE = "18c710a"
 ROUNDS, SECONDS = 24, 25  # for each kind of work; whichever comes first
 
 
-def released_path() -> str:
-    folder = ROOT / "build" / RELEASE
+FIRST_USE = """
+import gymnasium, ludo_env, time
+envs = gymnasium.make_vec("Ludo-v0", 1024, opponents="normal")
+envs.step(envs.reset(seed=0)[0]["action_mask"].argmax(axis=1))
+print(time.process_time())
+"""
+
+
+def released_path(commit: str) -> str:
+    folder = ROOT / "build" / commit
     if not (folder / "ludo_checkpoints").exists():
-        command = ["git", "-C", ROOT, "archive", "--format=zip", RELEASE]
+        command = ["git", "-C", ROOT, "archive", "--format=zip", commit]
         zipfile.ZipFile(io.BytesIO(subprocess.check_output(command))).extractall(folder)
         (folder / "checkpoints").rename(folder / "ludo_checkpoints")
     return os.pathsep.join(str(folder / part) for part in (".", "agents", "train"))
 
 
-def rows(names: list[str]) -> Iterator[list[str]]:
+def first_use(environments: list[dict[str, str]]) -> list[str]:
+    """The CPU-seconds of a program that makes one step, with no kernel in its cache."""
+    seconds = np.zeros((some(3, 1), 2))
+    for turn, side in np.ndindex(seconds.shape):
+        with tempfile.TemporaryDirectory() as cache:
+            env = environments[side] | {"NUMBA_CACHE_DIR": cache}
+            command = [sys.executable, "-P", "-c", FIRST_USE]
+            seconds[turn, side] = float(subprocess.check_output(command, env=env))
+    old, new = seconds.mean(axis=0)
+    return ["a first `make_vec` against `normal`", f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}"]
+
+
+def rows(names: list[str], environments: list[dict[str, str]]) -> Iterator[list[str]]:
     with ExitStack() as stack:
         script, pipe = [sys.executable, Path(__file__).with_name("workloads.py")], subprocess.PIPE
         sides = [
             stack.enter_context(
-                subprocess.Popen(script, 1, stdin=pipe, stdout=pipe, text=True, env=env)
+                subprocess.Popen(script, 1, stdin=pipe, stdout=pipe, encoding="utf-8", env=env)
             )
-            for env in (os.environ | {"PYTHONPATH": released_path()}, None)
+            for env in environments
         ]
         for name in names:
             done = np.zeros((some(ROUNDS, 1) + 1, 2, 2))
@@ -51,5 +72,16 @@ def rows(names: list[str]) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    chosen = [name for name in WORKS if all(word in name for word in sys.argv[1:])]
-    show(["a second, on one core", "first release", "now", "ratio"], rows(chosen))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="only the rows that have all of these")
+    parser.add_argument("--commit", default="f63fa60", help="the release (default f63fa60)")
+    parser.add_argument(
+        "--compile", action="store_true", help="measure the time to compile instead"
+    )
+    given = parser.parse_args()
+    both = [os.environ | {"PYTHONPATH": released_path(given.commit)}, dict(os.environ)]
+    if given.compile:
+        show(["CPU-seconds", given.commit, "now", "ratio"], [first_use(both)])
+    else:
+        chosen = [name for name in WORKS if all(word in name for word in given.words)]
+        show(["a second, on one core", given.commit, "now", "ratio"], rows(chosen, both))

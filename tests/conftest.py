@@ -1,3 +1,5 @@
+import errno
+import gc
 import io
 import os
 import shutil
@@ -10,18 +12,21 @@ from ludo_agents import solve
 from ludo_cli.main import main
 from ludo_env.support import jit
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
-
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="run the long tests, at full size")
+
+
+def pytest_configure(config):
+    settings.register_profile(
+        "seeded",
+        max_examples=1000 if config.option.long else 100,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("seeded")
 
 
 def _is_compiled(test):
@@ -36,6 +41,12 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[test for test in items if not is_wanted(test)])
     # The first worker then compiles the kernels, while the others run tests that need none.
     items[:] = sorted(filter(is_wanted, items), key=_is_compiled, reverse=True)
+
+
+def pytest_collection_finish():
+    """Sweeping PyTorch's objects again and again would take a tenth of the tests' time."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture
@@ -69,6 +80,14 @@ def solved(home, tmp_path_factory, monkeypatch):
         solution = solve("classic,pawns=2")
     shutil.copytree(folder / "solved", home)
     return solution
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    return lambda: monkeypatch.setattr(os, "fsync", full)
 
 
 @pytest.fixture

@@ -5,13 +5,10 @@ It is interpreted until compiling pays, and gives the same result to the bit eit
 """
 
 import functools
-import hashlib
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from pathlib import Path
 from types import ModuleType
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
@@ -26,7 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATIENCE_SECONDS = 0.5
 LARGE_BATCH = 128
 
-_unregistered: list[tuple[Callable[..., Any], bool]] = []
+_unregistered: list[Callable[..., Any]] = []
 _forced: ContextVar[bool | None] = ContextVar("compiled", default=None)
 
 
@@ -37,16 +34,20 @@ class _Patience:
     over = False  # and the compiler is there
 
 
+def _share(function: F, inline: bool) -> F:
+    vars(function)["inline"] = inline
+    _unregistered.append(function)
+    return function
+
+
 def shared(function: F) -> F:
     """Let kernels call a plain function. It is inlined, and must not allocate."""
-    _unregistered.append((function, True))
-    return function
+    return _share(function, inline=True)
 
 
 def shared_large(function: F) -> F:
     """Like `shared`, but compiled once and called, which keeps compile times short."""
-    _unregistered.append((function, False))
-    return function
+    return _share(function, inline=False)
 
 
 @functools.cache
@@ -85,27 +86,18 @@ def force(*, compiled: bool) -> Iterator[None]:
         _forced.reset(token)
 
 
-@functools.cache
-def _fingerprint(package: str) -> bytes:
-    """A hash of a package's sources, or of a script."""
-    origin = Path(sys.modules[package].__file__ or "")
-    paths = sorted(origin.parent.rglob("[!.]*.py")) if origin.stem == "__init__" else [origin]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
-
-
 class kernel(Generic[P, R]):
     """A loop over the games in its first argument. Compiled, it releases the GIL."""
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
-        # Taken at import, so that it describes the code that runs even if the files change.
-        self.sources = _fingerprint("ludo_env") + _fingerprint(function.__module__.split(".")[0])
+
+    def __repr__(self) -> str:
+        return f"<kernel {self.function.__name__}>"
 
     @functools.cached_property
     def compiled(self) -> Callable[P, R]:
-        compiled: Callable[P, R] = _compiler().compile_kernel(
-            self.function, self.sources, _unregistered
-        )
+        compiled: Callable[P, R] = _compiler().compile_kernel(self.function, _unregistered)
         return compiled
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:

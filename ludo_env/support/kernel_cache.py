@@ -1,26 +1,31 @@
 """Compiled kernels on disk. A cache that is damaged or cannot be written only costs time.
 
-Numba's own writes into the installed package, and watches only the file that a kernel is in.
+Numba's own cache watches only the file that a kernel is in. It also numbers its files and lists
+them in an index, so two machines that compile at once can be given each other's code. Here a file's
+name says all that its code depends on, and nothing else needs to agree with it.
 """
 
 import functools
 import hashlib
 import logging
+import pickle
 import shutil
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import platformdirs
-from numba.core import caching
+from numba.core import caching, compiler, serialize
 
+from ludo_env.support.files import write_atomically
+from ludo_env.support.fingerprint import digest, fingerprint
 from ludo_env.support.folders import APPLICATION
 
-
-def _short(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
@@ -30,51 +35,41 @@ def _announce() -> None:
     )
 
 
-class _Locator:
-    """A folder for each kernel of each installation, and in it one for the current sources."""
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    """A folder for each kernel of each installation, and in it one for the kernel as it is now."""
 
-    def __init__(self, function: Any, sources: bytes) -> None:
-        self._py_file = function.__code__.co_filename
+    def __init__(self, function: Callable[..., Any], recipe: bytes) -> None:
+        """`recipe` stands for the way in which it is compiled."""
         root = numba.config.CACHE_DIR or platformdirs.user_cache_path(APPLICATION) / "kernels"
-        own = f"{function.__name__}-{_short(ascii(self._py_file).encode())}"
-        self.folder = Path(root, own, _short(sources + numba.__version__.encode()))
+        place = digest(function.__code__.co_filename, sys.implementation.cache_tag)
+        self.folder = Path(
+            root, f"{function.__name__}-{place}", digest(fingerprint(function), recipe)
+        )
 
-    def from_function(self, function: Any, path: str) -> "_Locator":
-        return self
-
-    def ensure_cache_path(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for outdated in set(self.folder.parent.iterdir()) - {self.folder}:
-            shutil.rmtree(outdated, ignore_errors=True)
-
-    def get_cache_path(self) -> str:
-        return str(self.folder)
-
-    def get_source_stamp(self) -> str:
-        return self.folder.name
-
-    def get_disambiguator(self) -> str:
-        return self.folder.name
-
-
-class KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], sources: bytes) -> None:
-        class Placed(caching.CompileResultCacheImpl):  # type: ignore[misc]
-            _locator_classes = (_Locator(function, sources),)
-
-        self._impl_class = Placed
-        super().__init__(function)
+    def _path(self, signature: Any, context: Any) -> Path:
+        processor, versions = (
+            context.codegen().magic_tuple(),
+            (numba.__version__, llvmlite.__version__),
+        )
+        return self.folder / f"{digest(str(signature), processor, versions)}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            if found := super().load_overload(signature, context):
-                return found
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
+        context.refresh()
+        with suppress(OSError):
+            data = self._path(signature, context).read_bytes()
+            checksum, code = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
+            if hashlib.sha256(code).digest() == checksum:
+                return compiler.CompileResult._rebuild(context, *pickle.loads(code))
         _announce()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(signature, result)
+        if result.library.has_dynamic_globals:  # addresses that hold in this process only
+            return
+        code = serialize.dumps(result._reduce())
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for outdated in set(self.folder.parent.iterdir()) - {self.folder}:
+                shutil.rmtree(outdated, ignore_errors=True)
+            path = self._path(signature, result.target_context)
+            write_atomically(path, hashlib.sha256(code).digest() + code)
