@@ -31,4 +31,6 @@ def training(*flags: object) -> dict[str, Any]:
     """The record of a run of full-length games, with its peak MiB."""
     with tempfile.TemporaryDirectory() as folder:
         _, peak = command("train", "--out", folder, "--short-share", 0, "--eval-games", 0, *flags)
-        return json.loads((Path(folder) / "record.json").read_text()) | {"peak": peak}
+        return json.loads((Path(folder) / "record.json").read_text(encoding="utf-8")) | {
+            "peak": peak
+        }

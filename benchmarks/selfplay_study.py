@@ -103,7 +103,9 @@ def curves() -> None:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
     for level in ("easy", "normal", "hard"):
         name = f"{level}-1"
-        curve = json.loads((ROOT / f"checkpoints/{level}.json").read_text())["curve"]
+        curve = json.loads((ROOT / f"checkpoints/{level}.json").read_text(encoding="utf-8"))[
+            "curve"
+        ]
         for axis, baseline in zip(axes, ("random", "heuristic"), strict=True):
             axis.semilogx(
                 [p["games"] for p in curve], [100 * p[baseline] for p in curve], ".-", label=name

@@ -18,7 +18,7 @@ if __name__ == "__main__":
     parser.add_argument("level", choices=LEVELS)
     parser.add_argument("run", type=Path)
     level, run = vars(parser.parse_args()).values()
-    record = json.loads((run / "record.json").read_text())
+    record = json.loads((run / "record.json").read_text(encoding="utf-8"))
     if not record["finished"]:
         parser.error(f"{run} has not finished")
     stem = newest(level).removesuffix("-1")
@@ -34,4 +34,6 @@ if __name__ == "__main__":
         for rules in PRESETS
     ]
     shutil.copy(run / "agent.safetensors", destination(f"checkpoints/{stem}.safetensors"))
-    destination(f"checkpoints/{stem}.json").write_text(json.dumps(record, indent=2) + "\n")
+    destination(f"checkpoints/{stem}.json").write_text(
+        json.dumps(record, indent=2) + "\n", encoding="utf-8"
+    )

@@ -1,7 +1,6 @@
 """What the examples share: their flags, and the agent and the arena at their end."""
 
 import argparse
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -63,7 +62,7 @@ def leave_agent(out: Path) -> str:
 
 def rate(agent: str, games: int, players: int, against: str = "random") -> None:
     table = [agent] + [against] * (players - 1)
-    print("Rate it again:", shlex.join(["ludo", "arena", *table, "--rules", "star"]))
+    print(f'Rate it again: ludo arena "{agent}"', *table[1:], "--rules star")
     entry = ludo_agents.arena(table, "star", games)["agents"][0]
     (low, high), rate = entry["interval"], entry["win_rate"]
     print(f"Win rate against {players - 1} {against}: {rate:.1%} ({low:.1%} to {high:.1%})")

@@ -39,7 +39,7 @@ class Search:
 
 
 def trained(out: Path) -> Search:
-    return Search(**json.loads((out / "search.json").read_text()))
+    return Search(**json.loads((out / "search.json").read_text(encoding="utf-8")))
 
 
 if __name__ == "__main__":
@@ -48,5 +48,7 @@ if __name__ == "__main__":
         raise SystemExit(
             "--steps is the depth, from 0 to 2: each roll makes the tree 12 times as wide"
         )
-    (arguments.out / "search.json").write_text(json.dumps({"depth": arguments.steps}))
+    (arguments.out / "search.json").write_text(
+        json.dumps({"depth": arguments.steps}), encoding="utf-8"
+    )
     rate(leave_agent(arguments.out), arguments.games, players=2, against="heuristic")

@@ -28,5 +28,9 @@ class WriteError(FileError, OSError):
         return f"cannot write {self.filename}: {self.strerror}"
 
 
+class HeldError(WriteError):
+    """A file that Windows will not replace, since another program has it open."""
+
+
 class AgentError(LudoError):
     """An agent that cannot be loaded, that raised, or that chose an illegal move."""

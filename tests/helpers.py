@@ -1,9 +1,12 @@
+import os
 import random
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from ludo_env import Game, Position
 from ludo_env.engine.rules import mixes
@@ -32,6 +35,12 @@ TINY = {
     "batch": 256,
     "eval_games": 0,
 }
+TEXT = {"encoding": "utf-8", "errors": "replace"}  # for what a process prints
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+needs_limits = pytest.mark.skipif(
+    not find_spec("resource"), reason="no limit on a file's size here"
+)
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's signals or scripts")
 
 
 def at(text):
@@ -60,7 +69,7 @@ def sample(masks, rng):
 def python(*arguments, **options):
     """Run Python in a new process, and return its output."""
     command = [sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+    done = subprocess.run(command, capture_output=True, timeout=240, **TEXT, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import errno
 import importlib
 import io
 import logging
@@ -25,6 +26,7 @@ COMMANDS = {
     "grade": "measure what an agent's moves give away",
     "dataset": "write positions from an agent's games, with a judge's chances",
 }
+READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -88,11 +90,12 @@ def _run(argv: Sequence[str]) -> int:
     except LudoError as error:
         warn(error)
         return 1
-    except BrokenPipeError:  # the reader has left; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except OSError as error:
-        warn(f"{error.filename}: {error.strerror}" if error.filename else error)
+        if error.errno in READER_LEFT and not error.filename:
+            # Python would complain again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        else:
+            warn(f"{error.filename}: {error.strerror}" if error.filename else error)
         return 1
     return status
 
@@ -101,7 +104,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout):  # any terminal's encoding, and any bytes over a pipe
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "backslashreplace":
             stream.reconfigure(errors="backslashreplace")
-    for package in ("ludo_env", "ludo_agents"):
+    for package in ("ludo_env", "ludo_agents", "ludo_train"):
         logging.getLogger(package).handlers = [_Notices()]
     try:
         with on_termination():

@@ -3,18 +3,21 @@
 import io
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 import webencodings
 
-from ludo_env.errors import FileError, WriteError
+from ludo_env.errors import FileError, HeldError, WriteError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 20
+HELD = (5, 32)  # Windows' errors for a file that is open elsewhere: access denied, and in use
+HELD_SECONDS = 1.0  # a virus scanner or an indexer lets go within this
 
 
 @contextmanager
@@ -31,7 +34,14 @@ def writing(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if _is_held(error) and Path(path).is_file():
+            reason = "another program has it open, or it is read-only"
+            raise HeldError(error.errno, reason, str(path)) from None
         raise WriteError(error.errno, error.strerror, str(path)) from None
+
+
+def _is_held(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in HELD
 
 
 def read_text(path: PathLike) -> str:
@@ -48,6 +58,24 @@ def read_text(path: PathLike) -> str:
     return io.StringIO(text, newline=None).read()
 
 
+def move(source: Path, target: Path) -> Path:
+    """`Path.replace`, with a moment's wait where another program has either file open."""
+    deadline = time.monotonic() + HELD_SECONDS
+    while True:
+        try:
+            return source.replace(target)
+        except OSError as error:
+            if not _is_held(error) or time.monotonic() >= deadline:
+                raise
+        time.sleep(0.02)
+
+
+def discard(path: Path) -> None:
+    """Remove a file of ours that does no harm if it stays."""
+    with suppress(OSError):
+        path.unlink()
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` whole or not at all."""
@@ -59,10 +87,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            move(draft, path)
     finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+        discard(draft)
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:
@@ -74,4 +101,4 @@ def remove_drafts(path: Path) -> None:
     """Clear what killed writers of `path` left behind. The caller holds its lock."""
     for draft in path.parent.glob(".*.tmp"):
         if draft.name.startswith(f".{path.name}."):
-            draft.unlink(missing_ok=True)
+            discard(draft)

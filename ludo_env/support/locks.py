@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ludo_env.errors import FileError
-from ludo_env.support.files import writing
+from ludo_env.support.files import discard, writing
 
 
 @contextmanager
@@ -24,5 +24,4 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
-        with suppress(OSError):
-            path.unlink()
+        discard(path)

@@ -14,7 +14,7 @@ GROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 def _groups(controller: str) -> Iterator[Path]:
     """The folders of this process's control group and of those above it, all of which limit it."""
     with suppress(OSError):
-        for line in MEMBERSHIP.read_text().splitlines():
+        for line in os.fsdecode(MEMBERSHIP.read_bytes()).splitlines():
             _, controllers, group = line.split(":", 2)
             if not controllers or controller in controllers.split(","):  # version 2, or 1
                 own = Path(group.lstrip("/"))
@@ -23,8 +23,8 @@ def _groups(controller: str) -> Iterator[Path]:
 
 def _words(folder: Path, *names: str) -> list[str]:
     """The words of those files that exist."""
-    paths = [folder / name for name in names]
-    return [word for path in paths if path.exists() for word in path.read_text().split()]
+    paths = [folder / name for name in names if (folder / name).exists()]
+    return [word for path in paths for word in path.read_text(encoding="ascii").split()]
 
 
 def cores() -> int:

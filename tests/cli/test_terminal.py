@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -48,6 +49,15 @@ def test_a_signal_gives_the_terminal_back(number):
         process.send_signal(number)
         wait_for(LEAVES_SCREEN)
         assert (process.wait(60), is_as_it_was()) == (128 + number, True)
+
+
+@pytest.mark.parametrize("keys", [pytest.param(b"", marks=pytest.mark.long), b" "])
+def test_it_ends_when_the_terminal_goes_away_without_a_signal(keys):
+    with game() as (process, wait_for, terminal, _), Path(os.devnull).open("rb") as nothing:
+        wait_for(b"YELLOW")
+        os.write(terminal, keys)
+        os.dup2(nothing.fileno(), terminal)  # which closes our end
+        assert process.wait(60) == 128 + signal.SIGHUP
 
 
 def test_ctrl_z_suspends():

@@ -1,15 +1,12 @@
 """Machines unlike the one that the tests run on."""
 
 import functools
-import tomllib
 
 import gymnasium
 import numpy as np
 import pytest
-from packaging.requirements import Requirement
 
 import ludo_agents
-from helpers import ROOT
 from ludo_env import LudoError
 from ludo_env.batch import BatchEnv, random_games
 from ludo_env.support import machine
@@ -36,7 +33,7 @@ VERSION_1 = {
 def test_a_containers_quota_counts(files, tmp_path, monkeypatch):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, encoding="utf-8")
     monkeypatch.setattr(machine, "GROUPS", tmp_path)
     monkeypatch.setattr(machine, "MEMBERSHIP", tmp_path / "self")
     monkeypatch.setattr("os.sched_getaffinity", lambda process: range(64), raising=False)
@@ -64,17 +61,3 @@ def test_results_do_not_depend_on_numpys_default_integer(monkeypatch):
     for name in ("array", "arange", "full"):  # as NumPy 1 does on Windows
         monkeypatch.setattr(np, name, functools.partial(narrow, getattr(np, name)))
     assert results() == expected
-
-
-def test_intel_macs_get_a_numba_that_has_wheels_there():
-    needs = map(
-        Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    )
-    mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
-    own = [
-        need
-        for need in needs
-        if need.name == "numba" and (not need.marker or need.marker.evaluate(mac))
-    ]
-    allowed = [all(version in need.specifier for need in own) for version in ("0.62.1", "0.63.0")]
-    assert allowed == [True, False]

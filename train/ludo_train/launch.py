@@ -21,9 +21,7 @@ from ludo_train.workers.signals import StopRequests
 
 # What a resumed run may change: where it runs and how long, but not what it learns.
 ADJUSTABLE = ("minutes", "games", "workers", "device", "eval_games", "save_seconds")
-INSTALL = (
-    "training needs PyTorch and TensorBoard: run  pip install '.[train]'  in the project's folder"
-)
+INSTALL = 'training needs PyTorch and TensorBoard: run  pip install ".[train]"  in your clone'
 
 
 def _adjusted(saved: Settings, changes: Mapping[str, Any]) -> Settings:

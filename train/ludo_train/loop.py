@@ -1,6 +1,7 @@
 """The training loop. Every worker runs it; the leader also logs and saves."""
 
 import json
+import logging
 import time
 from contextlib import ExitStack
 from copy import deepcopy
@@ -14,9 +15,10 @@ import torch
 from ludo_agents import ValueAgent, load
 from ludo_agents.players.catalog import runs_code
 from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.weights import FILE_NAME
 from ludo_env.engine.dice import seed_key
 from ludo_env.envs.opponents import Bot, first_generation
-from ludo_env.errors import FileError, LudoError
+from ludo_env.errors import FileError, HeldError, LudoError
 from ludo_env.support import jit
 from ludo_train import run
 from ludo_train.beginning import OwnCode
@@ -31,6 +33,9 @@ from ludo_train.workers.team import Team, WorkerLostError
 
 STAGES = 10  # a run is evaluated, and its weights are kept, after each tenth
 LOG_SECONDS = 1.0
+LAST_SAVE_SECONDS = 60.0  # for which the last save waits for a file that is open elsewhere
+
+_log = logging.getLogger("ludo_train")
 
 
 class DivergedError(LudoError):
@@ -71,6 +76,7 @@ class Trainer:
         self, requests: StopRequests, progress: bool = False, callback: Callback | None = None
     ) -> None:
         self.monitor: Monitor | None = None
+        self.held: dict[str, HeldError] = {}  # the files that the latest save had to leave
         with jit.force(compiled=True), ExitStack() as stack:
             self._save()
             self._warm_up()
@@ -90,6 +96,7 @@ class Trainer:
                 # An update is applied whole or not at all, so the weights are sound.
                 self.in_flight = np.empty((0, 0), np.int64)
                 self._write()
+                self._insist()
                 raise WorkerLostError(". The run is saved; go on with --resume") from None
 
     def _opponents(self, seed: int) -> list[Bot]:
@@ -118,14 +125,15 @@ class Trainer:
     def _rounds(self, requests: StopRequests, callback: Callback | None) -> None:
         settings, counters, learner = self.settings, self.counters, self.learner
         saved = logged = deepcopy(counters)
-        clock, core_clock = time.monotonic(), time.process_time()
+        # Not `monotonic`: on Windows that ticks so seldom that a round can take no time.
+        clock, core_clock = time.perf_counter(), time.process_time()
         stopping, failure = False, None
         while (done := counters.done(settings)) < 1 and not stopping:
             played = self.selfplay.play(learner.evaluator(), settings.round_rolls)
             loss = learner.learn(played, done, self.random)
 
             # Only sums over the team decide what comes next, so every worker decides alike.
-            seconds, core_seconds = time.monotonic() - clock, time.process_time() - core_clock
+            seconds, core_seconds = time.perf_counter() - clock, time.process_time() - core_clock
             clock, core_clock = clock + seconds, core_clock + core_seconds
             games, seconds, core_seconds = self._total(played.finished, seconds, core_seconds)
             counters.games += int(games)
@@ -155,6 +163,7 @@ class Trainer:
                 learner.align()
                 self._save(100 * stage // STAGES if ends_stage and stage < STAGES else None)
                 saved = deepcopy(counters)
+        self._insist()
         if failure:
             raise failure
 
@@ -206,6 +215,16 @@ class Trainer:
         checkpoint = Checkpoint(self.settings, self.design, self.counters, tensors)
         if earlier:
             run.keep_earlier(self.folder, checkpoint, earlier)
-        run.save(self.folder, checkpoint)
-        if self.monitor:
+        known, self.held = self.held, run.save(self.folder, checkpoint)
+        for name in self.held.keys() - known.keys():
+            _log.warning("%s. It is out of date until a later save or --resume.", self.held[name])
+        if self.monitor and run.CHECKPOINT not in self.held:
             self.monitor.flush()
+
+    def _insist(self) -> None:
+        """After the last save: a run must not end without its checkpoint or its player."""
+        deadline = time.monotonic() + LAST_SAVE_SECONDS
+        while error := self.held.get(run.CHECKPOINT) or self.held.get(FILE_NAME):
+            if time.monotonic() >= deadline:
+                raise error
+            self._write()

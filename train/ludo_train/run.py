@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ludo_agents.storage import TensorFormat
-from ludo_agents.value.weights import FILE_NAME, MIGRATIONS, Design, write_weights
-from ludo_env.errors import FileError, LudoError
+from ludo_agents.value.weights import FILE_NAME, MIGRATIONS, Design, pack_weights
+from ludo_env.errors import FileError, HeldError, LudoError
 from ludo_env.support.files import remove_drafts, write_atomically, writing
 from ludo_env.support.jit import Array
 from ludo_env.support.locks import locked
+from ludo_env.support.shell import command_line
 from ludo_train.settings import Settings, checked_settings
 
 FORMAT = TensorFormat("run", MIGRATIONS)
@@ -101,9 +102,9 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _write_player(path: Path, checkpoint: Checkpoint) -> None:
+def _player(checkpoint: Checkpoint) -> bytes:
     lapses = asdict(checkpoint.settings.lapses)
-    write_weights(path, checkpoint.part("model"), checkpoint.design, lapses)
+    return pack_weights(checkpoint.part("model"), checkpoint.design, lapses)
 
 
 def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
@@ -113,7 +114,7 @@ def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
         path = path.with_stem(f"{percent}-after-{checkpoint.counters.games}-games")
     with writing(path):
         path.parent.mkdir(exist_ok=True)
-    _write_player(path, checkpoint)
+    write_atomically(path, _player(checkpoint))
 
 
 def record(checkpoint: Checkpoint) -> dict[str, Any]:
@@ -121,13 +122,23 @@ def record(checkpoint: Checkpoint) -> dict[str, Any]:
     return {"seed": settings.seed, "finished": counters.done(settings) == 1, **asdict(counters)}
 
 
-def save(folder: Path, checkpoint: Checkpoint) -> None:
-    head = {"version": 1, "command": f"ludo train --out {folder.name} --config {SETTINGS}"}
-    text = json.dumps(head | record(checkpoint), indent=2) + "\n"
-    write_atomically(folder / CHECKPOINT, FORMAT.pack(checkpoint.tensors, checkpoint.details()))
-    _write_player(folder / FILE_NAME, checkpoint)
-    write_atomically(folder / SETTINGS, checkpoint.settings.to_toml().encode())
-    write_atomically(folder / RECORD, text.encode())
+def save(folder: Path, checkpoint: Checkpoint) -> dict[str, HeldError]:
+    """Write the run's files. Returns those that it had to leave, since they are open elsewhere."""
+    command = command_line("ludo", "train", "--out", folder.name, "--config", SETTINGS)
+    text = json.dumps({"version": 1, "command": command} | record(checkpoint), indent=2) + "\n"
+    files = {
+        CHECKPOINT: FORMAT.pack(checkpoint.tensors, checkpoint.details()),
+        FILE_NAME: _player(checkpoint),
+        SETTINGS: checkpoint.settings.to_toml().encode(),
+        RECORD: text.encode(),
+    }
+    held = {}
+    for name, data in files.items():
+        try:
+            write_atomically(folder / name, data)
+        except HeldError as error:
+            held[name] = error
+    return held
 
 
 def source_commit() -> str:
@@ -138,6 +149,8 @@ def source_commit() -> str:
             [*git, "ls-files", "--error-unmatch", "run.py"], check=True, capture_output=True
         )
         describe = [*git, "describe", "--always", "--dirty", "--abbrev=12"]
-        return subprocess.run(describe, check=True, capture_output=True, text=True).stdout.strip()
+        return subprocess.check_output(
+            describe, stderr=subprocess.DEVNULL, encoding="utf-8"
+        ).strip()
     except (OSError, subprocess.CalledProcessError):
         return "unknown"

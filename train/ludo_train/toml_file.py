@@ -8,6 +8,9 @@ from typing import Any
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import PathLike, read_text
 
+# A text in double quotes, with a backslash that escapes nothing that a setting could hold.
+_WINDOWS_PATH = re.compile(r""""(?:[^\\]|\\[\\"]|\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8})*+\\""")
+
 
 def _as_toml(found: re.Match[str]) -> str:
     return found[0] if found["kept"] else found[0].lower().replace("\N{NO-BREAK SPACE}", " ")
@@ -18,6 +21,10 @@ class TomlFile:
         # `True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case.
         quoted = r"""(?P<kept>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
         self.path, self.text = path, re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
+        for found in re.finditer(quoted, self.text):
+            if _WINDOWS_PATH.match(found[0]):
+                advice = "write a path with /, or in single quotes"
+                raise self._at(found.end(), f"in double quotes, \\ begins an escape: {advice}")
         try:
             self.values = tomllib.loads(self.text)
         except (RecursionError, ValueError) as error:
@@ -29,6 +36,9 @@ class TomlFile:
         for key in keys:
             pattern = re.compile(rf"""(?m)(^|\.)[ \t\["']*{re.escape(key)}(?![\w-])""")
             end = found.end() if (found := pattern.search(self.text, end)) else end
+        return self._at(end, message)
+
+    def _at(self, end: int, message: object) -> FileError:
         line = self.text.count("\n", 0, end) + 1 if end else "?"
         return FileError(f"{self.path}, line {line}: {message}")
 

@@ -137,7 +137,7 @@ def _plain(agent: Any, seed: int | None, prefer_values: bool, own: dict[str, Any
         return agent if isinstance(agent, Agent) else hosted(Guest(agent), seed, prefer_values)
     if names_code(text) and not named:
         return hosted(Imported(text), seed, prefer_values)
-    if not isinstance(agent, str) or os.sep in text or "." in text:
+    if not isinstance(agent, str) or re.search(r"[/\\.]", text):
         raise FileError(f"there is no file or folder {source}")
     raise AgentError(unknown("agent", text, _PLAYERS if level_of(text) in NAMES else NAMES))
 

@@ -4,9 +4,9 @@ import csv
 import io
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Reports(ExitStack):
         self.seats, self.seed, self.written = seats, seed, 0
         self.folder = None if records is None else Path(records)
         self.sheet = None if sheet is None else Path(sheet)
+        self._file: BinaryIO | None = None
         with ExitStack() as locks:
             if folder := self.folder:
                 locks.enter_context(locked(folder / ".lock", f"another arena writes to {folder}"))
@@ -58,15 +59,19 @@ class Reports(ExitStack):
         """Whole rows or none. The file begins with its first game, so a failure leaves no stub."""
         if not self.sheet or not rows:
             return
-        size = self.sheet.stat().st_size if self.sheet.exists() else 0
+        size = self._file.tell() if self._file else 0
         colors = [COLORS[seat] for seat in self.seats]
         heading = ["game", "deal", *colors, "first", "winner", "agent", "rolls", "captures"]
         csv.writer(text := io.StringIO()).writerows(rows if size else [heading, *rows])
         with writing(self.sheet):
+            # It stays open: on Windows, a spreadsheet that opened it meanwhile would lock us out.
+            self._file = self._file or self.enter_context(self.sheet.open("ab"))
             try:
-                with self.sheet.open("ab") as file:
-                    file.write(text.getvalue().encode())
+                self._file.write(text.getvalue().encode())
+                self._file.flush()
             except OSError:
+                with suppress(OSError):
+                    self._file.close()
                 os.truncate(self.sheet, size) if size else self.sheet.unlink(missing_ok=True)
                 raise
 

@@ -62,8 +62,12 @@ FORMAT = TensorFormat("agent", MIGRATIONS)
 FILE_NAME = "agent.safetensors"
 
 
+def pack_weights(tensors: dict[str, Array], design: Design, lapses: Fields) -> bytes:
+    return FORMAT.pack(tensors, asdict(design) | {"lapses": lapses})
+
+
 def write_weights(path: Path, tensors: dict[str, Array], design: Design, lapses: Fields) -> None:
-    write_atomically(path, FORMAT.pack(tensors, asdict(design) | {"lapses": lapses}))
+    write_atomically(path, pack_weights(tensors, design, lapses))
 
 
 def read_weights(path: Path) -> tuple[dict[str, Array], Design, object]:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ludo_agents.players.importing import names_code
 from ludo_cli.stopping import Terminated, status_of
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import harmless
+from ludo_env.support.shell import command_line
 from ludo_train import Settings, train
 from ludo_train import run as run_folder
 from ludo_train.recipe import Recipe
@@ -62,7 +62,7 @@ def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]
 
 
 def _command(*words: object) -> str:
-    return harmless(shlex.join(["ludo", *map(str, words)]))
+    return harmless(command_line("ludo", *words))
 
 
 def _say_how_to_resume(arguments: argparse.Namespace, recipe: Recipe) -> None:

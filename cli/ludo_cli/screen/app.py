@@ -15,7 +15,7 @@ from ludo_cli.screen.game import GameScreen
 from ludo_cli.screen.start import StartScreen
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
-from ludo_cli.stopping import Terminated, on_termination
+from ludo_cli.stopping import Terminated, ending_with_the_terminal, on_termination
 from ludo_env import LudoError
 from ludo_env.support.checks import harmless
 
@@ -74,7 +74,7 @@ class LudoApp(App[LudoError]):
     def run_to_end(self) -> int:
         """Returns the exit status."""
         gc.freeze()  # else a key now and then waits for a sweep of all that was imported
-        with on_termination(self.terminate):
+        with on_termination(self.terminate), ending_with_the_terminal():
             failure = self.run()
         if self.session and (farewell := self.session.farewell()):
             with suppress(OSError):  # the terminal may be gone

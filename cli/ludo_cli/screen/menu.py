@@ -7,11 +7,22 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import BindingType
+from textual.containers import VerticalScroll
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
 LABEL = 15  # columns
+
+
+class Form(VerticalScroll, can_focus=False):
+    """It keeps the row in focus in view, also when a long text below takes some of its room."""
+
+    def _show_focused(self) -> None:
+        if focused := self.screen.focused:
+            self.call_after_refresh(focused.scroll_visible, animate=False)
+
+    on_resize = on_descendant_focus = _show_focused
 
 
 class Row(Widget, can_focus=True):

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
@@ -18,7 +18,7 @@ from ludo_cli.coach import guide, words
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.saved import listing
 from ludo_cli.screen.dialogs import RulesDialog
-from ludo_cli.screen.menu import Command, Field, Row, Setting
+from ludo_cli.screen.menu import Command, Field, Form, Row, Setting
 from ludo_cli.screen.panels import badge
 from ludo_cli.screen.puzzles import PuzzleScreen
 from ludo_cli.screen.review import ReviewScreen
@@ -114,7 +114,7 @@ class StartScreen(Screen[Session]):
 
     def compose(self) -> ComposeResult:
         yield Static(Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title")
-        with VerticalScroll(id="form", can_focus=False):
+        with Form(id="form"):
             with Vertical(classes="column"):
                 yield Vertical(*self._commands(), id="commands")
                 yield from self._players()
@@ -139,8 +139,6 @@ class StartScreen(Screen[Session]):
         else:
             text = Text(self.focused.explained() if isinstance(self.focused, Row | Field) else "")
         self.query_one("#meaning", Static).update(text)
-        if self.focused:  # a long text takes rows from the form
-            self.call_after_refresh(self.focused.scroll_visible, animate=False)
 
     def _row(self, name: str) -> Setting:
         return self.query_one(f"#{name}", Setting)

@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 
 from ludo_env import FileError, Record
-from ludo_env.support.files import remove_drafts
+from ludo_env.support.files import discard, move, remove_drafts
 from ludo_env.support.folders import data_folder
 
 STAMP = "%Y-%m-%d-%H%M%S"
@@ -19,7 +19,8 @@ def saved_games(*folders: str) -> list[Path]:
     dated = []
     for folder in folders:
         with suppress(OSError):
-            for path in (data_folder() / folder).glob("*.ludo"):
+            # On some drives, macOS puts a hidden `._name.ludo` beside each file.
+            for path in (data_folder() / folder).glob("[!.]*.ludo"):
                 with suppress(OSError):  # another window may have just finished it
                     dated.append((path.stat().st_mtime_ns, path))
     return [path for _, path in sorted(dated, reverse=True)]
@@ -63,9 +64,9 @@ class Slot:
         if finished:
             folder = data_folder() / "finished"
             folder.mkdir(exist_ok=True)
-            self.path = self.path.replace(folder / self.path.name)
+            self.path = move(self.path, folder / self.path.name)
             self.release()
-            Path(self._lock.lock_file).unlink(missing_ok=True)
+            discard(Path(self._lock.lock_file))
 
     def release(self) -> None:
         self._lock.release(force=True)

@@ -19,6 +19,7 @@ from ludo_env import AgentError, Event, Game, Record, Rules
 from ludo_env.engine.dice import seed_key
 from ludo_env.envs.opponents import first_generation, recorded_name
 from ludo_env.support import jit
+from ludo_env.support.shell import command_line
 
 
 def trust(names: Iterable[str], preferences: Preferences) -> None:
@@ -37,7 +38,8 @@ def _prepare_perfect(rules: Rules, players: int, may_solve: bool) -> None:
         with jit.force(compiled=True):
             ludo_agents.solve(rules, progress=True)
     if not cached(rules):
-        raise AgentError(f"'perfect' needs a solved table: run  ludo solve --rules {rules}")
+        command = command_line("ludo", "solve", "--rules", rules)
+        raise AgentError(f"'perfect' needs a solved table: run  {command}")
 
 
 def _up_to(record: Record, roll: int) -> Record:

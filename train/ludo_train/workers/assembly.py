@@ -1,5 +1,6 @@
 """Bringing the workers together, on this machine or under `torchrun`: one path for both."""
 
+import functools
 import os
 import pickle
 import socket
@@ -22,6 +23,10 @@ from ludo_train.workers.team import Team, WorkerLostError
 
 TIMEOUT = timedelta(minutes=10)  # for a worker that falls silent without closing its connection
 LOOPBACK, INTERFACE = "127.0.0.1", "GLOO_SOCKET_IFNAME"
+# Out of the terminal's reach, helpers hear of a Ctrl-C from the leader, between two rounds.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def under_torchrun() -> bool:
@@ -55,6 +60,17 @@ def _on_loopback() -> Iterator[None]:
             os.environ[INTERFACE] = names.pop()
             stack.callback(os.environ.pop, INTERFACE)
         yield
+
+
+def open_store(port: int | None = None) -> TCPStore:
+    """Where the workers of one machine meet: a new store, or the one at the leader's port."""
+    # PyTorch for Windows has no libuv, and older versions of that store cannot take a socket.
+    connect = functools.partial(TCPStore, LOOPBACK, timeout=TIMEOUT, use_libuv=False)
+    if port is not None:
+        return connect(port)
+    listener = socket.create_server((LOOPBACK, 0))  # left alone, the store listens everywhere
+    port = listener.getsockname()[1]
+    return connect(port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
 
 
 @contextmanager
@@ -92,29 +108,15 @@ def assemble(workers: int, module: str, errand: object) -> Iterator[Team]:
                 f"the model or encoder cannot be sent to other workers ({error}): "
                 "name it as file.py:name, or train with workers=1"
             ) from error
-        listener = socket.create_server((LOOPBACK, 0))  # left alone, the store listens everywhere
-        port = listener.getsockname()[1]
-        # Older versions of the libuv store cannot take a socket.
-        store = TCPStore(
-            LOOPBACK,
-            port,
-            None,
-            True,
-            TIMEOUT,
-            False,
-            master_listen_fd=listener.detach(),
-            use_libuv=False,
-        )
-        helpers = []
+        store, helpers = open_store(), []
         for rank in range(1, workers):
-            # In their own session, helpers hear of a Ctrl-C from the leader, between two rounds.
-            command = [sys.executable, "-P", "-m", module, str(port), str(rank), str(workers)]
-            helper = subprocess.Popen(command, 0, stdin=subprocess.PIPE, start_new_session=True)
+            command = [sys.executable, "-P", "-m", module, *map(str, (store.port, rank, workers))]
+            helper = subprocess.Popen(command, 0, stdin=subprocess.PIPE, **APART)
             helpers.append(stack.enter_context(helper))
             stack.callback(helper.kill)
         for helper in helpers:
             assert helper.stdin
-            with suppress(BrokenPipeError):  # it has died, as the loop below will find
+            with suppress(OSError):  # it has died, as the loop below will find
                 pickle.dump((sys.path, packed), helper.stdin)
         while not store.check([f"ready {rank}" for rank in range(1, workers)]):
             if any(helper.poll() is not None for helper in helpers):
@@ -123,8 +125,8 @@ def assemble(workers: int, module: str, errand: object) -> Iterator[Team]:
         yield stack.enter_context(joined(store=store, rank=0, world_size=workers))
 
 
-def _leave_with_the_leader() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the pipe closes however the leader ends
+def _leave_with_the_leader(pipe: int) -> None:
+    os.read(pipe, 1)  # the pipe closes however the leader ends
     os._exit(1)
 
 
@@ -135,8 +137,11 @@ def helping(port: int, rank: int, size: int) -> Iterator[tuple[Team, Any]]:
         sys.path[:], packed = pickle.load(sys.stdin.buffer)
     except (EOFError, pickle.UnpicklingError):
         raise WorkerLostError from None
-    threading.Thread(target=_leave_with_the_leader, daemon=True).start()
-    errand, store = pickle.loads(packed), TCPStore(LOOPBACK, port, timeout=TIMEOUT)
+    # On Windows, a read that waits on standard input can block the loading of libraries.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_leave_with_the_leader, args=[pipe], daemon=True).start()
+    errand, store = pickle.loads(packed), open_store(port)
     store.set(f"ready {rank}", "")
     with joined(store=store, rank=rank, world_size=size) as team:
         yield team, errand

@@ -5,6 +5,9 @@ import threading
 from contextlib import ExitStack
 from typing import Any, Self
 
+# On Windows, SIGTERM cannot come from outside, and Ctrl-Break takes its place.
+SIGNALS = [own for own in signal.Signals if own.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
+
 
 class StopRequests:
     def __init__(self) -> None:
@@ -20,7 +23,7 @@ class StopRequests:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in SIGNALS:
                 if (before := signal.getsignal(number)) not in (signal.SIG_IGN, None):
                     signal.signal(number, self._receive)
                     self._handlers.callback(signal.signal, number, before)
