@@ -80,8 +80,9 @@ def runs():
 
     def go_on(report):
         def reporting(folder, checkpoint):
-            save(folder, checkpoint)
+            held = save(folder, checkpoint)
             report(checkpoint.counters.rounds)
+            return held
 
         run.save = reporting
         train(folder, {"games": 10**9}, resume=True)

@@ -1,11 +1,13 @@
 """Kills, full disks and folders that cannot be written."""
 
-import errno
-import os
+import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 
-from helpers import ROOT, TINY, python
+from helpers import ROOT, TINY, needs_fork, python
+from ludo_agents import load
 from ludo_cli.session.saves import saved_games
 from ludo_env import FileError, Record
 from ludo_train import run, train
@@ -13,18 +15,58 @@ from ludo_train import run, train
 TO_THE_END = "1\n" * 500
 
 
+@needs_fork
+@pytest.mark.long
 @pytest.mark.parametrize("what", ["game", "run"])
-@pytest.mark.slow
 def test_kill_9_loses_at_most_the_last_step(what):
     assert python(ROOT / "tests/killer.py", what) == "survived 100 kills\n"
 
 
 @pytest.fixture
-def fill_disk(monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+def remains(home, tmp_path, monkeypatch):
+    """Copies of `home` as a kill would leave it, just before and just after each write."""
 
-    return lambda: monkeypatch.setattr(os, "fsync", full)
+    def keep(written):
+        if written.is_relative_to(home):
+            unlocked = shutil.ignore_patterns("*.lock", "tensorboard")
+            copies.append(shutil.copytree(home, tmp_path / str(len(copies)), ignore=unlocked))
+
+    def replace(source, target):
+        keep(target)
+        original(source, target)
+        keep(target)
+        return target
+
+    copies, original = [], Path.replace
+    monkeypatch.setattr(Path, "replace", replace)
+    return copies
+
+
+def test_a_game_that_is_killed_at_any_write_loses_at_most_that_step(remains, ludo, monkeypatch):
+    command = "play --watch --players 2 --level random --rules entry=any --pawns 1 --seed 1"
+    ludo(*command.split())
+    whole, steps = Record.load(saved_games("finished")[0]).rolls, []
+    for folder in remains[1:]:
+        monkeypatch.setenv("LUDO_HOME", str(folder))
+        (record,) = map(Record.load, saved_games("unfinished", "finished"))
+        assert record.rolls == whole[: len(record.rolls)]
+        steps.append(2 * len(record.rolls) + (record.die is not None))
+    assert (set(np.diff(steps)), steps[-1]) == ({0, 1}, 2 * len(whole))
+
+
+@pytest.mark.slow
+def test_a_run_that_is_killed_at_any_write_resumes_to_the_same_weights(remains, home):
+    settings = {"games": 1, "rules": "pawns=1", "round_rolls": 12, "optimizer": "adam"}
+    whole = train(home, TINY | settings | {"save_seconds": 0})
+    rounds = [run.read_checkpoint(folder).counters.rounds for folder in remains[1:]]
+    assert (set(np.diff(rounds)), rounds[-1]) == ({0, 1}, whole["rounds"])
+    for folder in remains[8:17]:
+        load(folder)
+        train(folder, resume=True)
+        assert (folder / "agent.safetensors").read_bytes() == (
+            home / "agent.safetensors"
+        ).read_bytes()
+        assert not list(folder.glob(".*.tmp"))
 
 
 def test_a_full_disk_warns_once_and_play_goes_on(ludo, fill_disk):

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -18,8 +18,8 @@ from ludo_agents.value import weights
 from ludo_env import FileError, LudoError, Position, Record, Rules
 from ludo_train import Settings, run, train
 
-RECORD = (FIXTURES / "record-1.ludo").read_text()
-HELPED = (FIXTURES / "record-2.ludo").read_text()
+RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
+HELPED = (FIXTURES / "record-2.ludo").read_text(encoding="utf-8")
 TOML = 'games = 500\nseat_layers = [16, 8]\nall_faces = true\ndevice = "cpu"\n'
 EDITS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -91,7 +91,7 @@ def test_a_bad_record_names_the_line_and_the_cause(old, new, cause):
     ids=range(9),
 )
 def test_a_bad_setting_names_the_line_and_the_cause(line, cause, tmp_path):
-    (tmp_path / "a.toml").write_text(f"seed = 1\n{line}\n")
+    (tmp_path / "a.toml").write_text(f"seed = 1\n{line}\n", encoding="utf-8")
     with pytest.raises(FileError, match=cause):
         Settings.load(tmp_path / "a.toml")
 
@@ -120,9 +120,8 @@ def mutations(text):
     ],
     ids=["position", "rules", "record"],
 )
-@settings(max_examples=400)
 @given(data=st.data())
-@pytest.mark.slow(compiled=False)
+@pytest.mark.usefixtures("size")
 def test_fuzzed_text_parses_back_or_raises_our_error(kind, text, data):
     try:
         parsed = kind.parse(data.draw(mutations(text)))
@@ -131,9 +130,8 @@ def test_fuzzed_text_parses_back_or_raises_our_error(kind, text, data):
     assert kind.parse(str(parsed)) == parsed
 
 
-@settings(max_examples=300)
 @given(data=mutations(TOML).map(str.encode) | st.binary())
-@pytest.mark.slow(compiled=False)
+@pytest.mark.usefixtures("size")
 def test_fuzzed_settings_load_back_or_raise_our_error(data, tmp_path):
     path = tmp_path / "a.toml"
     path.write_bytes(data)
@@ -141,13 +139,12 @@ def test_fuzzed_settings_load_back_or_raise_our_error(data, tmp_path):
         loaded = Settings.load(path)
     except LudoError:
         return
-    path.write_text(loaded.to_toml())
+    path.write_text(loaded.to_toml(), encoding="utf-8")
     assert Settings.load(path) == loaded
 
 
-@settings(max_examples=300)
 @given(data=st.data())
-@pytest.mark.slow(compiled=False)
+@pytest.mark.usefixtures("size")
 def test_fuzzed_weights_play_or_raise_our_error(data, tmp_path):
     damaged = bytearray((FIXTURES / "run-1/agent.safetensors").read_bytes())
     damaged[data.draw(st.integers(0, 700))] = data.draw(st.sampled_from(b'019-"[{,:.eFI\x00\xff'))

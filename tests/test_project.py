@@ -21,7 +21,7 @@ PARTS = [
     "ludo_agents.storage",
     *(f"ludo_env{name}" for name in ("", ".envs", ".drawing", ".engine", ".support", ".errors")),
 ]
-SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
 MODULES = {
     ".".join([package, *path.relative_to(ROOT / folder).with_suffix("").parts]).removesuffix(
         ".__init__"
@@ -33,13 +33,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
 def imports(module):
     """Every module that one imports, inside its functions too."""
     found = set()
-    for node in ast.walk(ast.parse(MODULES[module].read_text())):
+    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             found |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
@@ -90,7 +90,7 @@ def test_imports_are_light():
 
 
 def test_the_reference_documents_exactly_the_public_names():
-    sections = (ROOT / "docs/reference.md").read_text().split("\n## ")[1:]
+    sections = (ROOT / "docs/reference.md").read_text(encoding="utf-8").split("\n## ")[1:]
     assert len(sections) == 5
     for section in sections:
         module = importlib.import_module(section.split()[0])
@@ -99,9 +99,11 @@ def test_the_reference_documents_exactly_the_public_names():
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 @pytest.mark.slow
-def test_the_manuals_code_runs(page, tmp_path, monkeypatch):
+def test_the_manuals_code_runs(page, tmp_path, monkeypatch, size):
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(blocks(page, "python")), page, "exec"), {})
+    code = "\n".join(blocks(page, "python"))
+    fewer = re.sub(r"\bgames=([\d_]+0)\b", lambda found: f"games={min(int(found[1]), 20)}", code)
+    exec(compile(size(fewer, long=code), page, "exec"), {})
 
 
 def test_the_manuals_record_is_one():
@@ -111,11 +113,13 @@ def test_the_manuals_record_is_one():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manuals_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text()):
+    for path, anchor in re.findall(
+        r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")
+    ):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
             assert anchor.replace("-", " ") in headings
 
 

@@ -48,9 +48,10 @@ def test_ties_are_broken_evenly(name):
     ],
 )
 @pytest.mark.slow
-def test_heuristic_reproduces_its_published_win_rates(rules, players, expected):
-    result = arena(["heuristic"] + ["random"] * (players - 1), rules, 10_000, threads=2)
-    assert 100 * result["agents"][0]["win_rate"] == pytest.approx(expected, abs=1.5)
+def test_heuristic_reproduces_its_published_win_rates(rules, players, expected, size):
+    games, within = size((1500, 3), long=(10_000, 1.5))
+    result = arena(["heuristic"] + ["random"] * (players - 1), rules, games)
+    assert 100 * result["agents"][0]["win_rate"] == pytest.approx(expected, abs=within)
 
 
 @pytest.mark.parametrize("name", PLAYERS)
@@ -181,10 +182,10 @@ def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
 
 
 @pytest.mark.slow
-def test_each_lapse_causes_its_own_mistake():
+def test_each_lapse_causes_its_own_mistake(size):
     def habits(**lapses):
         agent = ValueAgent("careless", load("hard-1").evaluator, Lapses(**lapses))
-        entry = arena([agent, "heuristic"], "star", 400)["agents"][0]
+        entry = arena([agent, "heuristic"], "star", size(150, long=400))["agents"][0]
         return np.array([entry["takes_capture"], entry["stops_in_reach"]])
 
     sharp = habits()
@@ -202,11 +203,11 @@ def test_each_lapse_causes_its_own_mistake():
 
 @pytest.mark.parametrize("rules", PRESETS)
 @pytest.mark.slow
-def test_each_level_beats_the_one_below_and_errs_as_described(rules):
+def test_each_level_beats_the_one_below_and_errs_as_described(rules, size):
     ladder, habits = ["random", "easy", "normal", "hard"], {}
     for lower, higher in zip(ladder, ladder[1:], strict=False):  # noqa: RUF007
-        habits[higher] = arena([higher, lower], rules, 2000, seed=11)["agents"][0]
-        assert habits[higher]["win_rate"] > 0.62
+        habits[higher] = arena([higher, lower], rules, size(500, long=2000), seed=11)["agents"][0]
+        assert habits[higher]["win_rate"] > size(0.58, long=0.62)
     easy, normal, hard = habits.values()
     assert easy["takes_capture"] < normal["takes_capture"]
     assert easy["stops_in_reach"] > normal["stops_in_reach"] > hard["stops_in_reach"]
@@ -214,16 +215,15 @@ def test_each_level_beats_the_one_below_and_errs_as_described(rules):
 
 @pytest.mark.parametrize("rules", PRESETS)
 @pytest.mark.slow
-def test_normal_beats_easy_where_pawns_come_out_on_any_roll(rules):
-    result = arena(["normal", "easy"], f"{rules},entry=any", 1000, seed=11)
+def test_normal_beats_easy_where_pawns_come_out_on_any_roll(rules, size):
+    result = arena(["normal", "easy"], f"{rules},entry=any", size(400, long=1000), seed=11)
     assert result["agents"][0]["win_rate"] > 0.58
 
 
 @pytest.mark.slow
-def test_hard_beats_a_table_of_heuristics():
-    assert (
-        arena(["hard"] + ["heuristic"] * 3, "star", 2000, seed=11)["agents"][0]["win_rate"] > 0.36
-    )
+def test_hard_beats_a_table_of_heuristics(size):
+    result = arena(["hard"] + ["heuristic"] * 3, "star", size(300, long=2000), seed=11)
+    assert result["agents"][0]["win_rate"] > 0.36
 
 
 def test_unknown_names():

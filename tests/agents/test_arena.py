@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from helpers import at, decisions, first, python
+from helpers import at, decisions, first, needs_limits, python
 from ludo_agents import arena, load
 from ludo_agents.tournament.ratings import SCALE, Ratings
 from ludo_agents.tournament.watchers import luck_of
@@ -17,9 +17,10 @@ from ludo_env.batch import States
 
 
 @pytest.mark.slow
-def test_results_do_not_depend_on_threads_but_on_the_seed():
+def test_results_do_not_depend_on_threads_but_on_the_seed(size):
+    rules = size("star,pawns=2,entry=any", long="star")
     one, three, other = (
-        arena(["easy", "random", "heuristic"], "star", 6000, seed, threads=threads)
+        arena(["easy", "random", "heuristic"], rules, size(2600, long=6000), seed, threads=threads)
         for seed, threads in ((0, 1), (0, 3), (1, 2))
     )
     assert one == three
@@ -29,7 +30,7 @@ def test_results_do_not_depend_on_threads_but_on_the_seed():
 
 @pytest.mark.slow
 def test_shared_dice_cancel_exactly_between_equal_agents():
-    for agent in arena(["hard"] * 3, "open", 300)["agents"]:
+    for agent in arena(["hard"] * 3, "open,pawns=2", 300)["agents"]:
         assert agent["win_rate"] == pytest.approx(1 / 3)
         assert agent["interval"] == pytest.approx([1 / 3, 1 / 3], abs=0.011)  # unpaired: 0.053
 
@@ -43,18 +44,19 @@ def test_shared_dice_cancel_exactly_between_equal_agents():
         ["heuristic", "twin", "random", "random", "random"],
     ],
 )
-def test_equal_agents_do_equally_well_wherever_they_stand(agents):
+def test_equal_agents_do_equally_well_wherever_they_stand(agents, size):
     twin = type(load("heuristic"))("heuristic")  # the arena cannot know that it is the same
     table = [twin if name == "twin" else name for name in agents]
-    result = arena(table, games=24_000, players=min(len(agents), 4), threads=2)
+    games, within = size((3000, 0.035), long=(24_000, 0.012))
+    result = arena(table, games=games, players=min(len(agents), 4))
     one, other = (entry["win_rate"] for entry in result["agents"][:2])
-    assert one == pytest.approx(other, abs=0.012)
+    assert one == pytest.approx(other, abs=within)
 
 
 def test_deals_go_through_every_order_of_seats(tmp_path):
     names = ["random", "heuristic", "easy", "normal-2"]
     arena(names, "entry=any,no_exact_home,pawns=1", 24, csv=tmp_path / "a.csv")
-    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    rows = csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines())
     assert {tuple(map(row.get, COLORS)) for row in rows} == set(itertools.permutations(names))
 
 
@@ -77,16 +79,17 @@ def test_it_says_when_it_plays_far_more_games_than_were_asked_for(caplog):
 
 
 @pytest.mark.slow
-def test_teams_are_two_agents_or_two_pairs(tmp_path):
-    sides = arena(["heuristic", "random"], "star,teams", 400, luck=True, csv=tmp_path / "a.csv")
+def test_teams_are_two_agents_or_two_pairs(tmp_path, size):
+    games = size(60, long=400)
+    sides = arena(["heuristic", "random"], "star,teams", games, luck=True, csv=tmp_path / "a.csv")
     good, bad = sides["agents"]
-    assert (sides["players"], good["games"], good["partner"]) == (4, 400, "heuristic")
+    assert (sides["players"], good["games"], good["partner"]) == (4, games, "heuristic")
     assert 0.85 < good["win_rate"] == pytest.approx(1 - bad["win_rate"])
     assert good["without_luck"]["win_rate"] == pytest.approx(good["win_rate"], abs=0.05)
-    row = next(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    row = next(csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()))
     assert (row["red"], row["blue"], "+" in row["winner"]) == (row["green"], row["yellow"], True)
 
-    pairs = arena(["hard", "heuristic", "random", "easy"], "star,teams", 400)["agents"]
+    pairs = arena(["hard", "heuristic", "random", "easy"], "star,teams", games)["agents"]
     assert [entry["partner"] for entry in pairs] == ["heuristic", "hard", "easy", "random"]
     assert pairs[0]["win_rate"] == pairs[1]["win_rate"] == pytest.approx(1 - pairs[2]["win_rate"])
     assert pairs[0]["win_rate"] > 0.7
@@ -103,9 +106,10 @@ def test_luck_averages_zero_over_the_die_in_every_position():
 
 
 @pytest.mark.slow
-def test_the_estimate_without_luck_is_unbiased_and_tighter():
-    truth = arena(["heuristic", "random"], "star,pawns=2", 100_000, seed=1, threads=2)["agents"][0]
-    agent = arena(["heuristic", "random"], "star,pawns=2", 2000, luck=True, threads=2)["agents"][0]
+def test_the_estimate_without_luck_is_unbiased_and_tighter(size):
+    table = ["heuristic", "random"], "star,pawns=2"
+    truth = arena(*table, size(20_000, long=100_000), seed=1)["agents"][0]
+    agent = arena(*table, size(300, long=2000), luck=True)["agents"][0]
     low, high = agent["without_luck"]["interval"]
     assert low - 0.003 < truth["win_rate"] < high + 0.003
     assert agent["without_luck"]["saving"] > 2
@@ -132,7 +136,7 @@ def test_records_and_csv_tell_the_same_games(tmp_path):
     named = load(first)
     named.name = "=cmd()\x1b[2J"
     result = arena([named, "random"], "star", 9, records=tmp_path / "games", csv=tmp_path / "a.csv")
-    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()))
     records = [Record.load(path) for path in sorted((tmp_path / "games").iterdir())]
     assert result["games"] == len(rows) == 10
     for row, record in zip(rows, records, strict=True):
@@ -170,11 +174,12 @@ def test_a_killed_arena_keeps_the_rows_of_its_finished_games(tmp_path):
         while process.poll() is None and not (tmp_path / "games/game-000030.ludo").exists():
             time.sleep(0.01)
         process.kill()
-    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()))
     assert len(list(tmp_path.glob("games/*.ludo"))) - len(rows) in (0, 1)
     assert rows[-1]["captures"].isdigit()
 
 
+@needs_limits
 @pytest.mark.slow
 def test_a_full_disk_names_the_file(tmp_path):
     script = """

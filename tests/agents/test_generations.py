@@ -65,7 +65,7 @@ def test_each_part_of_hard_2_judges_as_it_always_has(text, players, red):
 @pytest.mark.parametrize("text", ["classic", "star,teams", "entry=one_or_six", "entry=any"])
 def test_normal_2_plays_as_normal_1_unless_pawns_come_out_on_any_roll(text):
     rules = Rules.parse(text)
-    positions, dice = (own[:100] for own in decisions(rules))
+    positions, dice = (own[:60] for own in decisions(rules))
     old, new, bare = (
         list(load("normal" + own, seed=1).choose(rules, positions, dice))
         for own in ("-1", "-2", "")
@@ -181,12 +181,12 @@ def test_damaged_lapses_of_a_part(exceptions, tmp_path):
 
 
 @pytest.mark.slow
-def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_free_of_it():
+def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_free_of_it(size):
     hard, rules, swayed = load("hard"), Rules(), 0
     shares, routes = hard.lapses.arrays
     (part,) = parts.rows_by_part(rows_of(States.of(rules, [rules.start(4)])), routes)
     *_, taste = shares[part]
-    for seed in range(8):
+    for seed in range(size(3, long=8)):
         positions, dice = decisions(rules, seed=seed)
         found = hard.move_chances(rules, positions, dice)
         for position, die, own, pawn in zip(
@@ -196,14 +196,14 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
             worth = {p: own[p] + taste * bool(story(state, die, p).victims) for p in legal}
             assert worth[pawn] == pytest.approx(max(worth.values()), abs=1e-6)
             swayed += own[pawn] < np.nanmax(own) - 1e-6
-    assert swayed > 5
+    assert swayed > size(1, long=5)
     assert load("expert").lapses is None
 
 
 @pytest.mark.parametrize("shipped", ["normal-2", "hard-2"])
 def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
     recipe = Recipe.load(ROOT / f"checkpoints/{shipped}.toml")
-    record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text())
+    record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text(encoding="utf-8"))
     stages = {name: Settings(**recipe.settings(name, ROOT)) for name in recipe.stages}
     with weights_file(shipped) as path:
         _, design, lapses = weights.read_weights(path)

@@ -59,11 +59,18 @@ def test_a_few_equal_results_are_not_certain():
     assert mean.wilson() == pytest.approx([0.44, 1], abs=0.01)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("deals", [1, 2, 5, 20, 200])
+FIELDS = [([0, 0, 0], 2), ([-1.6, 0.3, 1.3], 2), ([-1, 0, 0.2, 0.8], 3), ([-2, -1, 0, 1, 2], 2)]
+
+
 @pytest.mark.parametrize(
-    ("strengths", "seats"),
-    [([0, 0, 0], 2), ([-1.6, 0.3, 1.3], 2), ([-1, 0, 0.2, 0.8], 3), ([-2, -1, 0, 1, 2], 2)],
+    ("strengths", "seats", "deals"),
+    [
+        pytest.param(
+            *field, deals, marks=() if (index, deals) in ((1, 2), (2, 200)) else pytest.mark.long
+        )
+        for index, field in enumerate(FIELDS)
+        for deals in (1, 2, 5, 20, 200)
+    ],
 )
 def test_ratings(strengths, seats, deals):
     rng, strengths, held = np.random.default_rng(0), np.array(strengths), []
@@ -79,17 +86,16 @@ def test_ratings(strengths, seats, deals):
 
 
 @pytest.mark.slow
-def test_equal_agents_seldom_get_a_verdict():
-    verdicts = [
-        compare("random", "random", "pawns=2", games=20, seed=s)["better"] for s in range(80)
-    ]
-    assert sum(map(bool, verdicts)) <= 4
+def test_equal_agents_seldom_get_a_verdict(size):
+    seeds = range(size(20, long=80))
+    verdicts = [compare("random", "random", "pawns=2", games=20, seed=s)["better"] for s in seeds]
+    assert sum(map(bool, verdicts)) <= 0.05 * len(seeds)
 
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("solved")
-def test_real_grades_from_six_games():
+def test_real_grades_from_six_games(size):
     agent = load("normal")
-    truth = grade(agent, games=4000, seed=1000)["points_lost"]
-    intervals = [grade(agent, games=6, seed=seed)["interval"] for seed in range(40)]
-    assert sum(low <= truth <= high for low, high in intervals) >= 37
+    truth = grade(agent, games=size(1000, long=4000), seed=1000)["points_lost"]
+    intervals = [grade(agent, games=6, seed=seed)["interval"] for seed in range(size(8, long=40))]
+    assert sum(low <= truth <= high for low, high in intervals) >= size(7, long=37)

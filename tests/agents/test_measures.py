@@ -21,11 +21,12 @@ pytestmark = pytest.mark.slow
         ("star,teams,pawns=2", 2, ["heuristic", "random"]),
     ],
 )
-def test_compare_estimates_the_arenas_difference(rules, players, table):
-    a, b = (entry["win_rate"] for entry in arena(table, rules, 40_000, threads=2)["agents"][:2])
-    result = compare("heuristic", "random", rules, players, 300)
+def test_compare_estimates_the_arenas_difference(rules, players, table, size):
+    many, few = size((5000, 100), long=(40_000, 300))
+    a, b = (entry["win_rate"] for entry in arena(table, rules, many)["agents"][:2])
+    result = compare("heuristic", "random", rules, players, few)
     assert result["interval"][0] - 1 < 100 * (a - b) < result["interval"][1] + 1
-    assert (result["better"], result["games"]) == ("a", 300)
+    assert (result["better"], result["games"]) == ("a", few)
     assert result["verdict"].startswith("heuristic is better than random, by")
 
 
@@ -57,20 +58,22 @@ def test_require_sets_the_exit_status(ludo):
 
 
 @pytest.mark.usefixtures("solved")
-def test_expert_without_tables_puts_weaker_agents_in_their_true_order():
-    names = ["random", "easy", "heuristic", "normal", "hard"]
+def test_expert_without_tables_puts_weaker_agents_in_their_true_order(size):
+    names = size(
+        ["random", "normal", "hard"], long=["random", "easy", "heuristic", "normal", "hard"]
+    )
     true, judged = (
         [grade(name, games=games, judge=judge, threads=2)["points_lost"] for name in names]
-        for judge, games in ((None, 4000), ("expert", 400))
+        for judge, games in ((None, size(500, long=4000)), ("expert", size(48, long=400)))
     )
     assert np.argsort(judged).tolist() == np.argsort(true).tolist()
-    assert judged[:4] == pytest.approx(true[:4], rel=0.2)
+    assert judged[:-1] == pytest.approx(true[:-1], rel=size(0.35, long=0.2))
 
 
 def test_a_grade_of_the_whole_game_shows_where_the_points_went(ludo):
     result = json.loads(
         ludo(
-            "grade", "easy", "--rules", "star", "--pawns", 4, "--players", 4, "--games", 8, "--json"
+            "grade", "easy", "--rules", "star", "--pawns", 4, "--players", 4, "--games", 4, "--json"
         )[1]
     )
     kinds, worst = result["kinds"], result["costliest"][0]
@@ -85,7 +88,7 @@ def test_a_grade_of_the_whole_game_shows_where_the_points_went(ludo):
     )
     assert (
         worst["position"]
-        in ludo("grade", "easy", "--rules", "star,pawns=4", "--players", 4, "--games", 8)[1]
+        in ludo("grade", "easy", "--rules", "star,pawns=4", "--players", 4, "--games", 4)[1]
     )
     with pytest.raises(AgentError, match="the judge must have `values`"):
         grade("easy", judge="random")

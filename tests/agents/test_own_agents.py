@@ -28,7 +28,7 @@ class First:
 def test_own_agents_load_from_files_and_modules(tmp_path, monkeypatch):
     folder, path = tmp_path / "mes pièces", list(sys.path)
     folder.mkdir()
-    (folder / "my_agents.py").write_text(OWN)
+    (folder / "my_agents.py").write_text(OWN, encoding="utf-8")
     monkeypatch.chdir(folder)
     for spec, pawn in ((f"{folder}/my_agents.py:last", 3), ("my_agents:First", 0)):
         assert load(spec).choose(*START) == [pawn]
@@ -60,8 +60,8 @@ def test_own_agents_load_from_files_and_modules(tmp_path, monkeypatch):
 def test_two_versions_of_an_agent_keep_their_own_neighbours(tmp_path, agent, neighbour):
     for pawn in (1, 2):
         (tmp_path / f"v{pawn}" / neighbour).parent.mkdir(parents=True)
-        (tmp_path / f"v{pawn}" / neighbour).write_text(f"PAWN = {pawn}")
-        (tmp_path / f"v{pawn}/agent.py").write_text(agent)
+        (tmp_path / f"v{pawn}" / neighbour).write_text(f"PAWN = {pawn}", encoding="utf-8")
+        (tmp_path / f"v{pawn}/agent.py").write_text(agent, encoding="utf-8")
     agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
     assert [agent.choose(*START) for agent in agents * 2] == [[1], [2]] * 2
     assert not {"model", "parts"} & sys.modules.keys()
@@ -70,9 +70,9 @@ def test_two_versions_of_an_agent_keep_their_own_neighbours(tmp_path, agent, nei
 def test_a_program_keeps_its_own_module_of_that_name(tmp_path, monkeypatch):
     for pawn in (1, 2):
         (tmp_path / f"v{pawn}").mkdir()
-        (tmp_path / f"v{pawn}/my_model.py").write_text(f"PAWN = {pawn}")
+        (tmp_path / f"v{pawn}/my_model.py").write_text(f"PAWN = {pawn}", encoding="utf-8")
         (tmp_path / f"v{pawn}/agent.py").write_text(
-            "import my_model\nact = lambda seen: my_model.PAWN"
+            "import my_model\nact = lambda seen: my_model.PAWN", encoding="utf-8"
         )
     monkeypatch.syspath_prepend(tmp_path / "v1")
     agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
@@ -249,9 +249,12 @@ def test_an_agent_with_memory_is_told_the_games_and_when_they_begin():
 
 
 @pytest.mark.slow
-def test_an_agent_that_prints_leaves_json_alone(tmp_path):
+def test_an_agent_that_prints_leaves_json_alone(tmp_path, size):
     noisy = "import os\nprint('loading')\ndef act(seen):\n    os.write(1, b'thinking')\n"
-    (tmp_path / "noisy.py").write_text(noisy + "    return seen['action_mask'].argmax()")
-    for command in (["arena", "noisy.py:act", "random"], ["compare", "noisy.py:act", "random"]):
-        out = python("-m", "ludo_cli", *command, "--games", 2, "--json", cwd=tmp_path)
+    (tmp_path / "noisy.py").write_text(
+        noisy + "    return seen['action_mask'].argmax()", encoding="utf-8"
+    )
+    for command in size(["arena"], long=["arena", "compare"]):
+        table = "noisy.py:act", "random", "--games", 2
+        out = python("-m", "ludo_cli", command, *table, "--json", cwd=tmp_path)
         assert json.loads(out)["games"] == 2

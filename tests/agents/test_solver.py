@@ -49,9 +49,10 @@ def test_and_under_each_house_rule_in_a_table_of_its_own(switch):
     check_bellman(rules, decisions(rules, 2)[0][::3])
 
 
-def test_grades(solved, ludo):
+def test_grades(solved, ludo, size):
+    games = size(400, long=2000)
     grades = [
-        grade(name, games=2000) for name in ("perfect", "expert", "hard", "heuristic", "random")
+        grade(name, games=games) for name in ("perfect", "expert", "hard", "heuristic", "random")
     ]
     assert [g["best_moves"] for g in grades[:2]] == [1, 1]
     assert [g["points_lost"] for g in grades[:2]] == pytest.approx([0, 0], abs=1e-4)
@@ -59,9 +60,9 @@ def test_grades(solved, ludo):
     for better, worse in itertools.pairwise(grades[1:]):
         assert better["points_lost"] < worse["points_lost"]
         assert better["best_moves"] > worse["best_moves"]
-    wins = arena(["random", "perfect"], solved.rules, 20_000)["agents"][0]["win_rate"]
-    assert grades[-1]["points_lost"] == pytest.approx(50 - 100 * wins, abs=1.2)
-    assert json.loads(ludo("grade", "hard", "--games", 2000, "--json")[1]) == grades[2]
+    wins = arena(["random", "perfect"], solved.rules, 10 * games)["agents"][0]["win_rate"]
+    assert grades[-1]["points_lost"] == pytest.approx(50 - 100 * wins, abs=size(2.5, long=1.2))
+    assert json.loads(ludo("grade", "hard", "--games", games, "--json")[1]) == grades[2]
 
 
 def test_larger_games_are_refused():

@@ -30,7 +30,7 @@ MAP = """
  .  .  .  .  .  . 38 37 36  .  .  .  .  .  .
 """
 CELLS = {name: divmod(index, 15) for index, name in enumerate(MAP.split())}
-SIZES = [Scale(*size) for size in ((2, 2), (3, 2), (4, 3), (4, 4), (6, 6), (8, 8))]
+SCALES = [Scale(*cell) for cell in ((2, 2), (3, 2), (4, 3), (4, 4), (6, 6), (8, 8))]
 STAR = Rules.preset("star")
 
 
@@ -58,25 +58,25 @@ def offering(position, die, rules=Rules(), **more):  # noqa: B008
     return Scene(rules, choice.position.pawns, offers=offers, **more)
 
 
-@pytest.mark.parametrize("size", SIZES[:5])
-def test_every_progress_of_every_colour_is_on_the_right_cell(size):
+@pytest.mark.parametrize("scale", SCALES[:5])
+def test_every_progress_of_every_colour_is_on_the_right_cell(scale):
     for seat, progress in itertools.product(range(4), range(-1, 57)):
         pawns = tuple((progress, 56, 56, 56) if other == seat else None for other in range(4))
         name = (
             f"{'rbgy'[seat]}{progress - 50}" if progress > 50 else str((13 * seat + progress) % 52)
         )
         expected = [(1, 1), (1, 10), (10, 10), (10, 1)][seat] if progress == -1 else CELLS[name]
-        assert find(Canvas(Scene(Rules(pawns=1), pawns), size), f"{'RBGY'[seat]}1") == [expected]
+        assert find(Canvas(Scene(Rules(pawns=1), pawns), scale), f"{'RBGY'[seat]}1") == [expected]
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_all_sixteen_pawns_on_one_square_are_read_there_without_colour(size):
+@pytest.mark.parametrize("scale", SCALES)
+def test_all_sixteen_pawns_on_one_square_are_read_there_without_colour(scale):
     position = at("red=8,8,8,8 blue=47,47,47,47 green=34,34,34,34 yellow=21,21,21,21")
-    canvas = Canvas(Scene(Rules.preset("open"), position.pawns), size, mono=True)
+    canvas = Canvas(Scene(Rules.preset("open"), position.pawns), scale, mono=True)
     for letter in "RBGY":
         (cell,) = find(canvas, f"{letter}⁴") + find(canvas, f"{letter}1234")
         assert math.dist(cell, CELLS["8"]) < 1.5
-    styles = (segment.style for y in range(size.rows) for segment in canvas.segments(y))
+    styles = (segment.style for y in range(scale.rows) for segment in canvas.segments(y))
     assert not any(style.color or style.bgcolor for style in styles)
 
 
@@ -92,12 +92,12 @@ def test_only_a_block_is_a_wall():
     assert not find(Canvas(Scene(Rules.preset("open"), pawns), Scale(3, 2)), "▓")
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_every_safe_square_has_a_star_where_the_rules_use_them(size):
+@pytest.mark.parametrize("scale", SCALES)
+def test_every_safe_square_has_a_star_where_the_rules_use_them(scale):
     pawns = Rules().start().pawns
-    stars = find(Canvas(Scene(STAR, pawns), size), "★")
+    stars = find(Canvas(Scene(STAR, pawns), scale), "★")
     assert sorted(stars) == sorted(CELLS[str(13 * seat + at)] for seat in range(4) for at in (0, 8))
-    assert not find(Canvas(Scene(Rules(), pawns), size), "★")
+    assert not find(Canvas(Scene(Rules(), pawns), scale), "★")
 
 
 def test_a_column_can_be_counted_in_256_colours():
@@ -124,15 +124,15 @@ def test_pawns_that_may_move_pulse_and_a_victim_takes_turns_with_the_marker():
     assert calm.glyphs[6][12] != bright.glyphs[6][12]
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_a_click_means_every_pawn_that_its_square_shows(size):
+@pytest.mark.parametrize("scale", SCALES)
+def test_a_click_means_every_pawn_that_its_square_shows(scale):
     for rules, seed in (("classic", 1), ("star,no_exact_home,teams", 2)):
         positions, dice = decisions(rules, seed=seed)
         for position, die in list(zip(positions, dice, strict=True))[::25]:
             scene = offering(str(position), die, Rules.parse(rules))
-            canvas = Canvas(scene, size)
+            canvas = Canvas(scene, scale)
             for offer, end in itertools.product(scene.offers, (0, -1)):
-                x, rows = size.box(cell := offer.cells[end])
+                x, rows = scale.box(cell := offer.cells[end])
                 there = [o.pawn for o in scene.offers if cell in (o.cells[0], o.cells[-1])]
                 assert canvas.meant_at(x, rows[0]) == there
 
@@ -151,4 +151,4 @@ def test_each_risk_stands_next_to_its_square():
 
 def test_scales():
     rooms = ((40, 16), (50, 20), (80, 23), (80, 31), (200, 47))
-    assert [Scale.fitting(*room) for room in rooms] == SIZES[:5]
+    assert [Scale.fitting(*room) for room in rooms] == SCALES[:5]

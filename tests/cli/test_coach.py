@@ -1,9 +1,8 @@
 """The coach's words and figures."""
 
-import itertools
-
 import pytest
 
+import oracle
 from helpers import at, decisions
 from ludo_cli.coach import guide, words
 from ludo_cli.coach.hints import Choice, risks
@@ -107,12 +106,58 @@ def test_the_chance_of_being_hit(rules, position, risk):
     assert risks(Rules.parse(rules), at(position), 0)[0] == pytest.approx(risk)
 
 
-@pytest.mark.parametrize("rules", ["classic", "star,teams,no_exact_home", "open,entry=any"])
-def test_every_pair_of_moves_has_a_reason(rules):
-    for position, die in itertools.islice(zip(*decisions(rules), strict=True), 0, None, 9):
-        choice = Choice(Rules.parse(rules), position, die)
-        for pawn in choice.ranked[1:]:
-            assert Lesson(choice, pawn).reason.startswith(("It ", "The move played "))
+@pytest.mark.parametrize(
+    ("position", "die", "reason"),
+    [
+        ("red=10,18,y,y green=46,h,h,h", 2, "It captures green."),
+        ("red=20,53,h,h green=43,h,h,h", 1, "It hurries a pawn that has more to lose."),
+        (
+            "red=5,49,h,h green=20,h,h,h",
+            4,
+            "It reaches the safety of the column and escapes. "
+            "The move played leaves a pawn at a 17% risk of being hit, 7 from home.",
+        ),
+    ],
+)
+def test_a_lesson_gives_the_reason(position, die, reason):
+    choice = Choice(Rules(), at(position), die)
+    assert Lesson(choice, choice.ranked[-1]).reason == reason
+
+
+def facts(rules, position, die, pawn):
+    """What the tutor may say of a move, by the positions before and after it."""
+    after, seat = rules.play(position, die, pawn), position.owner
+    before, now = position.pawns[seat], after.pawns[seat]
+    origin, target = before[pawn], now[pawn]
+    return {
+        "captures": any(after.pawns[s] != position.pawns[s] for s in position.seats if s != seat),
+        "brings a pawn out": origin == -1,
+        "brings a pawn home": target == 56,
+        "reaches the safety of the column": origin <= 50 < target < 56,
+        "earns another roll": after.turn == position.turn,
+        "reaches a star": rules.safe_squares and oracle.square(seat, target) in oracle.MARKED,
+        "forms a block": rules.blocks and target <= 50 and now.count(target) == 2,
+        "breaks a block": rules.blocks and 0 <= origin <= 50 and before.count(origin) == 2,
+        "was safe already": origin > 50,
+        "gives up a safe square": rules.safe_squares
+        and oracle.square(seat, origin) in oracle.MARKED,
+    }
+
+
+@pytest.mark.slow
+def test_what_a_lesson_says_of_each_move_is_true(size):
+    said = set()
+    for rules in map(Rules.parse, ("classic", "star,teams,no_exact_home", "open,entry=any")):
+        for position, die in list(zip(*decisions(rules), strict=True))[:: size(11, long=1)]:
+            choice = Choice(rules, position, die)
+            for pawn in choice.ranked[1:2]:
+                merits, _, faults = Lesson(choice, pawn).reason.partition("The move played")
+                best, played = (facts(rules, position, die, own) for own in (choice.best, pawn))
+                assert all(best[claim] for claim in best if claim in merits)
+                assert all(played[claim] for claim in played if claim in faults)
+                assert "captures" in merits or not best["captures"] or played["captures"]
+                said |= {claim for claim in best if claim in merits + faults}
+    assert len(said) >= size(7, long=10)
 
 
 @pytest.mark.parametrize(

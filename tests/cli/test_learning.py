@@ -23,10 +23,10 @@ def blundered():
     return session
 
 
-@pytest.mark.parametrize("size", [(80, 24), (40, 24)])
-async def test_the_tutor_shows_the_better_move_and_takes_back(size):
+@pytest.mark.parametrize("window", [(80, 24), (40, 24)])
+async def test_the_tutor_shows_the_better_move_and_takes_back(window):
     app = app_at(BLUNDER, 2, "classic", tutor=True)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=window) as pilot:
         await asked(pilot, "move")
         await pilot.press("1")
         await asked(pilot, "tutor")
@@ -162,10 +162,10 @@ def test_hards_puzzles_have_one_clearly_best_move():
 @pytest.mark.parametrize("text", ["{", '{"version": 9}', '{"version": 1, "right in a row": 3}'])
 def test_answers_that_cannot_be_read_are_kept(ludo, home, text):
     blundered()
-    (home / "puzzles.json").write_text(text)
+    (home / "puzzles.json").write_text(text, encoding="utf-8")
     status, out, errors = ludo("puzzles", "--count", 1, typed="2\n")
     assert (status, "Right!" in out, "puzzles.json is not used" in errors) == (0, True, True)
-    assert (home / "puzzles.json").read_text() == text
+    assert (home / "puzzles.json").read_text(encoding="utf-8") == text
 
 
 def test_bare_review_takes_the_finished_game_over_one_hardly_begun(ludo):

@@ -85,22 +85,24 @@ def test_a_new_game_or_a_second_window_destroys_nothing(ludo):
 def test_a_damaged_or_newer_save_is_kept_and_explained(ludo, old, new, cause):
     ludo(*SHORT)
     (path,) = saved_games("unfinished")
-    path.write_text(text := path.read_text().replace(old, new))
+    path.write_text(text := path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     status, _, errors = ludo("play", "--continue")
-    assert (status, cause in errors, path.read_text()) == (1, True, text)
+    assert (status, cause in errors, path.read_text(encoding="utf-8")) == (1, True, text)
 
 
 def test_newer_preferences_are_kept(ludo, home):
     home.mkdir()
-    (home / "preferences.json").write_text('{"version": 9}')
+    (home / "preferences.json").write_text('{"version": 9}', encoding="utf-8")
     assert "newer release" in ludo(*SHORT)[2]
-    assert json.loads((home / "preferences.json").read_text()) == {"version": 9}
+    assert json.loads((home / "preferences.json").read_text(encoding="utf-8")) == {"version": 9}
 
 
 def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     bot = tmp_path / "bot.py"
-    bot.write_text("print('imported')\ndef act(seen): return seen['action_mask'].argmax()")
+    bot.write_text(
+        "print('imported')\ndef act(seen): return seen['action_mask'].argmax()", encoding="utf-8"
+    )
     ludo("play", "--level", f"{bot}:act")
     assert "imported" in ludo("play", "--continue")[1]
     (home / "preferences.json").unlink()
@@ -158,8 +160,8 @@ def test_bad_input_gets_one_clear_error(ludo, command, cause):
 
 
 @pytest.mark.slow(compiled=False)
-def test_the_review_blames_random_moves_and_not_hards(ludo):
-    ludo("play", "--watch", "--level", "hard", "random", "--seed", 2)
+def test_the_review_blames_random_moves_and_not_hards(ludo, size):
+    ludo("play", "--watch", "--level", "hard", "random", "--seed", 2, "--pawns", size(2, long=4))
     game = last_record().replay()
     analysis = Analysis(last_record())
     causes = analysis.causes()

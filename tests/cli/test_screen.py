@@ -1,12 +1,17 @@
 """The full-screen game, played through Textual's pilot."""
 
 import asyncio
+import re
+import sys
 import threading
 import time
 import wave
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from helpers import needs_posix
 from ludo_cli.screen import sound
 from ludo_cli.screen.app import LudoApp
 from ludo_cli.screen.log import GameLog
@@ -22,6 +27,7 @@ from piloting import (
     click_square,
     click_text,
     sees,
+    session_at,
     shown,
     text_of,
     until,
@@ -32,9 +38,12 @@ OVERLAP = "red=1,4,20,y green=49,y,y,y"
 
 @pytest.mark.parametrize("mouse", [False, True], ids=["keyboard", "mouse"])
 @pytest.mark.slow(compiled=False)
-async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
+async def test_a_whole_game_then_the_review_and_a_rematch(mouse, size):
     preferences, rules = Preferences(speed="instant"), Rules.preset("star", pawns=2)
-    session = Session.new(Lineup(rules, 0, ("human", "easy")), preferences, 3)
+    session = size(
+        session_at("red=43,45,h,h green=24,y,h,h", None, rules, "easy"),
+        long=Session.new(Lineup(rules, 0, ("human", "easy")), preferences, 3),
+    )
     app, moves = LudoApp(preferences, session), 0
     async with app.run_test(size=(80, 24)) as pilot:
         while True:
@@ -49,11 +58,13 @@ async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
             await (click_text(pilot, line) if mouse else pilot.press("left", "enter"))
             await until(lambda: len(session.game.turns) > turn)  # noqa: B023
             assert session.game.turns[turn].pawn == pawn
-        assert moves > 3
+        assert moves > size(0, long=3)
         await sees(app, f"1st  {session.cast.who(session.game.winner)}")
         assert Record.load(saved_games("finished")[0]).replay().events == session.game.events
         log = app.screen.query_one(GameLog).entries
-        assert sum(":" in line.plain for line in log[2:]) == len(session.game.turns)
+        assert sum(bool(re.search(r" rolls \d:", line.plain)) for line in log) == len(
+            session.game.turns
+        )
 
         await (click_text(pilot, "review") if mouse else pilot.press("v"))
         await sees(app, "Review: roll 1 of")
@@ -63,18 +74,18 @@ async def test_a_whole_game_then_the_review_and_a_rematch(mouse):
         assert (app.session.cast, app.session.game.winner) == (session.cast, None)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (40, 24)])
-async def test_the_end_leaves_the_board_in_view_explains_the_ranks_and_closes(size):
+@pytest.mark.parametrize("window", [(80, 24), (40, 24)])
+async def test_the_end_leaves_the_board_in_view_explains_the_ranks_and_closes(window):
     app = app_at("red=55,h,h,h blue=h,y,y,y green=50,50,50,50", 1)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=window) as pilot:
         await asked(pilot, "end")
         await sees(
             app, "1st Red 4 home 2nd Blue 1 home, 171 to go 3rd Green 0 home, 24 to go", "#panel"
         )
         assert all(text in shown(app) for text in ("R⁴", "G⁴", "pawns home, then squares", "wins!"))
         await pilot.press("space", "escape")
-        assert "2nd" not in shown(app)
-        assert "Esc shows the ranks" in shown(app)
+        await until(lambda: "2nd" not in shown(app))
+        await sees(app, "Esc shows the ranks")
         await pilot.press("n")
         await sees(app, "New game")
         assert len(app.screen_stack) == 2
@@ -191,7 +202,7 @@ async def test_a_pause_shows_on_your_own_turn_and_a_move_ends_it(alone):
 
 
 async def test_every_key_is_answered_at_40_by_24(monkeypatch):
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(sound.Speaker, "player", None)
     app = app_at()
     async with app.run_test(size=(40, 24)) as pilot:
         await asked(pilot, "move")
@@ -345,7 +356,9 @@ def players(tmp_path, monkeypatch):
 
     def install(**statuses):
         for name, status in statuses.items():
-            (tmp_path / name).write_text(f"#!/bin/sh\necho $0 $1 >> {tmp_path}/log\nexit {status}")
+            (tmp_path / name).write_text(
+                f"#!/bin/sh\necho $0 $1 >> {tmp_path}/log\nexit {status}", encoding="utf-8"
+            )
             (tmp_path / name).chmod(0o755)
         (tmp_path / "log").touch()
         return tmp_path / "log"
@@ -353,6 +366,7 @@ def players(tmp_path, monkeypatch):
     return install
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("statuses", "works"), [({}, False), ({"aplay": 1}, False), ({"paplay": 1, "aplay": 0}, True)]
 )
@@ -365,16 +379,24 @@ async def test_sound_is_on_only_where_something_plays_it(players, statuses, work
         assert app.screen.keys()["m"].is_on == Preferences.load().sound == works
         await pilot.press("3")
         await asked(pilot, "roll")
-        await until(lambda: ("capture.wav" in log.read_text()) == works)
+        await until(lambda: ("capture.wav" in log.read_text(encoding="utf-8")) == works)
 
 
-async def test_sound_is_off_at_first(players):
-    log, app = players(aplay=0), app_at()
+@pytest.mark.parametrize("keys", ["3", "m3"])
+async def test_sound_is_off_at_first_and_windows_needs_no_player(keys, monkeypatch):
+    played = []
+    winsound = SimpleNamespace(SND_FILENAME=1, SND_ASYNC=2)
+    winsound.PlaySound = lambda path, flags: played.append(Path(path).name)
+    monkeypatch.setitem(sys.modules, "winsound", winsound)
+    monkeypatch.setattr(sound, "sys", SimpleNamespace(platform="win32"))
+    app = app_at()
     async with app.run_test() as pilot:
         await asked(pilot, "move")
-        await pilot.press("3")
+        for key in keys:
+            await pilot.press(key)
+            await sees(app, "Sound on." if key == "m" else "captures green!")
         await asked(pilot, "roll")
-        assert (app.screen.speaker._playing, log.read_text()) == ([], "")
+    assert ("capture.wav" in played) == bool(played) == ("m" in keys)
 
 
 def test_sounds_are_wav_files(tmp_path):

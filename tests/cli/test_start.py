@@ -79,29 +79,29 @@ async def test_every_row_comes_into_view_and_explains_itself():
 async def test_house_rules_and_a_partner():
     app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
     async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("up", "right", "up")
+        await pilot.press("up", "right")
+        await sees(app, "Partner")
         await pilot.click("#entry", (17, 0))
         await pilot.click("#exact_home", (30, 0))
-        await sees(app, "Partner")
         await pilot.click("#begin")
         await until(lambda: asking(app))
         assert str(app.session.game.rules) == "classic,entry=any,no_exact_home,teams"
 
 
 @pytest.mark.slow(compiled=False)
-async def test_saved_games_are_listed_continued_and_reviewed(ludo, home):
+async def test_saved_games_are_listed_continued_and_reviewed(ludo, home, size):
     Slot().write(Record.of(random_game("pawns=1", 2)), finished=True)
     ludo("play", "--rules", "open", "--level", "easy", "hard-1", "--name", "Ada", "--seed", 1)
-    for _ in range(12):
+    for _ in range(later := size(2, long=12)):
         ludo("play", "--rules", "star", "--seed", 1)
     app = LudoApp(Preferences(speed="instant"))
     async with app.run_test(size=(40, 24)) as pilot:
-        await go_to(pilot, "saved", "enter", *["down"] * 13)
+        await go_to(pilot, "saved", "enter", *["down"] * (later + 1))
         await sees(app, "human won")
         assert all(text in shown(app) for text in ("Ada, easy, hard-1", "open, 20", "0-0-0 home"))
         await pilot.press("enter")
         await sees(app, "Review: roll 1")
         await pilot.press("q")
-        await go_to(pilot, "saved", "enter", *["down"] * 12, "enter")
+        await go_to(pilot, "saved", "enter", *["down"] * later, "enter")
         await until(lambda: asking(app))
         assert app.session.game.rules == Rules.preset("open")

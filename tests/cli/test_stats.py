@@ -43,14 +43,18 @@ def test_the_best_moves_give_nothing_away(ludo):
     ludo("play", "--watch", "--level", "hard", "random", "--pawns", 2, "--seed", 1)
     assert "no saved games" in ludo("stats")[1]
     path = saved_games("finished")[0]
-    path.write_text(path.read_text().replace("red: hard-2", "red: human"))
+    path.write_text(
+        path.read_text(encoding="utf-8").replace("red: hard-2", "red: human"), encoding="utf-8"
+    )
     assert stats(ludo)["recent"]["grade"] == "expert"
 
 
 def test_a_game_is_judged_once_and_the_cache_is_only_a_cache(ludo, home, monkeypatch):
     save(0), save(1)
     first = stats(ludo)
-    (cache := home / "cache/summaries.json").write_text(cache.read_text()[:-9])
+    (cache := home / "cache/summaries.json").write_text(
+        cache.read_text(encoding="utf-8")[:-9], encoding="utf-8"
+    )
     assert stats(ludo) == first
     monkeypatch.setattr(summaries, "sittings_of", None)
     assert stats(ludo) == first
@@ -60,7 +64,7 @@ def test_a_game_is_judged_once_and_the_cache_is_only_a_cache(ludo, home, monkeyp
 
 def test_names_and_damaged_games(ludo, home):
     save(0, name="Ada"), save(1, name="Bo")
-    (home / "finished/cut.ludo").write_text("ludo record 1\n")
+    (home / "finished/cut.ludo").write_text("ludo record 1\n", encoding="utf-8")
     assert stats(ludo, "--name", "ADA")["games"] == 1
     status, _, errors = ludo("stats", "--name", "Cy")
     assert (status, "cut.ludo" in errors, "have Ada and Bo" in errors) == (1, True, True)

@@ -26,9 +26,12 @@ def tiers(kind):
     for commit, recorded in RECORDED.items():
         for index, name in enumerate(recorded[kind]):
             case = functools.partial(pytest.param, commit, name)
-            yield case(marks=pytest.mark.slow, id=f"{commit} {name}, compiled")
+            # The quick suite leaves out most whole games of generation 1, and of Expert.
+            is_extra = "whole games" in name and ("-1 " in name or "expert" in name) and index % 5
+            marks = [pytest.mark.slow, *[pytest.mark.long] * bool(is_extra)]
+            yield case(marks=marks, id=f"{commit} {name}, compiled")
             if not name.startswith(HEAVY):
-                is_quick = index % 7 == 0 or " from " in name
+                is_quick = index % 9 == 0 or " from " in name
                 marks = () if is_quick else pytest.mark.long
                 yield case(marks=marks, id=f"{commit} {name}, interpreted")
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import PRESETS, ROOT, at, sample
+from helpers import PRESETS, ROOT, at, needs_fork, sample
 from ludo_env import IllegalMoveError, LudoError, ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 from ludo_env.support import jit
@@ -130,7 +130,7 @@ def threaded_history(_):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("method", ["fork", "spawn", "threads"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn", "threads"])
 @pytest.mark.slow
 def test_under_fork_spawn_and_threads(method, monkeypatch):
     monkeypatch.syspath_prepend(ROOT)  # where a spawned process finds this module

@@ -213,7 +213,8 @@ def test_an_environment_with_an_opponent_from_a_file_unpickles_elsewhere(tmp_pat
         "    def act(self, seen):\n"
         "        self.calls += 1\n"
         "        legal = seen['action_mask'].nonzero()[0]\n"
-        "        return legal[self.calls % len(legal)]\n"
+        "        return legal[self.calls % len(legal)]\n",
+        encoding="utf-8",
     )
     monkeypatch.chdir(tmp_path)
     env = single(opponents="bot.py:Cycle")
@@ -224,7 +225,7 @@ def test_an_environment_with_an_opponent_from_a_file_unpickles_elsewhere(tmp_pat
     script += "for _ in range(9): env.step(0)\nprint(env.unwrapped.position)"
     twin = copy.deepcopy(env)
     assert future(env, 9) == future(twin, 9)
-    assert python("-c", script, cwd="/") == f"{env.unwrapped.position}\n"
+    assert python("-c", script, cwd=tmp_path.anchor) == f"{env.unwrapped.position}\n"
 
 
 def test_the_text_picture_explains_its_numbers():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import oracle
@@ -36,9 +36,8 @@ def test_whole_games_agree_with_the_oracle(index):
         check_game(replace(MIXES[index], pawns=4 - seed % 4), SEATINGS[seed % 7], seed)
 
 
-@pytest.mark.slow
-def test_they_agree_under_every_mix_with_house_rules():
-    for seed, rules in enumerate(mixes(PLAY_SWITCHES)):
+def test_they_agree_under_every_mix_with_house_rules(size):
+    for seed, rules in list(enumerate(mixes(PLAY_SWITCHES)))[:: size(17, long=1)]:
         seats = 4 if rules.teams else SEATINGS[seed % 7]
         check_game(replace(rules, pawns=(4, 2, 3, 2, 1)[seed % 5]), seats, seed)
 
@@ -77,7 +76,7 @@ def crowded(draw):
     return rules, position
 
 
-@settings(max_examples=300)
+@pytest.mark.usefixtures("size")
 @given(crowded(), st.integers(1, 6))
 def test_any_position_agrees_with_the_oracle_and_leads_to_one_that_can_occur(case, die):
     rules, position = case
@@ -116,8 +115,10 @@ def test_the_rules_are_the_same_from_every_seat(case, die):
     ],
 )
 @pytest.mark.slow
-def test_random_play_figures(rules, players, rolls, moves, captures):
-    games = random_games(40_000, replace(Rules.preset(rules), roll_off=True), players, seed=0)
+def test_random_play_figures(rules, players, rolls, moves, captures, size):
+    games = random_games(
+        size(15_000, long=40_000), replace(Rules.preset(rules), roll_off=True), players, seed=0
+    )
     assert games.rolls.mean() == pytest.approx(rolls, rel=0.01)
     assert games.moves.mean() == pytest.approx(moves, rel=0.01)
     assert games.captures.mean() == pytest.approx(captures, rel=0.02)
@@ -137,8 +138,8 @@ def test_random_play_figures(rules, players, rolls, moves, captures):
         (EVERY_HOUSE_RULE, 4, 403.8, 403.8, 23.2),
     ],
 )
-def test_random_play_figures_with_house_rules(rules, players, rolls, moves, captures):
-    games = random_games(40_000, f"{rules},roll_off", players, seed=0)
+def test_random_play_figures_with_house_rules(rules, players, rolls, moves, captures, size):
+    games = random_games(size(10_000, long=40_000), f"{rules},roll_off", players, seed=0)
     assert games.rolls.mean() == pytest.approx(rolls, rel=0.015)
     assert games.moves.mean() == pytest.approx(moves, rel=0.015)
     assert games.captures.mean() == pytest.approx(captures, rel=0.03)

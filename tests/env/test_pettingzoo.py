@@ -37,9 +37,9 @@ def finish(env, seed=0):
 )  # it dislikes any dict, and waiting agents' masks
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rules", PRESETS)
-def test_pettingzoos_own_checks(rules, players):
+def test_pettingzoos_own_checks(rules, players, size):
     api_test(ludo_v0.env(rules=rules, players=players), num_cycles=300)
-    seed_test(lambda: ludo_v0.env(rules=rules, players=players))
+    seed_test(lambda: ludo_v0.env(rules=rules, players=players), size(40, long=500))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -18,7 +18,7 @@ def reporting(self, *arguments):
     original(self, *arguments)
     weights = b"".join(tensor.tobytes() for tensor in self.learner.scorer.tensors().values())
     report = [hashlib.sha256(data).hexdigest() for data in (weights, self.selfplay.games.tobytes())]
-    (folder / f"{rank}.json").write_text(json.dumps(report))
+    (folder / f"{rank}.json").write_text(json.dumps(report), encoding="utf-8")
 
 
 loop.Trainer.train = reporting

@@ -4,16 +4,51 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from helpers import ROOT, TINY, python
+from helpers import ROOT, TEXT, TINY, python
+from ludo_env import LudoError
 from ludo_train import Settings, run, train
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.gloo]
 
 
+def helpers_of(leader):
+    """At any depth: on Windows, a virtual environment's Python starts another."""
+    found = []
+    for child in psutil.Process(leader.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * ("ludo_train.helper" in child.cmdline())
+    return found
+
+
+def test_two_workers_train_an_own_model_until_one_dies_and_one_goes_on(tmp_path):
+    def state():
+        generator = torch.get_rng_state().tolist()
+        return dict(os.environ), sys.excepthook, torch.get_num_threads(), generator
+
+    def kill(now):
+        if now.done > 0.2:
+            in_flight.extend(run.read_checkpoint(tmp_path).part("games")["saved"].tolist())
+            helpers_of(psutil.Process())[-1].kill()
+
+    import torch._dynamo  # it sets a variable of its own
+
+    before, in_flight, model = state(), [], f"{ROOT / 'tests/train/models.py'}:Small"
+    settings = TINY | {"games": 300, "workers": 2, "optimizer": "adam"}
+    with pytest.raises(LudoError, match=r"a worker died .* --resume"):
+        train(tmp_path, settings, model=model, callback=kill)
+    leaders, helpers = in_flight
+    assert (leaders != helpers, state()) == (True, before)
+    saved = run.read_checkpoint(tmp_path).counters
+    result = train(tmp_path, {"workers": 1, "games": saved.games + 20}, resume=True, model=model)
+    assert (result["finished"], result["updates"] > saved.updates > 0) == (True, True)
+
+
+@pytest.mark.long
 def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -38,7 +73,7 @@ def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):
         for node in nodes:
             node.terminate()
     (weights, games), (other_weights, other_games) = (
-        json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2)
+        json.loads((tmp_path / f"{rank}.json").read_text(encoding="utf-8")) for rank in range(2)
     )
     assert weights == other_weights
     assert games != other_games
@@ -46,20 +81,22 @@ def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):
     assert not (tmp_path / "run1").exists()
 
 
+@pytest.mark.long
 def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
-    (tmp_path / "tiny.toml").write_text(Settings(**TINY, save_seconds=0.2).to_toml())
+    (tmp_path / "tiny.toml").write_text(
+        Settings(**TINY, save_seconds=0.2).to_toml(), encoding="utf-8"
+    )
     command = "-m ludo_cli train --out run --config tiny.toml --workers 2".split()  # noqa: SIM905
     folder = tmp_path / "run"
     with subprocess.Popen(
-        [sys.executable, *command], cwd=tmp_path, text=True, stderr=subprocess.PIPE
+        [sys.executable, *command], cwd=tmp_path, stderr=subprocess.PIPE, **TEXT
     ) as leader:
         try:
             while leader.poll() is None and not (
                 (folder / "record.json").exists() and run.read_checkpoint(folder).counters.games
             ):
                 time.sleep(0.1)
-            (helper,) = psutil.Process(leader.pid).children()
-            helper.kill()
+            helpers_of(leader)[-1].kill()
             errors = leader.communicate(timeout=60)[1]
         finally:
             leader.kill()
@@ -72,6 +109,7 @@ def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
     assert result["updates"] > saved.updates
 
 
+@pytest.mark.long
 def test_two_workers_need_no_temporary_folder_and_leave_the_process_as_it_was(tmp_path):
     odd = tmp_path / "dossier d'été"
     odd.mkdir()
@@ -87,13 +125,12 @@ print(ludo_train.train("run", {TINY | {"games": 5, "workers": 2}})["finished"], 
     )
 
 
+@pytest.mark.long
 def test_a_leader_that_dies_at_start_up_leaves_nothing_behind(tmp_path):
     script = f"import ludo_train; ludo_train.train('run', {TINY | {'workers': 2}})"
     env = os.environ | {"TMPDIR": str(tmp_path)}
     with psutil.Popen([sys.executable, "-c", script], cwd=tmp_path, env=env) as leader:
-        while leader.poll() is None and not (
-            helpers := [c for c in leader.children() if "ludo_train.helper" in c.cmdline()]
-        ):
+        while leader.poll() is None and not (helpers := helpers_of(leader)):
             time.sleep(0.02)
         leader.kill()
     deadline = time.monotonic() + 60

@@ -14,7 +14,10 @@ from ludo_agents.value.modules import Scorer
 from ludo_env import AgentError, LudoError, Rules
 from ludo_env.batch import States
 from ludo_train import Settings, run, train
+from ludo_train.learner import Learner
+from ludo_train.model import Model
 from ludo_train.tables import judged_tables, tables
+from ludo_train.workers.team import Team
 from train import models
 
 pytestmark = pytest.mark.slow
@@ -30,7 +33,14 @@ def weights(folder):
 
 
 @pytest.mark.parametrize(
-    ("model", "workers"), [(None, 1), (models.Small, 1), (f"{MODELS}:Small", 2)], ids=str
+    ("model", "workers"),
+    [
+        pytest.param(None, 1, id="ours"),
+        pytest.param(models.Small, 1, id="own"),
+        pytest.param(
+            f"{MODELS}:Small", 2, id="own, two workers", marks=[pytest.mark.long, pytest.mark.gloo]
+        ),
+    ],
 )
 def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, model, workers):
     settings = TINY | {"games": 120, "workers": workers, "optimizer": "adam"}
@@ -44,8 +54,9 @@ def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, model, workers
     assert weights(tmp_path / "halves") == weights(tmp_path / "whole")
 
 
-def test_an_own_model_learns_and_is_an_agent_everywhere(tmp_path, ludo):
-    folder, settings = tmp_path / "run", {"games": 1200, "rules": ["star"], "players": [2]}
+def test_an_own_model_learns_and_is_an_agent_everywhere(tmp_path, ludo, size):
+    folder = tmp_path / "run"
+    settings = {"games": size(400, long=1200), "rules": ["star"], "players": [2]}
     train(folder, QUICK | settings | {"sample": 0.5}, model=models.Small)
     assert (
         arena([load(folder, model=models.Small), "random"], "star", 300)["agents"][0]["win_rate"]
@@ -149,19 +160,21 @@ def test_the_tables_are_those_listed_and_evaluation_follows_them():
     assert len({(r.entry, r.six_bonus, r.three_sixes, r.exact_home, r.teams) for r in mixed}) == 48
 
 
-def test_a_team_learns(tmp_path):
+def test_a_team_learns(tmp_path, size):
     wider = {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 60}
-    result = train(tmp_path, TINY | wider | {"rules": ["star,teams"], "games": 800})
-    assert result["curve"][-1]["random"] > 0.8
+    rules, games, least = size(("star,teams,pawns=2", 600, 0.7), long=("star,teams", 800, 0.8))
+    result = train(tmp_path, TINY | wider | {"rules": [rules], "games": games})
+    assert result["curve"][-1]["random"] > least
 
 
-def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
-    settings = {"rules": "star", "players": 2, "opponents": "random", "games": 2500, "sample": 0.25}
+def test_a_best_response_learns_that_it_has_the_edge(tmp_path, size):
+    settings = {"rules": "star", "players": 2, "opponents": "random", "sample": 0.25}
+    settings["games"] = size(1000, long=2500)
     train(tmp_path, TINY | settings | {"seat_layers": [32], "table_layers": [32], "explore": 0})
     chances = load(tmp_path).win_chances("star", [Rules().start(2)])[0]
     wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]
-    assert wins > 0.8
-    assert chances[[0, 2]] == pytest.approx(wins, abs=0.12)
+    assert wins > size(0.7, long=0.8)
+    assert chances[[0, 2]] == pytest.approx(wins, abs=size(0.15, long=0.12))
 
 
 def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):
@@ -186,7 +199,7 @@ def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):
 
 def test_paths_in_a_file_keep_their_case(tmp_path):
     (tmp_path / "a.toml").write_text(
-        "Init = 'Runs/First' # It's\nALL_FACES = False\nopponents = \"A.py:Net\""
+        "Init = 'Runs/First' # It's\nALL_FACES = False\nopponents = \"A.py:Net\"", encoding="utf-8"
     )
     settings = Settings.load(tmp_path / "a.toml")
     assert (settings.init, settings.all_faces, settings.opponents) == (
@@ -198,7 +211,9 @@ def test_paths_in_a_file_keep_their_case(tmp_path):
 
 
 def test_a_stored_run_imports_nothing_by_itself(tmp_path):
-    (tmp_path / "bot.py").write_text("def act(seen): return seen['action_mask'].argmax()")
+    (tmp_path / "bot.py").write_text(
+        "def act(seen): return seen['action_mask'].argmax()", encoding="utf-8"
+    )
     opponents = {"opponents": [f"{tmp_path}/bot.py:act"]}
     train(
         tmp_path / "run", TINY | opponents | {"games": 1, "parallel_games": 4, "round_rolls": 200}
@@ -208,11 +223,35 @@ def test_a_stored_run_imports_nothing_by_itself(tmp_path):
     assert train(tmp_path / "run", opponents, resume=True)["finished"]
 
 
-def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
-    """It evaluates through PyTorch, meets empty batches, and rounds as TF32 does."""
-    from ludo_train.learner import Learner
-    from ludo_train.workers.team import Team
+def test_a_gpu_that_rounds_as_tf32_does_is_no_divergence(tmp_path, monkeypatch):
+    def tf32(values):
+        """With ten bits after the point, and the gradient of the exact number."""
+        cut = (values.detach().contiguous().view(torch.int32) & -(1 << 13)).view(torch.float32)
+        return values + (cut - values.detach())
 
+    def linear(layer, inputs):
+        rounded = tf32 if getattr(layer, "is_on_gpu", False) else torch.clone
+        return nn.functional.linear(rounded(inputs), rounded(layer.weight), layer.bias)
+
+    def placed(model, is_on_gpu):
+        return model.apply(lambda layer: setattr(layer, "is_on_gpu", is_on_gpu))
+
+    def checked(learner, states):
+        exact = learner.design.network(learner.scorer.tensors())
+        gaps.append(np.abs(learner.scorer(states) - exact(states)).max())
+        return check(learner, states)
+
+    gaps, check = [], Learner.weights
+    monkeypatch.setattr(nn.Linear, "forward", linear)
+    monkeypatch.setattr(Model, "to", lambda model, device: placed(model, True))
+    monkeypatch.setattr(Model, "cpu", lambda model: placed(model, False))
+    monkeypatch.setattr(Learner, "weights", checked)
+    assert train(tmp_path, STILL | {"init": "hard-1", "games": 30})["finished"]
+    assert max(gaps) > 1e-3  # at which the CPU's own answers would count as a divergence
+
+
+def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
+    """It evaluates through PyTorch, meets empty batches, and takes its worker's GPU."""
     scorer = Scorer(models.Small, Encoder("features", 2).function(), False)
     assert scorer(STATES[:0]).shape == (0, 4)
     monkeypatch.setattr(Learner, "evaluator", lambda self: self.scorer)

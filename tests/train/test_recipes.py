@@ -37,7 +37,7 @@ crowd = {}
 @pytest.fixture
 def file(tmp_path):
     shared = "".join(f"{name} = {json.dumps(value)}\n" for name, value in TINY.items())
-    (tmp_path / "recipe.toml").write_text(shared + STAGES)
+    (tmp_path / "recipe.toml").write_text(shared + STAGES, encoding="utf-8")
     return tmp_path / "recipe.toml"
 
 
@@ -64,13 +64,15 @@ def test_a_stage_takes_the_weights_and_settings_of_the_one_before_or_of_its_init
     ],
 )
 def test_a_bad_recipe_names_the_cause(file, old, new, cause):
-    file.write_text(file.read_text().replace(old, new))
+    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(FileError, match=cause):
         Recipe.load(file)
 
 
 def test_a_fault_in_a_late_stage_stops_the_first(file, ludo, tmp_path):
-    file.write_text(file.read_text().replace("seed = 1", 'init = "crowd"'))
+    file.write_text(
+        file.read_text(encoding="utf-8").replace("seed = 1", 'init = "crowd"'), encoding="utf-8"
+    )
     status, _, errors = ludo("train", "--config", file, "--out", tmp_path / "out")
     assert (status, "must come before" in errors, (tmp_path / "out").exists()) == (1, True, False)
 
@@ -86,7 +88,7 @@ def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp
     assert np.array_equal(opening(out, 2), opening(out / "duel", 2))
     assert np.array_equal(opening(out, 3), opening(out / "crowd", 3))
     assert load(out).lapses == Lapses(exceptions=(({"players": 2}, Lapses(hurry=0.5)),))
-    record = json.loads((out / run.RECORD).read_text())
+    record = json.loads((out / run.RECORD).read_text(encoding="utf-8"))
     assert record["games"] == sum(own["games"] for own in record["stages"].values()) >= 60
 
     # A run from a player with parts trains those that its games need.

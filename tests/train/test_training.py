@@ -1,3 +1,4 @@
+import collections
 import json
 import signal
 import subprocess
@@ -9,12 +10,13 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import ROOT, TINY, decisions, python
+from helpers import ROOT, TINY, decisions, needs_posix, python
 from ludo_agents import arena, load
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.encoders import Encoder
 from ludo_agents.value.modules import Scorer
 from ludo_agents.value.network import Network
+from ludo_agents.value.search import Expectimax
 from ludo_env import FileError, LudoError
 from ludo_env.batch import States
 from ludo_env.engine import core
@@ -23,6 +25,7 @@ from ludo_train.learner import Learner
 from ludo_train.model import Model
 from ludo_train.selfplay import SelfPlay, lambda_returns
 from ludo_train.tables import openings
+from ludo_train.workers.signals import SIGNALS
 
 pytestmark = pytest.mark.slow
 
@@ -31,14 +34,15 @@ def weights(folder):
     return (folder / "agent.safetensors").read_bytes()
 
 
-def test_a_very_short_run_learns(tmp_path):
+def test_a_very_short_run_learns(tmp_path, size):
     settings = TINY | {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 40}
-    train(tmp_path, settings | {"games": 2500})
+    settings["games"], games, least = size((1000, 300, 0.6), long=(2500, 1000, 0.7))
+    train(tmp_path, settings)
     early, late = (
-        arena([agent, "random", "random", "random"], "star", 1000)["agents"][0]["win_rate"]
+        arena([agent, "random", "random", "random"], "star", games)["agents"][0]["win_rate"]
         for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
     )
-    assert late > max(0.7, early + 0.1)
+    assert late > max(least, early + 0.1)
     log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     assert set(log.Tags()["scalars"]) == {
         "loss",
@@ -46,8 +50,54 @@ def test_a_very_short_run_learns(tmp_path):
         "win_rate/random",
         "win_rate/heuristic",
     }
-    assert log.Scalars("win_rate/random")[-1].value > 0.6
-    assert Settings.load(tmp_path / "settings.toml") == Settings(**settings, games=2500)
+    assert log.Scalars("win_rate/random")[-1].value > least - 0.1
+    assert Settings.load(tmp_path / "settings.toml") == Settings(**settings)
+
+
+@pytest.mark.parametrize("setting", ["all_faces", "rough_gradients"])
+def test_it_learns_with(setting, tmp_path):
+    duel = {"seat_layers": [16], "table_layers": [16], "rules": "star", "players": 2, "sample": 0.5}
+    train(tmp_path, TINY | duel | {"games": 400, "parallel_games": 64, setting: True})
+    early, late = (
+        arena([agent, "random"], "star", 400)["agents"][0]["win_rate"]
+        for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
+    )
+    assert late > max(0.72, early + 0.05)
+
+
+def test_with_all_faces_a_target_is_the_mean_over_the_faces_of_the_best_move():
+    settings = Settings(parallel_games=16, all_faces=True, td_lambda=0)
+    exact, quick = (load("hard-1").evaluator for _ in range(2))
+    quick.rough = True  # as the trainer sets it
+    states, targets, *_ = SelfPlay(settings, np.random.default_rng(0)).play(quick, 150)
+    gaps = np.abs(targets - Expectimax(exact, 1)(states))
+    # Where two moves are equal for the mover, rounding may choose either.
+    assert gaps[np.arange(len(states)), states.turn].max() < 1e-5
+    assert np.quantile(gaps, 0.99) < 1e-5
+
+
+@pytest.mark.parametrize(("rough", "precision"), [(False, "highest"), (True, "medium")])
+def test_rough_gradients_round_the_backward_pass_alone(rough, precision, tmp_path, monkeypatch):
+    def noting(name):
+        return lambda *_: seen[name].add(torch.get_float32_matmul_precision())
+
+    def learn(self, *arguments):
+        hooks = [
+            self.model.register_forward_hook(noting("forward")),
+            self.model.seat[0].weight.register_hook(noting("backward")),
+            self.optimizer.register_step_pre_hook(noting("step")),
+        ]
+        loss = original(self, *arguments)
+        for hook in hooks:
+            hook.remove()
+        return loss
+
+    seen, original = collections.defaultdict(set), Learner.learn
+    monkeypatch.setattr(Learner, "learn", learn)
+    train(tmp_path, TINY | {"games": 1, "rough_gradients": rough})
+    noting("afterwards")()
+    exact, rounded = {"highest"}, {precision}
+    assert seen == {"forward": exact, "backward": rounded, "step": rounded, "afterwards": exact}
 
 
 @pytest.mark.parametrize("extra", [{}, {"all_faces": True, "optimizer": "adam"}])
@@ -117,28 +167,34 @@ def test_resuming_goes_on_with_optimiser_and_counters(tmp_path):
         train(tmp_path, {"seed": 5}, resume=True)
 
 
-def test_ctrl_c_saves_and_says_how_to_go_on(tmp_path):
-    (tmp_path / "tiny.toml").write_text(Settings(**TINY, save_seconds=0).to_toml())
-    command = ["-m", "ludo_cli", "train", "--out", "run", "--config", "tiny.toml"]
-    with subprocess.Popen(
-        [sys.executable, *command],
-        cwd=tmp_path,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    ) as process:
-        while process.poll() is None and not (tmp_path / "run/tensorboard").exists():
-            time.sleep(0.05)
-        process.send_signal(signal.SIGINT)
-        out, errors = process.communicate(timeout=60)
-    assert (process.returncode, "Traceback" in errors) == (130, False)
-    assert "ludo train --out run --resume" in out
-    assert run.read_checkpoint(tmp_path / "run").counters.rounds > 0
+@pytest.mark.parametrize("number", SIGNALS, ids=lambda number: number.name)
+def test_a_signal_saves_and_says_how_to_go_on(number, tmp_path, ludo, monkeypatch):
+    def interrupted(self, *arguments):
+        if self.updates == 2:
+            signal.raise_signal(number)
+        return learn(self, *arguments)
+
+    learn = Learner.learn
+    monkeypatch.setattr(Learner, "learn", interrupted)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tiny.toml").write_text(Settings(**TINY).to_toml(), encoding="utf-8")
+    before = signal.signal(
+        number, signal.default_int_handler if number == signal.SIGINT else signal.SIG_DFL
+    )
+    try:  # a job in the background begins with Ctrl-C ignored
+        status, out, _ = ludo("train", "--out", "run", "--config", "tiny.toml")
+    finally:
+        signal.signal(number, before)
+    assert (status, "ludo train --out run --resume" in out) == (128 + number, True)
+    assert run.read_checkpoint(tmp_path / "run").counters.updates == 3
 
 
+@needs_posix
+@pytest.mark.long
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_the_run_and_then_ends_the_program(tmp_path, number):
-    script = f"from ludo_train import train\nfor run in 'ab': train(run, {TINY})"
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += f"from ludo_train import train\nfor run in 'ab': train(run, {TINY})"
     with subprocess.Popen(
         [sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL
     ) as process:
@@ -175,6 +231,7 @@ def test_the_log_never_runs_ahead_of_the_checkpoint(tmp_path, monkeypatch):
     assert 0 < len(points) == run.read_checkpoint(tmp_path).counters.rounds < 30
 
 
+@pytest.mark.long
 def test_a_checkpoint_of_any_size_can_be_read(tmp_path):
     path = tmp_path / "large.safetensors"
     path.write_bytes(run.FORMAT.pack({"zeros": np.zeros(257 << 18, np.float32)}, {}))
@@ -234,12 +291,12 @@ sys.stderr = sys.stdout
 assert main(["train", "--out", "run"]) == 1
 assert main(["play", "--level", "hard"]) == 0
 """
-    assert "pip install '.[train]'" in python("-c", script, cwd=tmp_path, input="1\nq\n")
+    assert 'pip install ".[train]"' in python("-c", script, cwd=tmp_path, input="1\nq\n")
 
 
 def test_flags_win_over_the_file(tmp_path, ludo):
     config = tmp_path / "réglages du jeu.toml"
-    config.write_text(Settings(**TINY, minutes=9, seed=4).to_toml())
+    config.write_text(Settings(**TINY, minutes=9, seed=4).to_toml(), encoding="utf-8")
     status, out, _ = ludo(
         "train", "--out", tmp_path / "run", "--config", config, "--games", 1, "--table-layers", 4, 4
     )
@@ -251,7 +308,7 @@ def test_flags_win_over_the_file(tmp_path, ludo):
 @pytest.mark.parametrize("level", ["easy", "normal", "hard"])
 def test_each_shipped_level_has_its_recipe_and_record(level):
     recipe = Settings.load(ROOT / f"checkpoints/{level}.toml")
-    record = json.loads((ROOT / f"checkpoints/{level}.json").read_text())
+    record = json.loads((ROOT / f"checkpoints/{level}.json").read_text(encoding="utf-8"))
     agent = load(f"{level}-1")
     (network,), lapses = agent.evaluator.parts, agent.lapses or Lapses()
     assert (lapses, record["seed"], record["finished"]) == (recipe.lapses, recipe.seed, True)

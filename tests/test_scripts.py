@@ -1,0 +1,81 @@
+"""The examples, the benchmarks and the versions, in brief. `.ci/long` runs them all."""
+
+import ast
+import importlib
+import re
+import runpy
+import sys
+import tomllib
+
+import pytest
+from packaging.requirements import Requirement
+
+from helpers import ROOT
+
+SCRIPTS = [
+    path for name in ("examples", "benchmarks", ".ci") for path in (ROOT / name).glob("*.py")
+]
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch, capsys):
+    """Run one as the main program, in an empty folder. Returns what it printed."""
+
+    def run(name, *arguments):
+        monkeypatch.syspath_prepend((ROOT / name).parent)
+        monkeypatch.setattr(sys, "argv", [str(ROOT / name), *map(str, arguments)])
+        runpy.run_path(sys.argv[0], run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+def test_all_that_the_scripts_import_from_us_exists():
+    nodes = (node for path in SCRIPTS for node in ast.walk(ast.parse(path.read_bytes())))
+    ours = [n for n in nodes if isinstance(n, ast.ImportFrom) and n.module.startswith("ludo_")]
+    for node in ours:
+        if not node.module.startswith("ludo_engine"):  # a peer
+            exec(ast.unparse(node), {})
+    assert len(ours) > 30
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "steps"), [("ppo", 100), ("td_afterstates", 20)])
+def test_an_example_trains_and_rates_an_agent(name, steps, script):
+    out = script(f"examples/{name}.py", "--steps", steps, "--games", 8)
+    assert re.search(r"(?m)^Win rate against \d \w+: [\d.]+%", out)
+
+
+@pytest.mark.slow
+def test_the_speed_benchmarks_work_runs(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setenv("LUDO_MOMENT", "1")
+    assert all(make()() > 0 for make in importlib.import_module("workloads").WORKS.values())
+
+
+def test_the_long_checks_run_every_example():
+    listed = re.findall(r"(\w+):\d+", (ROOT / ".ci/long").read_text(encoding="utf-8"))
+    assert {path.stem for path in (ROOT / "examples").glob("*.py")} - set(listed) == {"rating"}
+
+
+def test_every_dependency_has_a_lower_bound_and_a_tested_version_within_its_range():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = list(
+        map(Requirement, project["dependencies"] + project["optional-dependencies"]["train"])
+    )
+    tested = dict(
+        re.findall(
+            r"(?m)^([\w-]+)==([\d.]+)", (ROOT / "constraints.txt").read_text(encoding="utf-8")
+        )
+    )
+    assert all(tested[need.name] in need.specifier for need in needs if not need.marker)
+    assert {need.name for need in needs if ">=" in str(need)} == {need.name for need in needs}
+
+
+def test_no_numba_is_allowed_beyond_the_tested_one():
+    """The compiler and its cache use Numba's insides."""
+    (tested,) = re.findall(
+        r"numba==0\.(\d+)", (ROOT / "constraints.txt").read_text(encoding="utf-8")
+    )
+    assert f'"numba<0.{int(tested) + 1}"' in (ROOT / "pyproject.toml").read_text(encoding="utf-8")
