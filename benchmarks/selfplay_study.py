@@ -1,11 +1,10 @@
 """Study Hard's own games: its calibration, the editions' claims, and the advice that it follows."""
 
-import json
 from collections import Counter
 
 import matplotlib.pyplot as plt
 import numpy as np
-from common import ROOT, destination, run_sections, show, some, win_rate
+from common import destination, run_sections, show, some, win_rate
 from strength import HOUSE, SEED
 
 import ludo_agents
@@ -72,12 +71,12 @@ def _forecasts(rules: Rules, players: int, games: int) -> Array:
 
 def calibration() -> None:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
-    tables = {f"{players} players": (players, list(PRESETS)) for players in (2, 3, 4)} | {
+    setups = {f"{players} players": (players, list(PRESETS)) for players in (2, 3, 4)} | {
         "teams": (4, [f"{name},teams" for name in PRESETS]),
         "house rules, 2 players": (2, [f"{name},{rule}" for name in PRESETS for rule in HOUSE]),
     }
     rows = []
-    for label, (players, texts) in tables.items():
+    for label, (players, texts) in setups.items():
         games = some(3000 // len(texts), 20)
         parts = [_forecasts(Rules.parse(text), players, games) for text in texts]
         made, sums, won = np.concatenate(parts, axis=1)
@@ -97,26 +96,6 @@ def calibration() -> None:
     right.set(xlabel="forecast chance, %", ylabel="won less forecast, points", ylim=(-3, 3))
     figure.savefig(destination("docs/images/calibration.png"), dpi=90)
     show(["", "largest gap in a tenth, points"], rows)
-
-
-def curves() -> None:
-    figure, axes = plt.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
-    for level in ("easy", "normal", "hard"):
-        name = f"{level}-1"
-        curve = json.loads((ROOT / f"checkpoints/{level}.json").read_text(encoding="utf-8"))[
-            "curve"
-        ]
-        for axis, baseline in zip(axes, ("random", "heuristic"), strict=True):
-            axis.semilogx(
-                [p["games"] for p in curve], [100 * p[baseline] for p in curve], ".-", label=name
-            )
-            axis.set(
-                xlabel="games of self-play",
-                ylabel="wins, %",
-                title=f"against three {baseline}, star",
-            )
-    axes[0].legend()
-    figure.savefig(destination("docs/images/curves.png"), dpi=90)
 
 
 def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
@@ -169,4 +148,4 @@ def advice() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [calibration, curves, claims, advice])
+    run_sections(__doc__, [calibration, claims, advice])

@@ -2,6 +2,7 @@
 
 import commands
 import peers
+import plain_agent
 import workloads
 from common import MOMENT, ROOT, Work, rates, run_sections, show, some
 
@@ -82,6 +83,10 @@ def own_agents() -> None:
             [workloads.arena(agent, "heuristic", 1000) for agent in (_Borrowed(), "hard-1")]
         ),
     }
+    file = ROOT / "benchmarks/plain_agent.py"
+    pairs["arena games, a function as `file.py:name`", "the same function"] = rates(
+        [workloads.arena(agent, "random", 500) for agent in (f"{file}:act", plain_agent.act)]
+    )
     for name in ("random", "normal"):
         works = (
             workloads.single("Ludo-v0", rules="star", opponents=name),

@@ -9,7 +9,8 @@ import numpy as np
 from common import Work, rates, run_sections, show, some, win_rate
 
 import ludo_agents
-from ludo_agents.players import catalog
+from ludo_agents.players.catalog import shipped
+from ludo_agents.players.spec import Spec
 from ludo_env import Game, Rules
 from ludo_env.batch import States
 from ludo_env.engine.board import SEATINGS
@@ -47,7 +48,7 @@ def generations() -> None:
     def cell(players: int, rules: str, games: int) -> str:
         return win_rate(against("hard", "hard-1", players, rules, games, luck=True)["without_luck"])
 
-    tables = {
+    setups = {
         "two players": (2, "", 4000),
         "one against two": (3, "", 3000),
         "one against three": (4, "", 4000),
@@ -55,12 +56,12 @@ def generations() -> None:
     } | {f"two players, `{name}`": (2, f",{name}", 2000) for name in HOUSE}
     rows = (
         [label, *(cell(players, preset + more, games) for preset in PRESETS)]
-        for label, (players, more, games) in tables.items()
+        for label, (players, more, games) in setups.items()
     )
     show(["", *PRESETS], rows)
 
 
-def every_table() -> None:
+def every_setup() -> None:
     """Two and three players sit in each of their seatings in turn."""
     custom = mixes(PRESET_PLAY_SWITCHES)
 
@@ -110,7 +111,7 @@ def habits() -> None:
 
 def perfect() -> None:
     def cell(name: str, rules: str) -> str:
-        agent = catalog.expert(name, tables=False) if name == "expert" else name
+        agent = shipped(Spec.parse(name), tables=False) if name == "expert" else name
         games = some(4000 if name == "expert" else 20_000)
         grade = ludo_agents.grade(agent, f"{rules},pawns=2", games, SEED, threads=cores())
         half = grade["interval"][1] - grade["points_lost"]
@@ -126,7 +127,7 @@ def perfect() -> None:
 
 def expert() -> None:
     """Without solved tables, which would help it in endgames."""
-    searcher = catalog.expert("expert", tables=False)
+    searcher = shipped(Spec.parse("expert"), tables=False)
     entries = (against(searcher, "hard-1", 2, rules, 2000, luck=True) for rules in PRESETS)
     show(
         ["", "plain", "without luck"],
@@ -242,7 +243,7 @@ if __name__ == "__main__":
         [
             hard,
             generations,
-            every_table,
+            every_setup,
             ladder,
             habits,
             house_rules,

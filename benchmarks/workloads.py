@@ -10,6 +10,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 import peers
+import plain_agent
 from common import ROOT, Work, some
 
 import ludo_agents
@@ -109,11 +110,18 @@ WORKS: dict[str, Callable[[], Work]] = {
         for games, names in ((1024, "random heuristic normal hard-1"), (64, "random normal"))
         for name in names.split()
     },
+    **{
+        f"`gymnasium.make`, against {label}": functools.partial(
+            lambda agent: repeated(single("Ludo-v0", rules="star", opponents=agent), 10), agent
+        )
+        for label, agent in (("`random`", "random"), ("a function", plain_agent.act))
+    },
     "self-play, `hard-1`'s recipe, positions": self_play,
     "`BatchEnv.step`, 4,096 games": lambda: repeated(batch(4096), 100),
     "`random_games`, moves": lambda: lambda: int(random_games(some(5000)).moves.sum()),
     "PettingZoo loop": lambda: repeated(pettingzoo(), 30),
     "arena, four `random`, games": lambda: arena("random", "random", 2520),
+    "arena, a function and three `random`, games": lambda: arena(plain_agent.act, "random", 1000),
     "arena, four `heuristic`, games": lambda: arena("heuristic", "heuristic", 2520),
     "arena, `hard-1` and three `heuristic`, games": lambda: arena(HARD_1, "heuristic", 500),
     "the same on two cores": lambda: arena(HARD_1, "heuristic", 5040, threads=2),

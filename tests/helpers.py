@@ -35,6 +35,7 @@ TINY = {
     "batch": 256,
     "eval_games": 0,
 }
+NOTES = []  # what the agents of `forms.py` hear, however often that file is loaded
 TEXT = {"encoding": "utf-8", "errors": "replace"}  # for what a process prints
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 needs_limits = pytest.mark.skipif(

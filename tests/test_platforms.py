@@ -21,7 +21,7 @@ from ludo_env.support import files, shell
 from ludo_train import Settings, loop, run, train
 from ludo_train.workers import assembly
 
-FOLDERS = ("agents", "benchmarks", "cli", "examples", "ludo_env", "tests", "train")
+FOLDERS = ("agents", "benchmarks", "cli", "examples", "ludo_env", "tests", "tools", "train")
 
 
 def lacks_an_encoding(call):

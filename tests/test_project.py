@@ -13,14 +13,14 @@ from helpers import ROOT, python
 from ludo_env import Record
 
 # Each part may import from itself and from the parts after it.
-PARTS = [
-    *(f"ludo_cli.{name}" for name in ("__main__", "main", "commands", "screen", "plain", "coach")),
-    *("ludo_cli.session", "ludo_cli"),
-    *("ludo_train", "ludo_train.workers"),
-    *(f"ludo_agents{name}" for name in ("", ".tournament", ".players", ".solver", ".value")),
-    "ludo_agents.storage",
-    *(f"ludo_env{name}" for name in ("", ".envs", ".drawing", ".engine", ".support", ".errors")),
-]
+LAYERS = {
+    "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
+    ".plain .coach .session .",
+    "ludo_train": ". .workers",
+    "ludo_agents": ". .tournament .players .solver .value .value.features .storage",
+    "ludo_env": ". .envs .bots .step .arrays .drawing .engine .support .errors",
+}
+PARTS = [package + part.rstrip(".") for package in LAYERS for part in LAYERS[package].split()]
 SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
 MODULES = {
     ".".join([package, *path.relative_to(ROOT / folder).with_suffix("").parts]).removesuffix(
@@ -127,3 +127,29 @@ def test_the_shipped_weights_are_small():
     sizes = [path.stat().st_size for path in (ROOT / "checkpoints").glob("*.safetensors")]
     assert len(sizes) == 5
     assert sum(sizes) < 10**7
+
+
+def test_private_names_stay_in_their_package():
+    def private(module):
+        """The names with one underscore that a module defines, and those that it uses."""
+        nodes = list(ast.walk(ast.parse(MODULES[module].read_bytes())))
+        attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+        defined |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+        defined |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        used = {node.attr for node in attributes if ast.unparse(node.value) != "self"}
+        used |= {node.name for node in nodes if isinstance(node, ast.alias)}
+        return [{name for name in own if re.match("_[a-zA-Z]", name)} for own in (defined, used)]
+
+    found = {module: private(module) for module in MODULES}
+    for package in LAYERS:
+        inside = [found[module] for module in MODULES if module.startswith(package)]
+        others = set().union(*(found[m][0] for m in MODULES if not m.startswith(package)))
+        own, used = (set().union(*sets) for sets in zip(*inside, strict=True))
+        assert (used - own) & others == set(), package
+
+
+def test_the_environments_know_no_players_name():
+    for module in (module for module in MODULES if module.startswith("ludo_env")):
+        text = MODULES[module].read_text(encoding="utf-8")
+        assert not re.search(r"\b(easy|normal|hard|expert)\b", text), module

@@ -13,7 +13,9 @@ from packaging.requirements import Requirement
 from helpers import ROOT
 
 SCRIPTS = [
-    path for name in ("examples", "benchmarks", ".ci") for path in (ROOT / name).glob("*.py")
+    path
+    for name in ("examples", "benchmarks", "tools", ".ci")
+    for path in (ROOT / name).glob("*.py")
 ]
 
 

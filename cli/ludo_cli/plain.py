@@ -107,7 +107,7 @@ def _play_roll(session: Session, preferences: Preferences) -> None:
         helps = {"hint": _hint, "danger": _danger, "tutor": toggle_tutor, "rules": _rules}
         pawn: int | None = _ask(choice, cast.title(game.position.turn), helps)
     else:
-        pawn = session.bot_move() if len(choice.pawns) > 1 else next(iter(choice.pawns), None)
+        pawn = session.bot_move()
     session.move(pawn)
     print(*(line.text for line in words.turn(game.rules, game.turns[-1], cast)), sep="\n")
     if preferences.tutor and (lesson := objection(session, choice)) and _takes_back(lesson):

@@ -13,6 +13,8 @@ _QUARTER = (
     [(6, col) for col in range(1, 6)] + [(row, 6) for row in range(5, -1, -1)] + [(0, 7), (0, 8)]
 )
 _YARD_CORNERS = ((0, 0), (0, 9), (9, 9), (9, 0))
+# For no face, and then for each: which of a die's nine places have a pip.
+PIPS = ((), (4,), (2, 6), (2, 4, 6), (0, 2, 6, 8), (0, 2, 4, 6, 8), (0, 2, 3, 5, 6, 8))
 
 
 class Ground(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ludo_env.drawing.grid import GROUND, SIDE, Cell, cell_of, occupants
+from ludo_env.drawing.grid import GROUND, PIPS, SIDE, Cell, cell_of, occupants
 from ludo_env.engine.board import COLORS, YARD
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
@@ -20,14 +20,6 @@ PAINT = ("#d93a3f", "#2f74d0", "#2a9d5c", "#f0b429")
 DARK = ("#8a1c22", "#17427f", "#135c34", "#8a6206")
 PALE = ("#f5c4c2", "#c2d9f5", "#bfe5cd", "#fbe8b4")
 PAPER, LINE, FRAME = "#fdfaf2", "#b9b2a3", "#2b2d3a"
-PIPS = {
-    1: (4,),
-    2: (2, 6),
-    3: (2, 4, 6),
-    4: (0, 2, 6, 8),
-    5: (0, 2, 4, 6, 8),
-    6: (0, 2, 3, 5, 6, 8),
-}
 
 Point = tuple[float, float]
 
@@ -103,7 +95,7 @@ def _die(face: int | None) -> Image.Image:
     image = Image.new("RGBA", (side, side), FRAME + "00")
     pen = ImageDraw.Draw(image)
     pen.rounded_rectangle((0, 0, side - 1, side - 1), side // 5, "white", FRAME, FINE)
-    for pip in PIPS.get(face or 0, ()):
+    for pip in PIPS[face or 0]:
         x, y = (side * (0.27 + 0.23 * place) for place in (pip % 3, pip // 3))
         pen.ellipse((x - side / 11, y - side / 11, x + side / 11, y + side / 11), FRAME)
     return image.reduce(FINE)

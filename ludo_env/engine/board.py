@@ -8,7 +8,7 @@ import numpy as np
 
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, integer, one_of
-from ludo_env.support.jit import shared
+from ludo_env.support.jit import jitable
 
 COLORS = ("red", "blue", "green", "yellow")
 TRACK = 52
@@ -25,26 +25,26 @@ SEATINGS = ((0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3))
 DEFAULT_SEATS = {2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
-@shared
+@jitable
 def by_progress(squares: int, seat: int) -> int:
     """Squares renumbered so that bit `p` is the seat's progress `p`."""
     return ((squares >> (13 * seat)) | (squares << (TRACK - 13 * seat))) & OWN_TRACK
 
 
-@shared
+@jitable
 def by_square(places: int, seat: int) -> int:
     """The inverse of `by_progress`. Places off the track drop out."""
     places &= OWN_TRACK
     return ((places << (13 * seat)) | (places >> (TRACK - 13 * seat))) & ALL_SQUARES
 
 
-@shared
+@jitable
 def square_of(seat: int, progress: int) -> int:
     """The set that holds a pawn's square; empty off the track."""
     return by_square((1 << (progress + 1)) >> 1, seat)
 
 
-@shared
+@jitable
 def seen_by(other: int, seat: int, progress: int) -> int:
     """The progress at which `other` would stand on the track square of a pawn of `seat`."""
     place = progress + 13 * ((seat - other) & 3)

@@ -6,21 +6,11 @@ Nothing here checks its input; `Rules` and the environments do that first.
 
 from typing import Protocol
 
+from ludo_env.engine import switches
 from ludo_env.engine.board import HOME, MARKED, YARD, by_progress, by_square, square_of
-from ludo_env.engine.switches import (
-    BLOCKS,
-    CAPTURE_BONUS,
-    ENTRY_ON_ANY,
-    ENTRY_ON_ONE,
-    HOME_BONUS,
-    NO_EXACT_HOME,
-    NO_SIX_BONUS,
-    NO_THREE_SIXES,
-    SAFE_SQUARES,
-    TEAMS,
-)
+from ludo_env.engine.switches import TEAMS
 from ludo_env.support.bits import count_bits
-from ludo_env.support.jit import shared, shared_large
+from ludo_env.support.jit import jitable, jitable_large
 
 # Items 0-15 are the progress of pawn `4 * seat + index`. An empty seat's pawns lie at home.
 TURN = 16
@@ -52,7 +42,7 @@ class State(Protocol):
     def __setitem__(self, index: int, value: int, /) -> None: ...
 
 
-@shared
+@jitable
 def index_seat(state: State, seat: int) -> None:
     """Bring the derived items up to date after a seat's pawns have changed."""
     once = twice = 0
@@ -64,10 +54,10 @@ def index_seat(state: State, seat: int) -> None:
     state[OCCUPIED + seat] = by_square(once >> 1, seat)
     state[STACKED + seat] = by_square(twice >> 1, seat)
     stacked = state[STACKED] | state[STACKED + 1] | state[STACKED + 2] | state[STACKED + 3]
-    state[BLOCKED] = stacked if state[RULES] & BLOCKS else 0
+    state[BLOCKED] = stacked if state[RULES] & switches.BLOCKS else 0
 
 
-@shared_large
+@jitable_large
 def index_state(state: State) -> None:
     """Derive the winner and every index of a state that was written by hand."""
     state[WINNER] = NOBODY
@@ -78,52 +68,52 @@ def index_state(state: State) -> None:
             state[WINNER] = seat
 
 
-@shared
+@jitable
 def copy_state(source: State, target: State) -> None:
     for item in range(STATE_SIZE):
         target[item] = source[item]
 
 
-@shared
+@jitable
 def mover(state: State) -> int:
     """The seat to roll. The mask shows the compiler that no index from it is negative."""
     return state[TURN] & 3
 
 
-@shared
+@jitable
 def is_seated(state: State, seat: int) -> int:
     return (state[SEATED] >> seat) & 1
 
 
-@shared
+@jitable
 def partner(state: State, seat: int) -> int:
     """The seat opposite, under teams. Otherwise a seat is its own partner."""
     return seat ^ 2 if state[RULES] & TEAMS else seat
 
 
-@shared
+@jitable
 def side(state: State, seat: int) -> int:
     """A bit for each seat that wins when this one does."""
     return (1 << seat) | (1 << partner(state, seat))
 
 
-@shared
+@jitable
 def opponents(state: State, seat: int) -> int:
     """A bit for each seat that plays against this one."""
     return state[SEATED] & ~side(state, seat)
 
 
-@shared
+@jitable
 def is_opponent(state: State, seat: int, other: int) -> int:
     return (opponents(state, seat) >> other) & 1
 
 
-@shared
+@jitable
 def side_is_home(state: State, seat: int) -> bool:
     return state[PLACES + seat] | state[PLACES + partner(state, seat)] == ALL_HOME
 
 
-@shared
+@jitable
 def both_sides_home(state: State) -> bool:
     """Whether an opponent of the winner has finished too, as cannot happen."""
     found = False
@@ -133,30 +123,30 @@ def both_sides_home(state: State) -> bool:
     return found
 
 
-@shared
+@jitable
 def winners(state: State) -> int:
     """A bit for each seat that has won."""
     return 0 if state[WINNER] == NOBODY else side(state, state[WINNER])
 
 
-@shared
+@jitable
 def owner(state: State, seat: int) -> int:
     """Whose pawns a seat moves: its own, and once they are home its partner's."""
     return seat ^ 2 if state[RULES] & TEAMS and state[PLACES + seat] == ALL_HOME else seat
 
 
-@shared
+@jitable
 def moving(state: State) -> int:
     """The seat whose pawns this roll moves."""
     return owner(state, mover(state)) & 3
 
 
-@shared
+@jitable
 def safe_squares(state: State) -> int:
-    return MARKED if state[RULES] & SAFE_SQUARES else 0
+    return MARKED if state[RULES] & switches.SAFE_SQUARES else 0
 
 
-@shared
+@jitable
 def side_blocks(state: State, seat: int) -> int:
     """The squares with a block of this seat or of its partner."""
     stacks = state[STACKED + seat]
@@ -165,13 +155,13 @@ def side_blocks(state: State, seat: int) -> int:
     return state[BLOCKED] & stacks
 
 
-@shared
+@jitable
 def walls(state: State, seat: int) -> int:
     """The opponents' blocks on a seat's way, by its progress."""
     return by_progress(state[BLOCKED] ^ side_blocks(state, seat), seat)
 
 
-@shared
+@jitable
 def prey(state: State, seat: int) -> int:
     """The squares on which a pawn of this seat would capture."""
     beside = state[OCCUPIED + ((seat + 1) & 3)] | state[OCCUPIED + ((seat + 3) & 3)]
@@ -179,7 +169,7 @@ def prey(state: State, seat: int) -> int:
     return (beside | opposite) & ~safe_squares(state)
 
 
-@shared
+@jitable
 def clash(state: State, one: int, other: int) -> int:
     """The squares that two seats share, though no game could have brought them there."""
     if not is_opponent(state, one, other):
@@ -188,54 +178,54 @@ def clash(state: State, one: int, other: int) -> int:
     return unsafe or state[BLOCKED] & state[STACKED + one] & state[STACKED + other]
 
 
-@shared
+@jitable
 def entry_faces(state: State) -> int:
     """Bit `6 - face` for each face that brings a pawn out of the yard."""
-    if state[RULES] & ENTRY_ON_ANY:
+    if state[RULES] & switches.ENTRY_ON_ANY:
         return 0b111111
-    return 0b100001 if state[RULES] & ENTRY_ON_ONE else 0b000001
+    return 0b100001 if state[RULES] & switches.ENTRY_ON_ONE else 0b000001
 
 
-@shared
+@jitable
 def brings_out(state: State, die: int) -> int:
     return (entry_faces(state) >> (6 - die)) & 1
 
 
-@shared
+@jitable
 def most_sixes(state: State) -> int:
     """How high the count of sixes can stand."""
-    return 0 if state[RULES] & NO_THREE_SIXES else 2
+    return 0 if state[RULES] & switches.NO_THREE_SIXES else 2
 
 
-@shared
+@jitable
 def landing(progress: int, die: int) -> int:
     """Where a roll takes a pawn, if it may move."""
     return 0 if progress == YARD else min(progress + die, HOME)
 
 
-@shared
+@jitable
 def is_third_six(state: State, die: int) -> bool:
     return (die == 6) & (state[SIXES] == 2)
 
 
-@shared
+@jitable
 def stays_in_yard(state: State, progress: int, die: int) -> bool:
     return (progress == YARD) & (brings_out(state, die) == 0)
 
 
-@shared
+@jitable
 def overshoots(state: State, progress: int, die: int) -> bool:
-    return progress > HOME - (1 if state[RULES] & NO_EXACT_HOME else die)
+    return progress > HOME - (1 if state[RULES] & switches.NO_EXACT_HOME else die)
 
 
-@shared
+@jitable
 def is_blocked(ahead: int, progress: int, die: int) -> bool:
     """Whether the move passes or lands on one of the `walls`."""
     steps = landing(progress, die) - progress
     return (ahead >> (progress + 1)) & ((1 << steps) - 1) != 0
 
 
-@shared
+@jitable
 def legal_pawns(state: State, die: int) -> int:
     """A bit for each pawn that may move. It uses `|` for `or`: dice defeat branch prediction."""
     seat = moving(state)
@@ -250,7 +240,7 @@ def legal_pawns(state: State, die: int) -> int:
     return 0 if is_third_six(state, die) else stuck ^ 15
 
 
-@shared
+@jitable
 def victims(state: State, seat: int, progress: int) -> int:
     """A bit `4 * seat + index` for each pawn that is captured by a landing at `progress`."""
     square = square_of(seat, progress) & prey(state, seat)
@@ -261,22 +251,22 @@ def victims(state: State, seat: int, progress: int) -> int:
     return captured & ~(15 << (4 * seat))
 
 
-@shared
+@jitable
 def next_seat(state: State, seat: int) -> int:
     seat = (seat + 1) & 3
     # Two empty seats are never neighbours.
     return (seat + 1 - is_seated(state, seat)) & 3
 
 
-@shared
+@jitable
 def rolls_again(state: State, die: int, captures: bool, comes_home: bool) -> bool:
     """Whether this roll, with what its move does, earns another."""
-    earned = captures * CAPTURE_BONUS | comes_home * HOME_BONUS
-    six = (die == 6) & (state[SIXES] < 2) & (state[RULES] & NO_SIX_BONUS == 0)
+    earned = captures * switches.CAPTURE_BONUS | comes_home * switches.HOME_BONUS
+    six = (die == 6) & (state[SIXES] < 2) & (state[RULES] & switches.NO_SIX_BONUS == 0)
     return six | (earned & state[RULES] != 0)
 
 
-@shared
+@jitable
 def play(state: State, die: int, pawn: int) -> int:
     """Play a roll in place, with a legal pawn or NO_PAWN. Returns the `victims`."""
     turn, seat = mover(state), moving(state)
@@ -302,25 +292,25 @@ def play(state: State, die: int, pawn: int) -> int:
     return captured
 
 
-@shared
+@jitable
 def set_die(state: State, die: int) -> None:
     """Put a roll, or 0, on a row that goes on. Nothing may move once the game is won."""
     state[DIE] = die
     state[LEGAL] = legal_pawns(state, die) if die and state[WINNER] == NOBODY else 0
 
 
-@shared
+@jitable
 def total_progress(state: State, seat: int) -> int:
     return state[4 * seat] + state[4 * seat + 1] + state[4 * seat + 2] + state[4 * seat + 3]
 
 
-@shared
+@jitable
 def side_progress(state: State, seat: int) -> int:
     other = partner(state, seat)
     return total_progress(state, seat) + (other != seat) * total_progress(state, other)
 
 
-@shared
+@jitable
 def would_win(state: State, die: int) -> bool:
     """Whether a roll that has a legal move brings a side's last pawn home."""
     seat = moving(state)
@@ -329,7 +319,7 @@ def would_win(state: State, die: int) -> bool:
     return left == HOME - rear and landing(rear, die) == HOME
 
 
-@shared
+@jitable
 def distinct(state: State, pawns: int) -> int:
     """A mask of pawns, cut to the first of those that stand together: one for each move."""
     first, places, kept = 4 * moving(state), 0, 0
@@ -340,13 +330,13 @@ def distinct(state: State, pawns: int) -> int:
     return kept
 
 
-@shared
+@jitable
 def only_move(state: State, legal: int) -> bool:
     """Whether all legal pawns stand together, so that there is one possible move."""
     return count_bits(distinct(state, legal)) == 1
 
 
-@shared
+@jitable
 def standing(state: State, seat: int) -> int:
     """What sides rank by: pawns home, then total progress."""
     home = 0
@@ -355,7 +345,7 @@ def standing(state: State, seat: int) -> int:
     return 1024 * home + side_progress(state, seat)
 
 
-@shared_large
+@jitable_large
 def place_of(state: State, seat: int) -> int:
     """A seat's place, from 1. Partners share one, and so do equal players."""
     place = 1
@@ -365,13 +355,13 @@ def place_of(state: State, seat: int) -> int:
     return place
 
 
-@shared
+@jitable
 def first_without_roll_off(state: State) -> int:
     """Yellow, or the lowest seat."""
     return 3 if is_seated(state, 3) else next_seat(state, 3)
 
 
-@shared
+@jitable
 def highest_rollers(faces: int) -> int:
     """A bit for each seat that stays in the roll-off. `faces` has three bits for each seat."""
     best = leaders = 0

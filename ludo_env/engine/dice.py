@@ -13,7 +13,7 @@ from ludo_env.engine.core import State
 from ludo_env.engine.switches import ROLL_OFF
 from ludo_env.support.bits import bit_length, count_bits
 from ludo_env.support.checks import integer
-from ludo_env.support.jit import shared, shared_large
+from ludo_env.support.jit import jitable, jitable_large
 
 STREAMS = core.ROLLED_SIZE
 GAME_SIZE = STREAMS + 4
@@ -34,7 +34,7 @@ def seed_key(seed: int | None, purpose: str = "play") -> int:
     return int.from_bytes(digest[:8], "little") & BITS
 
 
-@shared
+@jitable
 def scramble(value: int) -> int:
     value = int(value)
     value = ((value ^ (value >> 30)) * 0x3F58476D1CE4E5B9) & BITS
@@ -42,25 +42,25 @@ def scramble(value: int) -> int:
     return value ^ (value >> 31)
 
 
-@shared
+@jitable
 def derive(key: int, index: int) -> int:
     """The `index`th of the independent keys that one key gives."""
     return scramble((int(key) + (((int(index) + 1) * STRIDE) & BITS)) & BITS)
 
 
-@shared
+@jitable
 def below(bits: int, count: int) -> int:
     """A uniform number under `count`, from 62 random bits."""
     return ((bits >> 10) * count) >> 52
 
 
-@shared
+@jitable
 def first_of(pawns: int) -> int:
     """The lowest pawn in a mask; NO_PAWN for none."""
     return bit_length(pawns & -pawns) - 1
 
 
-@shared
+@jitable
 def any_of(pawns: int, bits: int) -> int:
     """A uniform choice among the set bits of a mask of pawns; NO_PAWN for none."""
     skip = below(bits, count_bits(pawns))
@@ -69,31 +69,31 @@ def any_of(pawns: int, bits: int) -> int:
     return first_of(pawns)
 
 
-@shared
+@jitable
 def draw(game: State, seat: int) -> int:
     game[STREAMS + seat] = (game[STREAMS + seat] + STRIDE) & BITS
     return 1 + below(scramble(game[STREAMS + seat]), 6)
 
 
-@shared
+@jitable
 def roll(game: State) -> int:
     """The next roll of the seat whose turn it is."""
     return draw(game, core.mover(game))
 
 
-@shared
+@jitable
 def noise(game: State) -> int:
     """Random bits for a bot's choice after the last roll. They say nothing of the dice to come."""
     return scramble(scramble(game[STREAMS + core.mover(game)]))
 
 
-@shared
+@jitable
 def seed_streams(game: State, key: int) -> None:
     for seat in range(4):
         game[STREAMS + seat] = derive(key, seat)
 
 
-@shared
+@jitable
 def roll_off_faces(key: int, attempt: int, seats: int) -> int:
     """One round of the roll-off among a mask of seats, as `core.highest_rollers` takes it."""
     faces = 0
@@ -103,7 +103,7 @@ def roll_off_faces(key: int, attempt: int, seats: int) -> int:
     return faces
 
 
-@shared_large
+@jitable_large
 def deal(game: State, start: State, key: int, opening: bool) -> None:
     """Begin a game at `start`. At an opening, the rules say who rolls first."""
     core.copy_state(start, game)

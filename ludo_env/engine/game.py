@@ -6,14 +6,7 @@ from typing import NamedTuple
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.board import YARD
 from ludo_env.engine.position import Position, from_state
-from ludo_env.engine.rules import (
-    Players,
-    Rules,
-    as_rules,
-    check_die,
-    check_move,
-    checked_state,
-)
+from ludo_env.engine.rules import Players, Rules, as_rules, check_die, check_move, checked_state
 from ludo_env.errors import IllegalMoveError
 from ludo_env.support.bits import members
 
@@ -65,10 +58,8 @@ class Game:
         self.events: list[Event] = []
         self.turns: list[Turn] = []
         self.die: int | None = None
-        start = checked_state(
-            self.rules, self.rules.start(players) if position is None else position
-        )
-        key = _key(self.seed)
+        first = self.rules.start(players) if position is None else position
+        start, key = checked_state(self.rules, first), _key(self.seed)
         self._game = [0] * dice.GAME_SIZE
         dice.deal(self._game, start, key, position is None)
         self.start = self.position = from_state(self._game)

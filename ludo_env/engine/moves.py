@@ -7,7 +7,7 @@ from ludo_env.engine.board import HOME, LAST, YARD, by_progress, seen_by
 from ludo_env.engine.core import State
 from ludo_env.engine.switches import BLOCKS
 from ludo_env.support.bits import bit_length, members
-from ludo_env.support.jit import shared
+from ludo_env.support.jit import jitable
 
 
 class Outlook(NamedTuple):
@@ -36,7 +36,7 @@ class Move(NamedTuple):
     rolls_again: bool
 
 
-@shared
+@jitable
 def outlook(state: State, seat: int) -> Outlook:
     company = state[core.OCCUPIED + seat] if state[core.RULES] & BLOCKS else 0
     return Outlook(
@@ -48,7 +48,7 @@ def outlook(state: State, seat: int) -> Outlook:
     )
 
 
-@shared
+@jitable
 def describe(state: State, view: Outlook, die: int, pawn: int, may: int = 1) -> Move:
     """A pawn that `may` not move lands nowhere. Its target and its roll mean nothing."""
     origin = state[4 * view.seat + pawn]
@@ -70,7 +70,7 @@ def describe(state: State, view: Outlook, die: int, pawn: int, may: int = 1) -> 
     )
 
 
-@shared
+@jitable
 def furthest_victim(state: State, move: Move) -> int:
     """The highest progress among the pawns that a move captures."""
     left, furthest = move.victims, YARD
@@ -81,7 +81,7 @@ def furthest_victim(state: State, move: Move) -> int:
     return furthest
 
 
-@shared
+@jitable
 def ends_in_danger(view: Outlook, move: Move) -> bool:
     """`lands_in_danger` after the move, when a victim may hit its start square from the yard."""
     strikes_back = False

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from ludo_env.engine import core, easel
+from ludo_env.engine import core, easel, flaws
 from ludo_env.engine.board import COLORS, HOME, YARD, seat_of, seating
 from ludo_env.engine.rule_text import MAX_TEXT
 from ludo_env.engine.switches import TEAMS
@@ -66,12 +66,14 @@ class Position:
         object.__setattr__(self, "sixes", integer(self.sixes, "sixes", 0, 2, PositionError))
         try:
             object.__setattr__(self, "teams", flag(self.teams, "teams"))
-            seating(self.seats)
+            flaw = flaws.of_seats(sum(1 << seat for seat in self.seats), self.turn, self.teams)
+            if flaw == flaws.SEATING:
+                seating(self.seats)  # it says why
         except LudoError as error:
             raise PositionError(str(error)) from None
-        if pawns[self.turn] is None:
+        if flaw == flaws.EMPTY_TURN:
             raise PositionError(f"it is {COLORS[self.turn]}'s turn, but that seat is empty")
-        if self.teams and None in pawns:
+        if flaw == flaws.SHORT_TEAMS:
             raise PositionError(f"teams need four players, not {len(self.seats)}")
         if pawns.count(_FINISHED) > 1 and core.both_sides_home(to_state(self)):
             raise PositionError(

@@ -1,34 +1,13 @@
 """The loops behind `States`: rolling, playing and expanding many rolled rows at once."""
 
 from ludo_env.engine import core
-from ludo_env.engine.board import HOME, SEATINGS
 from ludo_env.engine.core import State
 from ludo_env.engine.dice import first_of
-from ludo_env.engine.switches import ENTRY_ON_ANY, ENTRY_ON_ONE, TEAMS
+from ludo_env.engine.flaws import can_occur
 from ludo_env.support.bits import count_bits
-from ludo_env.support.jit import Array, kernel, shared, shared_large
+from ludo_env.support.jit import Array, jitable, kernel
 
 PASS = 1 << 4  # beside the bits of the four pawns: the roll has no move
-_SEATINGS = sum(1 << sum(1 << seat for seat in seats) for seats in SEATINGS)
-_ENTRIES = ENTRY_ON_ONE | ENTRY_ON_ANY
-
-
-@shared_large
-def can_occur(state: State) -> bool:
-    """What `Position` and `checked_state` ask, for an indexed state whose items are in range."""
-    rules, seated = state[core.RULES], state[core.SEATED]
-    if not (_SEATINGS >> seated) & 1 or (rules & TEAMS and seated != 15):
-        return False
-    if rules & _ENTRIES == _ENTRIES or state[core.SIXES] > core.most_sixes(state):
-        return False
-    for seat in range(4):
-        for pawn in range(state[core.PAWNS], 4):
-            if state[4 * seat + pawn] != HOME:
-                return False
-        for other in range(seat):
-            if core.clash(state, seat, other):
-                return False
-    return core.is_seated(state, core.mover(state)) == 1 and not core.both_sides_home(state)
 
 
 @kernel
@@ -42,7 +21,7 @@ def complete(rows: Array) -> int:
     return -1
 
 
-@shared
+@jitable
 def copy_rolled(source: State, target: State) -> None:
     for item in range(core.ROLLED_SIZE):
         target[item] = source[item]
@@ -60,7 +39,7 @@ def roll(rows: Array, dice: Array, out: Array) -> int:
     return -1
 
 
-@shared
+@jitable
 def allows(state: State, pawn: int) -> bool:
     """Whether any integer is a legal answer to the roll."""
     if pawn == core.NO_PAWN:
@@ -76,7 +55,7 @@ def first_illegal(rows: Array, pawns: Array) -> int:
     return -1
 
 
-@shared
+@jitable
 def play_into(state: State, pawn: int, after: State) -> None:
     """Write the position before the next roll. One with no roll to play stays as it is."""
     copy_rolled(state, after)
@@ -97,7 +76,7 @@ def play(rows: Array, pawns: Array, out: Array) -> int:
     return -1
 
 
-@shared
+@jitable
 def _answers(state: State, distinct: bool, passes: bool) -> int:
     legal = state[core.LEGAL]
     return (core.distinct(state, legal) if distinct else legal) or PASS * passes

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ludo_env.engine import core
+from ludo_env.engine import core, flaws
 from ludo_env.engine.board import COLORS, HOME, YARD, seating, who_won
 from ludo_env.engine.position import Position, from_state, to_state
 from ludo_env.engine.rule_text import read_rules, write_rules
@@ -41,12 +41,10 @@ class Rules:
     def __post_init__(self) -> None:
         for name, switch in SWITCHES.items():
             given = getattr(self, name)
-            value = (
-                flag(given, name)
-                if switch.is_on_or_off
-                else one_of(given, f"value for {name}", switch.choices)
-            )
-            object.__setattr__(self, name, value)
+            if switch.is_on_or_off:
+                object.__setattr__(self, name, flag(given, name))
+            else:
+                object.__setattr__(self, name, one_of(given, f"value for {name}", switch.choices))
         object.__setattr__(self, "pawns", integer(self.pawns, "pawns", 1, 4))
 
     @classmethod
@@ -151,20 +149,20 @@ def checked_state(rules: Rules, position: Position) -> list[int]:
         which = "lacks" if rules.teams else "has"
         raise PositionError(f"the rules are {rules}, but the position {which} 'teams': {position}")
     state = to_state(position, switch_bits(rules), rules.pawns)
-    if position.sixes > core.most_sixes(state):
+    flaw, one, other = flaws.under_rules(state)
+    if flaw == flaws.SIXES:
         raise PositionError(f"under {rules} the count of sixes stays 0: {position}")
-    for seat in position.seats:
-        if any(progress != HOME for progress in state[4 * seat + rules.pawns : 4 * seat + 4]):
-            raise PositionError(
-                f"with pawns={rules.pawns}, {COLORS[seat]}'s other pawns must be home: {position}"
-            )
-    for one, other in itertools.combinations(position.seats, 2):
-        if squares := core.clash(state, one, other):
-            why = "each with a block" if squares & core.safe_squares(state) else "which is not safe"
-            raise PositionError(
-                f"{COLORS[one]} and {COLORS[other]} cannot share square "
-                f"{squares.bit_length() - 1}, {why}: {position}"
-            )
+    if flaw == flaws.EXTRA_PAWNS:
+        raise PositionError(
+            f"with pawns={rules.pawns}, {COLORS[one]}'s other pawns must be home: {position}"
+        )
+    if flaw == flaws.CLASH:
+        squares = core.clash(state, one, other)
+        why = "each with a block" if squares & core.safe_squares(state) else "which is not safe"
+        raise PositionError(
+            f"{COLORS[one]} and {COLORS[other]} cannot share square "
+            f"{squares.bit_length() - 1}, {why}: {position}"
+        )
     return state
 
 

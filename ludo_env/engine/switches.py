@@ -1,4 +1,4 @@
-"""The table of rule switches: their bits in a state, their text, and what to tell players."""
+"""The rule switches: their bits in a state, their text, and what to tell players."""
 
 from typing import Any, NamedTuple
 

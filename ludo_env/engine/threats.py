@@ -11,20 +11,20 @@ from ludo_env.engine.board import HOME, LAST, YARD, by_progress, by_square, seen
 from ludo_env.engine.core import State
 from ludo_env.engine.switches import NO_SIX_BONUS
 from ludo_env.support.bits import bit_length, count_bits, members
-from ludo_env.support.jit import shared
+from ludo_env.support.jit import jitable
 
 # A line of pursuers has bit `LINE - distance` for each. The yard lies 6 before the start square.
 LINE = 62
 SIX_SQUARES = 0b111111
 
 
-@shared
+@jitable
 def shelter(state: State, seat: int) -> int:
     """The places, by progress, where a seat's pawns cannot be captured: safe, or in a block."""
     return by_progress(core.safe_squares(state) | core.side_blocks(state, seat), seat)
 
 
-@shared
+@jitable
 def reach(state: State, seat: int) -> int:
     """The places, by progress, where an opponent could land with one roll."""
     squares = 0
@@ -38,13 +38,13 @@ def reach(state: State, seat: int) -> int:
     return by_progress(squares, seat)
 
 
-@shared
+@jitable
 def exposure(state: State, seat: int) -> int:
     """The places, by progress, that are in danger: within reach, and unsheltered."""
     return reach(state, seat) & ~shelter(state, seat)
 
 
-@shared
+@jitable
 def is_exposed(state: State, seat: int, progress: int) -> bool:
     """Whether a pawn could be captured where it stands, if an opponent got there."""
     return YARD < progress <= LAST and not (shelter(state, seat) >> progress) & 1
@@ -59,14 +59,14 @@ class Chase(NamedTuple):
     at_start: int  # the line that reaches its start square: the yard, for each face that leaves it
 
 
-@shared
+@jitable
 def chase(state: State, seat: int) -> Chase:
     places, at_start = state[core.PLACES + seat], core.entry_faces(state) << (LINE - 6)
     runners = ((places >> 1) << 6) | (places & 1)
     return Chase(seat, runners, core.walls(state, seat) << 6, at_start * (places & 1))
 
 
-@shared
+@jitable
 def pursuers(chasing: Chase, place: int, heeds_blocks: bool) -> int:
     """The line of a seat's pawns that could come to its progress `place`."""
     behind = (1 << (place + 6)) - 1
@@ -75,7 +75,7 @@ def pursuers(chasing: Chase, place: int, heeds_blocks: bool) -> int:
     return line if place else chasing.at_start
 
 
-@shared
+@jitable
 def turn_hit_chance(state: State, line: int, may_play_six: bool) -> float:
     """The chance that a line of pursuers hits in one turn: directly, or after a 6."""
     near, beyond = (line >> (LINE - 6)) & SIX_SQUARES, (line >> (LINE - 12)) & SIX_SQUARES
@@ -84,7 +84,7 @@ def turn_hit_chance(state: State, line: int, may_play_six: bool) -> float:
     return (6 * count_bits(near >> 1) + after_six * may_play_six) * (1 / 36)
 
 
-@shared
+@jitable
 def hit_chance(state: State, seat: int, progress: int) -> float:
     """The chance that a pawn is hit, if each opponent has one roll."""
     if not is_exposed(state, seat, progress):
@@ -95,9 +95,8 @@ def hit_chance(state: State, seat: int, progress: int) -> float:
             other = core.owner(state, (seat + gap) & 3)
             place = seen_by(other, seat, progress)
             if place <= LAST:
-                missed *= (
-                    1 - count_bits(pursuers(chase(state, other), place, False) >> (LINE - 6)) / 6
-                )
+                line = pursuers(chase(state, other), place, False)
+                missed *= 1 - count_bits(line >> (LINE - 6)) / 6
     return 1 - missed
 
 

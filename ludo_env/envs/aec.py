@@ -7,22 +7,16 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from ludo_env.arrays.observation import observations
+from ludo_env.arrays.states import States
 from ludo_env.drawing.render import render
 from ludo_env.engine import core
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.envs.observation import observations
-from ludo_env.envs.options import (
-    IDLE_MASKS,
-    RENDER_MODES,
-    Options,
-    check_render_mode,
-    reset_options,
-)
-from ludo_env.envs.runner import Runner
-from ludo_env.envs.states import States
-from ludo_env.envs.stepping import RESET, step_games
 from ludo_env.errors import LudoError
+from ludo_env.step.options import IDLE_MASKS, METADATA, Options, check_render_mode, reset_options
+from ludo_env.step.runner import Runner
+from ludo_env.step.stepping import RESET, step_games
 from ludo_env.support.checks import flag, known_keywords, unknown
 from ludo_env.support.jit import Array
 
@@ -51,12 +45,7 @@ class _Turns:
 class LudoEnv(AECEnv):  # type: ignore[misc]
     """One game. An agent is selected only when it has a move, and again after an extra roll."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "ludo_v0",
-        "render_modes": list(RENDER_MODES),
-        "render_fps": 4,
-        "is_parallelizable": False,
-    }
+    metadata: ClassVar[dict[str, Any]] = METADATA | {"name": "ludo_v0", "is_parallelizable": False}
 
     @known_keywords
     def __init__(
@@ -183,12 +172,8 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         elif agent in self._infos:
             return self._infos[agent]
         out, runner = self._out, self._runner
-        info: dict[str, Any] = {
-            "ranking": out.ranking[0, runner.seats].tolist()
-            if self._over
-            else [0] * runner.players,
-            "illegal": out.illegal.item() and agent == self._mover,
-        }
+        ranking = out.ranking[0, runner.seats].tolist() if self._over else [0] * runner.players
+        info = {"ranking": ranking, "illegal": out.illegal.item() and agent == self._mover}
         if runner.options.events:
             info["events"] = out.events[0, runner.seats].tolist()
         if self._flat:

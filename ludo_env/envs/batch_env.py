@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ludo_env.arrays.states import States
 from ludo_env.engine.dice import check_seed
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.envs.options import Options, reset_options
-from ludo_env.envs.runner import Runner, Step
-from ludo_env.envs.states import States
-from ludo_env.envs.stepping import RESET, step_games
+from ludo_env.step.options import Options, reset_options
+from ludo_env.step.runner import Runner, Step
+from ludo_env.step.stepping import RESET, step_games
 from ludo_env.support.checks import flag, integer, known_keywords
 from ludo_env.support.jit import Array
 from ludo_env.support.threads import check_threads, in_parts

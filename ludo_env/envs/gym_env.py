@@ -5,14 +5,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from ludo_env.bots.versus import Versus
 from ludo_env.drawing.render import render
 from ludo_env.engine.dice import check_seed
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.envs.gym_shared import AgainstBots
-from ludo_env.envs.options import RENDER_MODES, Options, check_render_mode, reset_options
-from ludo_env.envs.versus import Versus
+from ludo_env.envs.gym_base import AgainstBots
 from ludo_env.errors import LudoError
+from ludo_env.step.options import METADATA, Options, check_render_mode, reset_options
 from ludo_env.support.checks import known_keywords
 from ludo_env.support.jit import Array
 
@@ -20,7 +20,7 @@ from ludo_env.support.jit import Array
 class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
     """Checkers and evaluation callbacks sample without masks, so `illegal` is "play" here."""
 
-    metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 4}  # noqa: RUF012
+    metadata: dict[str, Any] = METADATA.copy()
 
     @known_keywords
     def __init__(

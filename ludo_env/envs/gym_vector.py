@@ -9,20 +9,15 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from ludo_env.bots.versus import Versus
 from ludo_env.drawing.render import render
 from ludo_env.engine.dice import check_seed
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.envs.gym_shared import AgainstBots
-from ludo_env.envs.options import (
-    RENDER_MODES,
-    RESET_OPTIONS,
-    Options,
-    check_render_mode,
-    reset_options,
-)
-from ludo_env.envs.stepping import RESET
-from ludo_env.envs.versus import Versus
+from ludo_env.envs.gym_base import AgainstBots
 from ludo_env.errors import LudoError
+from ludo_env.step.options import METADATA, RESET_OPTIONS, Options, check_render_mode, reset_options
+from ludo_env.step.replies import TERMINATED, TRUNCATED
+from ludo_env.step.stepping import RESET, STEPS
 from ludo_env.support.checks import as_array, integer, known_keywords, one_of
 from ludo_env.support.jit import Array
 
@@ -62,20 +57,16 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         disable_env_checker: bool | None = None,  # `make` takes it; there is no checker here
     ) -> None:
         options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
+        self._time_limit = None
         if max_episode_steps not in (None, NO_LIMIT):
-            limit = integer(max_episode_steps, "max_episode_steps", 1, 2**62)
-            options.max_steps = min(limit, options.max_steps or limit)
+            self._time_limit = integer(max_episode_steps, "max_episode_steps", 1, 2**62)
         self._versus = Versus(
             num_envs, rules, players, options, opponents, pool, partner, seat, flat, threads
         )
         modes = {mode.name.lower().replace("_", "-"): mode for mode in AutoresetMode}
         name = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = modes[one_of(name, "autoreset_mode", modes)]
-        self.metadata = {
-            "render_modes": list(RENDER_MODES),
-            "render_fps": 4,
-            "autoreset_mode": self.autoreset_mode,
-        }
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.num_envs, self.render_mode = self._versus.runner.size, check_render_mode(render_mode)
         self.single_observation_space = self._versus.runner.space(flat)
         self.single_action_space = spaces.Discrete(4)
@@ -124,17 +115,20 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         versus, runner, flags = self._versus, self._versus.runner, self._versus.flags
-        over = flags[0] | flags[1]
+        over = flags[TERMINATED] | flags[TRUNCATED]
         new = runner.everyone[over]
         pawns = runner.checked_pawns(actions, over if len(new) else None)
         if len(new) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise LudoError(f"game {new[0]} is over: reset it with the option reset_mask")
         pawns[new] = RESET
         versus.step(runner.everyone, pawns, new, runner.start)
-        results = versus.reward.copy(), flags[0].copy(), flags[1].copy()
+        if self._time_limit:  # as Gymnasium's `TimeLimit` does it, of which the game knows nothing
+            flags[TRUNCATED] |= runner.games[:, STEPS] >= self._time_limit
+        results = versus.reward.copy(), flags[TERMINATED].copy(), flags[TRUNCATED].copy()
 
         final: dict[str, Any] = {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and (over := flags[0] | flags[1]).any():
+        over = flags[TERMINATED] | flags[TRUNCATED]
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and over.any():
             last = np.full(self.num_envs, None)
             for row in np.flatnonzero(over).tolist():
                 last[row] = versus.observe(row)
@@ -187,11 +181,7 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
             self._versus.runner.seeded = True
         elif name == "render_mode" and len(set(each)) == 1:
             self.render_mode = check_render_mode(each[0])
-        elif hasattr(self, name) or name in (
-            "position",
-            "die",
-            *inspect.signature(type(self)).parameters,
-        ):
+        elif name in ("position", "die", *dir(self), *inspect.signature(type(self)).parameters):
             raise LudoError(
                 f"{name} cannot be set: give it to make_vec or to reset, or call set_pool"
             )

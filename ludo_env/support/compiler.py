@@ -1,8 +1,8 @@
 """The Numba side of `jit`.
 
-Left to itself, Numba makes machine code of every shared function, once for each kind of caller, and
-optimises it again inside each function that calls it. That doubles the time to compile. Here a
-shared function is translated once, and only whole kernels are optimised.
+Left to itself, Numba makes machine code of every jitable function, once for each kind of caller,
+and optimises it again inside each function that calls it. That doubles the time to compile. Here a
+jitable function is translated once, and only whole kernels are optimised.
 """
 
 import functools
@@ -57,7 +57,7 @@ def _declare(plain: Callable[..., Any], signature: Callable[..., Any], call: Any
     lower_builtin(plain, VarArg(numba.types.Any))(call)
 
 
-def _declare_shared(plain: Callable[..., Any]) -> None:
+def _declare_jitable(plain: Callable[..., Any]) -> None:
     parameters, flags = inspect.signature(plain), compiler.Flags()
     options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": vars(plain)["inline"]}
     cpu_target.options.parse_as_flags(flags, OPTIONS | options)
@@ -94,11 +94,11 @@ _declare(count_bits, lambda bits: numba.int64(numba.int64), _count_bits)
 _declare(bit_length, lambda bits: numba.int64(numba.int64), _bit_length)
 
 
-def compile_kernel(function: Callable[..., Any], shared: list[Callable[..., Any]]) -> Any:
-    """A kernel's compiled form. `shared` has the functions that Numba has yet to hear of."""
+def compile_kernel(function: Callable[..., Any], jitable: list[Callable[..., Any]]) -> Any:
+    """A kernel's compiled form. `jitable` has the functions that Numba has yet to hear of."""
     with _lock:
-        while shared:
-            _declare_shared(shared.pop())
+        while jitable:
+            _declare_jitable(jitable.pop())
     dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     dispatcher._cache = KernelCache(function, RECIPE)  # what `cache=True` would set
     return dispatcher

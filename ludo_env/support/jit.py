@@ -1,6 +1,6 @@
 """One source, two speeds: plain functions that run interpreted, or compiled by Numba.
 
-A `shared` function stays plain Python, and kernels may call it. A `kernel` loops over many games.
+A `jitable` function stays plain Python, and kernels may call it. A `kernel` loops over many games.
 It is interpreted until compiling pays, and gives the same result to the bit either way.
 """
 
@@ -34,20 +34,20 @@ class _Patience:
     over = False  # and the compiler is there
 
 
-def _share(function: F, inline: bool) -> F:
+def _mark(function: F, inline: bool) -> F:
     vars(function)["inline"] = inline
     _unregistered.append(function)
     return function
 
 
-def shared(function: F) -> F:
+def jitable(function: F) -> F:
     """Let kernels call a plain function. It is inlined, and must not allocate."""
-    return _share(function, inline=True)
+    return _mark(function, inline=True)
 
 
-def shared_large(function: F) -> F:
-    """Like `shared`, but compiled once and called, which keeps compile times short."""
-    return _share(function, inline=False)
+def jitable_large(function: F) -> F:
+    """Like `jitable`, but compiled once and called, which keeps compile times short."""
+    return _mark(function, inline=False)
 
 
 @functools.cache

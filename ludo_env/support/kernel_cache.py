@@ -35,6 +35,11 @@ def _announce() -> None:
     )
 
 
+def _layout(kinds: Any) -> list[Any]:
+    """Types, with the order of named tuples' fields, which their own names leave out."""
+    return [(str(k), getattr(k, "fields", ()), _layout(getattr(k, "types", ()))) for k in kinds]
+
+
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """A folder for each kernel of each installation, and in it one for the kernel as it is now."""
 
@@ -47,11 +52,9 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         )
 
     def _path(self, signature: Any, context: Any) -> Path:
-        processor, versions = (
-            context.codegen().magic_tuple(),
-            (numba.__version__, llvmlite.__version__),
-        )
-        return self.folder / f"{digest(str(signature), processor, versions)}.kernel"
+        processor = context.codegen().magic_tuple()
+        versions = numba.__version__, llvmlite.__version__
+        return self.folder / f"{digest(_layout(signature), processor, versions)}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()

@@ -55,11 +55,8 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterat
         return
     running: collections.deque[Future[R]] = collections.deque()
     for item in items:
-        if len(running) == threads:
-            result = running.popleft().result()
-            running.append(_submit(work, item))
-            yield result
-        else:
-            running.append(_submit(work, item))
+        oldest = [running.popleft().result()] if len(running) == threads else []
+        running.append(_submit(work, item))  # first, so that no thread waits for the caller
+        yield from oldest
     while running:
         yield running.popleft().result()

@@ -7,7 +7,7 @@ from helpers import EVERY_HOUSE_RULE, PRESETS, at, decisions
 from ludo_agents import ValueAgent, arena, load
 from ludo_agents.players.expert import CLOSE
 from ludo_agents.players.lapses import Lapses
-from ludo_agents.value.layout import HIT_SOON
+from ludo_agents.value.features.layout import HIT_SOON
 from ludo_env import AgentError, FileError, LudoError, Rules, ludo_v0
 from ludo_env.batch import BatchEnv, States
 

@@ -198,7 +198,7 @@ def test_an_illegal_answer_names_the_agent_and_the_position(answer):
     def clumsy(observation):
         return answer
 
-    with pytest.raises(AgentError, match=r"agent 'clumsy' chose an illegal move.* in red=y,y,y,y"):
+    with pytest.raises(AgentError, match=r"agent 'clumsy' chose an illegal move.* in red=\w+,"):
         arena([clumsy, "random"], games=2)
 
 

@@ -11,13 +11,14 @@ from helpers import ROOT, at, decisions
 from ludo_agents import load
 from ludo_agents.players.catalog import weights_file
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value import parts, weights
 from ludo_env import AgentError, FileError, LudoError, Record, Rules
+from ludo_env.arrays.states import rows_of
 from ludo_env.batch import States
 from ludo_env.engine.moves import story
 from ludo_env.engine.rules import checked_state
-from ludo_env.envs.states import rows_of
 from ludo_train.recipe import Recipe
 from ludo_train.settings import Settings
 
@@ -124,16 +125,16 @@ def test_bad_conditions(conditions, cause):
 
 
 def test_each_part_of_hard_judges_as_it_does_alone(tmp_path):
-    with weights_file("hard") as path:
+    with weights_file(Spec.parse("hard")) as path:
         tensors, design, lapses = weights.read_weights(path)
     alone = weights.Design(design.encoder)
     for rules, players in ((STAR, 2), (STAR, 3), (Rules.parse("teams"), 4)):
         rows = rows_of(States.of(rules, [rules.start(players)]))
         (part,) = parts.rows_by_part(rows, parts.router(design.parts))
         own = parts.split(tensors, design.parts)[part]
-        weights.write_weights(tmp_path / "agent.safetensors", own, alone, lapses)
+        (tmp_path / "agent.safetensors").write_bytes(weights.pack_weights(own, alone, lapses))
         assert np.array_equal(chances(tmp_path, rules, players), chances("hard", rules, players))
-    weights.write_weights(tmp_path / "agent.safetensors", own, design, lapses)
+    (tmp_path / "agent.safetensors").write_bytes(weights.pack_weights(own, design, lapses))
     with pytest.raises(FileError, match="no part"):
         load(tmp_path)
 
@@ -173,9 +174,11 @@ def test_an_opponent_in_an_environment_has_the_lapses_of_its_part(players, own, 
     [1, [1], [[{}]], [[{}, 1]], [[1, {}]], [[{"player": 2}, {}]], [[{}, {"hurry": 2}]]],
 )
 def test_damaged_lapses_of_a_part(exceptions, tmp_path):
-    with weights_file("easy") as path:
+    with weights_file(Spec.parse("easy")) as path:
         tensors, design, _ = weights.read_weights(path)
-    weights.write_weights(tmp_path / weights.FILE_NAME, tensors, design, {"exceptions": exceptions})
+    (tmp_path / weights.FILE_NAME).write_bytes(
+        weights.pack_weights(tensors, design, {"exceptions": exceptions})
+    )
     with pytest.raises(FileError, match="is damaged"):
         load(tmp_path)
 
@@ -183,7 +186,7 @@ def test_damaged_lapses_of_a_part(exceptions, tmp_path):
 @pytest.mark.slow
 def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_free_of_it(size):
     hard, rules, swayed = load("hard"), Rules(), 0
-    shares, routes = hard.lapses.arrays
+    shares, routes = hard.lapses.packed
     (part,) = parts.rows_by_part(rows_of(States.of(rules, [rules.start(4)])), routes)
     *_, taste = shares[part]
     for seed in range(size(3, long=8)):
@@ -205,7 +208,7 @@ def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
     recipe = Recipe.load(ROOT / f"checkpoints/{shipped}.toml")
     record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text(encoding="utf-8"))
     stages = {name: Settings(**recipe.settings(name, ROOT)) for name in recipe.stages}
-    with weights_file(shipped) as path:
+    with weights_file(Spec.parse(shipped)) as path:
         _, design, lapses = weights.read_weights(path)
     assert [(name, own["seed"], own["finished"]) for name, own in record["stages"].items()] == [
         (name, own.seed, True) for name, own in stages.items()

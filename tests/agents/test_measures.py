@@ -130,3 +130,9 @@ def test_a_dataset_reads_with_numpy_alone(tmp_path, ludo):
 def test_version_1_of_a_dataset():
     with np.load(Path(__file__).with_name("dataset-1.npz")) as data:
         check_dataset(dict(data), "hard-1")
+
+
+def test_a_grade_says_which_game_it_is_of(ludo):
+    out = ludo("grade", "easy", "--rules", "star", "--games", 2, "--judge", "easy")[1]
+    assert "This grades the short game, with two pawns each. --pawns 4 grades the full game" in out
+    assert grade("easy", "star", 2, judge="easy")["game"] == "the full game, with four pawns each"

@@ -6,9 +6,9 @@ from rich.color import Color, ColorSystem
 
 from helpers import at, decisions
 from ludo_cli.coach.hints import Choice
-from ludo_cli.screen.canvas import Canvas
-from ludo_cli.screen.scene import Route, Scene
-from ludo_cli.screen.surface import Scale
+from ludo_cli.screen.board.canvas import Canvas
+from ludo_cli.screen.board.scene import Route, Scene
+from ludo_cli.screen.board.surface import Scale
 from ludo_env import Rules
 
 # The board, written out: each track square's number, and each column's letter and progress.

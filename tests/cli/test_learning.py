@@ -8,8 +8,8 @@ import pytest
 from helpers import random_game
 from ludo_cli.coach.puzzles import CLEAR, Drill
 from ludo_cli.screen.app import LudoApp
-from ludo_cli.screen.puzzles import PuzzleScreen
-from ludo_cli.screen.review import ReviewScreen
+from ludo_cli.screen.pages.puzzles import PuzzleScreen
+from ludo_cli.screen.pages.review import ReviewScreen
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import saved_games
 from ludo_env import Record, Rules

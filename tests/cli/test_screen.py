@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import needs_posix
-from ludo_cli.screen import sound
 from ludo_cli.screen.app import LudoApp
-from ludo_cli.screen.log import GameLog
+from ludo_cli.screen.widgets import sound
+from ludo_cli.screen.widgets.log import GameLog
 from ludo_cli.session.lineup import Lineup
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import saved_games

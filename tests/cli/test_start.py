@@ -5,7 +5,7 @@ import pytest
 from helpers import random_game
 from ludo_cli.coach import guide
 from ludo_cli.screen.app import LudoApp
-from ludo_cli.screen.menu import Row
+from ludo_cli.screen.widgets.menu import Row
 from ludo_cli.session.lineup import Lineup
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import Slot

@@ -72,7 +72,7 @@ def test_ctrl_z_suspends():
 
 
 def test_a_crash_is_no_success():
-    crash = "from ludo_cli.screen.flow import Flow; Flow.play = lambda self: 1 / 0"
+    crash = "from ludo_cli.screen.pages.flow import Flow; Flow.play = lambda self: 1 / 0"
     with game(crash) as (process, _, terminal, _):
         while process.poll() is None:
             if select.select([terminal], [], [], 0.1)[0]:

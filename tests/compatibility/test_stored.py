@@ -1,6 +1,7 @@
 """What users stored with a release opens, whole. Each file in `stored/` has its version."""
 
 import json
+import pickle
 import shutil
 
 import numpy as np
@@ -157,7 +158,9 @@ def test_the_second_releases_home(home, ludo, monkeypatch):
     streaks = json.loads((home / "puzzles.json").read_bytes())["right in a row"]
     assert Drill(Rules(), 2).streaks == streaks != {}
     found = json.loads(ludo("stats", "--json")[1])
-    assert all(found[key] == EXPECTED["stats"][key] for key in ("games", "unfinished", "dice"))
+    assert all(found[key] == EXPECTED["stats"][key] for key in ("games", "unfinished"))
+    dice = EXPECTED["stats"]["dice"]  # from Python 3.12 on, `sum` rounds less
+    assert found["dice"] == dice | {"as_uneven": pytest.approx(dice["as_uneven"])}
     monkeypatch.setattr(solutions, "iterate", None)
     assert solve("star,entry=any,pawns=1").first_player_chance == pytest.approx(0.53072, abs=1e-6)
 
@@ -175,3 +178,15 @@ def test_the_second_releases_dataset_is_what_this_one_writes(tmp_path):
                 assert now[key] == pytest.approx(then[key], abs=5e-6, nan_ok=True), key
             else:
                 assert (now[key].dtype, now[key].tolist()) == (then[key].dtype, then[key].tolist())
+
+
+def test_the_second_releases_pickles_of_values_and_of_environments_without_bots():
+    stored = pickle.loads((SECOND / "objects.pickle").read_bytes())
+    assert stored["record"].replay().position == stored["game"].position
+    assert np.array_equal(stored["states"].observe()["observation"], stored["step"].observation)
+    assert np.array_equal(stored["after"].after.pawns, stored["states"].afterstates().after.pawns)
+    fresh = stored_f63fa60.objects()
+    for own in (stored, fresh):
+        own["env"].step(0)
+        own["seen"] = own["env"].last()[0]["observation"], own["batch"].step([0, 0]).observation
+    assert all(map(np.array_equal, stored["seen"], fresh["seen"]))

@@ -237,3 +237,15 @@ def test_the_text_picture_explains_its_numbers():
 def test_a_position_may_have_commas_between_its_parts():
     for text in ("red=y,y,y,y, green=y,y,y,y, turn=red", "red=y,y,y,y,green=y,y,y,y;turn=0,"):
         assert at(text) == Rules().start(2)
+
+
+@pytest.mark.parametrize("limit", ["max_episode_steps", "max_steps"])
+def test_a_truncated_game_ends_as_it_does_in_sync_vector_env(limit):
+    def ending(mode):
+        envs = vector(vectorization_mode=mode, **{limit: 1})
+        envs.reset(seed=[1, 2, 3], options=MIDDLE)
+        *_, terminated, truncated, info = envs.step([0, 0, 0])
+        return terminated.tolist(), truncated.tolist(), info["ranking"].tolist()
+
+    assert ending(None) == ending("sync")
+    assert (ending(None)[1], np.any(ending(None)[2])) == ([True] * 3, limit == "max_steps")

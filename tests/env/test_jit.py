@@ -30,7 +30,7 @@ def answer(kind=np.int64):
 STEP = """
 import numpy as np
 from typing import NamedTuple
-from ludo_env.support.jit import shared
+from ludo_env.support.jit import jitable
 from .size import SIZE
 
 TABLE = np.zeros(2000, np.int64)
@@ -39,7 +39,7 @@ class Pair(NamedTuple):
     one: int
     two: int
 
-@shared
+@jitable
 def step(value, more=0):
     return Pair(value, 9).one + SIZE + TABLE[1000] + more
 
@@ -86,9 +86,9 @@ def cached(toy):
         ("step", "more=0", "more=1", True),
         ("step", "one: int\n    two", "two: int\n    one", True),
         ("step", "\n\nclass", "\nTABLE[1000] = 1\nclass", True),
-        ("step", "import shared", "import shared_large as shared", True),
+        ("step", "import jitable", "import jitable_large as jitable", True),
         ("step", "a board", "a picture", False),
-        ("step", "@shared", "# A comment.\n\n@shared", False),
+        ("step", "@jitable", "# A comment.\n\n@jitable", False),
         ("main", "np.ones", "np.zeros", False),
     ],
 )

@@ -185,3 +185,19 @@ def with_pawn(seat, progress):
 def test_bad_input_names_the_row(attempt, cause):
     with pytest.raises(LudoError, match=cause):
         attempt()
+
+
+def test_a_narrowed_mask_survives_observing_again():
+    seen = States.of("star", ["red=3,9,y,y green=4,y,y,y turn=red"], [6]).observe()
+    seen["action_mask"] = np.array([[0, 1, 1, 0]], np.int8)
+    again = States.from_observations(seen).observe()
+    assert all(np.array_equal(again[key], seen[key]) for key in seen)
+    assert States.from_observations(again).action_mask.tolist() == [[0, 1, 1, 0]]
+
+
+def test_without_seated_the_seats_follow_from_the_pawns(cases):
+    states = mixed(cases)
+    rules = [own for own, *_ in cases]
+    again = States(rules, states.pawns, states.turn, states.sixes, states.die)
+    assert np.array_equal(again.seated, states.seated)
+    assert np.array_equal(again.winners, states.winners)

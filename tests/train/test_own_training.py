@@ -16,8 +16,8 @@ from ludo_env.batch import States
 from ludo_train import Settings, run, train
 from ludo_train.learner import Learner
 from ludo_train.model import Model
-from ludo_train.tables import judged_tables, tables
-from ludo_train.workers.team import Team
+from ludo_train.setups import judged_setups, setups
+from ludo_train.workers.group import WorkerGroup
 from train import models
 
 pytestmark = pytest.mark.slow
@@ -153,10 +153,10 @@ def test_bad_starts(tmp_path, settings, cause):
 def test_the_tables_are_those_listed_and_evaluation_follows_them():
     settings = Settings(rules=["star", "open,teams,pawns=2"], players=[2, 4])
     star, teams = Rules.preset("star"), Rules.parse("open,teams,pawns=2")
-    assert dict(tables(settings)) == {(star, 2): 0.5, (star, 4): 0.5, (teams, 4): 1}
-    assert judged_tables(settings) == list(dict(tables(settings)))
-    assert judged_tables(Settings()) == [(star, 4)]
-    mixed = [table.rules for table, _ in tables(Settings(house_share=0.3))]
+    assert dict(setups(settings)) == {(star, 2): 0.5, (star, 4): 0.5, (teams, 4): 1}
+    assert judged_setups(settings) == list(dict(setups(settings)))
+    assert judged_setups(Settings()) == [(star, 4)]
+    mixed = [table.rules for table, _ in setups(Settings(house_share=0.3))]
     assert len({(r.entry, r.six_bonus, r.three_sixes, r.exact_home, r.teams) for r in mixed}) == 48
 
 
@@ -252,7 +252,7 @@ def test_a_gpu_that_rounds_as_tf32_does_is_no_divergence(tmp_path, monkeypatch):
 
 def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
     """It evaluates through PyTorch, meets empty batches, and takes its worker's GPU."""
-    scorer = Scorer(models.Small, Encoder("features", 2).function(), False)
+    scorer = Scorer(models.Small, Encoder("features", 2), False)
     assert scorer(STATES[:0]).shape == (0, 4)
     monkeypatch.setattr(Learner, "evaluator", lambda self: self.scorer)
     assert train(tmp_path, TINY | {"games": 1, "parallel_games": 1})["finished"]
@@ -261,4 +261,4 @@ def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
-    assert (Team(3, 4).device("cuda"), chosen) == (torch.device("cuda", 1), [1])
+    assert (WorkerGroup(3, 4).device("cuda"), chosen) == (torch.device("cuda", 1), [1])

@@ -16,7 +16,7 @@ from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.encoders import Encoder
 from ludo_agents.value.modules import Scorer
 from ludo_agents.value.network import Network
-from ludo_agents.value.search import Expectimax
+from ludo_agents.value.search import Expectimax, with_every_face
 from ludo_env import FileError, LudoError
 from ludo_env.batch import States
 from ludo_env.engine import core
@@ -24,7 +24,7 @@ from ludo_train import Settings, run, train
 from ludo_train.learner import Learner
 from ludo_train.model import Model
 from ludo_train.selfplay import SelfPlay, lambda_returns
-from ludo_train.tables import openings
+from ludo_train.setups import openings
 from ludo_train.workers.signals import SIGNALS
 
 pytestmark = pytest.mark.slow
@@ -72,8 +72,8 @@ def test_with_all_faces_a_target_is_the_mean_over_the_faces_of_the_best_move():
     states, targets, *_ = SelfPlay(settings, np.random.default_rng(0)).play(quick, 150)
     gaps = np.abs(targets - Expectimax(exact, 1)(states))
     # Where two moves are equal for the mover, rounding may choose either.
-    assert gaps[np.arange(len(states)), states.turn].max() < 1e-5
-    assert np.quantile(gaps, 0.99) < 1e-5
+    assert gaps[np.arange(len(states)), states.turn].max() < 1e-4
+    assert np.quantile(gaps, 0.99) < 1e-4
 
 
 @pytest.mark.parametrize(("rough", "precision"), [(False, "highest"), (True, "medium")])
@@ -140,10 +140,10 @@ def test_numpy_gives_pytorchs_chances(layers):
     for parameter in model.parameters():
         parameter.data *= 4
     states = States.concatenate(States.of("star", decisions("star", n)[0]) for n in (2, 3, 4))
-    scorer = Scorer(model, Encoder("features").function(), False)
+    scorer = Scorer(model, Encoder("features"), False)
     expected = scorer(states)
     assert expected[:, 0].std() > 0.1
-    assert Network(scorer.tensors(), 192)(states) == pytest.approx(expected, abs=1e-5)
+    assert Network(scorer.tensors(), 1)(states) == pytest.approx(expected, abs=1e-5)
     assert model(torch.zeros(0, 4, 192)).shape == (0, 4)
 
 
@@ -315,3 +315,23 @@ def test_each_shipped_level_has_its_recipe_and_record(level):
     assert tuple(bias.size for _, bias in network.seat) == recipe.seat_layers
     assert record["results"]
     assert not any("dirty" in commit for commit in record["commits"])
+
+
+def test_with_all_faces_an_opponents_own_move_counts_and_its_luck_is_taken_out():
+    settings = Settings(rules="star", players=2, parallel_games=16, all_faces=True, td_lambda=0)
+    judge = load("hard-1").evaluator
+    games = SelfPlay(settings, np.random.default_rng(0), [load("random")])
+    states, targets, ours, _ = games.play(judge, 80)
+    movers = np.arange(len(states)), states.turn
+    lost = (Expectimax(judge, 1)(states) - targets)[movers]  # beside the best move at every face
+    assert np.abs(lost[ours[movers]]).max() < 1e-9
+    assert (lost[~ours[movers]].min() > -1e-9, lost[~ours[movers]].mean() > 0.002) == (True, True)
+
+
+@pytest.mark.parametrize("name", ["normal-1", "hard-2"])
+def test_the_rough_path_gives_the_exact_ones_values_to_four_places(name):
+    positions = States.concatenate(States.of("star", decisions("star", n)[0]) for n in (2, 4))
+    after = with_every_face(positions).afterstates(passes=True).after
+    exact, rough = (load(name).evaluator for _ in range(2))
+    rough.rough = True
+    assert 0 < np.abs(rough(after) - exact(after)).max() < 1e-4

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from ludo_agents.players.catalog import LEVELS, level_of, newest, shipped_name, weights_file
+from ludo_agents.players.catalog import weights_file
 from ludo_agents.players.importing import code
+from ludo_agents.players.spec import LEVELS, Spec
 from ludo_agents.players.trained import encoding
-from ludo_agents.value import features
 from ludo_agents.value.encoders import OWN, Encoder
+from ludo_agents.value.features.seats import USUAL, features
 from ludo_agents.value.modules import Scorer
 from ludo_agents.value.parts import joined, split
 from ludo_agents.value.weights import Design, read_weights
@@ -26,7 +27,7 @@ from ludo_env.support.jit import Array
 from ludo_train.model import Model, PartedScorer, centred, widened, widths
 from ludo_train.run import Checkpoint, Counters
 from ludo_train.settings import Settings
-from ludo_train.tables import has_house_rules
+from ludo_train.setups import has_house_rules
 
 
 class OwnCode(NamedTuple):
@@ -45,7 +46,7 @@ def sample() -> States:
 
 def _begins_with_features(encode: Any, version: int) -> bool:
     states = sample()
-    given, ours = as_array(encode(states), "inputs"), features.features(states, version=version)
+    given, ours = as_array(encode(states), "inputs"), features(states, version=version)
     return given.ndim == 3 and np.array_equal(given[:, :, : ours.shape[2]], ours)
 
 
@@ -87,10 +88,10 @@ def rehearse(scorer: Scorer) -> None:
 
 def _read_start(init: str) -> tuple[dict[str, Array], Design]:
     place: AbstractContextManager[Path] = nullcontext(Path(init).expanduser())
-    if level := shipped_name(init):
-        if level_of(level) not in LEVELS:
+    if (spec := Spec.parse(init)).level and str(spec) == spec.source:
+        if spec.level not in LEVELS:
             raise LudoError(f"init must have weights, as {', '.join(LEVELS)} do; {init} has none")
-        place = weights_file(level)
+        place = weights_file(spec)
     with place as path:
         if not path.exists():
             raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
@@ -107,9 +108,7 @@ def _encoder(settings: Settings, start: Design | None, is_own_model: bool) -> En
     if is_own_model and start:
         return start.encoder
     oldest = start.encoder.version if start else 1
-    return Encoder(
-        name, max(oldest, features.USUAL if is_own_model or has_house_rules(settings) else 1)
-    )
+    return Encoder(name, max(oldest, USUAL if is_own_model or has_house_rules(settings) else 1))
 
 
 def _own_encoder(start: Encoder, own: Any) -> Encoder:
@@ -126,10 +125,8 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
     if began and began.model is not None and own.model is None:
         raise LudoError(f"init holds your own model, {began.model}: name it with --model or model=")
     encoder = _encoder(settings, began, own.model is not None)
-    if began and began.encoder.name not in (
-        encoder.name,
-        "features" if encoder.name == OWN else "",
-    ):
+    fitting = (OWN, "features") if encoder.name == OWN else (encoder.name,)
+    if began and began.encoder.name not in fitting:
         raise LudoError(f"init reads {began.encoder.name}, but the encoder is {encoder.name}")
     if encoder.name == OWN and own.encoder is None:
         raise LudoError("the encoder is your own: give the function, or file.py:name")
@@ -156,6 +153,6 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
         scorer.restore(start)
     tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}
     rehearse(scorer)
-    named = {name: newest(name) for name in (settings.init, *settings.opponents)}
-    players = {name: exact for name, exact in named.items() if exact != name}
+    named = {name: Spec.parse(name) for name in (settings.init, *settings.opponents)}
+    players = {name: str(own.exact) for name, own in named.items() if own.exact != own}
     return Checkpoint(settings, design, Counters(players=players), tensors)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ludo_agents import load
-from ludo_agents.players.catalog import runs_code
+from ludo_agents.players.spec import Spec
 from ludo_agents.value.encoders import OWN
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
@@ -41,7 +41,8 @@ def _resumed(folder: Path, given: Mapping[str, Any], model: Any, encoder: Any) -
     missing = {
         f"--model or model= ({design.model})": design.model is not None and model is None,
         "its encoder": design.encoder.name == OWN and encoder is None,
-        "its opponents": any(map(runs_code, saved.opponents)) and "opponents" not in given,
+        "its opponents": any(Spec.parse(name).runs_code for name in saved.opponents)
+        and "opponents" not in given,
     }
     for what in filter(missing.get, missing):
         raise LudoError(f"the run in {folder} uses your own code: to resume it, give {what} again")
@@ -72,9 +73,8 @@ def train(
     Ctrl-C and SIGTERM save the run, and then have their usual effect.
     Under `torchrun`, every process calls this.
     """
-    given = (
-        dict(vars(settings)) if isinstance(settings, Settings) else checked_settings(settings or {})
-    )
+    settings = settings or {}
+    given = dict(vars(settings)) if isinstance(settings, Settings) else checked_settings(settings)
     folder, encoder = Path(out), None
     if given.get("encoder", OWN) not in ENCODERS:
         encoder, given["encoder"] = given["encoder"], OWN
@@ -83,7 +83,7 @@ def train(
     try:
         from ludo_train.beginning import OwnCode, first_checkpoint
         from ludo_train.loop import Trainer
-        from ludo_train.workers import assembly, team
+        from ludo_train.workers import assembly, group
     except ImportError as error:
         if (error.name or "tensorboard").partition(".")[0] not in ("torch", "tensorboard"):
             raise
@@ -99,7 +99,7 @@ def train(
             else:
                 run.require_empty(folder)
                 checkpoint = first_checkpoint(Settings(**given), own)
-            team.Team().device(checkpoint.settings.device)
+            group.WorkerGroup().device(checkpoint.settings.device)
             for name in checkpoint.settings.opponents:
                 load(name)
             if not resume:  # only now, so that a refusal leaves no folder
@@ -111,9 +111,5 @@ def train(
         workforce = stack.enter_context(assembly.assemble(workers, "ludo_train.helper", own))
         trainer = Trainer(workforce, checkpoint, folder if checkpoint else None, own)
         trainer.train(requests, progress, callback if checkpoint else None)
-    counters = trainer.counters
-    return {
-        "finished": counters.done(trainer.settings) == 1,
-        "rank": trainer.team.rank,
-        **asdict(counters),
-    }
+    finished = trainer.counters.done(trainer.settings) == 1
+    return {"finished": finished, "rank": trainer.group.rank, **asdict(trainer.counters)}

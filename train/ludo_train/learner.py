@@ -8,20 +8,19 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ludo_agents.value.evaluator import MAX_EDGE, Evaluator, in_order_of_play
+from ludo_agents.value import evaluator
+from ludo_agents.value.evaluator import Evaluator, in_order_of_play, partner_orders, side_logit
 from ludo_agents.value.weights import Design
-from ludo_env.engine import core
-from ludo_env.engine.switches import TEAMS
-from ludo_env.envs.states import States, rows_of
+from ludo_env.arrays.states import States
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
 from ludo_train.beginning import OwnCode, make_scorer
 from ludo_train.model import PartedScorer
 from ludo_train.selfplay import Round
 from ludo_train.settings import Settings
+from ludo_train.setups import openings
 from ludo_train.soap import Soap
-from ludo_train.tables import openings
-from ludo_train.workers.team import Team
+from ludo_train.workers.group import WorkerGroup
 
 WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most
@@ -40,10 +39,12 @@ def _rough_products() -> Iterator[None]:
 
 
 class Learner:
-    def __init__(self, settings: Settings, design: Design, own: OwnCode, team: Team) -> None:
-        self.settings, self.design, self.team = settings, design, team
+    def __init__(
+        self, settings: Settings, design: Design, own: OwnCode, group: WorkerGroup
+    ) -> None:
+        self.settings, self.design, self.group = settings, design, group
         self.scorer = make_scorer(settings, design, own)
-        self.device = team.device(settings.device)
+        self.device = group.device(settings.device)
         self.model = self.scorer.module.to(self.device)
         if isinstance(self.scorer, PartedScorer):
             self.scorer.learn_only(openings(settings)[0])
@@ -77,11 +78,14 @@ class Learner:
         settings = self.settings
         batches = max(1, round(len(played.states) * settings.sample / settings.batch))
         chosen = random.permutation(len(played.states))[: batches * settings.batch]
-        losses = []
+        losses, rate = [], settings.learning_rate * (1 - done)
         self.model.train()
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             if self.design.model is not None:  # its dropout must repeat too
-                self.team.seed_torch(self.device, int(random.integers(2**62)))
+                # Not `torch.manual_seed`, which would reach every GPU's generator.
+                torch.default_generator.manual_seed(seed := int(random.integers(2**62)))
+                if self.device.type == "cuda":
+                    torch.cuda.manual_seed(seed)
             for batch in np.array_split(chosen, batches):
                 loss = self._loss(played.states[batch], played.targets[batch], played.ours[batch])
                 self.optimizer.zero_grad()
@@ -92,12 +96,10 @@ class Learner:
                     losses.append(self._average(loss.detach()))
                     self.updates += 1
                     warm = min(1, self.updates / WARM_UP_UPDATES)
-                    self.optimizer.param_groups[0]["lr"] = (
-                        settings.learning_rate * (1 - done) * warm
-                    )
+                    self.optimizer.param_groups[0]["lr"] = rate * warm
                     self.optimizer.step()
         for buffer in self.model.buffers():  # each worker has gathered statistics of its own
-            self.team.follow(buffer)
+            self.group.follow(buffer)
         return float(np.mean(losses))
 
     def _loss(self, states: States, targets: Array, ours: Array) -> torch.Tensor:
@@ -107,8 +109,8 @@ class Learner:
             return torch.from_numpy(in_order_of_play(states, by_seat)).to(self.device)
 
         scores = self.scorer.scores(states)
-        teams = torch.from_numpy(rows_of(states)[:, [core.RULES]] & TEAMS != 0).to(self.device)
-        logits = torch.where(teams, (scores + scores.roll(2, dims=1)) / 2, scores)
+        partners = torch.from_numpy(partner_orders(states)).to(self.device)
+        logits = side_logit(scores, scores.gather(1, partners))
         logits = logits.masked_fill(~ordered(states.seated), EMPTY_SEAT)
         # A target whose luck was taken out can fall just outside the range.
         wanted = ordered(targets.clip(min=0).astype(np.float32))
@@ -118,23 +120,21 @@ class Learner:
         own = ordered(ours)
         odds = logits.masked_fill(~own, EMPTY_SEAT).logsumexp(dim=1)
         odds = odds - logits.masked_fill(own, EMPTY_SEAT).logsumexp(dim=1)
-        odds = odds + scores.sum(dim=1).clamp(-MAX_EDGE, MAX_EDGE)
+        odds = odds + scores.sum(dim=1).clamp(-evaluator.MAX_EDGE, evaluator.MAX_EDGE)
         chance = (wanted * own).amax(dim=1).clamp(max=1)
         predicted = functional.logsigmoid(torch.stack([odds, -odds], dim=1))
         both = torch.stack([chance, 1 - chance], dim=1)
         return functional.kl_div(predicted, both, reduction="batchmean")
 
     def _average(self, loss: torch.Tensor) -> float:
-        """Average the gradients and the loss over the team, in one exchange."""
+        """Average the gradients and the loss over the group, in one exchange."""
         gradients = []
         for parameter in self.parameters:  # a batch may have left one out, but not every worker's
-            parameter.grad = (
-                torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-            )
+            if parameter.grad is None:
+                parameter.grad = torch.zeros_like(parameter)
             gradients.append(parameter.grad)
-        mean = (
-            self.team.total(torch.cat([g.flatten() for g in (*gradients, loss)])) / self.team.size
-        )
+        flat = torch.cat([part.flatten() for part in (*gradients, loss)])
+        mean = self.group.total(flat) / self.group.size
         if not (mean[-1] < MAX_LOSS and mean.norm().isfinite()):
             raise FloatingPointError(f"the loss is {mean[-1]:.3g}")
         parts = mean[:-1].split([gradient.numel() for gradient in gradients])
@@ -145,7 +145,7 @@ class Learner:
     def align(self) -> None:
         """Take the leader's weights. Unlike processors round differently, and would drift apart."""
         for parameter in self.parameters:
-            self.team.follow(parameter.data)
+            self.group.follow(parameter.data)
 
     def weights(self, states: States) -> dict[str, Array]:
         """The weights, if they are sane and, for our network, NumPy gives the same chances."""

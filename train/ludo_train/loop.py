@@ -12,12 +12,12 @@ import numpy as np
 import safetensors.numpy
 import torch
 
-from ludo_agents import ValueAgent, load
-from ludo_agents.players.catalog import runs_code
+from ludo_agents import Agent, ValueAgent
+from ludo_agents.players.catalog import as_bot
+from ludo_agents.players.spec import Spec
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.weights import FILE_NAME
 from ludo_env.engine.dice import seed_key
-from ludo_env.envs.opponents import Bot, first_generation
 from ludo_env.errors import FileError, HeldError, LudoError
 from ludo_env.support import jit
 from ludo_train import run
@@ -28,8 +28,8 @@ from ludo_train.monitor import Monitor
 from ludo_train.progress import Callback, Progress
 from ludo_train.run import Checkpoint
 from ludo_train.selfplay import SelfPlay
+from ludo_train.workers.group import WorkerGroup, WorkerLostError
 from ludo_train.workers.signals import StopRequests
-from ludo_train.workers.team import Team, WorkerLostError
 
 STAGES = 10  # a run is evaluated, and its weights are kept, after each tenth
 LOG_SECONDS = 1.0
@@ -42,35 +42,35 @@ class DivergedError(LudoError):
     pass
 
 
-def _shared(team: Team, checkpoint: Checkpoint | None) -> Checkpoint:
+def _shared(group: WorkerGroup, checkpoint: Checkpoint | None) -> Checkpoint:
     """The leader's checkpoint. It travels as JSON and safetensors, so no worker runs its bytes."""
-    if checkpoint and team.size == 1:
+    if checkpoint and group.size == 1:
         return checkpoint
-    details = team.share(json.dumps(checkpoint.details()).encode() if checkpoint else b"")
-    tensors = team.share(safetensors.numpy.save(checkpoint.tensors) if checkpoint else b"")
+    details = group.share(json.dumps(checkpoint.details()).encode() if checkpoint else b"")
+    tensors = group.share(safetensors.numpy.save(checkpoint.tensors) if checkpoint else b"")
     return Checkpoint.of(safetensors.numpy.load(tensors), json.loads(details), "the run")
 
 
 class Trainer:
     def __init__(
-        self, team: Team, checkpoint: Checkpoint | None, folder: Path | None, own: OwnCode
+        self, group: WorkerGroup, checkpoint: Checkpoint | None, folder: Path | None, own: OwnCode
     ) -> None:
         """The leader gives the checkpoint and the folder. Only it needs to see a disk."""
-        checkpoint = _shared(team, checkpoint)
-        self.team, self.folder, self.design = team, folder, checkpoint.design
+        checkpoint = _shared(group, checkpoint)
+        self.group, self.folder, self.design = group, folder, checkpoint.design
         self.settings, self.counters = settings, counters = checkpoint.settings, checkpoint.counters
-        self.learner = Learner(settings, self.design, own, team)
+        self.learner = Learner(settings, self.design, own, group)
         self.learner.restore(
             checkpoint.part("model"), checkpoint.part("optimizer"), counters.updates
         )
-        key = seed_key(settings.seed, f"training {team.rank} {counters.rounds}")
+        key = seed_key(settings.seed, f"training {group.rank} {counters.rounds}")
         self.opponents = self._opponents(key)
         self.random = np.random.default_rng(key)
         self.selfplay = SelfPlay(settings, self.random, self.opponents)
         # With another number of workers, the games that were in flight are dealt anew.
         self.in_flight = checkpoint.part("games").get("saved", np.empty((0, 0), np.int64))
-        if self.in_flight.ndim == 2 and len(self.in_flight) == team.size:
-            self.selfplay.restore(self.in_flight[team.rank])
+        if self.in_flight.ndim == 2 and len(self.in_flight) == group.size:
+            self.selfplay.restore(self.in_flight[group.rank])
 
     def train(
         self, requests: StopRequests, progress: bool = False, callback: Callback | None = None
@@ -99,15 +99,15 @@ class Trainer:
                 self._insist()
                 raise WorkerLostError(". The run is saved; go on with --resume") from None
 
-    def _opponents(self, seed: int) -> list[Bot]:
+    def _opponents(self, seed: int) -> list[Agent]:
         """Of the generations that the run began with."""
         bots = []
-        for name in self.settings.opponents:
-            exact = str(self.counters.players.get(name, first_generation(name)))
-            if runs_code(exact) and exact != name:
+        for index, name in enumerate(self.settings.opponents):
+            spec = Spec.parse(str(self.counters.players.get(name, name)), stored=True)
+            if name in self.counters.players and not spec.level:
                 raise FileError(f"the run is damaged: its opponent {name} is no level")
-            bots.append(load(exact, seed)._as_bot())
-            bots[-1].name = bots[-1].name if exact == name else name
+            bots.append(as_bot(spec, seed_key(seed, f"opponent {index}")))
+            bots[-1].name = name
         return bots
 
     def _player(self, evaluator: Evaluator) -> ValueAgent:
@@ -120,7 +120,7 @@ class Trainer:
         evaluator, few = self.learner.evaluator(), replace(self.settings, parallel_games=8)
         SelfPlay(few, np.random.default_rng(0), self.opponents).play(evaluator, rolls=1)
         if self.settings.eval_games:
-            win_rates(self._player(evaluator), (), replace(few, eval_games=1), Team())
+            win_rates(self._player(evaluator), (), replace(few, eval_games=1), WorkerGroup())
 
     def _rounds(self, requests: StopRequests, callback: Callback | None) -> None:
         settings, counters, learner = self.settings, self.counters, self.learner
@@ -132,15 +132,15 @@ class Trainer:
             played = self.selfplay.play(learner.evaluator(), settings.round_rolls)
             loss = learner.learn(played, done, self.random)
 
-            # Only sums over the team decide what comes next, so every worker decides alike.
+            # Only sums over the group decide what comes next, so every worker decides alike.
             seconds, core_seconds = time.perf_counter() - clock, time.process_time() - core_clock
             clock, core_clock = clock + seconds, core_clock + core_seconds
             games, seconds, core_seconds = self._total(played.finished, seconds, core_seconds)
             counters.games += int(games)
-            counters.rolls += len(played.states) * self.team.size
+            counters.rolls += len(played.states) * self.group.size
             counters.rounds += 1
             counters.updates = learner.updates
-            counters.seconds += seconds / self.team.size
+            counters.seconds += seconds / self.group.size
             counters.core_seconds += core_seconds
 
             scalars = {}
@@ -168,7 +168,7 @@ class Trainer:
             raise failure
 
     def _total(self, *numbers: float) -> list[float]:
-        totals: list[float] = self.team.total(torch.tensor(numbers, dtype=torch.float64)).tolist()
+        totals: list[float] = self.group.total(torch.tensor(numbers, dtype=torch.float64)).tolist()
         return totals
 
     def _evaluate(self, loss: float) -> dict[str, float]:
@@ -177,7 +177,7 @@ class Trainer:
             # Opponents of its own, since one with memory is in the middle of other games.
             others = self._opponents(self.settings.seed)
             player = self._player(self.learner.evaluator())
-            rates = win_rates(player, others, self.settings, self.team)
+            rates = win_rates(player, others, self.settings, self.group)
         point = {"games": counters.games, "seconds": counters.seconds, "loss": loss}
         counters.curve.append(point | rates)
         return {f"win_rate/{name}": rate for name, rate in rates.items()}
@@ -185,21 +185,14 @@ class Trainer:
     def _progress(self, loss: float) -> Progress:
         counters = self.counters
         latest = counters.curve[-1] if counters.curve else {}
-        return Progress(
-            *(counters.games, counters.rolls, counters.rounds, counters.updates, counters.seconds),
-            counters.done(self.settings),
-            loss,
-            {
-                name: rate
-                for name, rate in latest.items()
-                if name not in ("games", "seconds", "loss")
-            },
-            self._player(self.learner.snapshot()),
-        )
+        rates = {name: latest[name] for name in latest if name not in ("games", "seconds", "loss")}
+        counts = counters.games, counters.rolls, counters.rounds, counters.updates, counters.seconds
+        player = self._player(self.learner.snapshot())
+        return Progress(*counts, counters.done(self.settings), loss, rates, player)
 
     def _save(self, earlier: int | None = None) -> None:
         """Every worker calls this. `earlier` is the share of the run under which to keep it too."""
-        self.in_flight = self.team.gather(self.selfplay.saved())
+        self.in_flight = self.group.gather(self.selfplay.saved())
         self._write(earlier)
 
     def _write(self, earlier: int | None = None) -> None:

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludo_agents.value.layout import HOUSE, ORDER
+from ludo_agents.value.features.layout import HOUSE, ORDER
 from ludo_agents.value.modules import Scorer
 from ludo_agents.value.parts import router, rows_by_part
 from ludo_agents.value.weights import Design
-from ludo_env.envs.states import States, rows_of
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 

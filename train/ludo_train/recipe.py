@@ -9,7 +9,7 @@ from typing import Any
 
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.parts import Condition, joined, router
-from ludo_agents.value.weights import FILE_NAME, write_weights
+from ludo_agents.value.weights import FILE_NAME, pack_weights
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import one_of
 from ludo_env.support.files import PathLike, write_atomically
@@ -117,7 +117,8 @@ class Recipe:
                 )
             design = replace(design, parts=conditions)
         lapses = asdict(Lapses.joined([own.settings.lapses for own in chosen], conditions))
-        write_weights(folder / FILE_NAME, joined(tensors, conditions), design, lapses)
+        player = pack_weights(joined(tensors, conditions), design, lapses)
+        write_atomically(folder / FILE_NAME, player)
         stages = {name: run.record(own) for name, own in runs.items()}
         record = {"version": 1, "finished": True}
         record |= {key: sum(own[key] for own in stages.values()) for key in run.TOTALS}

@@ -4,7 +4,7 @@ import json
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -66,11 +66,9 @@ class Checkpoint:
         try:
             settings = Settings(**checked_settings(details["settings"]))
             counters = Counters(**details["counters"])
-            for counter in fields(Counters):
-                if type(getattr(counters, counter.name)) is not type(
-                    getattr(Counters(), counter.name)
-                ):
-                    raise TypeError(counter.name)
+            for counter, blank in vars(Counters()).items():
+                if type(getattr(counters, counter)) is not type(blank):
+                    raise TypeError(counter)
         except (AttributeError, KeyError, LudoError, TypeError) as error:
             raise FileError(f"{name} is damaged: its settings or counters ({error})") from None
         return cls(settings, Design.of(details, name), counters, tensors)
@@ -143,14 +141,14 @@ def save(folder: Path, checkpoint: Checkpoint) -> dict[str, HeldError]:
 
 def source_commit() -> str:
     """The commit of this code, where it runs from a checkout."""
-    git = ["git", "-C", str(Path(__file__).parent)]
+    folder = str(Path(__file__).parent)
+
+    def git(*words: str) -> str:
+        command = ["git", "-C", folder, *words]
+        return subprocess.check_output(command, stderr=subprocess.DEVNULL, encoding="utf-8")
+
     try:
-        subprocess.run(
-            [*git, "ls-files", "--error-unmatch", "run.py"], check=True, capture_output=True
-        )
-        describe = [*git, "describe", "--always", "--dirty", "--abbrev=12"]
-        return subprocess.check_output(
-            describe, stderr=subprocess.DEVNULL, encoding="utf-8"
-        ).strip()
+        git("ls-files", "--error-unmatch", "run.py")
+        return git("describe", "--always", "--dirty", "--abbrev=12").strip()
     except (OSError, subprocess.CalledProcessError):
         return "unknown"

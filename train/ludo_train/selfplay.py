@@ -7,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.search import Moves, with_every_face
+from ludo_agents.value.search import Moves, every_face
+from ludo_env.arrays.states import States, from_rows, rows_of
+from ludo_env.bots.bot import Bot, Seating, announce, ask_waiting
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import copy_rolled
 from ludo_env.engine.rules import rules_of
-from ludo_env.envs.opponents import Bot, announce, ask
-from ludo_env.envs.states import States, from_rows, rows_of
 from ludo_env.errors import FileError
 from ludo_env.support.bits import bit_length, members
 from ludo_env.support.jit import Array, kernel
 from ludo_train.settings import Settings
-from ludo_train.tables import openings
+from ludo_train.setups import openings
 
 LEARNER = -1  # in a lineup, beside the numbers of fixed opponents
 _KEPT = [*range(core.BLOCKED), *range(dice.STREAMS, dice.GAME_SIZE)]  # the rest is derived
@@ -60,10 +60,8 @@ def _play(
         game, pawn = games[row], pawns[row]
         may_explore = pawn != core.NO_PAWN and lineups[row, game[core.TURN]] == LEARNER
         if may_explore and noise[row] < explore * dice.BITS:
-            pawn, first = (
-                dice.any_of(game[core.LEGAL], dice.scramble(noise[row])),
-                4 * core.moving(game),
-            )
+            pawn = dice.any_of(game[core.LEGAL], dice.scramble(noise[row]))
+            first = 4 * core.moving(game)
             carry[row] *= game[first + pawn] == game[first + pawns[row]]
         core.play(game, game[core.DIE], pawn)
         core.set_die(game, 0)
@@ -101,24 +99,14 @@ class SelfPlay:
     def _announce(self, rows: Array) -> None:
         announce(enumerate(self.opponents), rows, self.lineups[rows])
 
-    def _choose(self, evaluator: Evaluator, rolled: States) -> tuple[Array, Array]:
-        """For each roll: the pawn that its player moves, and all seats' chances after that."""
-        if not self.opponents:
-            moves = Moves(evaluator, rolled)
-            best = moves.best()
-            return moves.pawns[best], moves.values[best]
-        movers = np.where(
-            rolled.action_mask.any(axis=1), self.lineups[rolled.game, rolled.turn], LEARNER
-        )
-        pawns, values = np.empty(len(rolled), np.int64), np.empty((len(rolled), 4))
-        moves = Moves(evaluator, rolled[ours := movers == LEARNER])
-        best = moves.best()
-        pawns[ours], values[ours] = moves.pawns[best], moves.values[best]
+    def _answer_for_opponents(
+        self, evaluator: Evaluator, rolled: States, rows: Array, pawns: Array
+    ) -> Array:
+        """Ask the opponents for their pawns. Returns all seats' chances after those in `rows`."""
+        seating, everyone = Seating(self.games, self.lineups), self.games[:, core.GAME].copy()
         for number, bot in enumerate(self.opponents):
-            asked = rolled[theirs := movers == number]
-            pawns[theirs] = ask(bot, asked, self.random.integers(dice.BITS, size=len(asked)))
-            values[theirs] = evaluator(asked.play(pawns[theirs]))
-        return pawns, values
+            ask_waiting(bot, number, everyone, seating, pawns)
+        return evaluator(rolled[rows].play(pawns[rows]))
 
     def play(self, evaluator: Evaluator, rolls: int) -> Round:
         settings, size = self.settings, len(self.games)
@@ -133,14 +121,25 @@ class SelfPlay:
             # A roll without a choice is not evaluated: its target is the next position's.
             everywhere = settings.all_faces or step == rolls - 1
             rows = np.arange(size) if everywhere else np.flatnonzero(valued)
+            own, theirs = rows, rows[:0]
+            if self.opponents:
+                is_theirs = self.lineups[rows, with_dice[rows, core.TURN]] != LEARNER
+                own, theirs = rows[~is_theirs], rows[is_theirs]
             if settings.all_faces:
-                best, values = self._choose(evaluator, with_every_face(rolled))
-                played = 6 * rows + rolled.die - 1
-                pawns[:], reached[step] = best[played], values[played]
-                ahead[step] = values.reshape(-1, 6, 4).mean(axis=1)
+                best, values = every_face(evaluator, rolled)
+                pawns[:], reached[step] = best[rows, rolled.die - 1], values[rows, rolled.die - 1]
+                ahead[step] = values.mean(axis=1)
             else:
-                pawns[rows], ahead[step, rows] = self._choose(evaluator, rolled[rows])
+                moves = Moves(evaluator, rolled[own])
+                best = moves.best()
+                pawns[own], ahead[step, own] = moves.pawns[best], moves.values[best]
                 reached[step] = ahead[step]
+            if self.opponents:
+                # They are asked about the true roll alone. The best move at each face stands in
+                # for theirs to measure its luck, which still averages zero.
+                values = self._answer_for_opponents(evaluator, rolled, theirs, pawns)
+                ahead[step, theirs] += values - reached[step, theirs]
+                reached[step, theirs] = values
             carry[step, rows] = settings.td_lambda
             noise = self.random.integers(dice.BITS, size=size)
             _play(self.games, self.lineups, pawns, noise, settings.explore, carry[step])
@@ -173,10 +172,8 @@ class SelfPlay:
             rules = [rules_of(game) for game in self.games.tolist()]
             read = self.states()
             checked = States(rules, read.pawns, read.turn, read.sixes, seated=read.seated)
-            if (
-                checked.winners.any()
-                or not np.isin(self.lineups, range(LEARNER, len(self.opponents))).all()
-            ):
+            known = np.isin(self.lineups, range(LEARNER, len(self.opponents)))
+            if checked.winners.any() or not known.all():
                 raise ValueError("no such game")
         except (IndexError, OverflowError, TypeError, ValueError):
             raise FileError("the run is damaged: its games in flight cannot be read") from None

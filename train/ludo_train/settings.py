@@ -9,10 +9,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from ludo_agents.players.importing import names_code
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.spec import Spec
 from ludo_agents.value.encoders import OBSERVATIONS, OWN
-from ludo_agents.value.layout import WIDTHS
+from ludo_agents.value.features.layout import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.rules import Rules, as_rules, can_play
 from ludo_env.errors import LudoError
@@ -152,7 +152,7 @@ def _text(name: str, value: Any) -> Any:
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(text, str) or not text.isprintable():
         raise LudoError(f"{name} must be a name, a path or file.py:name, not {brief(value)}")
-    if name == "encoder" and not names_code(text):
+    if name == "encoder" and not Spec(text).target:
         return one_of(text, name, ENCODERS)
     return text.strip()
 

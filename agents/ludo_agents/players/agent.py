@@ -1,17 +1,20 @@
 """What every player has in common: the checked ways to ask it for a move."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ludo_agents.players.spec import Spec
+from ludo_agents.players.user_code import UserCode, has_own, way_of
+from ludo_env.arrays.decoding import decode
+from ludo_env.arrays.states import States, from_rows, rows_of
+from ludo_env.bots.bot import Bot, ask
 from ludo_env.engine.dice import BITS, seed_key
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, check_die
-from ludo_env.envs.decoding import decode
-from ludo_env.envs.opponents import Bot, Guest, Policy, ask
-from ludo_env.envs.states import States, from_rows, rows_of
-from ludo_env.errors import LudoError
+from ludo_env.errors import AgentError, LudoError
 from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array
 
@@ -34,6 +37,8 @@ class Agent(Bot):
     batched = True  # `act` takes many observations at once
     thread_safe = True
     slow = False  # the arena gives a slow agent fewer games at a time
+    user_code: UserCode | None = None
+    shipped_as: Spec | None = None  # which of our players it is
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         self.name = name
@@ -42,9 +47,33 @@ class Agent(Bot):
     def __repr__(self) -> str:
         return f"<Ludo agent {self.name!r}>"
 
+    @functools.cached_property
+    def _random(self) -> np.random.Generator:
+        """For a subclass whose own `seed` does not call ours."""
+        return np.random.default_rng()
+
     def seed(self, seed: int | None) -> None:
         """Start this agent's random choices anew."""
         self._random = np.random.default_rng(seed_key(seed, "agent"))
+        if self.user_code and seed is not None:
+            self.user_code.seed(seed)
+
+    @property
+    def exact_name(self) -> str:
+        """A name that means this player in every release."""
+        return str(self.shipped_as.exact) if self.shipped_as else self.name
+
+    def has_memory(self) -> bool:
+        return self.user_code.has_memory if self.user_code else has_own(self, "on_new_games")
+
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        if self.user_code:
+            self.user_code.call("on_new_games", games, seats)
+
+    def pick(self, states: States, dice: Array, noise: Array) -> Any:
+        if not self.user_code and way_of(self) not in ("act", "moves"):
+            raise AgentError(f"agent {self.name!r} has no way to choose: give it `moves(states)`")
+        return (self.user_code or UserCode(self)).pawns(states, noise)
 
     def moves(self, states: States) -> Array:
         """A pawn for each row; -1 where none may move."""
@@ -69,13 +98,5 @@ class Agent(Bot):
         self, rules: Rules | str, positions: Sequence[Position], dice: Sequence[int] | Array
     ) -> list[int | None]:
         """A pawn for each position and its die, or None where no pawn may move."""
-        return [
-            None if pawn < 0 else int(pawn) for pawn in self.moves(rolled(rules, positions, dice))
-        ]
-
-    def _as_bot(self) -> Bot:
-        """A subclass that has its own `act` or `moves` is asked through that."""
-        for way in ("act", "moves"):
-            if getattr(type(self), way) is not getattr(Agent, way):
-                return Policy(Guest(self), way)
-        return self
+        pawns = self.moves(rolled(rules, positions, dice))
+        return [None if pawn < 0 else int(pawn) for pawn in pawns]

@@ -3,143 +3,96 @@
 import os
 import re
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.expert import Expert
-from ludo_agents.players.importing import Imported, names_code
-from ludo_agents.players.own import hosted
+from ludo_agents.players.importing import ImportedCode
 from ludo_agents.players.scripted import ScriptedAgent
+from ludo_agents.players.spec import LEVELS, NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import trained
+from ludo_agents.players.user_code import UserCode, way_of
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
-from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.search import Moves
-from ludo_env.engine.rules import Rules, switch_bits
-from ludo_env.engine.switches import FIRST_HOUSE_BIT
-from ludo_env.envs.opponents import Guest
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
+from ludo_env.bots.plugins import Opponent
+from ludo_env.engine.rules import Rules
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support import jit
 from ludo_env.support.checks import integer, unknown
 from ludo_env.support.jit import Array
 
-LEVELS = ("easy", "normal", "hard")
-NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
-GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2}  # the newest of each
-# A name with a number never changes its player. One without means the newest.
-_PLAYERS = (
-    {name: name for name in NAMES}
-    | {name: f"{name}-{newest}" for name, newest in GENERATIONS.items()}
-    | {f"{n}-{age}": f"{n}-{age}" for n, last in GENERATIONS.items() for age in range(1, last + 1)}
-)
+DEFAULT_OPPONENT = "normal"
 MAX_LOOKAHEAD = 99
 
 
 class Perfect(ValueAgent):
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        moves = Moves(self.values, states)  # forced ones too: it refuses a game at its first move
-        pawns: Array = moves.pawns[moves.best()]
-        return pawns
+        self.values(states)  # so that it refuses a larger game at once, and not at its first choice
+        return super().pick(states, dice, noise)
 
 
-def shipped_name(text: str) -> str | None:
-    """Which of our players a text means, with any generation."""
-    return _PLAYERS.get(text.strip().lower())
-
-
-def level_of(name: str) -> str:
-    """The item of `NAMES` for a `shipped_name`."""
-    return name.partition("-")[0]
-
-
-def newest(text: str) -> str:
-    """A text for an agent, with the number that a bare level has today."""
-    source, depth = split_lookahead(text)
-    name = shipped_name(source)
-    return text if not name else name if depth is None else f"{name}+{depth}"
-
-
-def weights_file(level: str) -> AbstractContextManager[Path]:
-    stem = _PLAYERS[level].removesuffix("-1")
+def weights_file(spec: Spec) -> AbstractContextManager[Path]:
+    stem = spec.exact.source.removesuffix("-1")
     return resources.as_file(resources.files("ludo_checkpoints") / f"{stem}.safetensors")
 
 
-def shipped(level: str, seed: int | None = None) -> ValueAgent:
-    with weights_file(level) as path:
-        agent = trained(level, path, seed)
-    agent._shipped_as = _PLAYERS[level]
+def _level(spec: Spec) -> ValueAgent:
+    with weights_file(spec) as path:
+        return trained(spec.source, path)
+
+
+def shipped(spec: Spec, tables: bool = True) -> Agent:
+    """One of our players. With `tables`, Expert is exact where a solved one is cached."""
+    if spec.level in LEVELS:
+        agent: Agent = _level(spec)
+    elif spec.level == "expert":
+        glance = _level(replace(spec, level="hard")).evaluator
+        agent = expert = Expert(Exact(glance) if tables else glance)
+        if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
+            expert.win_chances(Rules(), [Rules().start()])
+            expert.choose(Rules(), [Rules().start()], [6])
+    elif spec.level == "perfect":
+        agent = Perfect(spec.source, Exact())
+    else:
+        agent = ScriptedAgent(spec.source)
+    agent.name, agent.shipped_as = spec.source, replace(spec, lookahead=None)
     return agent
 
 
-def expert(name: str, seed: int | None = None, tables: bool = True) -> Expert:
-    """Hard of its generation with lookahead; with `tables`, exact where a solved one is cached."""
-    glance = shipped(name.replace("expert", "hard")).evaluator
-    agent = Expert(Exact(glance) if tables else glance, seed)
-    agent._shipped_as = _PLAYERS[name]
-    if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
-        agent.win_chances(Rules(), [Rules().start()])
-        agent.choose(Rules(), [Rules().start()], [6])
+def _adapted(code: UserCode, by_values: bool = False) -> Agent:
+    by_values = by_values or code.way == "values"
+    agent = ValueAgent(code.name, code.values) if by_values else Agent(code.name)
+    agent.user_code, agent.thread_safe = code, False  # it may keep state
     return agent
 
 
-def luck_judge(rules: Rules) -> Evaluator:
-    """Whose values take the luck out. Any is fair; hard-1 is quickest, if it knows the rules."""
-    return shipped("hard" if switch_bits(rules) >> FIRST_HOUSE_BIT else "hard-1").values
-
-
-def _named(name: str, seed: int | None) -> Agent:
-    if level_of(name) in LEVELS:
-        return shipped(name, seed)
-    if level_of(name) == "expert":
-        return expert(name, seed)
-    return Perfect(name, Exact(), seed=seed) if name == "perfect" else ScriptedAgent(name, seed)
-
-
-def split_code(text: str) -> tuple[str, dict[str, str]]:
-    """`runs/mine@model=mine.py:Net` is a file, and the code that it needs."""
-    source, *parts = re.split(r"@(model|encoder)=", text)
-    return source, dict(zip(parts[::2], parts[1::2], strict=True))
-
-
-def runs_code(text: str) -> bool:
-    """Whether loading this text would import somebody's code."""
-    source, own = split_code(split_lookahead(text)[0])
-    return bool(own) or names_code(source)
-
-
-def split_lookahead(text: str) -> tuple[str, int | None]:
-    """`runs/first+2` is an agent and a depth, unless a file has that very name."""
-    found = re.fullmatch(r"(.*\S)\s*\+\s*([0-9]{1,9})\s*", text)
-    if not found or os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111 - never raise
-        return text, None
-    return found[1], int(found[2])
-
-
-def _plain(agent: Any, seed: int | None, prefer_values: bool, own: dict[str, Any]) -> Agent:
-    text = str(os.fspath(agent)) if isinstance(agent, str | os.PathLike) else ""
-    source, named = split_code(text) if isinstance(agent, str) else (text, {})
-    path = os.path.expanduser(source)  # noqa: PTH111 - pathlib raises for an unknown user
-    name = shipped_name(source) if isinstance(agent, str) else None
-    if not name and os.path.exists(path):  # noqa: PTH110 - and for a name that is too long
-        if path.endswith(".py"):
-            raise AgentError(f"say which function or object is the agent, as in {text}:act")
-        return trained(text, Path(path), seed, **named | own)
-    if (own or named) and (name or not text):
+def _named(spec: Spec, own: dict[str, Any]) -> Agent:
+    name = str(replace(spec, lookahead=None))
+    if path := spec.path:
+        if path.suffix == ".py":
+            raise AgentError(f"say which function or object is the agent, as in {name}:act")
+        return trained(name, path, **dict(spec.code) | own)
+    if spec.level and (own or spec.code):
         raise AgentError("a model or an encoder goes with a run's folder or a weights file")
-    if name:
-        loaded = _named(name, seed)
-        loaded.name, loaded._shipped_as = text.strip().lower(), name
-        return loaded
-    if not isinstance(agent, str | os.PathLike):
-        return agent if isinstance(agent, Agent) else hosted(Guest(agent), seed, prefer_values)
-    if names_code(text) and not named:
-        return hosted(Imported(text), seed, prefer_values)
-    if not isinstance(agent, str) or re.search(r"[/\\.]", text):
-        raise FileError(f"there is no file or folder {source}")
-    raise AgentError(unknown("agent", text, _PLAYERS if level_of(text) in NAMES else NAMES))
+    if spec.level:
+        return shipped(spec)
+    if spec.target and not spec.code:
+        return _adapted(ImportedCode(spec))
+    if re.search(r"[/\\.]", name):
+        raise FileError(f"there is no file or folder {spec.source}")
+    is_numbered = name.partition("-")[0] in NAMES
+    raise AgentError(unknown("agent", name, (*NAMES, *NUMBERED) if is_numbered else NAMES))
+
+
+def with_values(agent: Agent) -> ValueAgent | None:
+    """The agent as one that judges positions, also where it plays by `act` or `moves`."""
+    code = agent.user_code or UserCode(agent)
+    valued = agent if isinstance(agent, ValueAgent) else code.has_values and _adapted(code, True)
+    return valued if isinstance(valued, ValueAgent) else None
 
 
 def load(
@@ -157,33 +110,42 @@ def load(
     search so many rolls deep. Names, folders and weights files run no code: a run of one's own
     `model` or `encoder` needs that named again.
     """
-    source, depth = split_lookahead(agent) if isinstance(agent, str) else (agent, None)
+    if isinstance(agent, Opponent):
+        given = DEFAULT_OPPONENT if agent.given is None else agent.given
+        return as_bot(Spec.parse(given, stored=True) if isinstance(given, str) else given)
+    if isinstance(agent, os.PathLike) and not (Spec.parse(agent).path or Spec.parse(agent).target):
+        raise FileError(f"there is no file or folder {os.fspath(agent)}")
+    spec = Spec.parse(agent) if isinstance(agent, str | os.PathLike) else agent
+    depth = spec.lookahead if isinstance(spec, Spec) else None
     if lookahead is not None and depth not in (None, lookahead):
         raise AgentError(f"{agent!r} has a lookahead already, and it is not {lookahead}")
     depth = depth if lookahead is None else lookahead
-    if depth is not None:
-        depth = integer(depth, "lookahead", 0, MAX_LOOKAHEAD)
-    own = {
-        key: value
-        for key, value in {"model": model, "encoder": encoder}.items()
-        if value is not None
-    }
-    loaded = _plain(source, seed, bool(depth), own)
-    if isinstance(loaded, ValueAgent) and depth is not None:
-        name, exact = split_lookahead(loaded.name)[0], loaded._shipped_as
-        loaded = loaded._looking_ahead(depth)
-        loaded.name = f"{name}+{depth}"
-        loaded._shipped_as = exact and f"{split_lookahead(exact)[0]}+{depth}"
-    elif depth:
-        raise AgentError(f"agent {loaded.name!r} has no `values`, so it cannot look ahead")
-    if seed is not None and (isinstance(agent, Agent) or depth is not None):
+    depth = None if depth is None else integer(depth, "lookahead", 0, MAX_LOOKAHEAD)
+    own = {key: code for key, code in (("model", model), ("encoder", encoder)) if code is not None}
+    if isinstance(spec, Spec):
+        loaded = _named(spec, own)
+    elif own:
+        raise AgentError("a model or an encoder goes with a run's folder or a weights file")
+    else:
+        is_ready = isinstance(agent, ValueAgent if way_of(agent) == "values" else Agent)
+        loaded = agent if is_ready else _adapted(UserCode(agent))
+    if depth or (depth == 0 and isinstance(loaded, ValueAgent)):
+        loaded = _looking_ahead(loaded, depth)
+    if seed is not None:
         loaded.seed(seed)
     return loaded
 
 
-def with_values(agent: Any, role: str) -> ValueAgent:
-    """An agent that must be able to judge positions."""
+def _looking_ahead(agent: Agent, depth: int) -> Agent:
+    if not (valued := with_values(agent)):
+        raise AgentError(f"agent {agent.name!r} has no `values`, so it cannot look ahead")
+    deeper = valued.looking_ahead(depth)
+    deeper.name = re.sub(r"(\+[0-9]+)?$", f"+{depth}", agent.name, count=1)
+    deeper.shipped_as = agent.shipped_as and replace(agent.shipped_as, lookahead=depth)
+    return deeper
+
+
+def as_bot(agent: Any, seed: int | None = None) -> Agent:
+    """What the door asks: as `load`, but a user's subclass goes through the adapter as well."""
     loaded = load(agent)
-    if not isinstance(loaded, ValueAgent):
-        raise AgentError(f"the {role} must have `values`, as hard does; {loaded.name!r} has none")
-    return loaded
+    return load(loaded if way_of(loaded) == "pick" else _adapted(UserCode(loaded)), seed)

@@ -5,7 +5,7 @@ import numpy as np
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Expectimax, Moves
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
 from ludo_env.support.jit import Array
 
 # With these, even the interpreted search on screen answers within half a second.
@@ -33,5 +33,5 @@ class Expert(ValueAgent):
         pawns: Array = moves.pawns[best]
         return pawns
 
-    def _looking_ahead(self, depth: int) -> ValueAgent:
-        return ValueAgent(self.name, self.glance)._looking_ahead(depth)
+    def looking_ahead(self, depth: int) -> ValueAgent:
+        return ValueAgent(self.name, self.glance).looking_ahead(depth)

@@ -7,6 +7,7 @@ get the same one, so each agent's own modules are in `sys.modules` only while it
 import copy
 import importlib.util
 import inspect
+import logging
 import operator
 import pickle
 import pkgutil
@@ -14,15 +15,19 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ludo_env.envs.opponents import Guest
+from ludo_agents.players.spec import Spec
+from ludo_agents.players.user_code import UserCode, survive_forks
 from ludo_env.errors import AgentError
+from ludo_env.support.blame import described
 from ludo_env.support.checks import brief, unknown
 
 _lock = threading.RLock()
+_log = logging.getLogger("ludo_agents")
 
 
 def _place(module: object) -> Path:
@@ -30,7 +35,7 @@ def _place(module: object) -> Path:
     return Path(found.get("__file__") or next(iter(found.get("__path__") or ()), ""))
 
 
-class Neighbourhood:
+class ImportScope:
     """Inside, a folder comes first for imports, as it would for a script there."""
 
     def __init__(self, folder: Path) -> None:
@@ -40,17 +45,28 @@ class Neighbourhood:
         self.names = offered - {"__main__", *sys.stdlib_module_names}
         self._outside: list[tuple[list[str], dict[str, ModuleType], int]] = []
 
-    def __deepcopy__(self, memo: object) -> "Neighbourhood":
+    def __deepcopy__(self, memo: object) -> "ImportScope":
         return self  # copies of an object share its modules
 
     def _is_here(self, module: object) -> bool:
         return _place(module).is_relative_to(self.folder)
 
+    def _gives_way(self, name: str) -> bool:
+        """A process can hold a package with compiled parts, such as NumPy, only once."""
+        parts = (module for key, module in list(sys.modules.items()) if _top(key) == name)
+        if not any(str(_place(part)).endswith(tuple(EXTENSION_SUFFIXES)) for part in parts):
+            return False
+        self.names.remove(name)
+        _log.warning(
+            "%s has its own %s, but gets the one that is loaded already.", self.folder, name
+        )
+        return True
+
     def __enter__(self) -> None:
         _lock.acquire()
         loaded = sys.modules
         rivals = {n for n in self.names if n in loaded and not self._is_here(loaded[n])}
-        rivals = {name for name in rivals if not name.startswith("ludo_")}
+        rivals -= {name for name in rivals if name.startswith("ludo_") or self._gives_way(name)}
         hidden = {n: loaded.pop(n) for n in list(loaded if rivals else ()) if _top(n) in rivals}
         hidden |= {name: loaded.pop(name) for name in self.modules if name in loaded}
         loaded.update(self.modules)
@@ -85,7 +101,7 @@ def _top(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _run_file(path: Path, scope: Neighbourhood) -> ModuleType:
+def _run_file(path: Path, scope: ImportScope) -> ModuleType:
     name = "_ludo_agent"
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
@@ -95,13 +111,16 @@ def _run_file(path: Path, scope: Neighbourhood) -> ModuleType:
     return module
 
 
-def resolve(text: str, start: Path) -> tuple[Any, Neighbourhood]:
+def _resolve(spec: Spec, start: Path) -> tuple[Any, ImportScope]:
     """What a text names when it is given in the folder `start`, and the scope to use it in."""
-    source, _, name = text.strip().rpartition(":")
-    with _loading(text):
+    if not spec.target:
+        raise AgentError(f"expected file.py:name or module:name, not {brief(spec.source)}")
+    source, name = spec.target
+    survive_forks()
+    with _loading(spec):
         is_file = source.lower().endswith(".py")
         path = (start / Path(source).expanduser()).resolve()
-        scope = Neighbourhood(path.parent if is_file else start.resolve())
+        scope = ImportScope(path.parent if is_file else start.resolve())
         with scope:
             module = _run_file(path, scope) if is_file else importlib.import_module(source)
             if not hasattr(module, _top(name)):
@@ -111,35 +130,31 @@ def resolve(text: str, start: Path) -> tuple[Any, Neighbourhood]:
 
 
 @contextmanager
-def _loading(text: str) -> Iterator[None]:
+def _loading(spec: Spec) -> Iterator[None]:
     try:
         yield
     except AgentError:
         raise
     except (Exception, SystemExit) as error:
-        raise AgentError(f"cannot load {text!r}: {type(error).__name__}: {error}") from error
+        raise AgentError(f"cannot load {spec.source!r}: {described(error)}") from error
 
 
-def code(given: Any) -> tuple[Any, Neighbourhood | None]:
+def code(given: Any) -> tuple[Any, ImportScope | None]:
     """A model or an encoder, given as itself or as `file.py:name`."""
-    if not isinstance(given, str):
-        return given, None
-    if not names_code(given):
-        raise AgentError(f"expected file.py:name or module:name, not {brief(given)}")
-    return resolve(given, Path.cwd())
+    return _resolve(Spec(given), Path.cwd()) if isinstance(given, str) else (given, None)
 
 
-class Imported(Guest):
+class ImportedCode(UserCode):
     """The function or object that a text names. A class is called without arguments."""
 
-    def __init__(self, text: str, start: Path | None = None) -> None:
-        self.text, self.start = text, start or Path.cwd()
-        player, scope = resolve(text, self.start)
-        with _loading(text), scope:
-            super().__init__(player() if isinstance(player, type) else player, text, scope)
+    def __init__(self, spec: Spec, start: Path | None = None) -> None:
+        self.spec, self.start = spec, start or Path.cwd()
+        player, scope = _resolve(spec, self.start)
+        with _loading(spec), scope:
+            super().__init__(player() if isinstance(player, type) else player, spec.source, scope)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Imported":
-        twin = object.__new__(Imported)
+    def __deepcopy__(self, memo: dict[int, Any]) -> "ImportedCode":
+        twin = object.__new__(ImportedCode)
         with self.scope:
             vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
@@ -151,14 +166,9 @@ class Imported(Guest):
                 state = None if inspect.isroutine(self.player) else pickle.dumps(self.player)
         except (AttributeError, pickle.PicklingError, TypeError):
             state = None
-        return Imported, (self.text, self.start), state
+        return ImportedCode, (self.spec, self.start), (state, self._bits)
 
-    def __setstate__(self, state: bytes) -> None:
+    def __setstate__(self, state: tuple[bytes | None, Any]) -> None:
+        player, self._bits = state
         with self.scope:
-            self.player = pickle.loads(state)
-
-
-def names_code(text: str) -> bool:
-    """Whether loading this name would import somebody's code."""
-    source, _, name = text.strip().rpartition(":")
-    return bool(source) and all(part.isidentifier() for part in name.split("."))
+            self.player = self.player if player is None else pickle.loads(player)

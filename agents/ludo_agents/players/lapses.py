@@ -3,24 +3,32 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.parts import Condition, part_of, router
 from ludo_agents.value.search import Moves
+from ludo_env.arrays.states import States, from_rows, rows_of
 from ludo_env.engine import core, moves
 from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by, square_of
 from ludo_env.engine.core import State
-from ludo_env.engine.dice import BITS, derive
-from ludo_env.envs.states import States, from_rows, rows_of
+from ludo_env.engine.dice import BITS, derive, first_of
+from ludo_env.engine.rows import copy_rolled
 from ludo_env.errors import LudoError
+from ludo_env.support.bits import count_bits
 from ludo_env.support.checks import brief
-from ludo_env.support.jit import Array, kernel, shared, shared_large
+from ludo_env.support.jit import Array, jitable, jitable_large, kernel
 
 GLANCE = 12  # how far behind a square a pawn counts as a threat to it
 SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste")
+MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE = range(4)
+
+
+class PackedLapses(NamedTuple):
+    shares: Array  # a row of SHARES for each case
+    routes: Array  # by which `part_of` picks one
 
 
 @dataclass(frozen=True)
@@ -55,15 +63,14 @@ class Lapses:
         return replace(last, exceptions=tuple(zip(conditions[:-1], others, strict=True)))
 
     @functools.cached_property
-    def arrays(self) -> tuple[Array, Array]:
-        """As kernels take them: rows of `SHARES`, and the routes by which `part_of` picks one."""
+    def packed(self) -> PackedLapses:
         conditions, cases = zip(*self.exceptions, ({}, self), strict=True)
         shares = [[getattr(case, name) for name in SHARES] for case in cases]
-        return np.array(shares, np.float64), router(conditions)
+        return PackedLapses(np.array(shares, np.float64), router(conditions))
 
 
-@shared_large
-def overlook(state: State, noise: int, miss_threat: float, miss_capture: float) -> None:
+@jitable_large
+def _overlook(state: State, noise: int, miss_threat: float, miss_capture: float) -> None:
     """Send the opponents that go unseen to their yards. The legal pawns stay the true ones."""
     seat = core.moving(state)
     view = moves.outlook(state, seat)
@@ -89,8 +96,8 @@ def overlook(state: State, noise: int, miss_threat: float, miss_capture: float) 
     core.index_state(state)
 
 
-@shared
-def appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -> float:
+@jitable
+def _appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -> float:
     """What a move's chance counts for: less unless it moves the leader, and more if it captures."""
     seat = core.moving(state)
     first, lead = 4 * seat, 0
@@ -101,31 +108,49 @@ def appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -
     return hurried + taste * (target & core.prey(state, seat) != 0)
 
 
+@jitable
+def perceive(state: State, noise: int, lapses: PackedLapses, seen: State) -> None:
+    """Write the board as this player sees it."""
+    copy_rolled(state, seen)
+    shares = lapses.shares[part_of(state, lapses.routes)]
+    if shares[MISS_THREAT] or shares[MISS_CAPTURE]:
+        _overlook(seen, noise, shares[MISS_THREAT], shares[MISS_CAPTURE])
+
+
+@jitable
+def best_pawn(seen: State, chances: Array, lapses: PackedLapses) -> int:
+    """The choice, from the mover's chance after each different move. The first wins a tie."""
+    shares = lapses.shares[part_of(seen, lapses.routes)]
+    left, best, top = core.distinct(seen, seen[core.LEGAL]), core.NO_PAWN, -np.inf
+    for index in range(count_bits(left)):
+        pawn, left = first_of(left), left & (left - 1)
+        score = _appeal(seen, pawn, chances[index], shares[HURRY], shares[CAPTURE_TASTE])
+        if score > top or not index:
+            best, top = pawn, score
+    return best
+
+
 @kernel
-def _overlook_all(rows: Array, noise: Array, shares: Array, routes: Array) -> None:
+def _perceive_all(rows: Array, noise: Array, lapses: PackedLapses, seen: Array) -> None:
     for index in range(len(rows)):
-        case = part_of(rows[index], routes)
-        overlook(rows[index], noise[index], shares[case, 0], shares[case, 1])
+        perceive(rows[index], noise[index], lapses, seen[index])
 
 
 @kernel
-def _appeals(
-    origins: Array, pawns: Array, rows: Array, shares: Array, routes: Array, scores: Array
-) -> None:
-    for index in range(len(origins)):
-        state = rows[origins[index]]
-        case = part_of(state, routes)
-        scores[index] = appeal(state, pawns[index], scores[index], shares[case, 2], shares[case, 3])
+def _best_pawns(seen: Array, chances: Array, lapses: PackedLapses, out: Array) -> None:
+    first = 0
+    for index in range(len(seen)):
+        out[index] = best_pawn(seen[index], chances[first:], lapses)
+        first += max(count_bits(core.distinct(seen[index], seen[index, core.LEGAL])), 1)
 
 
-def pick_with_lapses(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
+def pick_best(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    shares, routes = lapses.arrays
-    if shares[:, :2].any():
-        seen = rows_of(states).copy()
-        _overlook_all(seen, noise, shares, routes)
-        states = from_rows(seen)
-    judged = Moves(evaluator, states, choices_only=True)
-    _appeals(judged.origins, judged.pawns, rows_of(states), shares, routes, judged.chances)
-    pawns: Array = judged.pawns[judged.best()]
+    seen, pawns = np.empty_like(rows_of(states)), np.empty(len(states), np.int64)
+    _perceive_all(rows_of(states), noise, lapses.packed, seen)
+    judged = Moves(evaluator, from_rows(seen), choices_only=True)
+    _best_pawns(seen, judged.chances, lapses.packed, pawns)
     return pawns
+
+
+NO_LAPSES = Lapses()

@@ -1,23 +1,20 @@
 """The two yardsticks. `heuristic` is fixed for good: published win rates are against it."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from ludo_agents.players.agent import Agent
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core, dice, moves, threats
 from ludo_env.engine.board import LAST
 from ludo_env.engine.core import State
-from ludo_env.envs import stepping
-from ludo_env.envs.replies import waits_for
-from ludo_env.envs.states import States, rows_of
-from ludo_env.support.jit import Array, kernel, shared, shared_large
+from ludo_env.step.replies import waits_for
+from ludo_env.step.stepping import Playing, take_turn
+from ludo_env.support.jit import Array, jitable, jitable_large, kernel
 
 TIE = 1e-9  # equal sums can round differently
 
 
-@shared
+@jitable
 def heuristic_score(state: State, pawn: int, after: State) -> float:
     """What `heuristic` thinks of a legal move. `after` is scratch space."""
     seat = core.moving(state)
@@ -40,7 +37,7 @@ def heuristic_score(state: State, pawn: int, after: State) -> float:
     return score
 
 
-@shared_large
+@jitable_large
 def _best_scored(state: State, after: State) -> int:
     """A bit for each legal pawn with the highest score."""
     best, top = 0, -np.inf
@@ -54,7 +51,7 @@ def _best_scored(state: State, after: State) -> int:
     return best
 
 
-@shared
+@jitable
 def _choice(state: State, noise: int, scores: bool, after: State) -> int:
     pawns = state[core.LEGAL]
     if scores and not core.only_move(state, pawns):
@@ -69,28 +66,20 @@ def _pick(rows: Array, noise: Array, scores: bool, after: Array, out: Array) -> 
 
 
 @kernel
-def _reply(
-    rows: Array,
-    bot: int,
-    games: Array,
-    config: Array,
-    reward: Array,
-    events: Array,
-    scores: bool,
-    after: Array,
-) -> int:
+def _reply(rows: Array, bot: int, playing: Playing, scores: bool, after: Array) -> int:
     moved = 0
     for row in rows:
-        game = games[row]
+        game = playing.games[row]
         while waits_for(game, bot):
-            pawn = _choice(game, dice.noise(game), scores, after)
-            stepping.take_turn(game, pawn, config, reward, events)
+            take_turn(game, _choice(game, dice.noise(game), scores, after), playing)
             moved += 1
     return moved
 
 
 class ScriptedAgent(Agent):
     """`heuristic` plays the move with the highest score, and `random` any. Ties go by chance."""
+
+    can_reply = True
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         super().__init__(name, seed)
@@ -101,9 +90,6 @@ class ScriptedAgent(Agent):
         _pick(rows_of(states), noise, self.scores, np.empty(core.STATE_SIZE, np.int64), out)
         return out
 
-    def _replies(self) -> Callable[..., int]:
-        return self._reply
-
-    def _reply(self, *arguments: Any) -> int:
-        arguments += self.scores, np.empty(core.STATE_SIZE, np.int64)
-        return _reply.compiled(*arguments)
+    def reply(self, rows: Array, number: int, playing: Playing) -> int:
+        after = np.empty(core.STATE_SIZE, np.int64)
+        return _reply.compiled(rows, number, playing, self.scores, after)

@@ -9,14 +9,13 @@ import numpy as np
 
 from ludo_agents.players.importing import code
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.user_code import UserCode, survive_forks
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.features import features
-from ludo_agents.value.network import ExtendedNetwork
+from ludo_agents.value.features.seats import features
 from ludo_agents.value.weights import Design, read_weights
-from ludo_env.envs.opponents import Guest
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.checks import as_array, harmless
 from ludo_env.support.jit import Array
@@ -25,9 +24,9 @@ from ludo_env.support.jit import Array
 def encoding(encoder: Encoder, own: Any) -> Callable[[States], Any]:
     """An encoder's function. `own` is the user's, or its text, where the encoder is theirs."""
     if encoder.name != OWN:
-        return encoder.function()
+        return encoder
     function, scope = code(own)
-    encode = functools.partial(Guest(function, "encoder", scope).call, "__call__")
+    encode = functools.partial(UserCode(function, "encoder", scope).call, "__call__")
     return encode if encoder.version == 1 else functools.partial(_after, encoder.version, encode)
 
 
@@ -61,24 +60,31 @@ def evaluator_of(tensors: dict[str, Array], design: Design, model: Any, encoder:
         return design.network(tensors)
     encode = encoding(design.encoder, encoder)
     if design.model is None:
-        return ExtendedNetwork(tensors, encode, design.best_response, design.parts)
+        return design.network(tensors, encode)
     maker, scope = code(model)
 
     from ludo_agents.value.modules import Scorer  # the model has loaded PyTorch already
 
+    survive_forks()
     scorer = Scorer(maker, encode, design.best_response, scope)
     scorer.restore(tensors)
     return scorer
 
 
-def trained(
-    name: str, path: Path, seed: int | None = None, model: Any = None, encoder: Any = None
-) -> ValueAgent:
-    tensors, design, lapses = read_weights(path)
+def trained(name: str, path: Path, model: Any = None, encoder: Any = None) -> ValueAgent:
+    try:
+        tensors, design, lapses = read_weights(path)
+    except FileError:
+        if path.suffix in ("", ".safetensors") or path.is_dir():
+            raise
+        raise FileError(
+            f"{path} is no agent: give a run's folder, a .safetensors file of weights, "
+            "or Python code as file.py:name"
+        ) from None
     _require_code(path, design, model, encoder)
     try:
         evaluator = evaluator_of(tensors, design, model, encoder)
-        agent = ValueAgent(name, evaluator, Lapses.read(lapses), seed)
+        agent = ValueAgent(name, evaluator, Lapses.read(lapses))
     except AgentError:
         raise
     except (TypeError, ValueError) as error:

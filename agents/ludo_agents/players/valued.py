@@ -5,13 +5,14 @@ import functools
 from collections.abc import Callable, Sequence
 
 from ludo_agents.players.agent import Agent, rolled
-from ludo_agents.players.lapses import Lapses, pick_with_lapses
+from ludo_agents.players.lapses import NO_LAPSES, Lapses, pick_best
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.network import Network
 from ludo_agents.value.search import Expectimax, Moves
+from ludo_env.arrays.states import States, before_the_roll
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
-from ludo_env.envs.states import States, before_the_roll
+from ludo_env.step.stepping import Playing
 from ludo_env.support.jit import Array
 
 
@@ -23,18 +24,14 @@ class ValueAgent(Agent):
     ) -> None:
         super().__init__(name, seed)
         self.evaluator = self.glance = evaluator  # the second never looks ahead
-        self.lapses = None if lapses == Lapses() else lapses
+        self.lapses = None if lapses == NO_LAPSES else lapses
 
     def values(self, states: States) -> Array:
         """Each seat's chance to win, before the roll: an array (rows, 4), by seat."""
         return self.evaluator(before_the_roll(states))
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        if self.lapses:
-            return pick_with_lapses(self.values, self.lapses, states, noise)
-        moves = Moves(self.values, states, choices_only=True)
-        pawns: Array = moves.pawns[moves.best()]
-        return pawns
+        return pick_best(self.values, self.lapses or NO_LAPSES, states, noise)
 
     def win_chances(self, rules: Rules | str, positions: Sequence[Position]) -> Array:
         """`values`, for positions."""
@@ -46,7 +43,7 @@ class ValueAgent(Agent):
         """The mover's chance to win after each pawn's move: (positions, 4), NaN where illegal."""
         return Moves(self.values, rolled(rules, positions, dice)).by_pawn()
 
-    def _looking_ahead(self, depth: int) -> "ValueAgent":
+    def looking_ahead(self, depth: int) -> "ValueAgent":
         """A player like this one that judges every move so many rolls deep."""
         deeper = copy.copy(self)
         deeper.evaluator = Expectimax(self.glance, depth) if depth else self.glance
@@ -54,18 +51,19 @@ class ValueAgent(Agent):
         deeper._random = copy.deepcopy(self._random)
         return deeper
 
-    def _replies(self) -> Callable[..., int] | None:
-        if type(self) is not ValueAgent or type(self.evaluator) is not Network:
-            return None
-        return self._reply
+    @property
+    def can_reply(self) -> bool:  # type: ignore[override]
+        network = self.evaluator
+        return type(self) is ValueAgent and isinstance(network, Network) and not network.encode
 
-    def _reply(self, *arguments: object) -> int:
+    def reply(self, rows: Array, number: int, playing: Playing) -> int:
         assert isinstance(self.evaluator, Network)
-        return _network_replies()(self.evaluator, self.lapses, *arguments)
+        lapses = (self.lapses or NO_LAPSES).packed
+        return self.evaluator.sparse.run(_reply_kernel(), rows, number, playing, lapses)
 
 
 @functools.cache
-def _network_replies() -> Callable[..., int]:
+def _reply_kernel() -> Callable[..., int]:
     from ludo_agents.players.network_replies import reply  # it loads Numba
 
-    return reply
+    return reply.compiled

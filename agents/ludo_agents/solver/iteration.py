@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from tqdm import tqdm
 
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
 from ludo_env.engine.core import State
 from ludo_env.engine.rules import Rules, can_play, checked_state
-from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import LudoError
-from ludo_env.support.jit import Array, kernel, shared
+from ludo_env.support.jit import Array, jitable, kernel
 
 PLACES = HOME + 2
 RESIDUAL = 1e-8
@@ -48,7 +48,7 @@ def require_solvable(rules: Rules, players: int = 2) -> None:
         )
 
 
-@shared
+@jitable
 def _hand(state: State, seat: int) -> int:
     """The number of a seat's two rear pawns, counted from home. The others must be home."""
     rear = second = 0
@@ -60,14 +60,14 @@ def _hand(state: State, seat: int) -> int:
     return earlier + rear - second
 
 
-@shared
+@jitable
 def _index(mover: int, other: int) -> int:
     """Pairs of hands in shells: a smaller game comes first, and a pair lies next to its mirror."""
     high, low = max(mover, other), min(mover, other)
     return high * high + 2 * low + (mover < other)
 
 
-@shared
+@jitable
 def index_of(state: State) -> int:
     turn = state[core.TURN]
     return 3 * _index(_hand(state, turn), _hand(state, turn ^ 2)) + state[core.SIXES]
@@ -92,7 +92,7 @@ def _link(hands: Array, start: Array, mover: int, state: Array, after: Array, li
                 own[roll, pawn] = 2 * index_of(after) + (after[core.TURN] != 0)
 
 
-@shared
+@jitable
 def _best(links: Array, roll: int, values: Array) -> float:
     best = 0.0
     for pawn in range(2):
@@ -120,11 +120,9 @@ def _sweep(order: Array, links: Array, values: Array) -> float:
 def _look_up(states: Array, values: Array, out: Array) -> None:
     for row in range(len(states)):
         turn, winner = states[row, core.TURN], states[row, core.WINNER]
-        chance = (
-            float(values[index_of(states[row])])
-            if winner == core.NOBODY
-            else 1.0 * (winner == turn)
-        )
+        chance = 1.0 * (winner == turn)
+        if winner == core.NOBODY:
+            chance = float(values[index_of(states[row])])
         out[row, turn], out[row, turn ^ 2] = chance, 1 - chance
 
 

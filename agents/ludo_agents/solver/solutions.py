@@ -12,11 +12,11 @@ import numpy as np
 from ludo_agents.solver.iteration import Solution, iterate, positions, require_solvable
 from ludo_agents.storage import TensorFormat
 from ludo_agents.value.evaluator import Evaluator
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
 from ludo_env.engine.rules import Rules, as_rules, switch_bits
 from ludo_env.engine.switches import PLAY_BITS
-from ludo_env.envs.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.files import write_atomically
 from ludo_env.support.folders import cache_folder
@@ -83,13 +83,9 @@ class Exact:
         self.solutions: dict[Rules, Solution | None] = {}
 
     def __call__(self, states: States) -> Array:
-        rows = rows_of(states)
-        solvable = (states.seated.sum(axis=1) == 2) & ((states.pawns != HOME).sum(axis=2) <= 2).all(
-            axis=1
-        )
-        kinds = np.where(
-            solvable, 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1), -1
-        )
+        rows, left = rows_of(states), (states.pawns != HOME).sum(axis=2)
+        kinds = 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1)
+        kinds[(states.seated.sum(axis=1) > 2) | (left > 2).any(axis=1)] = -1
         out = np.empty((len(states), 4))
         for kind in np.unique(kinds):
             alike = np.flatnonzero(kinds == kind)

@@ -6,30 +6,20 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ludo_agents.players.agent import Agent
-from ludo_agents.players.catalog import load, luck_judge
 from ludo_agents.tournament import match
+from ludo_agents.tournament.driver import PIECE_GAMES, SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.ratings import Ratings
 from ludo_agents.tournament.reports import Reports
 from ludo_agents.tournament.schedule import Piece, Schedule
 from ludo_agents.tournament.watchers import Luck, Scribe
-from ludo_env.engine.dice import check_seed, seed_key
-from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import Bot, exact_name, remembers
+from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import LudoError
-from ludo_env.support.checks import integer
 from ludo_env.support.files import PathLike
-from ludo_env.support.threads import check_threads, in_order
 
 MAX_AGENTS = 32
-MAX_GAMES = 10**12
-PIECE_GAMES = 2520  # large enough that threads seldom wait for the GIL
-SLOW_PIECE_GAMES = 252  # where each roll costs much: the progress bar moves, and Ctrl-C is quick
-
 
 _log = logging.getLogger("ludo_agents")
 
@@ -41,7 +31,7 @@ class _Score:
         self.wins, self.without_luck = Mean(), Mean()
         self.tally = np.zeros(6, np.int64)
 
-    def entry(self, bot: Bot, games_a_deal: int) -> dict[str, Any]:
+    def entry(self, bot: Agent, games_a_deal: int) -> dict[str, Any]:
         counts = self.tally.tolist()
 
         def share(taken: int, offers: int) -> float | None:
@@ -49,7 +39,7 @@ class _Score:
 
         entry = {
             "name": bot.name,
-            "player": exact_name(bot),
+            "player": bot.exact_name,
             "games": self.wins.count * games_a_deal,
             "win_rate": self.wins.value,
             "interval": self.wins.wilson(),
@@ -65,25 +55,11 @@ class _Score:
         return entry
 
 
-def _seats(agents: Sequence[Any], players: Players | None, rules: Rules) -> tuple[int, ...]:
-    if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_AGENTS:
-        raise LudoError(f"an arena needs a list of 2 to {MAX_AGENTS} agents")
-    if players is None:
-        players = len(agents) if len(agents) in (3, 4) else 4 if rules.teams else 2
-    seats = rules.start(players).seats
-    if len(seats) > len(agents) and not rules.teams:
-        raise LudoError(f"{len(seats)} seats need as many agents, not {len(agents)}; repeat a name")
-    return seats
-
-
 def _kind(given: Any, agent: Agent) -> Hashable:
     """What copies of one agent have in common."""
-    return agent._shipped_as or (str(given) if isinstance(given, str | os.PathLike) else id(given))
-
-
-def runs_in_threads(bot: Bot) -> bool:
-    """One that remembers would confuse the games of two pieces, which share their numbers."""
-    return isinstance(bot, Agent) and bot.thread_safe and not remembers(bot)
+    if agent.shipped_as:
+        return agent.exact_name
+    return str(given) if isinstance(given, str | os.PathLike) else id(given)
 
 
 def arena(
@@ -101,66 +77,58 @@ def arena(
 ) -> dict[str, Any]:
     """Play agents against each other, and return what `ludo arena --json` prints.
 
-    `agents` are anything that `load` takes. With more of them than `players`, every table that
+    `agents` are anything that `load` takes. With more of them than `players`, every group that
     they can form plays, and each gets a rating. `games` is rounded up to whole deals.
     Under teams, four agents are two pairs: the first two against the last two. Any other number
     of agents each play both seats of a side.
     `luck` adds an estimate with the dice's luck taken out. `records` is a folder for each game's
     record, and `csv` a file with a row for each game.
     """
-    rules, seed, threads = as_rules(rules), check_seed(seed), check_threads(threads)
-    games = integer(games, "games", 1, MAX_GAMES)
-    seats = _seats(agents, players, rules)
-    entrants = [load(agent, seed_key(seed, f"entrant {i}")) for i, agent in enumerate(agents)]
-    bots = [agent._as_bot() for agent in entrants]
-    schedule = Schedule(list(map(_kind, agents, entrants)), seats, rules.teams, games, seed)
-    if schedule.games > 1.1 * games + schedule.size:
+    driver = Driver(rules, games, seed, threads, progress)
+    if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_AGENTS:
+        raise LudoError(f"an arena needs a list of 2 to {MAX_AGENTS} agents")
+    teams = driver.rules.teams
+    seats = driver.seat(len(agents) if players is None and len(agents) in (3, 4) else players)
+    if len(seats) > len(agents) and not teams:
+        raise LudoError(f"{len(seats)} seats need as many agents, not {len(agents)}; repeat a name")
+    bots = list(map(driver.enter, agents))
+    schedule = Schedule(list(map(_kind, agents, bots)), seats, teams, driver.games, driver.seed)
+    if schedule.games > 1.1 * driver.games + schedule.size:
         _log.warning(
-            f"{len(agents)} agents form {len(schedule.tables):,} tables, and each plays whole "
+            f"{len(agents)} agents form {len(schedule.groups):,} groups, and each plays whole "
             f"deals: that makes {schedule.games:,} games, not {games:,}."
         )
-    start, judge = opening(rules, seats), luck_judge(rules) if luck else None
+    judge = driver.luck_judge() if luck else None
 
-    def play(piece: Piece) -> tuple[Piece, Match, Luck | None, Scribe | None]:
-        played = Match(bots, start, seed_key(seed, "arena"), piece.dice, piece.lineups)
-        lucks = Luck(judge, len(piece.dice)) if judge else None
-        scribe = None if records is None else Scribe(len(piece.dice))
-        played.play([watcher for watcher in (lucks, scribe) if watcher])
-        return piece, played, lucks, scribe
+    def watch(piece: Piece) -> tuple[Luck | None, Scribe | None]:
+        size = len(piece.dice)
+        return Luck(judge, size) if judge else None, None if records is None else Scribe(size)
 
-    scores, ratings, first_wins = [_Score() for _ in entrants], Ratings(len(entrants)), Mean()
-    slow = luck or records is not None or any(agent.slow for agent in entrants)
+    scores, ratings, first_wins = [_Score() for _ in bots], Ratings(len(bots)), Mean()
+    slow = luck or records is not None or any(bot.slow for bot in bots)
     pieces = schedule.pieces(SLOW_PIECE_GAMES if slow else PIECE_GAMES)
-    threads = threads if all(map(runs_in_threads, bots)) else 1
-    with (
-        Reports(seats, seed, records, csv) as reports,
-        tqdm(total=schedule.games, unit=" games", disable=not progress, leave=False) as bar,
-    ):
-        for piece, played, lucks, scribe in in_order(play, pieces, threads):
+    with Reports(seats, driver.seed, records, csv) as reports:
+        for piece, played, (lucks, scribe) in driver.play(pieces, schedule.games, watch):
             wins = piece.by_deal(played.winners)
-            ratings.add(piece.table, wins * schedule.size)
+            ratings.add(piece.group, wins * schedule.size)
             won_first = np.take_along_axis(played.winners, played.firsts[:, None], axis=1)
             first_wins.add(won_first.reshape(-1, schedule.size).mean(axis=1))
-            for column, index in enumerate(piece.table):
+            for column, index in enumerate(piece.group):
                 scores[index].wins.add(wins[:, column])
                 scores[index].tally += played.tally[piece.lineups == index].sum(axis=0)
                 if lucks:
                     scores[index].without_luck.add((wins - piece.by_deal(lucks.total))[:, column])
             reports.write(played, scribe)
-            bar.update(len(piece.dice))
 
     entries = [score.entry(bot, schedule.size) for bot, score in zip(bots, scores, strict=True)]
-    if len(schedule.tables) > 1:
+    if len(schedule.groups) > 1:
         for entry, (rating, interval) in zip(entries, ratings.fit(), strict=True):
             entry |= {"rating": rating, "rating_interval": interval}
-    for index, entry in enumerate(entries if rules.teams else ()):
+    for index, entry in enumerate(entries if teams else ()):
         entry["partner"] = bots[index ^ 1 if schedule.pairs else index].name
     totals = (np.sum([score.tally for score in scores], axis=0) / schedule.games).tolist()
     return {
-        "rules": str(rules),
-        "players": len(seats),
-        "games": schedule.games,
-        "seed": seed,
+        **driver.about(schedule.games),
         "rolls_per_game": totals[match.ROLLS],
         "captures_per_game": totals[match.CAPTURES],
         "first_player": {"win_rate": first_wins.value, "interval": first_wins.wilson()},

@@ -1,32 +1,26 @@
 """Is one agent better than another? Both get the same dice, and the luck is taken out."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ludo_agents.players.catalog import load, luck_judge
-from ludo_agents.tournament.arena import MAX_GAMES, SLOW_PIECE_GAMES, runs_in_threads
+from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.reports import shown
-from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
+from ludo_agents.tournament.schedule import Schedule, one_against_the_rest
 from ludo_agents.tournament.watchers import Luck
-from ludo_env.engine.dice import check_seed, seed_key
-from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import exact_name
-from ludo_env.support.checks import integer
+from ludo_env.engine.rules import Players, Rules
 from ludo_env.support.jit import Array
 from ludo_env.support.machine import cores
-from ludo_env.support.threads import check_threads, in_order
 
 A, B, THIRD = range(3)
 FINEST = 0.1  # points: no more games are asked for than would show this much
 
 
 def _lineups(seats: tuple[int, ...], teams: bool, has_third: bool) -> list[list[int]]:
-    """The tables of each deal. Each gives the two agents the same standing, or has a mirror."""
+    """The lineups of each deal. Each gives the two agents the same standing, or has a mirror."""
     if has_third:
         return [one_against_the_rest(agent, THIRD, seats, teams) for agent in (A, B)]
     if len(seats) == 3:
@@ -63,67 +57,49 @@ def compare(
 ) -> dict[str, Any]:
     """The win rate of `a` less that of `b`, in points, with its 95% interval and a verdict.
 
-    They share a table, or with `against` each meets a table of that agent. A win rate is a
+    They play each other, or with `against` each plays copies of that agent. A win rate is a
     seat's, or under teams a side's; there `players` may stay at 2, for the two sides.
     """
-    rules, seed = as_rules(rules), check_seed(seed)
-    games = integer(games, "games", 1, MAX_GAMES)
-    if players is None or (rules.teams and players == 2):
-        players = 4 if rules.teams else 2
-    start, seats = opening(rules, players), rules.start(players).seats
-    given = [a, b] if against is None else [a, b, against]
-    bots = [load(agent, seed_key(seed, f"entrant {i}"))._as_bot() for i, agent in enumerate(given)]
-    threads = check_threads(cores() if threads is None else threads)
-    lineups = _lineups(seats, rules.teams, against is not None)
-    each = math.ceil(games / len(lineups))
-    schedules = [Schedule(lineup, seats, rules.teams, each, seed) for lineup in lineups]
-    judge = luck_judge(rules)
-
-    def play(pieces: tuple[Piece, ...]) -> Array:
-        """(deals, 2): the two win rates."""
-        rates: tuple[list[Array], ...] = ([], [], [])
-        for lineup, piece in zip(lineups, pieces, strict=True):
-            seated = [bots[agent] for agent in lineup]
-            match = Match(seated, start, seed_key(seed, "arena"), piece.dice, piece.lineups)
-            match.play([luck := Luck(judge, len(piece.dice))])
-            by_place = piece.by_deal(match.winners - luck.total)
-            for agent in set(lineup):
-                rates[agent].append(by_place[:, lineup.index(agent)])
-        return np.stack([np.mean(rates[agent], axis=0) for agent in (A, B)], axis=1)
+    driver = Driver(rules, games, seed, cores() if threads is None else threads, progress)
+    teams = driver.rules.teams
+    seats = driver.seat(None if teams and players == 2 else players)
+    bots = list(map(driver.enter, [a, b] if against is None else [a, b, against]))
+    lineups = _lineups(seats, teams, against is not None)
+    each = math.ceil(driver.games / len(lineups))
+    schedules = [Schedule(lineup, seats, teams, each, driver.seed) for lineup in lineups]
+    judge, played = driver.luck_judge(), sum(schedule.games for schedule in schedules)
+    pieces = (
+        piece._replace(entrants=lineup)
+        for same_deals in zip(*(own.pieces(SLOW_PIECE_GAMES) for own in schedules), strict=True)
+        for piece, lineup in zip(same_deals, lineups, strict=True)
+    )
 
     both, difference = (Mean(), Mean()), Mean()
-    played = sum(schedule.games for schedule in schedules)
-    work = zip(*(schedule.pieces(SLOW_PIECE_GAMES) for schedule in schedules), strict=True)
-    with tqdm(total=played, unit=" games", disable=not progress, leave=False) as bar:
-        for rates in in_order(play, work, threads if all(map(runs_in_threads, bots)) else 1):
-            for agent in (A, B):
-                both[agent].add(rates[:, agent])
-            difference.add(rates[:, A] - rates[:, B])
-            bar.update(len(rates) * played // schedules[0].deals)
+    found: dict[int, list[Array]] = defaultdict(list)  # each agent's win rates in the latest deals
+    for piece, match, (luck,) in driver.play(pieces, played, lambda p: [Luck(judge, len(p.dice))]):
+        by_place = piece.by_deal(match.winners - luck.total)
+        for agent in set(piece.entrants):
+            found[agent].append(by_place[:, piece.entrants.index(agent)])
+        if piece.entrants is lineups[-1]:
+            rates = [np.mean(found.pop(agent), axis=0) for agent in (A, B)]
+            both[A].add(rates[A])
+            both[B].add(rates[B])
+            difference.add(rates[A] - rates[B])
+            found.clear()
 
     points, (low, high) = 100 * difference.value, (100 * x for x in difference.interval(1, -1))
     better = "a" if low > 0 else "b" if high < 0 else None
     needed = played * ((high - low) / 2 / max(abs(points), FINEST)) ** 2
     more = max(needed - played, played / 10, 1)
-    result = {
+    result: dict[str, Any] = {
         "difference": points,
         "interval": (low, high),
         "better": better,
         "more_games": None if better else int(round(more, 1 - int(math.log10(more)))) or 1,
-        **{
-            key: {
-                "name": bot.name,
-                "player": exact_name(bot),
-                "win_rate": mean.value,
-                "interval": mean.interval(),
-            }
-            for key, bot, mean in zip("ab", bots, both, strict=False)
-        },
-        "against": None if against is None else bots[THIRD].name,
-        "against_player": None if against is None else exact_name(bots[THIRD]),
-        "rules": str(rules),
-        "players": len(seats),
-        "games": played,
-        "seed": seed,
     }
-    return result | {"verdict": _verdict(result)}
+    for key, bot, mean in zip("ab", bots, both, strict=False):
+        estimate = {"win_rate": mean.value, "interval": mean.interval()}
+        result[key] = {"name": bot.name, "player": bot.exact_name, **estimate}
+    result["against"] = None if against is None else bots[THIRD].name
+    result["against_player"] = None if against is None else bots[THIRD].exact_name
+    return result | driver.about(played) | {"verdict": _verdict(result)}

@@ -10,25 +10,46 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ludo_agents.players.catalog import load, with_values
-from ludo_agents.tournament.arena import MAX_GAMES, SLOW_PIECE_GAMES, runs_in_threads
+from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.match import Match
+from ludo_agents.tournament.schedule import Piece
+from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
-from ludo_env.engine.dice import check_seed, seed_key
-from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import exact_name
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
+from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import FileError
-from ludo_env.support.checks import integer
 from ludo_env.support.files import PathLike, remove_drafts, replacing, writing
 from ludo_env.support.formats import Format
 from ludo_env.support.jit import Array
 from ludo_env.support.locks import locked
-from ludo_env.support.threads import check_threads, in_order
 
 FORMAT = Format("dataset")
+
+
+class _Labels:
+    """The rolls of a match that had a move, with the pawn that moved and the judge's chances."""
+
+    def __init__(self, judge: Evaluator) -> None:
+        self.judge = judge
+        self.rolls: list[tuple[States, Array, Array]] = []
+
+    def __call__(self, states: States, pawns: Array) -> None:
+        states, pawns = states[pawns >= 0], pawns[pawns >= 0]
+        self.rolls.append((states, pawns, Moves(self.judge, states).by_pawn()))
+
+    def arrays(self, match: Match) -> dict[str, Array]:
+        parts, pawns, chances = zip(*self.rolls, strict=True)
+        states = States.concatenate(parts)
+        states = states[order := np.argsort(states.game, kind="stable")]
+        small = {name: getattr(states, name) for name in ("pawns", "turn", "sixes", "die")}
+        small |= {"action_mask": states.action_mask, "action": np.concatenate(pawns)[order]}
+        return {name: values.astype(np.int8) for name, values in small.items()} | {
+            "seated": states.seated,
+            "move_chances": np.concatenate(chances)[order].astype(np.float32),
+            "winners": match.winners[states.game],
+            "game": match.deals[states.game],
+        }
 
 
 def _write(path: Path, about: dict[str, Any], pieces: Iterable[dict[str, Array]]) -> int:
@@ -73,44 +94,21 @@ def dataset(
 
     `docs/formats.md` lists the arrays. Returns what the file says about itself, and its `rows`.
     """
-    path, rules, seed, threads = (
-        Path(out),
-        as_rules(rules),
-        check_seed(seed),
-        check_threads(threads),
-    )
-    games, start = integer(games, "games", 1, MAX_GAMES), opening(rules, players)
-    bot, judging = load(agent, seed)._as_bot(), with_values(judge, "judge")
-    lineup = [0 if own else -1 for own in rules.start(players).pawns]
-    bar = tqdm(total=games, unit=" games", disable=not progress, leave=False)
+    path, driver = Path(out), Driver(rules, games, seed, threads, progress)
+    games, seats, bot = driver.games, driver.seat(players), driver.enter(agent)
+    judging, chances = driver.appoint(judge)
+    lineup = np.array([0 if seat in seats else -1 for seat in range(4)], np.int64)
+    starts = range(0, games, SLOW_PIECE_GAMES)
+    deals = (np.arange(at, min(at + SLOW_PIECE_GAMES, games), dtype=np.int64) for at in starts)
+    pieces = (Piece((0,), own, np.tile(lineup, (len(own), 1))) for own in deals)
 
-    def play(first: int) -> dict[str, Array]:
-        deals = np.arange(first, min(first + SLOW_PIECE_GAMES, games), dtype=np.int64)
-        lineups = np.tile(np.array(lineup, np.int64), (len(deals), 1))
-        match, seen = Match([bot], start, seed_key(seed, "dataset"), deals, lineups), []
-        match.play([lambda states, pawns: seen.append((states[pawns >= 0], pawns[pawns >= 0]))])
-        states, pawns = States.concatenate(s for s, _ in seen), np.concatenate([p for _, p in seen])
-        order = np.argsort(states.game, kind="stable")
-        states = states[order]
-        parts = (states[at : at + 4096] for at in range(0, len(states), 4096))
-        chances = np.concatenate([Moves(judging.values, part).by_pawn() for part in parts])
-        small = {name: getattr(states, name) for name in ("pawns", "turn", "sixes", "die")}
-        small |= {"action_mask": states.action_mask, "action": pawns[order]}
-        bar.update(len(deals))
-        return {name: values.astype(np.int8) for name, values in small.items()} | {
-            "seated": states.seated,
-            "move_chances": chances.astype(np.float32),
-            "winners": match.winners[states.game],
-            "game": deals[states.game],
-        }
-
-    about = {"version": FORMAT.version, "rules": str(rules), "games": games, "seed": str(seed)}
-    about |= {"agent": bot.name, "player": exact_name(bot)}
-    about |= {"judge": judging.name, "judge_player": exact_name(judging)}
-    threads = threads if runs_in_threads(bot) and runs_in_threads(judging) else 1
-    with bar, locked(path.parent / f".{path.name}.lock", f"another process writes to {path}"):
+    about = {"version": FORMAT.version, "rules": str(driver.rules), "games": games}
+    about |= {"seed": str(driver.seed), "agent": bot.name, "player": bot.exact_name}
+    about |= {"judge": judging.name, "judge_player": judging.exact_name}
+    with locked(path.parent / f".{path.name}.lock", f"another process writes to {path}"):
         if os.path.lexists(path):
             raise FileError(f"{path} exists already: choose another name")
         remove_drafts(path)
-        rows = _write(path, about, in_order(play, range(0, games, SLOW_PIECE_GAMES), threads))
-    return about | {"seed": seed, "rows": rows}
+        played = driver.play(pieces, games, lambda _: [_Labels(chances)], "dataset")
+        rows = _write(path, about, (labels.arrays(match) for _, match, (labels,) in played))
+    return about | {"seed": driver.seed, "rows": rows}

@@ -4,26 +4,22 @@ import heapq
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ludo_agents.players.catalog import expert, level_of, load, shipped, shipped_name, with_values
+from ludo_agents.players.catalog import shipped
+from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.iteration import is_solved, require_solvable
 from ludo_agents.solver.solutions import solve
-from ludo_agents.tournament.arena import MAX_GAMES, PIECE_GAMES, runs_in_threads
+from ludo_agents.tournament.driver import PIECE_GAMES, Driver
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core, moves
-from ludo_env.engine.dice import check_seed, first_of, seed_key
-from ludo_env.engine.rules import Players, Rules, as_rules, opening
-from ludo_env.envs.opponents import exact_name
-from ludo_env.envs.states import States, rows_of
-from ludo_env.support.checks import integer
+from ludo_env.engine.dice import first_of
+from ludo_env.engine.rules import Players, Rules
 from ludo_env.support.jit import Array, kernel
-from ludo_env.support.threads import check_threads, in_order
 
 SAME = 1e-6  # moves this close are equally good: the table is in single precision
 SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
@@ -102,6 +98,9 @@ def grade(
 ) -> dict[str, Any]:
     """Play an agent, and measure each of its moves against the best one.
 
+    `rules` count as they are written, so "star" is the full game. The command differs there: it
+    plays with two pawns unless it is told otherwise. The result's `game` says which it was.
+
     Two players with one or two pawns are solved: there it meets `perfect`, and the table judges.
     Elsewhere it meets `hard`, and Expert judges, without tables. `judge` names another, and
     "expert" gives that method in a solved game too.
@@ -109,38 +108,30 @@ def grade(
     `points_lost` is the win chance that it gives away in a game, in per cent. `best_moves` is the
     share of best moves among the decisions where the choice mattered.
     """
-    rules, seed, threads = as_rules(rules), check_seed(seed), check_threads(threads)
-    games = integer(games, "games", 1, MAX_GAMES)
-    seats = rules.start((4 if rules.teams else 2) if players is None else players).seats
-    graded = load(agent, seed)._as_bot()
+    driver = Driver(rules, games, seed, threads, progress)
+    rules, seats, graded = driver.rules, driver.seat(players), driver.enter(agent)
     if judge is None:
         judge = "perfect" if is_solved(rules, len(seats)) else "expert"
-    name = shipped_name(judge) if isinstance(judge, str) else None
-    if name == "perfect":
+    spec = Spec.parse(judge) if isinstance(judge, str) else None
+    level = spec.level if spec and spec.lookahead is None else None
+    if is_exact := level == "perfect":
         require_solvable(rules, len(seats))
-        judging = ValueAgent(name, solve(rules, progress=progress))
-    elif name and level_of(name) == "expert":
-        judging = expert(name, tables=False)
-        judging.name = judge.strip().lower()
-    else:
-        judging = with_values(judge, "judge")
-    rival = judging if name == "perfect" else shipped("hard")
+        judge = ValueAgent("perfect", solve(rules, progress=progress))
+    elif spec and level == "expert":
+        judge = shipped(spec, tables=False)
+    judging, chances = driver.appoint(judge)
+    rival = driver.enter(judging if is_exact else "hard")
     kinds = one_against_the_rest(0, 1, seats, rules.teams)
-    schedule, start = Schedule(kinds, seats, rules.teams, games, seed), opening(rules, seats)
-
-    def play(piece: Piece) -> _Regret:
-        regret, lineups = _Regret(judging.values, piece), piece.lineups.clip(max=1)
-        Match([graded, rival], start, seed_key(seed, "arena"), piece.dice, lineups).play([regret])
-        return regret
+    schedule = Schedule(kinds, seats, rules.teams, driver.games, driver.seed)
+    pieces = (
+        piece._replace(lineups=piece.lineups.clip(max=1))
+        for piece in schedule.pieces(PIECE_GAMES if is_exact else JUDGED_PIECE_GAMES)
+    )
 
     lost, by_kind, costliest = Mean(SURPRISE), np.zeros((3, len(KINDS))), _worst([])
-    pieces = schedule.pieces(PIECE_GAMES if name == "perfect" else JUDGED_PIECE_GAMES)
-    threads = threads if runs_in_threads(graded) and runs_in_threads(judging) else 1
-    with tqdm(total=schedule.games, unit=" games", disable=not progress, leave=False) as bar:
-        for regret in in_order(play, pieces, threads):
-            lost.add(regret.lost.reshape(-1, schedule.size).mean(axis=1))
-            by_kind, costliest = by_kind + regret.by_kind, _worst(costliest + regret.costliest)
-            bar.update(len(regret.lost))
+    for _, _, (regret,) in driver.play(pieces, schedule.games, lambda p: [_Regret(chances, p)]):
+        lost.add(regret.lost.reshape(-1, schedule.size).mean(axis=1))
+        by_kind, costliest = by_kind + regret.by_kind, _worst(costliest + regret.costliest)
 
     def summary(points: float, decisions: float, best: float) -> dict[str, Any]:
         return {
@@ -149,21 +140,20 @@ def grade(
             "best_moves": best / decisions if decisions else None,
         }
 
+    each = ("one pawn", "two pawns", "three pawns", "four pawns")[rules.pawns - 1]
     return {
         "name": graded.name,
-        "player": exact_name(graded),
-        "rules": str(rules),
-        "players": len(seats),
-        "games": schedule.games,
-        "seed": seed,
+        "player": graded.exact_name,
+        **driver.about(schedule.games),
+        "game": f"the {'full game' if rules.pawns == 4 else 'short game'}, with {each} each",
         **summary(*by_kind.sum(axis=1).tolist()),
         "points_lost": lost.value,
         "interval": lost.interval(np.inf),
         "kinds": {kind: summary(*own) for kind, own in zip(KINDS, by_kind.T.tolist(), strict=True)},
         "costliest": costliest,
         "judge": judging.name,
-        "judge_player": exact_name(judging),
+        "judge_player": judging.exact_name,
         "against": rival.name,
-        "against_player": exact_name(rival),
-        "limits": EXACT_LIMITS if name == "perfect" else JUDGED_LIMITS,
+        "against_player": rival.exact_name,
+        "limits": EXACT_LIMITS if is_exact else JUDGED_LIMITS,
     }

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ludo_agents.players.agent import Agent
+from ludo_env.arrays.states import States, from_rows
+from ludo_env.bots.bot import Seating, announce, ask_waiting
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
-from ludo_env.engine.rows import copy_rolled
-from ludo_env.envs.opponents import Bot, announce, ask
-from ludo_env.envs.states import States, from_rows
-from ludo_env.support.jit import Array, kernel, shared
+from ludo_env.support.jit import Array, jitable, kernel
 
 # What is counted for each seat. An offer is a decision where some moves do it and others do not.
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
-NOT_ASKED = -1
 
 # Called before each roll is played, with the running games and the pawns that will move.
 Watcher = Callable[[States, Array], None]
@@ -29,7 +28,7 @@ def _deal(games: Array, start: Array, key: int, deals: Array, noise: Array, firs
         noise[row] = dice.derive(dice.scramble(game_key), noise[row])
 
 
-@shared
+@jitable
 def _count_habits(state: State, pawn: int, tally: Array) -> None:
     view, legal = moves.outlook(state, core.moving(state)), state[core.LEGAL]
     capturing = endangered = 0
@@ -47,51 +46,25 @@ def _count_habits(state: State, pawn: int, tally: Array) -> None:
 
 
 @kernel
-def _roll(live: Array, games: Array, lineups: Array, pawns: Array, asked: Array) -> None:
-    """Roll in each live game. A roll with a choice asks an agent; any other needs none."""
-    for row in range(len(live)):
-        game = games[live[row]]
-        core.set_die(game, dice.roll(game))
-        legal = game[core.LEGAL]
-        pawns[row] = dice.first_of(legal)
-        asked[row] = lineups[live[row], game[core.TURN]] if legal & (legal - 1) else NOT_ASKED
+def _roll(live: Array, games: Array, pawns: Array) -> None:
+    for row in live:
+        core.set_die(games[row], dice.roll(games[row]))
+        pawns[row] = core.NO_PAWN
 
 
 @kernel
-def _gather(
-    live: Array,
-    games: Array,
-    asked: Array,
-    agent: int,
-    keys: Array,
-    rows: Array,
-    states: Array,
-    noise: Array,
-) -> int:
-    """Collect the games in which one agent is asked, and draw its noise."""
-    count = 0
-    for row in range(len(live)):
-        if asked[row] == agent:
-            copy_rolled(games[live[row]], states[count])
-            keys[live[row]] = dice.derive(keys[live[row]], 0)
-            rows[count], noise[count] = row, keys[live[row]]
-            count += 1
-    return count
-
-
-@kernel
-def _play(live: Array, games: Array, pawns: Array, asked: Array, tally: Array) -> int:
+def _play(live: Array, games: Array, pawns: Array, tally: Array) -> int:
     """Play the rolls, and move the games that go on to the front of `live`."""
     count = 0
-    for row in range(len(live)):
-        game = games[live[row]]
-        own = tally[live[row], game[core.TURN]]
-        if asked[row] != NOT_ASKED:
+    for row in live:
+        game = games[row]
+        own, legal = tally[row, game[core.TURN]], game[core.LEGAL]
+        if legal & (legal - 1):
             _count_habits(game, pawns[row], own)
         own[ROLLS] += 1
         own[CAPTURES] += core.play(game, game[core.DIE], pawns[row]) != 0
         if game[core.WINNER] == core.NOBODY:
-            live[count] = live[row]
+            live[count] = row
             count += 1
     return count
 
@@ -100,7 +73,7 @@ def _play(live: Array, games: Array, pawns: Array, asked: Array, tally: Array) -
 class Match:
     """Games from one opening. Those with the same deal have the same dice at each seat."""
 
-    bots: Sequence[Bot]
+    bots: Sequence[Agent]
     start: Array
     key: int
     deals: Array
@@ -118,15 +91,12 @@ class Match:
         _deal(games, self.start, self.key, self.deals, keys, self.firsts)
         live = np.arange(size, dtype=np.int64)
         announce(enumerate(self.bots), live, self.lineups)
-        pawns, asked, rows, noise = np.empty((4, size), np.int64)
+        seating, pawns = Seating(games, self.lineups, keys), np.empty_like(live)
         while len(live):
-            _roll(live, games, self.lineups, pawns, asked)
+            _roll(live, games, pawns)
             for index in playing:
-                states = np.empty((len(live), core.ROLLED_SIZE), np.int64)  # a bot may keep them
-                if count := _gather(live, games, asked, index, keys, rows, states, noise):
-                    waiting = from_rows(states[:count])
-                    pawns[rows[:count]] = ask(self.bots[index], waiting, noise[:count])
+                ask_waiting(self.bots[index], index, live, seating, pawns)
             for watch in watchers:
-                watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[: len(live)])
-            live = live[: _play(live, games, pawns, asked, self.tally)]
+                watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[live])
+            live = live[: _play(live, games, pawns, self.tally)]
         self.winners = from_rows(games[:, : core.ROLLED_SIZE].copy()).winners

@@ -13,17 +13,17 @@ SURPRISE = 0.5  # the variance of a made-up deal for each agent, in wins
 
 
 class Ratings:
-    """Fits strengths such that an agent wins a table in proportion to `exp(strength)`."""
+    """Fits strengths such that an agent wins in a group in proportion to `exp(strength)`."""
 
     def __init__(self, agents: int) -> None:
         self.agents = agents
-        # For each table: its deals, and the sums of each deal's wins and of their outer products.
-        self.tables: dict[tuple[int, ...], tuple[int, Array, Array]] = {}
+        # For each group: its deals, and the sums of each deal's wins and of their outer products.
+        self.groups: dict[tuple[int, ...], tuple[int, Array, Array]] = {}
 
-    def add(self, table: tuple[int, ...], wins: Array) -> None:
-        """`wins` has a row for each deal and a column for each agent at the table."""
-        deals, total, products = self.tables.get(table, (0, 0, 0))
-        self.tables[table] = deals + len(wins), total + wins.sum(axis=0), products + wins.T @ wins
+    def add(self, group: tuple[int, ...], wins: Array) -> None:
+        """`wins` has a row for each deal and a column for each agent of the group."""
+        deals, total, products = self.groups.get(group, (0, 0, 0))
+        self.groups[group] = deals + len(wins), total + wins.sum(axis=0), products + wins.T @ wins
 
     def fit(self) -> list[tuple[float, list[float]]]:
         """Each rating, with a mean of zero, and its interval. That allows for the shared dice."""
@@ -36,7 +36,7 @@ class Ratings:
                 break
         centred = (np.eye(self.agents) - 1 / self.agents) @ np.linalg.inv(curvature)
         # Fitting uses up some of the deals' scatter, and a few deals can hide most of the rest.
-        spare = sum(deals for deals, _, _ in self.tables.values()) - (self.agents - 1)
+        spare = sum(deals for deals, _, _ in self.groups.values()) - (self.agents - 1)
         scatter = scatter * (1 + (self.agents - 1) / spare) + SURPRISE * np.eye(self.agents)
         halves = quantile(spare) * SCALE * np.sqrt(np.diag(centred @ scatter @ centred.T))
         ratings = SCALE * (strengths - strengths.mean())
@@ -46,11 +46,11 @@ class Ratings:
         """The log likelihood's slope and curvature, and the variance of the slope between deals."""
         slope = -PRIOR * strengths
         curvature, scatter = PRIOR * np.eye(self.agents), np.zeros((self.agents, self.agents))
-        for table, (deals, total, products) in self.tables.items():
-            seats, block = list(table), np.ix_(table, table)
+        for group, (deals, total, products) in self.groups.items():
+            seats, block = list(group), np.ix_(group, group)
             odds = np.exp(strengths[seats])
             chances = odds / odds.sum()
-            expected = len(table) * chances
+            expected = len(group) * chances
             slope[seats] += total - deals * expected
             curvature[block] += deals * (np.diag(expected) - np.outer(expected, chances))
             cross = np.outer(total, expected)

@@ -10,11 +10,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from ludo_agents.players.spec import recorded_name
 from ludo_agents.tournament import match
 from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.watchers import Scribe
 from ludo_env.engine.board import COLORS
-from ludo_env.envs.opponents import exact_name, recorded_name
 from ludo_env.errors import FileError
 from ludo_env.support.checks import harmless
 from ludo_env.support.files import PathLike, writing
@@ -22,7 +22,7 @@ from ludo_env.support.locks import locked
 
 
 def shown(entry: dict[str, Any]) -> str:
-    """What a table calls the agent of a result."""
+    """What to print for the agent of a result."""
     return recorded_name(entry["name"], entry["player"])
 
 
@@ -80,7 +80,7 @@ class Reports(ExitStack):
             return
         totals = played.tally.sum(axis=1)[:, [match.ROLLS, match.CAPTURES]].tolist()
         rows: list[list[object]] = []
-        recorded = [recorded_name(bot.name, exact_name(bot)) for bot in played.bots]
+        recorded = [recorded_name(bot.name, bot.exact_name) for bot in played.bots]
         for game, lineup in enumerate(played.lineups.tolist()):
             self.written += 1
             names = {seat: recorded[lineup[seat]] for seat in self.seats}

@@ -4,8 +4,8 @@ import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import every_face
+from ludo_env.arrays.states import States
 from ludo_env.engine.record import Record
-from ludo_env.envs.states import States
 from ludo_env.support.jit import Array
 
 

@@ -1,12 +1,11 @@
 """What a model reads: our features, an observation, or a user's function of `States`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ludo_agents.value.features import features
-from ludo_agents.value.layout import WIDTHS
-from ludo_env.envs.states import States
+from ludo_agents.value.features.layout import WIDTHS
+from ludo_agents.value.features.seats import features
+from ludo_env.arrays.states import States
 
 OWN = "own"
 # An observation's numbers, by the encoder's name. "features" alone means the networks'.
@@ -21,16 +20,12 @@ class Encoder:
     @property
     def exists(self) -> bool:
         """Whether this release knows it."""
-        versions = dict.fromkeys(OBSERVATIONS, (1,)) | dict.fromkeys(
-            ("features", OWN), tuple(WIDTHS)
-        )
-        return self.version in versions.get(str(self.name), ())
+        if self.name in ("features", OWN):
+            return self.version in list(WIDTHS)
+        return self.version == 1 and self.name in list(OBSERVATIONS)
 
-    def function(self) -> Callable[[States], Any]:
+    def __call__(self, states: States) -> Any:
         """For any but a user's own."""
-        return self._encode
-
-    def _encode(self, states: States) -> Any:
         if self.name == "features":
             return features(states, version=self.version)
         return states.observe(OBSERVATIONS[self.name])["observation"]

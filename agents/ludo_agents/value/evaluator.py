@@ -2,20 +2,45 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
 from ludo_env.engine.core import State
-from ludo_env.envs.states import States, rows_of
-from ludo_env.support.jit import Array, kernel, shared
+from ludo_env.support.jit import Array, jitable, kernel
 
 Evaluator: TypeAlias = Callable[[States], Array]  # (rows, 4) by seat, before the roll
+T = TypeVar("T")
 MAX_EDGE = 30.0
 
 
-@shared
+@jitable
+def side_logit(own: T, partners: T) -> T:
+    """Of numbers or of tensors. A team needs both partners home, which their mean says best."""
+    return (own + partners) / 2  # type: ignore[no-any-return,operator]
+
+
+@jitable
+def _partner_order(state: State, order: int) -> int:
+    """Where the partner of a seat comes in the order of play, if that seat comes at `order`."""
+    return (core.partner(state, (state[core.TURN] + order) & 3) - state[core.TURN]) & 3
+
+
+@kernel
+def _partner_orders(rows: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        for order in range(4):
+            out[index, order] = _partner_order(rows[index], order)
+
+
+def partner_orders(states: States) -> Array:
+    _partner_orders(rows_of(states), out := np.empty((len(states), 4), np.int64))
+    return out
+
+
+@jitable
 def write_chances(state: State, logits: Array, best_response: bool, out: Array) -> None:
     """Each side's chance by seat, from logits in the order of play. A win is certain.
 
@@ -25,17 +50,15 @@ def write_chances(state: State, logits: Array, best_response: bool, out: Array) 
     """
     won, turn, best = core.winners(state), state[core.TURN], -math.inf
     for seat in range(4):
-        own, ally = (seat - turn) & 3, (core.partner(state, seat) - turn) & 3
-        # A team needs both partners home, which their mean says better than the larger of the two.
-        mean = (float(logits[own]) + float(logits[ally])) / 2
+        own = (seat - turn) & 3
+        mean = side_logit(float(logits[own]), float(logits[_partner_order(state, own)]))
         out[seat] = mean if core.is_seated(state, seat) else -math.inf
     for seat in range(4):
         best = max(best, out[seat])
     total = 0.0
     for seat in range(4):
-        out[seat] = (
-            math.exp(out[seat] - best) if -math.inf < out[seat] < best else out[seat] == best
-        )
+        is_between = -math.inf < out[seat] < best
+        out[seat] = math.exp(out[seat] - best) if is_between else out[seat] == best
         total += out[seat]
     for seat in range(4):
         out[seat] /= total

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 
 from ludo_agents.value.evaluator import chances
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
 from ludo_env.errors import AgentError, LudoError
+from ludo_env.support.blame import described
 from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array
 
@@ -46,7 +47,7 @@ class Scorer:
         except LudoError:
             raise
         except Exception as error:
-            raise AgentError(f"the model {failure}: {type(error).__name__}: {error}") from error
+            raise AgentError(f"the model {failure}: {described(error)}") from error
 
     @property
     def device(self) -> torch.device:

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ludo_agents.value import features
 from ludo_agents.value.evaluator import chances, in_order_of_play
+from ludo_agents.value.features import seats
+from ludo_agents.value.features.layout import WIDTHS
 from ludo_agents.value.parts import Condition, router, rows_by_part, split
-from ludo_env.envs.states import States, rows_of
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import AgentError, LudoError
 from ludo_env.support import jit
 from ludo_env.support.checks import as_array
@@ -86,62 +87,48 @@ class Network:
     def __init__(
         self,
         tensors: dict[str, Array],
-        width: int,
+        version: int,
         best_response: bool = False,
         conditions: Sequence[Condition] = (),
+        encode: Callable[[States], Any] | None = None,
     ) -> None:
-        """`width` is how many of a seat's features it reads. `conditions` are its parts'."""
-        self.width, self.best_response, self.routes = width, best_response, router(conditions)
-        self.parts = [Part.of(own, width) for own in split(tensors, conditions)]
+        """It reads a version of the features, or a user's encoder. `conditions` are its parts'."""
+        self.version, self.best_response, self.encode = version, best_response, encode
+        self.routes, parts = router(conditions), split(tensors, conditions)
+        first = parts[0].get("seat.0.weight", np.empty(0))
+        self.width = (first.shape[-1] if first.ndim else 0) if encode else WIDTHS[version]
+        self.parts = [Part.of(own, self.width) for own in parts]
         if len({str([[bias.size for _, bias in s] for s in part]) for part in self.parts}) > 1:
             raise LudoError("the parts differ in shape")
 
     def __call__(self, states: States) -> Array:
         rows = rows_of(states)
+        if self.encode:
+            inputs = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
+            if inputs.shape != (expected := (len(states), 4, self.width)):
+                raise AgentError(f"the encoder must give shape {expected}, not {inputs.shape}")
+            return self._judge(states, inputs, lambda layer, values: values @ layer[0] + layer[1])
         if jit.compiles(len(rows)):
-            return chances(states, self.packed(rows, self.rough), self.best_response)
+            return chances(states, self.sparse(rows, self.rough), self.best_response)
         with jit.interpreting():
             inputs = np.zeros((len(rows), 4 * self.width), np.float32)
             for own, state in zip(inputs, rows.tolist(), strict=True):
-                features.fill_in(state, described := [0.0] * len(own), self.width)
+                seats.fill_in(state, described := [0.0] * len(own), self.width, self.version)
                 own[:] = described
         return self._judge(states, inputs.reshape(-1, 4, self.width), _in_order)
 
     def _judge(
         self, states: States, inputs: Array, apply: Callable[[Layer, Array], Array]
     ) -> Array:
-        logits, seated = (
-            np.empty((len(states), 4), np.float32),
-            in_order_of_play(states, states.seated),
-        )
+        logits = np.empty((len(states), 4), np.float32)
+        seated = in_order_of_play(states, states.seated)
         for part, rows in rows_by_part(rows_of(states), self.routes).items():
             with jit.interpreting():
                 logits[rows] = self.parts[part].logits(inputs[rows], seated[rows], apply)
         return chances(states, logits, self.best_response)
 
     @functools.cached_property
-    def packed(self) -> "SparseNetwork":
+    def sparse(self) -> "SparseNetwork":
         from ludo_agents.value.sparse import SparseNetwork  # it loads Numba
 
-        return SparseNetwork(self.parts, self.routes)
-
-
-class ExtendedNetwork(Network):
-    """A network on a user's encoder, which appends inputs to our features."""
-
-    def __init__(
-        self,
-        tensors: dict[str, Array],
-        encode: Callable[[States], Any],
-        best_response: bool,
-        conditions: Sequence[Condition] = (),
-    ) -> None:
-        first = split(tensors, conditions)[0].get("seat.0.weight", np.empty(0))
-        super().__init__(tensors, first.shape[-1] if first.ndim else 0, best_response, conditions)
-        self.encode = encode
-
-    def __call__(self, states: States) -> Array:
-        values = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
-        if values.shape != (expected := (len(states), 4, self.width)):
-            raise AgentError(f"the encoder must give shape {expected}, not {values.shape}")
-        return self._judge(states, values, lambda layer, inputs: inputs @ layer[0] + layer[1])
+        return SparseNetwork(self.parts, self.routes, self.version, self.best_response)

@@ -16,7 +16,7 @@ from ludo_env.engine.switches import SWITCHES
 from ludo_env.errors import LudoError
 from ludo_env.support.bits import count_bits
 from ludo_env.support.checks import brief, integer, one_of
-from ludo_env.support.jit import Array, kernel, shared
+from ludo_env.support.jit import Array, jitable, kernel
 
 Condition: TypeAlias = Mapping[str, Any]
 PLAYERS, PAWNS = 32, 36  # where a game's key holds these, above the bits of its rules
@@ -47,7 +47,7 @@ def router(conditions: Sequence[Condition]) -> Array:
     return routes
 
 
-@shared
+@jitable
 def part_of(state: State, routes: Array) -> int:
     key = state[core.RULES] | count_bits(state[core.SEATED]) << PLAYERS | state[core.PAWNS] << PAWNS
     part = 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
-from ludo_env.envs.states import States
+from ludo_env.arrays.states import States
 from ludo_env.support.jit import Array, kernel
 
 FACES = np.arange(1, 7, dtype=np.int64)
@@ -17,17 +17,6 @@ def _best(origins: Array, scores: Array, out: Array) -> None:
             out[row] = index
 
 
-@kernel
-def _rivals(origins: Array, out: Array) -> int:
-    """List the moves that are not the only one of their row."""
-    count, last = 0, len(origins) - 1
-    for index in range(len(origins)):
-        follows = index > 0 and origins[index - 1] == origins[index]
-        out[count] = index
-        count += follows or (index < last and origins[index + 1] == origins[index])
-    return count
-
-
 class Moves:
     """Every different move of some rolled states, judged. A roll without one has its pass.
 
@@ -38,8 +27,8 @@ class Moves:
         self.states = states
         self.after, self.origins, self.pawns = states.afterstates(distinct=True, passes=True)
         if choices_only:
-            rivals, self.values = np.empty_like(self.origins), np.zeros((len(self.after), 4))
-            if len(rivals := rivals[: _rivals(self.origins, rivals)]):
+            self.values = np.zeros((len(self.after), 4))
+            if len(rivals := np.flatnonzero(np.bincount(self.origins)[self.origins] > 1)):
                 self.values[rivals] = evaluator(self.after[rivals])
         else:
             self.values = evaluator(self.after)

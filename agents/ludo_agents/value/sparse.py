@@ -4,21 +4,21 @@ Most features are zero, and so are most outputs of a ReLU. Adding only the other
 matrix beats a dense product, and a position's value does not depend on the batch that it is in.
 
 Training can do without that last promise. Its `rough` path takes each position's first layer
-from its sibling's, adding only what the move changed. Values then differ in the sixth place.
+from its sibling's, adding only what the move changed. Values then differ by under 0.0001.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ludo_agents.value import features
+from ludo_agents.value.features.seats import describe
 from ludo_agents.value.parts import part_of
 from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_positive
 from ludo_env.engine import core
 from ludo_env.engine.core import State
 from ludo_env.engine.rows import copy_rolled
-from ludo_env.support.jit import Array, R, kernel, shared
+from ludo_env.support.jit import Array, R, jitable, kernel
 
 TILE = 32  # positions that pass a layer together, while its weights are in the nearest cache
 BLOCKS = (96, 64, 32, GROUP)  # outputs that are summed at once; 96 fill AVX2's registers
@@ -27,22 +27,38 @@ ROW, BASE, END = range(3)  # a pass's plan: a row, the row that it starts from, 
 FROM_BIAS = -1
 Layers: TypeAlias = list[tuple[Array, Array]]
 
+
+class Packed(NamedTuple):
+    """A network, as kernels read it."""
+
+    weights: Array  # a row for each part
+    routes: Array  # by which `part_of` picks one
+    shapes: Array  # a row for each layer
+    seat_layers: int
+    version: int  # of the features
+    best_response: bool
+
+
+class Scratch(NamedTuple):
+    """The room that one thread needs to judge a tile of positions."""
+
+    tile: Array
+    described: Array  # the features of this position, and of the last
+    plan: Array
+    lists: Array  # for each row, which of its inputs are not zero
+    work: Array  # a layer's inputs in one half, and its outputs in the other
+
+
 _add_96, _add_64, _add_32, _add_8 = (adder(lanes, fused=False) for lanes in BLOCKS)
 _fuse_96, _fuse_64 = (adder(lanes, fused=True) for lanes in BLOCKS[:2])
 
 
-@shared
+@jitable
 def _layer(
-    weights: Array,
-    shape: Array,
-    plan: Array,
-    lists: Array,
-    work: Array,
-    source: int,
-    is_first: bool,
-    rough: bool,
+    weights: Array, shape: Array, rows: int, room: Scratch, source: int, is_first: bool, rough: bool
 ) -> int:
     """Pass rows from one half of `work` to the other, which it returns. The next applies ReLU."""
+    plan, lists, work = room.plan[:rows], room.lists, room.work
     inputs, outputs, block = shape[INPUTS], shape[OUTPUTS], shape[BLOCK]
     target, end = len(work) // 2 - source, 0
     for index in range(len(plan)):
@@ -77,14 +93,15 @@ def _layer(
     return target
 
 
-@shared
-def _load(tile: Array, stride: int, rough: bool, described: Array, plan: Array, work: Array) -> int:
+@jitable
+def _load(count: int, stride: int, version: int, rough: bool, room: Scratch) -> int:
     """Write each seat's features, or how they differ from the last position's. Returns the rows."""
+    tile, described, plan, _, work = room
     rows = 0
-    for index in range(len(tile)):
+    for index in range(count):
         state, before = tile[index], tile[max(index - 1, 0)]
         now, last = described[index & 1], described[1 - (index & 1)]
-        features.describe(state, now, stride)
+        describe(state, now, stride, version)
         is_sibling = (
             state[core.GAME] == before[core.GAME] and state[core.SEATED] == before[core.SEATED]
         )
@@ -105,37 +122,30 @@ def _load(tile: Array, stride: int, rough: bool, described: Array, plan: Array, 
     return rows
 
 
-@shared
-def forward(
-    tile: Array,
-    rough: bool,
-    parts: Array,
-    routes: Array,
-    shapes: Array,
-    seat_layers: int,
-    described: Array,
-    plan: Array,
-    lists: Array,
-    work: Array,
-) -> int:
-    """Judge a few states of one part. Returns where in `work` their logits begin, GROUP apart."""
-    weights = parts[part_of(tile[0], routes)]
-    rows, at = _load(tile, shapes[0, INPUTS], rough, described, plan, work), 0
+@jitable
+def forward(count: int, rough: bool, network: Packed, room: Scratch) -> int:
+    """Judge some states of the tile, all of one part. Their logits lie in `work`, GROUP apart.
+
+    Returns where those begin.
+    """
+    tile, shapes = room.tile, network.shapes
+    weights = network.weights[part_of(tile[0], network.routes)]
+    rows, at = _load(count, shapes[0, INPUTS], network.version, rough, room), 0
     for layer in range(len(shapes)):
-        if layer == seat_layers:  # from here on, a row is a position's four summaries
-            rows, width = len(tile), shapes[layer - 1, OUTPUTS]
-            for index in range(len(tile)):
-                plan[index, ROW] = index
+        if layer == network.seat_layers:  # from here on, a row is a position's four summaries
+            rows, width = count, shapes[layer - 1, OUTPUTS]
+            for index in range(count):
+                room.plan[index, ROW] = index
                 for order in range(4):
                     if not core.is_seated(tile[index], (tile[index, core.TURN] + order) & 3):
-                        summary = work[at + (4 * index + order) * width :]
+                        summary = room.work[at + (4 * index + order) * width :]
                         for item in range(width):
                             summary[item] = 0
-        at = _layer(weights, shapes[layer], plan[:rows], lists, work, at, layer == 0, rough)
+        at = _layer(weights, shapes[layer], rows, room, at, layer == 0, rough)
     return at
 
 
-@shared
+@jitable
 def _is_same(one: State, other: State) -> bool:
     differences = 0
     for item in range(core.BLOCKED):  # the rest is derived
@@ -144,21 +154,8 @@ def _is_same(one: State, other: State) -> bool:
 
 
 @kernel
-def _forward_all(
-    states: Array,
-    out: Array,
-    rough: bool,
-    parts: Array,
-    routes: Array,
-    shapes: Array,
-    seat_layers: int,
-    described: Array,
-    plan: Array,
-    lists: Array,
-    work: Array,
-    tile: Array,
-) -> None:
-    first = 0
+def _forward_all(states: Array, out: Array, rough: bool, network: Packed, room: Scratch) -> None:
+    first, routes, tile = 0, network.routes, room.tile
     while first < len(states):
         # Faces without a move lead to one position, which is judged once.
         end, count, part = first, 0, part_of(states[first], routes)
@@ -167,13 +164,11 @@ def _forward_all(
                 copy_rolled(states[end], tile[count])
                 count += 1
             out[end, 0], end = count - 1, end + 1
-        logits = forward(
-            tile[:count], rough, parts, routes, shapes, seat_layers, described, plan, lists, work
-        )
+        logits = forward(count, rough, network, room)
         for index in range(first, end):
             own = logits + int(out[index, 0]) * GROUP
             for order in range(4):
-                out[index, order] = work[own + order]
+                out[index, order] = room.work[own + order]
         first = end
 
 
@@ -212,34 +207,38 @@ def _packed(seat: Layers, common: Layers) -> tuple[Array, Array]:
 class SparseNetwork:
     """The parts of a network, packed for `forward`."""
 
-    def __init__(self, parts: Sequence[tuple[Layers, Layers]], routes: Array) -> None:
+    def __init__(
+        self,
+        parts: Sequence[tuple[Layers, Layers]],
+        routes: Array,
+        version: int,
+        best_response: bool,
+    ) -> None:
         weights, shapes = zip(*(_packed(*part) for part in parts), strict=True)
         room = _aligned(len(parts) * weights[0].size).reshape(len(parts), -1)
-        self.weights, self.routes = np.stack(weights, out=room), routes
-        self.shapes, self.seat_layers = shapes[0], len(parts[0][0])
-        self.widest = int(self.shapes[:, [INPUTS, OUTPUTS]].max())
-        self._spare: list[tuple[Any, ...]] = []
+        stacked, seat_layers = np.stack(weights, out=room), len(parts[0][0])
+        self.packed = Packed(stacked, routes, shapes[0], seat_layers, version, best_response)
+        self._spare: list[Scratch] = []
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_spare": []}
 
     def run(self, work: Callable[..., R], *arguments: Any) -> R:
-        """Call a kernel that ends with the arguments of `forward` from `parts` on, and a tile."""
+        """Call a kernel whose last two arguments are a `Packed` and a `Scratch`."""
         try:
-            scratch = self._spare.pop()  # each thread takes its own
+            room = self._spare.pop()  # each thread takes its own
         except IndexError:
-            size = 4 * TILE * self.widest
-            scratch = (
-                np.empty((2, 4 * self.shapes[0, INPUTS])),
+            shapes = self.packed.shapes
+            size = 4 * TILE * int(shapes[:, [INPUTS, OUTPUTS]].max())
+            room = Scratch(
+                np.empty((TILE, core.ROLLED_SIZE), np.int64),
+                np.empty((2, 4 * shapes[0, INPUTS])),
                 np.empty((4 * TILE, 3), np.int64),
                 np.empty(size + GROUP, np.uint16),
                 _aligned(2 * size),
-                np.empty((TILE, core.ROLLED_SIZE), np.int64),
             )
-        result = work(
-            *arguments, self.weights, self.routes, self.shapes, self.seat_layers, *scratch
-        )
-        self._spare.append(scratch)
+        result = work(*arguments, self.packed, room)
+        self._spare.append(room)
         return result
 
     def __call__(self, states: Array, rough: bool) -> Array:

@@ -2,15 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ludo_agents.storage import TensorFormat
 from ludo_agents.value.encoders import Encoder
-from ludo_agents.value.layout import WIDTHS
 from ludo_agents.value.network import Network
 from ludo_agents.value.parts import Condition, router
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import brief
-from ludo_env.support.files import write_atomically
 from ludo_env.support.formats import Fields
 from ludo_env.support.jit import Array
 
@@ -29,9 +28,9 @@ class Design:
         """Whether it needs no code of a user's."""
         return self.model is None and self.encoder.name == "features"
 
-    def network(self, tensors: dict[str, Array]) -> Network:
-        """For a design that is ours."""
-        return Network(tensors, WIDTHS[self.encoder.version], self.best_response, self.parts)
+    def network(self, tensors: dict[str, Array], encode: Any = None) -> Network:
+        """For a design without a user's model. `encode` is the encoder, where that is theirs."""
+        return Network(tensors, self.encoder.version, self.best_response, self.parts, encode)
 
     @classmethod
     def of(cls, details: Fields, source: object) -> "Design":
@@ -64,10 +63,6 @@ FILE_NAME = "agent.safetensors"
 
 def pack_weights(tensors: dict[str, Array], design: Design, lapses: Fields) -> bytes:
     return FORMAT.pack(tensors, asdict(design) | {"lapses": lapses})
-
-
-def write_weights(path: Path, tensors: dict[str, Array], design: Design, lapses: Fields) -> None:
-    write_atomically(path, pack_weights(tensors, design, lapses))
 
 
 def read_weights(path: Path) -> tuple[dict[str, Array], Design, object]:

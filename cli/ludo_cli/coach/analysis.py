@@ -9,10 +9,10 @@ from ludo_agents.value.search import Moves, every_face
 from ludo_cli.coach.hints import Choice, judge
 from ludo_cli.coach.tutor import Lesson
 from ludo_env import Record
+from ludo_env.arrays.states import States, from_rows
 from ludo_env.engine import core
 from ludo_env.engine.position import from_state
 from ludo_env.engine.record import passed_states
-from ludo_env.envs.states import States, from_rows
 from ludo_env.support.jit import Array
 
 
@@ -55,17 +55,14 @@ class Analysis:
         return best - chances[np.arange(len(moves)), pawns], best - np.nanmean(chances, axis=1)
 
     def lesson(self, roll: int, pawn: int) -> Lesson:
-        return Lesson(
-            Choice(self.record.rules, from_state(self.states[roll]), self.dice[roll]), pawn
-        )
+        position = from_state(self.states[roll])
+        return Lesson(Choice(self.record.rules, position, self.dice[roll]), pawn)
 
     def mistakes(self, seats: Collection[int], least: float) -> dict[int, Lesson]:
         """By roll, the costliest first."""
         moves = self.choices(seats)
         costs, _ = self.costs(moves)
-        worst = (
-            moves[index] for index in np.argsort(-costs, kind="stable") if costs[index] >= least
-        )
+        worst = (moves[at] for at in np.argsort(-costs, kind="stable") if costs[at] >= least)
         return {roll: self.lesson(roll, pawn) for roll, pawn in worst}
 
     def causes(self) -> dict[int, dict[str, float]]:

@@ -17,9 +17,7 @@ def stretched(values: Array, width: int) -> Array:
 
 def bars(shares: Sequence[float] | Array, height: int, plain: bool = False) -> list[str]:
     """Rows from the top, with a column for each share of the height."""
-    eighths, glyphs = (
-        np.rint(np.multiply(shares, height * 8)).astype(int),
-        (BARS, PLAIN_BARS)[plain],
-    )
+    eighths = np.rint(np.multiply(shares, height * 8)).astype(int)
+    glyphs = PLAIN_BARS if plain else BARS
     rows = (np.clip(eighths - 8 * row, 0, 8) for row in reversed(range(height)))
     return ["".join(glyphs[fill] for fill in row) for row in rows]

@@ -3,9 +3,9 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import cast
 
-from ludo_agents import ValueAgent
-from ludo_agents.players.catalog import shipped
+from ludo_agents import ValueAgent, load
 from ludo_cli.coach import words
 from ludo_env import Position, Rules
 from ludo_env.engine import core, threats
@@ -17,7 +17,7 @@ from ludo_env.support.jit import Array
 @functools.cache
 def judge() -> ValueAgent:
     """Only its chances are used, and they know nothing of its taste for captures."""
-    return shipped("hard")
+    return cast(ValueAgent, load("hard"))
 
 
 @functools.lru_cache(maxsize=4)

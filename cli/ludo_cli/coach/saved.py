@@ -23,11 +23,8 @@ def listing(path: Path, record: Record) -> tuple[str, str, str]:
     progress = f"{winners} won" if winners else f"roll {len(record.rolls) + 1}"
     with reading(path):
         about = f"{record.rules}, {begun_at(path):%Y-%m-%d %H:%M}"
-    return (
-        ", ".join(map(cast.role, seats)),
-        about,
-        f"{progress}, {home} home" + ", helped" * record.helped,
-    )
+    progress += f", {home} home" + ", helped" * record.helped
+    return ", ".join(map(cast.role, seats)), about, progress
 
 
 def last_worth_reviewing() -> Path | None:

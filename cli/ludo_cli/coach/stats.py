@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ludo_agents import NAMES
-from ludo_agents.players.catalog import GENERATIONS, level_of, shipped_name
+from ludo_agents.players.spec import GENERATIONS, Spec
 from ludo_cli.coach.summaries import Sitting
 from ludo_cli.session.cast import short_name
-from ludo_env.envs.opponents import first_generation
 
 PERIODS = 10
 RECENT = 10  # games
@@ -26,8 +25,8 @@ LEAST_ROLLS = 30  # five of each face, as the test of fairness needs
 
 
 def _level(player: str) -> str:
-    exact = shipped_name(first_generation(player))
-    return exact if exact and GENERATIONS.get(level_of(exact), 1) > 1 else short_name(player)
+    spec = Spec.parse(player, stored=True)
+    return str(spec.exact) if GENERATIONS.get(spec.level or "", 1) > 1 else short_name(player)
 
 
 def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
@@ -36,7 +35,7 @@ def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
     for sitting in finished:
         for level in set(map(_level, sitting.opponents)):
             games.setdefault(level, []).append(sitting)
-    order = [*NAMES, *map(level_of, games)]
+    order = [*NAMES, None]
     return [
         {
             "against": level,
@@ -46,7 +45,7 @@ def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
             "helped": len(games[level]) - len(alone),
             "helped_won": sum(bool(own.won) for own in games[level] if own.helped),
         }
-        for level in sorted(games, key=lambda level: (order.index(level_of(level)), level))
+        for level in sorted(games, key=lambda level: (order.index(Spec.parse(level).level), level))
     ]
 
 

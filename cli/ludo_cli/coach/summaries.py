@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ludo_agents.players.catalog import weights_file
+from ludo_agents.players.spec import Spec
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.tutor import COSTLY
 from ludo_cli.session.cast import Cast
@@ -87,7 +88,7 @@ def sittings_of(path: Path) -> list[Sitting]:
 
 class _Cache:
     def __init__(self) -> None:
-        with weights_file("hard") as weights:
+        with weights_file(Spec.parse("hard")) as weights:
             self.key = f"{VERSION} {hashlib.sha256(weights.read_bytes()).hexdigest()}"
         self.path = cache_folder() / "summaries.json"
         self.games: dict[str, list[Sitting]] = {}

@@ -35,12 +35,8 @@ class Lesson(NamedTuple):
 def objection(session: Session, choice: Choice) -> Lesson | None:
     """To the move just played, if a person chose it and it was costly. It is made only once."""
     game, pawn = session.game, session.game.turns[-1].pawn
-    if (
-        pawn is None
-        or len(choice.pawns) < 2
-        or choice.position.turn in session.bots
-        or game.winners
-    ):
+    is_chosen = len(choice.pawns) > 1 and choice.position.turn not in session.bots
+    if pawn is None or not is_chosen or game.winners:
         return None
     heard = (undone for roll, undone in session.taken_back if roll == len(game.turns) - 1)
     insists = choice.first_alike(pawn) in map(choice.first_alike, heard)

@@ -139,9 +139,8 @@ def turn(rules: Rules, played: Turn, cast: Cast) -> list[Line]:
     if helped is not None and not whose and pawns_home(rules, after, before.turn) == rules.pawns:
         lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[helped]}'s."))
     if after.turn == before.turn:
-        lines[-1] = Line(
-            f"{lines[-1].text} {_why_again(rules, die, told)} rolls again.", lines[-1].moment
-        )
+        text, moment = lines[-1]
+        lines[-1] = Line(f"{text} {_why_again(rules, die, told)} rolls again.", moment)
     return lines
 
 
@@ -170,11 +169,7 @@ def ranks(game: Game) -> Iterator[tuple[int, str, str]]:
     for seat, place in game.position.ranking.items():
         home = pawns_home(game.rules, game.position, seat)
         left = sum(HOME - progress for progress in game.position.pawns[seat] or ())
-        yield (
-            seat,
-            PLACES[place],
-            f"{home} home" + f", {left} to go" * (left > 0),
-        )
+        yield seat, PLACES[place], f"{home} home" + f", {left} to go" * (left > 0)
 
 
 def how_ranked(rules: Rules) -> str:

@@ -1,6 +1,6 @@
 """Play agents against each other, in every order of seats and on the same dice.
 
-With more agents than seats, every table that they can form plays, and each gets a rating.
+With more agents than seats, every group that they can form plays, and each gets a rating.
 Under teams, four agents are two pairs, A B against C D; otherwise each plays a whole side.
 """
 
@@ -10,7 +10,7 @@ from typing import Any
 from ludo_agents import arena
 from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
-from ludo_cli.terminal import output_reserved, percent, print_json, print_table
+from ludo_cli.terminal import percent, print_table
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--players",
         type=int,
-        help="seats at a table (default: one for each agent, or 2 for more than four)",
+        help="seats in a game (default: one for each agent, or 2 for more than four)",
     )
     parser.add_argument("--luck", action="store_true", help="add win rates with the luck taken out")
     parser.add_argument("--records", metavar="FOLDER", help="write each game's record there")
@@ -46,28 +46,13 @@ def _columns(agent: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def run(arguments: Namespace) -> None:
-    with output_reserved():
-        result = arena(
-            arguments.agents,
-            flags.rules_from(arguments),
-            arguments.games,
-            arguments.seed,
-            players=arguments.players,
-            threads=arguments.threads,
-            luck=arguments.luck,
-            records=arguments.records,
-            csv=arguments.csv,
-            progress=True,
-        )
+    result = flags.play(arena, arguments, "agents", "luck", "records", "csv")
     if arguments.json:
-        print_json(result)
         return
     rows = [_columns(agent) for agent in result["agents"]]
     print("{games:,} games, {players} players, {rules}, seed {seed}\n".format(**result))
     print_table([heading for heading, _ in rows[0]], [[cell for _, cell in row] for row in rows])
     print(
-        "\nA game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f} captures.".format(
-            **result
-        ),
-        "The first player wins {} ({}).".format(*_rate(result["first_player"])),
+        "\nA game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f}".format(**result),
+        "captures. The first player wins {} ({}).".format(*_rate(result["first_player"])),
     )

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from ludo_agents import dataset
 from ludo_cli.commands import flags
-from ludo_cli.terminal import output_reserved, print_json
 from ludo_env.support.checks import harmless
 
 
@@ -20,20 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    with output_reserved():
-        result = dataset(
-            arguments.out,
-            arguments.agent,
-            flags.rules_from(arguments),
-            arguments.players,
-            arguments.games,
-            arguments.seed,
-            judge=arguments.judge,
-            threads=arguments.threads,
-            progress=True,
-        )
+    result = flags.play(dataset, arguments, "out", "agent", "judge")
     if arguments.json:
-        print_json(result)
         return
     text = "{rows:,} positions from {games:,} games of {agent}, model-labelled by {judge}, are in "
     print(harmless(text.format(**result) + arguments.out))

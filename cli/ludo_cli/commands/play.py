@@ -55,11 +55,8 @@ def _names(given: list[str] | None, players: tuple[str, ...], last: Lineup) -> t
     """Without any, someone who plays alone is called as they were the last time."""
     people = [index for index, player in enumerate(players) if player.strip().lower() == HUMAN]
     if given is None:
-        given = (
-            [*last.names_by_seat().values()]
-            if last.players.count(HUMAN) == len(people) == 1
-            else []
-        )
+        is_alone = last.players.count(HUMAN) == len(people) == 1
+        given = list(last.names_by_seat().values()) if is_alone else []
     if len(given) > len(people):
         raise LudoError(f"--name has more names than the game has people, which is {len(people)}")
     for name in (given := [name.strip() for name in given]):

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     with jit.force(compiled=False):
         if has_screen() and not arguments.plain:
             from ludo_cli.screen.app import LudoApp
-            from ludo_cli.screen.puzzles import PuzzleScreen
+            from ludo_cli.screen.pages.puzzles import PuzzleScreen
 
             status = LudoApp(Preferences.load(), PuzzleScreen(drill), notices).run_to_end()
         else:

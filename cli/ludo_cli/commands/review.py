@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
             raise LudoError(f"{COLORS[focus[0]]} did not play in this game")
     if has_screen() and not arguments.plain and not arguments.gif:
         from ludo_cli.screen.app import LudoApp
-        from ludo_cli.screen.review import ReviewScreen
+        from ludo_cli.screen.pages.review import ReviewScreen
 
         preferences = Preferences.load()
         with jit.force(compiled=False):

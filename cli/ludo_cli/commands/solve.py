@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    rules = flags.rules_from(arguments, pawns=2)
+    rules = flags.rules_from(arguments)
     require_solvable(rules, integer(arguments.players, "players", 2, 4))
     solution = solve(rules, progress=True)
     print(

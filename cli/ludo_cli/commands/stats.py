@@ -38,19 +38,12 @@ def _record(rows: list[dict[str, Any]]) -> None:
 def _skill(periods: list[dict[str, Any]], recent: dict[str, Any]) -> None:
     most = max(period["points_given_away"] for period in periods) or 1
     print("\nPoints of win chance given away in a game; fewer is better.")
-    print_table(
-        ["up to", "games", "points", "grade", ""],
-        [
-            [
-                period["to"][:10],
-                str(period["games"]),
-                f"{period['points_given_away']:.1f}",
-                period["grade"],
-                f"{'#' * round(BAR * period['points_given_away'] / most):{BAR}}",
-            ]
-            for period in periods
-        ],
-    )
+    rows = []
+    for own in periods:
+        points = own["points_given_away"]
+        bar = ("#" * round(BAR * points / most)).ljust(BAR)
+        rows.append([own["to"][:10], str(own["games"]), f"{points:.1f}", own["grade"], bar])
+    print_table(["up to", "games", "points", "grade", ""], rows)
     last = "game" if recent["games"] == 1 else f"{recent['games']} games"
     print(f"Your last {last}: {recent['grade']}, {recent['meaning']}.")
 

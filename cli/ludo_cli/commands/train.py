@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ludo_agents.players.catalog import runs_code, shipped_name
-from ludo_agents.players.importing import names_code
+from ludo_agents.players.spec import Spec
 from ludo_cli.stopping import Terminated, status_of
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import harmless
@@ -15,7 +14,7 @@ from ludo_train import Settings, train
 from ludo_train import run as run_folder
 from ludo_train.recipe import Recipe
 from ludo_train.settings import FIELDS
-from ludo_train.tables import judged_tables
+from ludo_train.setups import judged_setups
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="FILE.py:NAME", help="your own torch.nn.Module")
     group = parser.add_argument_group("settings")
     for name, setting in FIELDS.items():
-        flag, default, item = (
-            "--" + name.replace("_", "-"),
-            setting.default,
-            setting.metadata["item"],
-        )
+        flag = "--" + name.replace("_", "-")
+        default, item = setting.default, setting.metadata["item"]
         shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
         text = setting.metadata["help"] + (f" (default {shown})" if default else "")
         words = ("|".join(setting.metadata["allowed"]) or "NAME") if item is str else "N"
@@ -54,9 +50,9 @@ def _as_words(name: str, value: Any) -> list[Any]:
 def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]:
     """The flags that name code, which a resumed run must be given again."""
     words = ["--model", arguments.model] if arguments.model else []
-    if names_code(settings.get("encoder", "")):
+    if Spec(settings.get("encoder", "")).runs_code:
         words += ["--encoder", settings["encoder"]]
-    if any(map(runs_code, settings.get("opponents", ()))):
+    if any(Spec.parse(name).runs_code for name in settings.get("opponents", ())):
         words += ["--opponents", *settings["opponents"]]
     return words
 
@@ -78,10 +74,10 @@ def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
     given, last_run = recipe.shared, arguments.out.joinpath(*list(recipe.stages)[-1:])
     settings = Settings.load(last_run / run_folder.SETTINGS)
     agent = f"{arguments.out}" + f"@model={arguments.model}" * bool(arguments.model)
-    agent += f"@encoder={given.get('encoder')}" * names_code(given.get("encoder", ""))
-    rules, players = judged_tables(settings)[0]
+    agent += f"@encoder={given.get('encoder')}" * Spec(given.get("encoder", "")).runs_code
+    rules, players = judged_setups(settings)[0]
     init = given.get("init", settings.init)
-    if rival := next(iter(settings.opponents), init if shipped_name(init) else ""):
+    if rival := next(iter(settings.opponents), init if Spec.parse(init).level else ""):
         words = ["compare", agent, rival, "--rules", rules, "--players", players]
     else:
         others = ["heuristic"] * (1 if rules.teams else players - 1)

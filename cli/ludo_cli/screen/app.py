@@ -11,8 +11,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from ludo_cli.screen.game import GameScreen
-from ludo_cli.screen.start import StartScreen
+from ludo_cli.screen.pages.game import GameScreen
+from ludo_cli.screen.pages.start import StartScreen
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_cli.stopping import Terminated, ending_with_the_terminal, on_termination

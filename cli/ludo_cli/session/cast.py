@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ludo_agents.players.catalog import level_of, newest, shipped_name, split_code
+from ludo_agents.players.spec import GENERATIONS, Spec
 from ludo_cli.session.lineup import HUMAN, MAX_NAME
 from ludo_env import COLORS, Record
-from ludo_env.envs.opponents import first_generation
 from ludo_env.support.checks import harmless
 
 
 def short_name(player: str) -> str:
     """What to call a record's player. One of ours has its number only if there is a newer one."""
-    if exact := shipped_name(first_generation(player)):
-        return level_of(exact) if newest(level_of(exact)) == exact else exact
-    path = Path(split_code(player)[0])
+    spec = Spec.parse(player, stored=True)
+    if spec.level and spec.lookahead is None:
+        return spec.level if spec.generation == GENERATIONS.get(spec.level) else str(spec.exact)
+    path = Path(spec.source if spec.code else player)
     return harmless(path.parent.name if path.name == "agent.safetensors" else path.name or player)
 
 

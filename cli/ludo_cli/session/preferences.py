@@ -13,6 +13,7 @@ from ludo_env.support.files import read_text, write_atomically
 from ludo_env.support.folders import data_folder
 from ludo_env.support.formats import Fields, Format
 
+FILE = "preferences.json"
 OPTIONS = ("sound", "chances", "danger", "tutor", "auto_roll")  # each on or off
 SPEEDS = {"slow": 1.8, "normal": 1.0, "fast": 0.35, "instant": 0.0}  # factors on every pause
 
@@ -39,7 +40,7 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
-        path = data_folder() / "preferences.json"
+        path = data_folder() / FILE
         try:
             if not path.is_file():
                 return cls()
@@ -82,6 +83,4 @@ class Preferences:
         if not self.problem:
             with suppress(OSError):
                 data_folder().mkdir(parents=True, exist_ok=True)
-                write_atomically(
-                    data_folder() / "preferences.json", json.dumps(stored, indent=2).encode()
-                )
+                write_atomically(data_folder() / FILE, json.dumps(stored, indent=2).encode())

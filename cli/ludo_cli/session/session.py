@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 import ludo_agents
-from ludo_agents.players.catalog import Perfect, newest, runs_code
+from ludo_agents.players.catalog import Perfect, as_bot
+from ludo_agents.players.spec import Spec, recorded_name
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
 from ludo_cli.session.cast import Cast
@@ -16,8 +17,10 @@ from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import Slot
 from ludo_env import AgentError, Event, Game, Record, Rules
-from ludo_env.engine.dice import seed_key
-from ludo_env.envs.opponents import first_generation, recorded_name
+from ludo_env.batch import States
+from ludo_env.bots.bot import announce, ask
+from ludo_env.engine.dice import BITS, seed_key
+from ludo_env.engine.rules import distinct_moves
 from ludo_env.support import jit
 from ludo_env.support.shell import command_line
 
@@ -25,7 +28,7 @@ from ludo_env.support.shell import command_line
 def trust(names: Iterable[str], preferences: Preferences) -> None:
     """Note agents of code that the user has named, so that a saved game may load them."""
     for name in map(lasting_name, names):
-        if runs_code(name) and name not in preferences.trusted:
+        if Spec.parse(name).runs_code and name not in preferences.trusted:
             preferences.trusted.append(name)
             preferences.save()
 
@@ -43,7 +46,7 @@ def _prepare_perfect(rules: Rules, players: int, may_solve: bool) -> None:
 
 
 def _up_to(record: Record, roll: int) -> Record:
-    """The game as it was when a roll's die lay on the table."""
+    """The game as it was when a roll's die was still to be played."""
     die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
     earlier = tuple(move for move in record.taken_back if move[0] <= roll)
     return replace(record, rolls=record.rolls[:roll], die=die, taken_back=earlier)
@@ -54,7 +57,7 @@ class Session:
         """`may_solve` says that the terminal is free to show the solver's progress."""
         self.game, self.cast, self.slot = game, cast, slot
         bots = {seat: name for seat, name in cast.players.items() if name != HUMAN}
-        loaded = {name: ludo_agents.load(first_generation(name)) for name in set(bots.values())}
+        loaded = {name: as_bot(Spec.parse(name, stored=True)) for name in set(bots.values())}
         self.bots = {seat: loaded[name] for seat, name in bots.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
             _prepare_perfect(game.rules, len(cast.players), may_solve)
@@ -62,12 +65,14 @@ class Session:
         self.taken_back: tuple[tuple[int, int], ...] = ()
         self.is_saved = True
         self._warning: str | None = None
-        self._tell_bots()
+        self._ready_bots()
 
-    def _tell_bots(self) -> None:
-        for bot in set(self.bots.values()):
-            seats = np.array([seat for seat in self.bots if self.bots[seat] is bot])
-            bot.on_new_games(np.zeros_like(seats), seats)
+    def _ready_bots(self) -> None:
+        bots = list(dict.fromkeys(self.bots.values()))
+        for number, bot in enumerate(bots):
+            bot.seed(seed_key(self.game.seed, f"bot {number} from roll {len(self.game.turns)}"))
+        lineup = [bots.index(self.bots[seat]) if seat in self.bots else -1 for seat in range(4)]
+        announce(enumerate(bots), np.zeros(1, np.int64), np.array([lineup]))
 
     @classmethod
     def new(
@@ -78,7 +83,10 @@ class Session:
         may_solve: bool = False,
     ) -> "Session":
         lineup = replace(lineup, players=tuple(map(lasting_name, lineup.players)))
-        exact = {seat: recorded_name(name, newest(name)) for seat, name in lineup.by_seat().items()}
+        exact = {
+            seat: recorded_name(name, str(Spec.parse(name).exact))
+            for seat, name in lineup.by_seat().items()
+        }
         cast = Cast(exact, lineup.names_by_seat())
         session = cls(Game(lineup.rules, list(exact), seed), cast, Slot(), may_solve)
         trust(lineup.players, preferences)
@@ -95,7 +103,7 @@ class Session:
             on_failure.callback(slot.release)
             for name in cast.players.values():
                 # A file must not be able to run code just by naming it.
-                if runs_code(name) and name not in preferences.trusted:
+                if Spec.parse(name).runs_code and name not in preferences.trusted:
                     raise AgentError(
                         f"the saved game would run the code {name}; "
                         "to allow that, name it with --continue --level"
@@ -122,7 +130,7 @@ class Session:
         again = copy.copy(self)
         again.game, again.slot = Game(self.game.rules, list(self.cast.players)), Slot()
         again.helped, again.taken_back = False, ()
-        again._tell_bots()
+        again._ready_bots()
         return again
 
     @property
@@ -144,11 +152,15 @@ class Session:
         self.save()
 
     def bot_move(self) -> int | None:
-        """Seeded by the game and the roll's number, so that a resumed game goes on the same way."""
-        game = self.game
-        bot = self.bots[game.position.turn]
-        bot.seed(seed_key(game.seed, f"bot {len(game.turns)}"))
-        return bot.choose(game.rules, [game.position], [game.die or 0])[0]
+        """The pawn for a bot's roll, or for anybody's that leaves no choice."""
+        game, die = self.game, self.game.die or 0
+        if len(pawns := distinct_moves(game.rules, game.position, die)) < 2:
+            return next(iter(pawns), None)
+        # By the game and the roll's number, so that a resumed game goes on the same way.
+        key = seed_key(seed_key(game.seed, f"bot {len(game.turns)}"), "agent")
+        noise = np.random.default_rng(key).integers(BITS, size=1)
+        states = States.of(game.rules, [game.position], [die])
+        return int(ask(self.bots[game.position.turn], states, noise)[0])
 
     def roll(self) -> int:
         die = self.game.roll()

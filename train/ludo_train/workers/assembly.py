@@ -19,7 +19,7 @@ import torch.distributed as dist
 from torch.distributed import TCPStore  # type: ignore[attr-defined]
 
 from ludo_env.errors import LudoError
-from ludo_train.workers.team import Team, WorkerLostError
+from ludo_train.workers.group import WorkerGroup, WorkerLostError
 
 TIMEOUT = timedelta(minutes=10)  # for a worker that falls silent without closing its connection
 LOOPBACK, INTERFACE = "127.0.0.1", "GLOO_SOCKET_IFNAME"
@@ -53,7 +53,7 @@ def one_thread() -> Iterator[None]:
 
 @contextmanager
 def _on_loopback() -> Iterator[None]:
-    """A team on one machine must not listen on the network, nor need its host name to resolve."""
+    """A group on one machine must not listen on the network, nor need its host name to resolve."""
     names = {"lo", "lo0"} & {name for _, name in socket.if_nameindex()}
     with ExitStack() as stack:
         if names and INTERFACE not in os.environ:
@@ -74,7 +74,7 @@ def open_store(port: int | None = None) -> TCPStore:
 
 
 @contextmanager
-def joined(**where: Any) -> Iterator[Team]:
+def joined(**where: Any) -> Iterator[WorkerGroup]:
     """Join the other workers. Without arguments, `torchrun` has said where they are."""
     if dist.is_initialized():
         raise LudoError("this process is in a torch.distributed group already: leave it first")
@@ -85,21 +85,21 @@ def joined(**where: Any) -> Iterator[Team]:
     except RuntimeError as error:
         raise WorkerLostError from error
     try:
-        yield Team(dist.get_rank(), dist.get_world_size())
+        yield WorkerGroup(dist.get_rank(), dist.get_world_size())
     finally:
         dist.destroy_process_group()
         sys.excepthook = hook
 
 
 @contextmanager
-def assemble(workers: int, module: str, errand: object) -> Iterator[Team]:
-    """The team of the process that the user started.
+def assemble(workers: int, module: str, errand: object) -> Iterator[WorkerGroup]:
+    """The group of the process that the user started.
 
     Where no launcher has, it starts helpers that run `module`, which gets `errand` from `helping`.
     """
     with ExitStack() as stack:
         if under_torchrun() or workers == 1:
-            yield stack.enter_context(joined()) if under_torchrun() else Team()
+            yield stack.enter_context(joined()) if under_torchrun() else WorkerGroup()
             return
         try:
             packed = cloudpickle.dumps(errand)
@@ -131,8 +131,8 @@ def _leave_with_the_leader(pipe: int) -> None:
 
 
 @contextmanager
-def helping(port: int, rank: int, size: int) -> Iterator[tuple[Team, Any]]:
-    """In a helper: its team and its errand."""
+def helping(port: int, rank: int, size: int) -> Iterator[tuple[WorkerGroup, Any]]:
+    """In a helper: its group and its errand."""
     try:
         sys.path[:], packed = pickle.load(sys.stdin.buffer)
     except (EOFError, pickle.UnpicklingError):
@@ -143,5 +143,5 @@ def helping(port: int, rank: int, size: int) -> Iterator[tuple[Team, Any]]:
     threading.Thread(target=_leave_with_the_leader, args=[pipe], daemon=True).start()
     errand, store = pickle.loads(packed), open_store(port)
     store.set(f"ready {rank}", "")
-    with joined(store=store, rank=rank, world_size=size) as team:
-        yield team, errand
+    with joined(store=store, rank=rank, world_size=size) as group:
+        yield group, errand

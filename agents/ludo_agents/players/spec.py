@@ -1,0 +1,89 @@
+"""What an agent's text says. It is parsed here alone, and nothing is loaded for that."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ludo_env.support.files import PathLike
+
+LEVELS = ("easy", "normal", "hard")  # those that are one file of weights
+NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
+GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2}  # the newest of each
+NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
+
+
+def _existing(text: str) -> Path | None:
+    # Not by pathlib, which raises for an unknown user and for a name that is too long.
+    path = os.path.expanduser(text)  # noqa: PTH111
+    return Path(path) if os.path.exists(path) else None  # noqa: PTH110
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Such as `hard-1+2`, `mine.py:act` or `runs/first@model=mine.py:Net`."""
+
+    source: str  # a player of ours in lower case, a path, or `file.py:name` or `module:name`
+    level: str | None = None  # the item of NAMES, for a player of ours
+    generation: int | None = None
+    code: tuple[tuple[str, str], ...] = ()  # the texts of the "model" and the "encoder" of a run
+    lookahead: int | None = None
+
+    @classmethod
+    def parse(cls, text: PathLike, *, stored: bool = False) -> "Spec":
+        """A level without a number is the newest, but in a text that is `stored` the first.
+
+        That is what it meant in the first release's records and runs, and means in `Ludo-v0`.
+        """
+        if not isinstance(text, str):
+            return cls(os.fspath(text))
+        depth = None
+        found = re.fullmatch(r"(.*\S)\s*\+\s*([0-9]{1,9})\s*", text)
+        if found and not _existing(text):
+            text, depth = found[1], int(found[2])
+        source, *parts = re.split(r"@(model|encoder)=", text)
+        spec = cls(source, None, None, tuple(zip(parts[::2], parts[1::2], strict=True)), depth)
+        if (word := source.strip().lower()) not in (*NAMES, *NUMBERED):
+            return spec
+        level, _, number = word.partition("-")
+        generation = int(number or (stored or GENERATIONS[level])) if level in GENERATIONS else None
+        return replace(spec, source=word, level=level, generation=generation)
+
+    def __str__(self) -> str:
+        depth = "" if self.lookahead is None else f"+{self.lookahead}"
+        return self.source + "".join(f"@{key}={text}" for key, text in self.code) + depth
+
+    @property
+    def exact(self) -> "Spec":
+        """With its number, so that it means this player in every release."""
+        return replace(self, source=f"{self.level}-{self.generation}") if self.generation else self
+
+    @property
+    def path(self) -> Path | None:
+        """The file or folder that it names."""
+        return None if self.level else _existing(self.source)
+
+    @property
+    def target(self) -> tuple[str, str] | None:
+        """If it names code: the file or the module, and the name in that."""
+        place, _, name = self.source.strip().rpartition(":")
+        return (place, name) if place and all(map(str.isidentifier, name.split("."))) else None
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether loading it might import somebody's code."""
+        return bool(self.code or self.target)
+
+    @property
+    def lasting(self) -> "Spec":
+        """With its paths in full, so that it means the same from any folder."""
+        source = str(self.path.resolve()) if self.path else self.source
+        if self.target and self.target[0].endswith(".py") and (file := _existing(self.target[0])):
+            source = f"{file.resolve()}:{self.target[1]}"
+        code = tuple((key, str(Spec(text).lasting)) for key, text in self.code)
+        return replace(self, source=source, code=code)
+
+
+def recorded_name(name: str, exact: str) -> str:
+    """What records and printed results call a player: its name, if that would mean it there."""
+    return name if str(Spec.parse(name, stored=True).exact) == exact else exact

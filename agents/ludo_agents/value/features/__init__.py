@@ -1,0 +1,1 @@
+"""What our networks are told about a position."""

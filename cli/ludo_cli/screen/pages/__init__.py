@@ -1,0 +1,1 @@
+"""The screens that fill the window, and the dialogs over them."""

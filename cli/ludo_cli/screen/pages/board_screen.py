@@ -1,0 +1,173 @@
+"""What every screen with a board shares: its layout at each size, its keys and its messages."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Horizontal, Vertical, VerticalScroll
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widget import Widget
+from textual.widgets import Static
+
+from ludo_cli.screen.board.surface import Scale
+from ludo_cli.screen.board.view import Board
+from ludo_cli.screen.pages.dialogs import RulesDialog
+from ludo_cli.screen.widgets import panels
+from ludo_cli.screen.widgets.panels import Key
+from ludo_env.support.checks import harmless
+
+T = TypeVar("T")
+
+SIDE_PANEL = 30  # the least columns for it to stand beside the board
+LOWER_PANEL = 4  # the least rows for it to stand below
+BARS = 4  # rows of the heading, the message and the keys
+NOTICE_SECONDS, UNTIL_THE_NEXT_KEY = 2.5, 3600.0
+COMMON = {"?": Key("rules", "rules"), "q": Key("quit", "quit")}
+BOARD = {"b": Key("board", "board")}
+
+
+class BoardScreen(Screen[T]):
+    """A heading, the board above a message, a panel beside or below them, and a bar of keys."""
+
+    AUTO_FOCUS = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.board, self.alone = Board(), False
+        self.pressed_at = 0.0  # when the key or the click that is being answered was made
+        self._heading, self._message = Text(), Text()
+        self._notice: tuple[Text, Timer] | None = None
+
+    def keys(self) -> Mapping[str, Key]:
+        """Those that work now, by their character or name, in the order of the bar."""
+        return COMMON
+
+    def under_board(self) -> Iterable[Widget]:
+        return ()
+
+    def beside_message(self) -> Iterable[Widget]:
+        return ()
+
+    def around_panel(self, panel: Widget) -> Iterable[Widget]:
+        return [panel]
+
+    def draw(self) -> None:
+        """Bring everything but the message up to date."""
+        self.put("keys", panels.key_bar(self.keys(), self.app.size.width))
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="heading")
+        with Container(id="stage"):
+            with Vertical(id="play"):
+                yield Container(self.board, id="frame")
+                yield from self.under_board()
+                yield Horizontal(Static(id="message"), *self.beside_message(), id="talk")
+            panel = VerticalScroll(Static(id="text"), id="panel", can_focus=False)
+            yield Vertical(*self.around_panel(panel), id="side")
+        yield Static(id="keys")
+
+    def put(self, name: str, text: RenderableType, layout: bool = False) -> None:
+        self.query_one(f"#{name}", Static).update(text, layout=layout)
+
+    def show_panel(self, text: RenderableType | None) -> None:
+        if text is not None:
+            self.put("text", text, layout=True)
+            self.query_one("#panel").scroll_home(animate=False)
+        self.query_one("#panel").display = text is not None
+
+    def head(self, heading: Text) -> None:
+        self._heading = heading
+        self._show_message()
+
+    def say(self, message: str | Text) -> None:
+        self._message = Text(message) if isinstance(message, str) else message
+        self._show_message()
+
+    def notice(self, text: str, seconds: float = NOTICE_SECONDS) -> None:
+        """Answer a key. For a while this stands in the place of the message."""
+        self.end_notice()
+        self._notice = panels.remark(harmless(text)), self.set_timer(seconds, self.end_notice)
+        self._show_message()
+
+    def end_notice(self) -> None:
+        if self._notice:
+            self._notice[1].stop()
+            self._notice = None
+            self._show_message()
+
+    def _show_message(self) -> None:
+        message = self._notice[0] if self._notice else self._message
+        self.put("message", message)
+        both = [message] if self._notice else [self._heading, message]
+        self.put("heading", Text(" ").join(both) if self.alone else self._heading)
+
+    def on_mount(self) -> None:
+        self.lay_out()
+
+    def on_resize(self) -> None:
+        self.lay_out()
+
+    def lay_out(self) -> None:
+        """Put the panel beside the board or below it, whichever leaves the larger board."""
+        (width, height), alone = self.app.size, self.alone
+        rows = height - BARS - sum(bar.display for bar in self.query(".bar"))
+        beside = Scale.fitting(width - SIDE_PANEL, rows)
+        below = Scale.fitting(width, rows - LOWER_PANEL)
+        narrow = width < beside.columns + SIDE_PANEL or below.halves > beside.halves
+        usual = below if narrow else beside
+        scale = Scale.fitting(width, height - 1) if alone else usual
+        low, roomy = narrow and rows - usual.rows < 10, not narrow and rows > usual.rows
+        wanted = {"alone": alone, "narrow": narrow, "low": low, "roomy": roomy}
+        if self.classes != (classes := {name for name in wanted if wanted[name]}):
+            self.classes = classes  # all at once, since each change styles every widget anew
+        self.query_one("#play").styles.width = "100%" if narrow or alone else scale.columns
+        self.board.set_scale(scale)
+        self._show_message()
+        self.call_after_refresh(self.draw)
+
+    def set_alone(self, alone: bool) -> None:
+        if alone != self.alone:
+            self.alone = alone
+            self.lay_out()
+
+    def _act(self, name: str, *arguments: Any) -> None:
+        getattr(self, f"action_{name}")(*arguments)
+
+    def on_key(self, event: events.Key) -> None:
+        keys = self.keys()
+        if key := keys.get(event.key) or keys.get((event.character or "").lower()):
+            event.stop()
+            self.pressed_at = event.time
+            self._act(key.action, *key.arguments)
+        elif event.key in ("pageup", "pagedown"):
+            self.action_page(-1 if event.key == "pageup" else 1)
+
+    def on_click(self, event: events.Click) -> None:
+        if key := self.keys().get(event.style.meta.get("key", "")):
+            self.pressed_at = event.time
+            self._act(key.action, *key.arguments)
+
+    def action_page(self, direction: int) -> None:
+        panel = self.query_one("#panel")
+        panel.scroll_relative(y=direction * max(1, panel.size.height - 1), animate=False)
+
+    def action_board(self) -> None:
+        before = self.board.scale
+        self.set_alone(not self.alone)
+        if not self.alone:
+            self.end_notice()
+        elif self.board.scale > before:
+            self.notice("The board alone. Press b to have the rest again.")
+        else:
+            self.set_alone(False)
+            self.notice("The board is as large as this window allows.")
+
+    def action_quit(self) -> None:
+        self.dismiss()
+
+    def action_rules(self) -> None:
+        self.app.push_screen(RulesDialog(self.board.scene.rules, self.keys()))

@@ -1,0 +1,114 @@
+"""Asking a person: for a key, or for a move by number, cursor or click."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from textual.message import Message
+
+from ludo_cli.coach import words
+from ludo_cli.coach.hints import Choice
+from ludo_cli.screen.board.scene import Route, Scene
+from ludo_cli.screen.board.view import Board
+from ludo_cli.screen.pages.board_screen import UNTIL_THE_NEXT_KEY, BoardScreen
+from ludo_cli.screen.widgets.panels import Key
+
+T = TypeVar("T")
+
+HOW = "Pick a pawn: its number, a click, or the arrows and Enter."
+PICKING = {
+    **{str(pawn + 1): Key("", "pawn", (pawn,)) for pawn in range(4)},
+    **dict.fromkeys(("right", "down", "tab"), Key("", "cursor", (1,))),
+    **dict.fromkeys(("left", "up", "shift+tab"), Key("", "cursor", (-1,))),
+    "escape": Key("", "cursor", (0,)),
+    "enter": Key("", "confirm"),
+    "space": Key("", "explain"),
+}
+
+
+@dataclass
+class Question:
+    kind: str
+    asked_at: float = field(default_factory=lambda: Message().time)  # by the clock of keys
+    answer: asyncio.Future[Any] = field(default_factory=asyncio.Future)
+
+
+class ChoosingScreen(BoardScreen[T]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.choice: Choice | None = None  # while a move is asked for
+        self.cursor: int | None = None
+        self._question: Question | None = None
+
+    @property
+    def asking(self) -> str | None:
+        return self._question.kind if self._question else None
+
+    async def ask(self, kind: str) -> Any:
+        question = self._question = Question(kind)
+        self.draw()
+        return await question.answer
+
+    def action_answer(self, value: Any = None) -> None:
+        """A key or a click that was made before the question decides nothing."""
+        question = self._question
+        if question and (question.kind == "roll" or self.pressed_at >= question.asked_at):
+            self._question = self.choice = self.cursor = None
+            question.answer.set_result(value)
+            self.end_notice()
+
+    async def pick(self, choice: Choice) -> int:
+        self.choice = choice
+        pawn: int = await self.ask("move")
+        return pawn
+
+    def with_offers(self, scene: Scene) -> Scene:
+        if not (choice := self.choice):
+            return scene
+        offers = tuple(Route.of(choice, pawn, str(pawn + 1)) for pawn in choice.pawns)
+        trails = tuple(offer for offer in offers if offer.pawn == self.cursor) or scene.trails
+        return replace(scene, offers=offers, cursor=self.cursor, trails=trails)
+
+    def offered(self) -> list[int]:
+        """The pawns on offer, in the order of their lines."""
+        return self.choice.pawns if self.choice else []
+
+    def action_pawn(self, pawn: int) -> None:
+        choice = self.choice
+        assert choice
+        if pawn in choice.stories:
+            self.action_answer(pawn)
+        elif pawn < choice.rules.pawns:
+            why = words.why_stuck(choice.rules, choice.position, choice.die, [pawn])
+            self.notice(f"Pawn {pawn + 1} cannot move: {why}.")
+        else:
+            self.notice(f"This game has no pawn {pawn + 1}.")
+
+    def action_cursor(self, step: int) -> None:
+        pawns = self.offered()
+        at = min(-step, 0) if self.cursor is None else pawns.index(self.cursor)
+        self.cursor = pawns[(at + step) % len(pawns)] if step else None
+        self.draw()
+        if self.choice and self.cursor is not None:
+            way = self.choice.describe(self.cursor, False)
+            self.notice(f"Enter plays pawn {self.cursor + 1}: {way}.", UNTIL_THE_NEXT_KEY)
+        else:
+            self.end_notice()
+
+    def action_confirm(self) -> None:
+        self.action_cursor(1) if self.cursor is None else self.action_pawn(self.cursor)
+
+    def action_explain(self) -> None:
+        self.notice(HOW)
+
+    def on_board_clicked(self, click: Board.Clicked) -> None:
+        if not self.choice:
+            return
+        self.pressed_at = click.when
+        if len(click.pawns) == 1:
+            self.action_pawn(click.pawns[0])
+        elif click.pawns:
+            numbers = words.listed((str(pawn + 1) for pawn in click.pawns), "or")
+            self.notice(f"That square could mean pawn {numbers}. Which one?", UNTIL_THE_NEXT_KEY)
+        else:
+            self.action_explain()

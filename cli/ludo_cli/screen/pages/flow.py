@@ -1,0 +1,147 @@
+"""The course of a game on screen: who is asked what, and how a roll is acted out."""
+
+import asyncio
+import random
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Protocol
+
+from rich.text import Text
+
+from ludo_cli.coach import words
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.tutor import Lesson, objection
+from ludo_cli.screen.board.scene import Route, Scene
+from ludo_cli.screen.widgets import panels
+from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.session import Session
+from ludo_env.engine.game import Turn
+
+# Seconds, at normal speed.
+TUMBLE, STEP, GLANCE, READ = 0.06, 0.11, 0.4, 1.0
+RETOLD = 100  # rolls of a saved game that its log begins with
+
+
+class Stage(Protocol):
+    def show(self, scene: Scene) -> None: ...
+    def show_die(self, face: int | None) -> None: ...
+    def say(self, message: str | Text) -> None: ...
+    def record(self, line: Text) -> None: ...
+    def sound(self, name: str) -> None: ...
+    async def ask(self, kind: str) -> Any: ...
+    async def pick(self, choice: Choice) -> int: ...
+    async def takes_back(self, lesson: Lesson) -> bool: ...
+
+
+class Flow:
+    def __init__(self, session: Session, preferences: Preferences, stage: Stage) -> None:
+        self.session, self.preferences, self.stage = session, preferences, stage
+        self.running = asyncio.Event()  # clear during a pause
+        self.hurried = asyncio.Event()  # set to skip the waits until a person's next turn
+        self.running.set()
+        self._last: tuple[Route, ...] = ()  # the last move, once there is one
+
+    async def play(self) -> None:
+        session, game = self.session, self.session.game
+        for before, die, pawn in [turn for turn in game.turns if turn.pawn is not None][-1:]:
+            self._last = (Route.of(Choice(game.rules, before, die), pawn or 0),)
+        self._show()
+        for line in (
+            words.roll_off(game.events, game.start.turn) if len(game.turns) <= RETOLD else ()
+        ):
+            self.stage.record(Text(line, "dim"))
+            if not game.turns and game.die is None:
+                self.stage.say(line)
+                await self._pause(1.4 * READ)
+        for turn in game.turns[-RETOLD:]:
+            self._tell(turn)
+        while session.game.winner is None:
+            await self.running.wait()
+            if session.asks_human or not session.cast.humans:
+                self.hurried.clear()
+            await self._play(session.game.die or await self._roll())
+        self._show()
+
+    def _show(self) -> None:
+        self.stage.show(Scene.of(self.session.game.rules, self.session.game.position, *self._last))
+
+    def _tell(self, turn: Turn) -> list[words.Line]:
+        lines = words.turn(self.session.game.rules, turn, self.session.cast)
+        told = [panels.told(turn[0].turn, line) for line in lines]
+        for line in told:
+            self.stage.record(line)
+        self.stage.say(Text(" ").join(told))
+        return lines
+
+    @property
+    def _factor(self) -> float:
+        return 0 if self.hurried.is_set() else SPEEDS[self.preferences.speed]
+
+    async def _pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.hurried.wait(), seconds * self._factor)
+        await asyncio.sleep(0)  # keys have their turn, at any speed
+        await self.running.wait()
+
+    async def _roll(self) -> int:
+        self.stage.show_die(None)
+        self._show()
+        if self.session.asks_human and not self.preferences.auto_roll:
+            await self.stage.ask("roll")
+        die = self.session.roll()
+        self._show()
+        self.stage.sound("roll")
+        for face in random.sample(range(1, 7), 5):
+            if self._factor:
+                self.stage.show_die(face)
+                await self._pause(TUMBLE)
+        return die
+
+    async def _play(self, die: int) -> None:
+        session, game = self.session, self.session.game
+        choice = Choice(game.rules, game.position, die)
+        self.stage.show_die(die)
+        pawn, chooses = next(iter(choice.pawns), None), len(choice.pawns) > 1
+        if session.asks_human:
+            self.hurried.clear()
+        if chooses and session.asks_human:
+            self._show()
+            self.stage.say(f"{session.cast.who(game.position.turn)} rolls {die}. Which pawn?")
+            pawn = await self.stage.pick(choice)
+        elif choice.pawns:
+            await self._pause(GLANCE)
+            pawn = await asyncio.to_thread(session.bot_move) if chooses else pawn
+        session.move(pawn)  # saved before it is shown, so leaving now loses nothing
+        lesson = objection(session, choice) if self.preferences.tutor else None
+        if lesson and await self.stage.takes_back(lesson):
+            session.take_back()
+            self.stage.record(Text(words.TAKEN_BACK, "dim"))
+        else:
+            await self._act_out(choice, pawn)
+
+    async def _act_out(self, choice: Choice, pawn: int | None) -> None:
+        game, mover = self.session.game, choice.position.turn
+        if pawn is not None:
+            self._last = (Route.of(choice, pawn),)
+            begun = words.Line(f"{self.session.cast.who(mover)} rolls {choice.die}.")
+            self.stage.say(panels.told(mover, begun))
+            await self._walk(choice, *self._last)
+        lines = self._tell(game.turns[-1])
+        scene, moment = Scene(game.rules, game.position.pawns, mover, self._last), lines[0].moment
+        if moment:
+            self.stage.sound(moment)
+            self.stage.show(replace(scene, burst=(self._last[0].cells[-1], moment)))
+            await self._pause(READ)
+        self.stage.show(scene)
+        stuck = pawn is None and mover in self.session.cast.humans
+        await self._pause(READ if stuck or len(lines) > 1 else GLANCE)
+
+    async def _walk(self, choice: Choice, route: Route) -> None:
+        self.stage.sound("move")
+        pawns = list(choice.position.pawns)
+        for progress in range(route.origin + 1, route.target + 1) if self._factor else ():
+            own = pawns[route.seat] or ()
+            pawns[route.seat] = (*own[: route.pawn], progress, *own[route.pawn + 1 :])
+            so_far = (route._replace(target=progress),)
+            self.stage.show(Scene(choice.rules, tuple(pawns), choice.position.turn, so_far))
+            await self._pause(STEP)

@@ -1,0 +1,162 @@
+"""The review: a game step by step on the board, along the graph of its chances."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.widget import Widget
+
+from ludo_cli import palette
+from ludo_cli.coach import words
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.review import review
+from ludo_cli.coach.tutor import SLIGHT, Lesson
+from ludo_cli.screen.board.scene import Route, Scene
+from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY, BoardScreen
+from ludo_cli.screen.pages.dialogs import Page
+from ludo_cli.screen.widgets import panels
+from ludo_cli.screen.widgets.graph import Graph
+from ludo_cli.screen.widgets.panels import Key
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.session import Session
+from ludo_env import LudoError, Record
+from ludo_env.engine.game import Turn
+from ludo_env.engine.position import from_state
+
+FAR = 10**6
+KEYS = {
+    "left": Key("", "step", (-1,)),
+    "right": Key("step", "step", (1,)),
+    "down": Key("mistake", "mistake", (1,)),
+    "up": Key("", "mistake", (-1,)),
+    "p": Key("play", "play_on"),
+    "q": COMMON["q"],
+    "s": Key("summary", "summary"),
+    "tab": Key("player", "player"),
+    "?": COMMON["?"],
+    **BOARD,
+    "space": Key("", "step", (1,)),
+    "home": Key("", "step", (-FAR,)),
+    "end": Key("", "step", (FAR,)),
+    "escape": Key("", "quit"),
+}
+
+
+class ReviewScreen(BoardScreen[Session | None]):
+    """Ends with a game that goes on from one of its positions, or with None."""
+
+    def __init__(self, record: Record, preferences: Preferences, focus: Sequence[int] = ()) -> None:
+        super().__init__()
+        self.record, self.preferences, self.cast = record, preferences, Cast.of(record)
+        self.analysis, self.graph, self.roll = Analysis(record), Graph(), 0
+        self.seat = next(iter([*focus, *self.cast.humans, *self.cast.players]))
+        self.mistakes: dict[int, Lesson] | None = None  # everyone's, once the coach is done
+
+    def around_panel(self, panel: Widget) -> Iterable[Widget]:
+        return self.graph, panel
+
+    def keys(self) -> Mapping[str, Key]:
+        return KEYS
+
+    def on_mount(self) -> None:
+        self.run_worker(self._judge())
+
+    async def _judge(self) -> None:
+        await asyncio.to_thread(lambda: self.analysis.chances)
+        self.mistakes = await asyncio.to_thread(self.analysis.mistakes, self.cast.players, SLIGHT)
+        self.draw()
+
+    @property
+    def own_mistakes(self) -> list[int]:
+        return sorted(
+            roll for roll in self.mistakes or () if self.record.rolls[roll][0] == self.seat
+        )
+
+    def _overview(self) -> RenderableType:
+        if self.mistakes is None:
+            return ""
+        chances, found = self.analysis.chances[self.roll], len(self.own_mistakes)
+        shares = (
+            Text(f"{words.name(seat)[0]} {chances[seat]:.0%}", palette.BRIGHT[seat])
+            for seat in self.cast.players
+        )
+        graph = f"Graph: {self.cast.who(self.seat)}'s chance to win."
+        marks = f" ! marks the {words.count(found, 'mistake')}." * (found > 0)
+        return Group(Text("  ").join(shares), Text(graph + marks))
+
+    def draw(self) -> None:
+        super().draw()
+        rules, rolls, roll = self.record.rules, self.record.rolls, self.roll
+        position, lesson = from_state(self.analysis.states[roll]), (self.mistakes or {}).get(roll)
+        scene, title = Scene.of(rules, position), f"roll {roll + 1} of {len(rolls)}"
+        if roll == len(rolls):
+            title, winners = "the end", position.winners
+            self.say(self.cast.verdict(winners) if winners else "The game was left here.")
+        elif lesson:
+            scene, who = Scene.teaching(lesson), self.cast.who(position.turn)
+            self.say(
+                f"{who} rolls {lesson.choice.die}, and gives away {words.points(lesson.cost)}."
+            )
+        else:
+            _, die, pawn = rolls[roll]
+            if pawn is not None:
+                route = Route.of(Choice(rules, position, die), pawn, str(pawn + 1))
+                scene = Scene.of(rules, position, route)
+            lines = words.turn(rules, Turn(position, die, pawn), self.cast)
+            self.say(Text(" ").join(panels.told(position.turn, line) for line in lines))
+        if self.mistakes is not None:
+            chances = self.analysis.chances[:, self.seat]
+            title += f", {self.cast.who(self.seat)} {chances[roll]:.0%}"
+            self.graph.show(chances, self.seat, roll, self.own_mistakes)
+        self.head(panels.badge(self.seat, f" Review: {title} "))
+        self.board.show(scene)
+        self.show_panel(panels.lesson(lesson) if lesson else self._overview())
+
+    def on_graph_clicked(self, click: Graph.Clicked) -> None:
+        self.action_step(click.roll - self.roll)
+
+    def action_step(self, rolls: int) -> None:
+        self.roll = min(max(self.roll + rolls, 0), len(self.record.rolls))
+        self.end_notice()
+        self.draw()
+
+    def action_mistake(self, direction: int) -> None:
+        steps = [
+            roll - self.roll for roll in self.own_mistakes if (roll - self.roll) * direction > 0
+        ]
+        if steps:
+            self.action_step(min(steps, key=abs))
+        elif self.mistakes is None:
+            self.notice("The coach is not through the game yet.")
+        else:
+            where = "later" if direction > 0 else "earlier"
+            self.notice(f"{self.cast.who(self.seat)} made no {where} mistake.")
+
+    def action_player(self) -> None:
+        seats = [*self.cast.players, *self.cast.players]
+        self.seat = seats[seats.index(self.seat) + 1]
+        self.draw()
+
+    def action_summary(self) -> None:
+        async def write() -> None:
+            width = min(self.app.size.width, 100) - 6
+            text = await asyncio.to_thread(review, self.analysis, [self.seat], width)
+            self.end_notice()
+            self.app.push_screen(Page(text))
+
+        self.notice("The coach is telling luck from skill...", UNTIL_THE_NEXT_KEY)
+        self.run_worker(write(), group="summary", exclusive=True)
+
+    def action_play_on(self) -> None:
+        """The people keep their seats. Where a bot's play is looked at, you take its place."""
+        seats = self.cast.humans if self.seat in self.cast.humans else [self.seat]
+        if from_state(self.analysis.states[self.roll]).winners:
+            self.notice("The game is over here. Step back first.")
+            return
+        try:
+            self.dismiss(Session.from_roll(self.record, self.roll, seats, self.preferences))
+        except LudoError as error:
+            self.notify(str(error), severity="warning", timeout=10, markup=False)

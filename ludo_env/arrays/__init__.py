@@ -1,0 +1,1 @@
+"""Many positions as arrays: `States`, and the observations that it gives and reads."""

@@ -1,0 +1,1 @@
+"""The one door to an agent; leagues; the learner against bots."""

@@ -1,0 +1,140 @@
+"""The one door to an agent. Environments, tournaments, the trainer and the game all use it.
+
+- An agent is **asked** only about rolls that happened, and that let two or more pawns move.
+  A user's agent is not asked either where those stand together, except in `Ludo-v0`. Its
+  observations show which of them moved, and they never change.
+- It is **seeded** once, before it plays, and again only when its environment is.
+- It is **told** of each game before that game's first question, with the seats that it has there.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ludo_env.arrays.states import States, from_rows, refuse, rows_of
+from ludo_env.engine import core, dice
+from ludo_env.engine.rows import copy_rolled, first_illegal
+from ludo_env.errors import AgentError, LudoError
+from ludo_env.step.stepping import Playing
+from ludo_env.support.checks import as_array, brief, integer
+from ludo_env.support.jit import Array, kernel
+
+NO_KEYS = np.empty(0, np.int64)
+
+
+class Bot:
+    """What the door asks of a player. `ludo_agents` makes one from any form of agent."""
+
+    name: str
+    user_code: Any = None  # the adapter to the user's object, where one stands behind it
+    can_reply = False
+
+    def seed(self, seed: int | None) -> None:
+        """Start its own random choices anew."""
+
+    def has_memory(self) -> bool:
+        """Whether it wants to hear of new games."""
+        return False
+
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        """Hear that it is about to play these seats, in games that begin under these numbers."""
+
+    def pick(self, states: States, dice: Array, noise: Array) -> Any:
+        """A legal pawn for each row, all of which have one. `dice` is `states.die`.
+
+        All chance comes from `noise`, a key for each row, so that results do not depend on how
+        games are grouped.
+        """
+        raise NotImplementedError
+
+    def reply(self, rows: Array, number: int, playing: Playing) -> int:
+        """If it `can_reply`: play all its waiting turns, as `pick` would, in one compiled call.
+
+        Returns how many moves it made.
+        """
+        raise NotImplementedError
+
+
+class Seating(NamedTuple):
+    """Games in progress, and who plays them."""
+
+    games: Array  # rolled rows, with their dice's streams; each one's GAME is its index
+    lineups: Array  # (games, 4): the number of the bot at each seat
+    keys: Array = NO_KEYS  # each game's key for the noise; without them, it comes from the streams
+
+
+def ask(bot: Bot, states: States, noise: Array) -> Array:
+    """A bot's pawns, checked: compiled code trusts them."""
+    if not len(states):
+        return np.empty(0, np.int64)
+    array, answers = rows_of(states), bot.pick(states, states.die, noise)
+    if not isinstance(answers, list | tuple):
+        answers = as_array(answers, f"pawns from agent {bot.name!r}", AgentError)
+        if answers.dtype.kind == "i" and answers.shape == (len(states),):
+            pawns: Array = answers.astype(np.int64)
+            if first_illegal(array, pawns) < 0:
+                return pawns
+        answers = answers.tolist()
+    if not isinstance(answers, list | tuple) or len(answers) != len(states):
+        raise AgentError(
+            f"agent {bot.name!r} must give one pawn for each of {len(states)} positions, "
+            f"not {brief(answers)}"
+        )
+    pawns = np.array([_number(answer) for answer in answers], np.int64)
+    if (row := first_illegal(array, pawns)) >= 0:
+        try:
+            refuse(array[row].tolist(), answers[row])
+        except LudoError as error:
+            raise AgentError(f"agent {bot.name!r} chose an illegal move: {error}") from None
+    return pawns
+
+
+def _number(answer: Any) -> int:
+    try:
+        return integer(answer, "a pawn", 0, 3)
+    except LudoError:
+        return 4
+
+
+@kernel
+def _gather(
+    rows: Array, bot: int, seating: Seating, spare: bool, pawns: Array, asked: Array, noise: Array
+) -> int:
+    """Collect the games in which a bot has a choice. Where it has none, note its only move."""
+    count, keys = 0, seating.keys
+    for row in rows:
+        game = seating.games[row]
+        legal = game[core.LEGAL]
+        if not legal or seating.lineups[row, core.mover(game)] != bot:
+            continue
+        pawns[row] = dice.first_of(legal)
+        if legal & (legal - 1):
+            if len(keys):
+                keys[row] = dice.derive(keys[row], 0)
+            if not (spare and core.only_move(game, legal)):
+                copy_rolled(game, asked[count])
+                noise[count] = keys[row] if len(keys) else dice.noise(game)
+                count += 1
+    return count
+
+
+def ask_waiting(
+    bot: Bot, number: int, rows: Array, seating: Seating, pawns: Array, by_pawn: bool = False
+) -> None:
+    """Write into `pawns` a bot's move in each of these games that waits for it.
+
+    With `by_pawn`, a user's agent also chooses among pawns that stand together.
+    """
+    asked, noise = np.empty((len(rows), core.ROLLED_SIZE), np.int64), np.empty_like(rows)
+    spare = bot.user_code is not None and not by_pawn
+    if count := _gather(rows, number, seating, spare, pawns, asked, noise):
+        pawns[asked[:count, core.GAME]] = ask(bot, from_rows(asked[:count]), noise[:count])
+
+
+def announce(bots: Iterable[tuple[int, Bot]], games: Array, lineups: Array) -> None:
+    """Tell each bot which seats it has in games that begin. Lineups hold the bots' numbers."""
+    for number, bot in bots:
+        if bot.has_memory() and (lineups == number).any():
+            rows, seats = np.nonzero(lineups == number)
+            bot.on_new_games(games[rows], seats)

@@ -1,0 +1,1 @@
+"""The one step behind every environment, with its options and rewards."""

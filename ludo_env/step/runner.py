@@ -1,0 +1,201 @@
+"""The games inside an environment: their arrays, and every check before a step."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ludo_env.arrays import observation
+from ludo_env.arrays.states import States, from_rows
+from ludo_env.engine import core, dice
+from ludo_env.engine.board import seating
+from ludo_env.engine.position import Position, from_state
+from ludo_env.engine.rules import (
+    Players,
+    Rules,
+    as_rules,
+    check_die,
+    check_move,
+    checked_state,
+    opening,
+)
+from ludo_env.errors import IllegalMoveError, LudoError, PositionError
+from ludo_env.step import stepping
+from ludo_env.step.options import IDLE_MASKS, REWARDS, Options
+from ludo_env.support.bits import members
+from ludo_env.support.checks import integer, integers
+from ludo_env.support.jit import Array, kernel
+from ludo_env.support.machine import require_memory
+
+BYTES_PER_GAME = 800  # its row and two steps' results, beside four copies of its observation
+
+
+class Step(stepping.Results):
+    """What a step of many games gives. Games come first in every array; "by seat" is 4 wide."""
+
+    # Programs unpack the ten fields, so further results are attributes beside the tuple.
+    final_seat: Array | None = None  # whose `final_observation` it is, or -1
+    house_rules: Array | None = None  # the observation's key, under house rules
+
+
+@kernel
+def _seed(rows: Array, games: Array, key: int, first: int) -> None:
+    for row in rows:
+        game = games[row]
+        game[stepping.KEY], game[stepping.DEALT] = dice.derive(key, row - first), 0
+        dice.seed_streams(game, dice.scramble(game[stepping.KEY]))
+
+
+@kernel
+def _first_refused(pawns: Array, legal: Array, strict: bool) -> int:
+    for row in range(len(pawns)):
+        if pawns[row] >> 2 or (strict and not (legal[row] >> pawns[row]) & 1):
+            return row
+    return -1
+
+
+class Runner:
+    def __init__(
+        self,
+        size: int,
+        rules: Rules | str,
+        players: Players,
+        options: Options,
+        row_size: int = stepping.ROW_SIZE,
+    ) -> None:
+        self.rules, self.seats, self.options = as_rules(rules), seating(players), options
+        self.size, self.players = integer(size, "the number of games", 1), len(self.seats)
+        each = BYTES_PER_GAME + 16 * math.prod(observation.KINDS[options.observation])
+        require_memory(self.size * each, f"a batch of {self.size:,} games")
+        self.start = self.opening = np.append(opening(self.rules, self.seats), stepping.OPENING)
+        self.games = np.zeros((self.size, row_size), np.int64)
+        self.games[:, core.GAME] = self.everyone = np.arange(self.size, dtype=np.int64)
+        self.legal = np.zeros(self.size, np.int64)
+        self.config = np.array(
+            [
+                options.illegal == "lose",
+                options.skip_forced,
+                REWARDS.index(options.reward),
+                options.max_steps or -1,
+                IDLE_MASKS[options.idle_mask],
+            ],
+            np.int64,
+        )
+        self.house_rules = observation.house_rules(np.full(self.size, self.start[core.RULES]))
+        self.seeded = self.started = False
+
+    def space(self, flat: bool) -> Any:
+        space = observation.space(self.options.observation, self.house_rules is not None)
+        return space["observation"] if flat else space
+
+    def new_step(self, autoreset: bool = False) -> Step:
+        size, kind = self.size, self.options.observation
+        final = size if self.options.max_steps and autoreset else 0
+        step = Step(
+            observation.blank(size, kind),
+            np.empty((size, 4), np.int8),
+            np.empty(size, np.int64),
+            np.empty((size, 4)),
+            np.empty(size, np.bool_),
+            np.empty(size, np.bool_),
+            np.empty(size, np.bool_),
+            np.empty((size, 4), np.int8),
+            np.empty((size * self.options.events, 4, len(stepping.EVENT_KINDS)), np.int32),
+            observation.blank(final, kind),
+        )
+        step.final_seat = np.empty(final, np.int64)
+        step.house_rules = None if self.house_rules is None else self.house_rules.copy()
+        return step
+
+    def seen(self, out: Step, rows: int | slice) -> dict[str, Array]:
+        """A copy of the observation dict of one game, or of several."""
+        seen = {
+            "observation": out.observation[rows].copy(),
+            "action_mask": out.action_mask[rows].copy(),
+        }
+        if out.house_rules is not None:
+            seen["house_rules"] = out.house_rules[rows].copy()
+        return seen
+
+    def checked_start(self, options: Mapping[str, Any]) -> Array:
+        """Where the options of a `reset` say to start."""
+        position, die = options.get("position"), options.get("die")
+        if position is None:
+            if die is not None:
+                raise LudoError("the option 'die' needs a 'position'")
+            return self.opening
+        position = Position.parse(position) if isinstance(position, str) else position
+        state = checked_state(self.rules, position)
+        if len(position.seats) != self.players:
+            raise PositionError(f"this environment is for {self.players} players, not {position}")
+        if position.winners:
+            raise PositionError(f"the game is over in {position}")
+        return np.array([*state, 0 if die is None else check_die(die)], np.int64)
+
+    def seed(self, seed: int | None, row: int | None = None) -> None:
+        """Draw all dice to come anew: of every game, or of one as if it were the only one."""
+        rows = self.everyone if row is None else self.everyone[row : row + 1]
+        _seed(rows, self.games, dice.seed_key(seed), row or 0)
+        self.seeded |= row is None
+
+    def prepare(self, seed: int | None, start: Array) -> None:
+        """Set where games start from now on. Without a seed, the dice go on to new games."""
+        if seed is not None or not self.seeded:
+            self.seed(seed)
+        self.start, self.started, self.seats = start, True, members(start[core.SEATED])
+
+    def arguments(self, out: Step) -> tuple[stepping.Games, stepping.Results, Any]:
+        """The last three of `step_games`, which takes flat observations."""
+        (seen, *middle, final), flat = out, observation.flattened
+        games = stepping.Games(self.games, self.start, self.config, self.legal)
+        return games, stepping.Results._make([flat(seen), *middle, flat(final)]), out.final_seat
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise LudoError("call reset() first")
+
+    def states(self) -> States:
+        self.require_started()
+        return from_rows(self.games[:, : core.ROLLED_SIZE].copy())
+
+    def position(self, row: int) -> Position:
+        self.require_started()
+        return from_state(self.games[row].tolist())
+
+    def die(self, row: int) -> int | None:
+        self.require_started()
+        return int(self.games[row, core.DIE]) or None
+
+    def checked_pawn(self, pawn: Any) -> int:
+        """The action for the only game."""
+        number: int = pawn
+        if type(pawn) is not int or not 0 <= pawn <= 3:
+            try:
+                number = integer(pawn, "a pawn", 0, 3)
+            except LudoError:
+                self._refuse(0, pawn)
+        if self.options.illegal == "raise" and not self.legal.item() >> number & 1:
+            self._refuse(0, number)
+        return number
+
+    def checked_pawns(self, pawns: Any, ignored: Array | None = None) -> Array:
+        """The actions for all games. Compiled code checks no bounds, so none may slip through."""
+        self.require_started()
+        given = integers(pawns, "pawns", IllegalMoveError)
+        if given.shape != (self.size,):
+            raise IllegalMoveError(f"expected pawns of shape ({self.size},), not {given.shape}")
+        checked, strict = given.astype(np.int64), self.options.illegal == "raise"
+        allowed = self.legal
+        if ignored is not None:
+            checked[ignored], allowed = 0, allowed | ignored
+        if (row := _first_refused(checked, allowed, strict)) >= 0:
+            self._refuse(row, given[row])
+        return checked
+
+    def _refuse(self, row: int, pawn: Any) -> None:
+        game = self.games[row].tolist()
+        try:
+            check_move(game, game[core.DIE], pawn.item() if isinstance(pawn, np.integer) else pawn)
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"game {row}: " * (self.size > 1) + str(error)) from None
