@@ -18,7 +18,7 @@ import numpy as np
 from common import ROOT, show, some
 from workloads import WORKS
 
-ROUNDS, SECONDS = 24, 25  # for each kind of work; whichever comes first
+ROUNDS, SECONDS = 100, 25  # for each kind of work; whichever comes first
 
 
 FIRST_USE = """

@@ -18,6 +18,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    jit.fixed_kernel.is_checked = True
     settings.register_profile(
         "seeded",
         max_examples=1000 if config.option.long else 100,

@@ -18,7 +18,7 @@ from ludo_env.engine.rows import copy_rolled, first_illegal
 from ludo_env.errors import AgentError, LudoError
 from ludo_env.step.stepping import Playing
 from ludo_env.support.checks import as_array, brief, integer
-from ludo_env.support.jit import Array, kernel
+from ludo_env.support.jit import Array, fixed_kernel
 
 NO_KEYS = np.empty(0, np.int64)
 
@@ -60,8 +60,9 @@ class Seating(NamedTuple):
     """Games in progress, and who plays them."""
 
     games: Array  # rolled rows, with their dice's streams; each one's GAME is its index
-    lineups: Array  # (games, 4): the number of the bot at each seat
+    lineups: Array  # for each game, the number of the bot at each seat
     keys: Array = NO_KEYS  # each game's key for the noise; without them, it comes from the streams
+    red: int = 0  # the column of `lineups` at which the seats begin
 
 
 def ask(bot: Bot, states: States, noise: Array) -> Array:
@@ -97,7 +98,7 @@ def _number(answer: Any) -> int:
         return 4
 
 
-@kernel
+@fixed_kernel
 def _gather(
     rows: Array, bot: int, seating: Seating, spare: bool, pawns: Array, asked: Array, noise: Array
 ) -> int:
@@ -106,7 +107,7 @@ def _gather(
     for row in rows:
         game = seating.games[row]
         legal = game[core.LEGAL]
-        if not legal or seating.lineups[row, core.mover(game)] != bot:
+        if not legal or seating.lineups[row, seating.red + core.mover(game)] != bot:
             continue
         pawns[row] = dice.first_of(legal)
         if legal & (legal - 1):

@@ -142,7 +142,7 @@ class Versus:
                     moved += self._reply(bot, slot, rows, playing) * (len(bots) > 1)
                 else:
                     chosen = np.full(runner.size, core.NO_PAWN, np.int64)
-                    seating = Seating(runner.games, runner.games[:, LINEUP:SEAT])
+                    seating = Seating(runner.games, runner.games, red=LINEUP)
                     ask_waiting(bot, slot, rows, seating, chosen, by_pawn=True)
                     moved += replies.play(rows, chosen, playing)
         seen = flattened(out.observation), out.action_mask, runner.legal

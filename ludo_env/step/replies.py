@@ -7,7 +7,7 @@ from ludo_env.engine import core, dice
 from ludo_env.engine.core import State
 from ludo_env.step import stepping
 from ludo_env.step.stepping import Playing, take_turn
-from ludo_env.support.jit import Array, jitable, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable
 
 # The row of a game against bots goes on:
 LINEUP = stepping.ROW_SIZE  # for each seat: the number of its bot, or NO_BOT
@@ -33,13 +33,13 @@ def waits_for(game: State, bot: int) -> bool:
     return game[core.LEGAL] != 0 and game[LINEUP + core.mover(game)] == bot
 
 
-@kernel
+@fixed_kernel
 def begin(rows: Array, pawns: Array, start: Array, playing: Playing) -> None:
     for index in range(len(rows)):
         stepping.begin(playing.games[rows[index]], pawns[index], start, playing)
 
 
-@kernel
+@fixed_kernel
 def play(rows: Array, pawns: Array, playing: Playing) -> int:
     """Play each game's pawn if it has one, and any forced moves of bots. Returns how many moves."""
     moved = 0
@@ -53,7 +53,7 @@ def play(rows: Array, pawns: Array, playing: Playing) -> int:
     return moved
 
 
-@kernel
+@fixed_kernel
 def report(rows: Array, playing: Playing, out: Report) -> int:
     """Close the step. Returns how many games ended before the learner's first decision."""
     unasked, config, flags = 0, playing.config, out.flags

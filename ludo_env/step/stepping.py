@@ -10,7 +10,7 @@ from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
 from ludo_env.step import rewards
 from ludo_env.support.bits import count_bits
-from ludo_env.support.jit import Array, jitable, jitable_large, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large
 
 # An environment's row is a game, whose die is 0 once it has terminated, and then:
 STEPS = dice.GAME_SIZE
@@ -159,7 +159,7 @@ def end(game: State, config: Array, reward: Array, ranking: Array) -> tuple[bool
     return terminated, truncated
 
 
-@kernel
+@fixed_kernel
 def step_games(
     rows: Array, pawns: Array, autoreset: bool, games: Games, out: Results, final_seat: Array
 ) -> None:

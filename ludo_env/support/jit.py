@@ -106,3 +106,25 @@ class kernel(Generic[P, R]):
             return self.compiled(*args)  # type: ignore[call-arg]
         with interpreting():
             return self.function(*args, **kwargs)
+
+
+class fixed_kernel(kernel[P, R]):
+    """A kernel whose arguments always have the same types, so only its first call looks at them.
+
+    Numba takes six times as long to look into two named tuples as a step of one game takes.
+    """
+
+    is_checked = False  # the tests set this: every call looks, and other types are an error
+
+    @functools.cached_property
+    def compiled(self) -> Callable[P, R]:
+        dispatcher = _compiler().compile_kernel(self.function, _unregistered)
+
+        def first(*args: Any) -> Any:
+            result = dispatcher(*args)
+            dispatcher.disable_compile()
+            (code,) = dispatcher.overloads.values()
+            self.compiled = dispatcher if self.is_checked else code.entry_point
+            return result
+
+        return first  # type: ignore[return-value]

@@ -5,6 +5,7 @@ get the same one, so each agent's own modules are in `sys.modules` only while it
 """
 
 import copy
+import functools
 import importlib.util
 import inspect
 import logging
@@ -30,9 +31,14 @@ _lock = threading.RLock()
 _log = logging.getLogger("ludo_agents")
 
 
-def _place(module: object) -> Path:
+def _place(module: object) -> str:
     found = getattr(module, "__dict__", {})
-    return Path(found.get("__file__") or next(iter(found.get("__path__") or ()), ""))
+    return str(found.get("__file__") or next(iter(found.get("__path__") or ()), ""))
+
+
+@functools.cache  # it is asked before every call of an agent
+def _lies_in(place: str, folder: Path) -> bool:
+    return Path(place).is_relative_to(folder)
 
 
 class ImportScope:
@@ -48,13 +54,10 @@ class ImportScope:
     def __deepcopy__(self, memo: object) -> "ImportScope":
         return self  # copies of an object share its modules
 
-    def _is_here(self, module: object) -> bool:
-        return _place(module).is_relative_to(self.folder)
-
     def _gives_way(self, name: str) -> bool:
         """A process can hold a package with compiled parts, such as NumPy, only once."""
         parts = (module for key, module in list(sys.modules.items()) if _top(key) == name)
-        if not any(str(_place(part)).endswith(tuple(EXTENSION_SUFFIXES)) for part in parts):
+        if not any(_place(part).endswith(tuple(EXTENSION_SUFFIXES)) for part in parts):
             return False
         self.names.remove(name)
         _log.warning(
@@ -64,8 +67,8 @@ class ImportScope:
 
     def __enter__(self) -> None:
         _lock.acquire()
-        loaded = sys.modules
-        rivals = {n for n in self.names if n in loaded and not self._is_here(loaded[n])}
+        loaded, here = sys.modules, self.folder
+        rivals = {n for n in self.names if n in loaded and not _lies_in(_place(loaded[n]), here)}
         rivals -= {name for name in rivals if name.startswith("ludo_") or self._gives_way(name)}
         hidden = {n: loaded.pop(n) for n in list(loaded if rivals else ()) if _top(n) in rivals}
         hidden |= {name: loaded.pop(name) for name in self.modules if name in loaded}
@@ -89,10 +92,10 @@ class ImportScope:
         entries = (Path(entry).resolve() for entry in sys.path)
         shared = [entry for entry in entries if entry.is_relative_to(self.folder)]
         for name in new:
-            module, top = sys.modules[name], _top(name)
-            if self._is_here(module) and (top in new or top in self.modules):
-                found_anyway = any(_place(module).is_relative_to(entry / top) for entry in shared)
-                found_anyway |= _place(module).parent in shared
+            place, top = _place(module := sys.modules[name]), _top(name)
+            if _lies_in(place, self.folder) and (top in new or top in self.modules):
+                found_anyway = any(_lies_in(place, entry / top) for entry in shared)
+                found_anyway |= Path(place).parent in shared
                 if top in hidden or not (found_anyway or top.startswith("ludo_")):
                     self.modules[name] = module
 

@@ -146,8 +146,9 @@ def _best_pawns(seen: Array, chances: Array, lapses: PackedLapses, out: Array) -
 
 def pick_best(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    seen, pawns = np.empty_like(rows_of(states)), np.empty(len(states), np.int64)
-    _perceive_all(rows_of(states), noise, lapses.packed, seen)
+    seen, pawns = rows_of(states), np.empty(len(states), np.int64)
+    if lapses is not NO_LAPSES:
+        _perceive_all(rows_of(states), noise, lapses.packed, seen := np.empty_like(seen))
     judged = Moves(evaluator, from_rows(seen), choices_only=True)
     _best_pawns(seen, judged.chances, lapses.packed, pawns)
     return pawns

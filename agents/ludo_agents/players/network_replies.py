@@ -11,10 +11,10 @@ from ludo_env.engine import core, dice
 from ludo_env.engine.rows import play_into
 from ludo_env.step.replies import waits_for
 from ludo_env.step.stepping import Playing, take_turn
-from ludo_env.support.jit import Array, kernel
+from ludo_env.support.jit import Array, fixed_kernel
 
 
-@kernel
+@fixed_kernel
 def reply(
     rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Packed, room: Scratch
 ) -> int:

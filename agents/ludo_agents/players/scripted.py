@@ -9,7 +9,7 @@ from ludo_env.engine.board import LAST
 from ludo_env.engine.core import State
 from ludo_env.step.replies import waits_for
 from ludo_env.step.stepping import Playing, take_turn
-from ludo_env.support.jit import Array, jitable, jitable_large, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, kernel
 
 TIE = 1e-9  # equal sums can round differently
 
@@ -65,7 +65,7 @@ def _pick(rows: Array, noise: Array, scores: bool, after: Array, out: Array) -> 
         out[index] = _choice(rows[index], noise[index], scores, after)
 
 
-@kernel
+@fixed_kernel
 def _reply(rows: Array, bot: int, playing: Playing, scores: bool, after: Array) -> int:
     moved = 0
     for row in rows:

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ludo_agents.players.agent import Agent, rolled
 from ludo_agents.players.lapses import NO_LAPSES, Lapses, pick_best
@@ -13,7 +13,7 @@ from ludo_env.arrays.states import States, before_the_roll
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 from ludo_env.step.stepping import Playing
-from ludo_env.support.jit import Array
+from ludo_env.support.jit import Array, kernel
 
 
 class ValueAgent(Agent):
@@ -59,11 +59,11 @@ class ValueAgent(Agent):
     def reply(self, rows: Array, number: int, playing: Playing) -> int:
         assert isinstance(self.evaluator, Network)
         lapses = (self.lapses or NO_LAPSES).packed
-        return self.evaluator.sparse.run(_reply_kernel(), rows, number, playing, lapses)
+        return self.evaluator.sparse.run(_reply_kernel().compiled, rows, number, playing, lapses)
 
 
 @functools.cache
-def _reply_kernel() -> Callable[..., int]:
+def _reply_kernel() -> "kernel[..., int]":
     from ludo_agents.players.network_replies import reply  # it loads Numba
 
-    return reply.compiled
+    return reply

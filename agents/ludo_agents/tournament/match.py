@@ -10,7 +10,7 @@ from ludo_env.arrays.states import States, from_rows
 from ludo_env.bots.bot import Seating, announce, ask_waiting
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
-from ludo_env.support.jit import Array, jitable, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable, kernel
 
 # What is counted for each seat. An offer is a decision where some moves do it and others do not.
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
@@ -45,11 +45,16 @@ def _count_habits(state: State, pawn: int, tally: Array) -> None:
         tally[DANGERS_TAKEN] += (endangered >> pawn) & 1
 
 
-@kernel
-def _roll(live: Array, games: Array, pawns: Array) -> None:
+@fixed_kernel
+def _roll(live: Array, seating: Seating, pawns: Array, queues: Array, lengths: Array) -> None:
+    """Roll, and put each game with a choice in its bot's queue, so that no bot reads them all."""
+    lengths[:] = 0
     for row in live:
-        core.set_die(games[row], dice.roll(games[row]))
-        pawns[row] = core.NO_PAWN
+        game = seating.games[row]
+        core.set_die(game, dice.roll(game))
+        legal, bot = game[core.LEGAL], seating.lineups[row, game[core.TURN]]
+        pawns[row], queues[bot, lengths[bot]] = dice.first_of(legal), row
+        lengths[bot] += legal & (legal - 1) != 0
 
 
 @kernel
@@ -83,7 +88,7 @@ class Match:
     tally: Array = field(init=False)  # (games, seats, counts)
 
     def play(self, watchers: Sequence[Watcher] = ()) -> None:
-        size, playing = len(self.deals), np.unique(self.lineups[self.lineups >= 0]).tolist()
+        size = len(self.deals)
         games = np.zeros((size, dice.GAME_SIZE), np.int64)
         # Games of one deal toss different coins.
         keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
@@ -92,10 +97,13 @@ class Match:
         live = np.arange(size, dtype=np.int64)
         announce(enumerate(self.bots), live, self.lineups)
         seating, pawns = Seating(games, self.lineups, keys), np.empty_like(live)
+        lengths = np.empty(len(self.bots), np.int64)
+        queues = np.empty((len(lengths), size), np.int64)
         while len(live):
-            _roll(live, games, pawns)
-            for index in playing:
-                ask_waiting(self.bots[index], index, live, seating, pawns)
+            _roll(live, seating, pawns, queues, lengths)
+            for index, length in enumerate(lengths.tolist()):
+                if length:
+                    ask_waiting(self.bots[index], index, queues[index, :length], seating, pawns)
             for watch in watchers:
                 watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[live])
             live = live[: _play(live, games, pawns, self.tally)]
