@@ -67,19 +67,19 @@ class Seating(NamedTuple):
 
 def ask(bot: Bot, states: States, noise: Array) -> Array:
     """A bot's pawns, checked: compiled code trusts them."""
-    if not len(states):
+    if not (count := len(array := rows_of(states))):
         return np.empty(0, np.int64)
-    array, answers = rows_of(states), bot.pick(states, states.die, noise)
+    answers = bot.pick(states, states.die, noise)
     if not isinstance(answers, list | tuple):
         answers = as_array(answers, f"pawns from agent {bot.name!r}", AgentError)
-        if answers.dtype.kind == "i" and answers.shape == (len(states),):
+        if answers.dtype.kind == "i" and answers.shape == (count,):
             pawns: Array = answers.astype(np.int64)
             if first_illegal(array, pawns) < 0:
                 return pawns
         answers = answers.tolist()
-    if not isinstance(answers, list | tuple) or len(answers) != len(states):
+    if not isinstance(answers, list | tuple) or len(answers) != count:
         raise AgentError(
-            f"agent {bot.name!r} must give one pawn for each of {len(states)} positions, "
+            f"agent {bot.name!r} must give one pawn for each of {count} positions, "
             f"not {brief(answers)}"
         )
     pawns = np.array([_number(answer) for answer in answers], np.int64)
@@ -127,7 +127,7 @@ def ask_waiting(
 
     With `by_pawn`, a user's agent also chooses among pawns that stand together.
     """
-    asked, noise = np.empty((len(rows), core.ROLLED_SIZE), np.int64), np.empty_like(rows)
+    asked, noise = np.empty((len(rows), core.ROLLED_SIZE), np.int64), np.empty(len(rows), np.int64)
     spare = bot.user_code is not None and not by_pawn
     if count := _gather(rows, number, seating, spare, pawns, asked, noise):
         pawns[asked[:count, core.GAME]] = ask(bot, from_rows(asked[:count]), noise[:count])

@@ -198,3 +198,15 @@ def test_interpreted_and_compiled_agree_to_the_bit(rules):
     with jit.force(compiled=False):
         interpreted = results()
     assert interpreted == results()
+
+
+@pytest.mark.parametrize("is_checked", [False, True])
+def test_a_fixed_kernel_looks_at_types_once_except_in_the_tests(is_checked, toy, monkeypatch):
+    monkeypatch.setattr(jit.fixed_kernel, "is_checked", is_checked)
+    forget_toy()
+    first = jit.fixed_kernel(importlib.import_module("toy.main").first.function)
+    assert [first(np.array([number])) for number in (1, 5)] == [2, 6]
+    assert hasattr(first.compiled, "overloads") == is_checked
+    if is_checked:
+        with pytest.raises(TypeError, match="No matching definition"):
+            first(np.ones(1))

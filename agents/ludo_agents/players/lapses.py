@@ -19,7 +19,7 @@ from ludo_env.engine.rows import copy_rolled
 from ludo_env.errors import LudoError
 from ludo_env.support.bits import count_bits
 from ludo_env.support.checks import brief
-from ludo_env.support.jit import Array, jitable, jitable_large, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, kernel
 
 GLANCE = 12  # how far behind a square a pawn counts as a threat to it
 SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste")
@@ -136,7 +136,7 @@ def _perceive_all(rows: Array, noise: Array, lapses: PackedLapses, seen: Array) 
         perceive(rows[index], noise[index], lapses, seen[index])
 
 
-@kernel
+@fixed_kernel
 def _best_pawns(seen: Array, chances: Array, lapses: PackedLapses, out: Array) -> None:
     first = 0
     for index in range(len(seen)):

@@ -27,13 +27,13 @@ class Moves:
         self.states = states
         self.after, self.origins, self.pawns = states.afterstates(distinct=True, passes=True)
         if choices_only:
-            self.values = np.zeros((len(self.after), 4))
-            if len(rivals := np.flatnonzero(np.bincount(self.origins)[self.origins] > 1)):
+            self.values = np.zeros((len(self.origins), 4))
+            if len(rivals := (np.bincount(self.origins) > 1).take(self.origins).nonzero()[0]):
                 self.values[rivals] = evaluator(self.after[rivals])
         else:
             self.values = evaluator(self.after)
         # The mover's own chance after each move.
-        self.chances = self.values[np.arange(len(self.after)), states.turn[self.origins]]
+        self.chances = self.values[np.arange(len(self.origins)), states.turn.take(self.origins)]
 
     def best(self, scores: Array | None = None) -> Array:
         """For each state, which move has the highest chance or score. The first wins a tie."""

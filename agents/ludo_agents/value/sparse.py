@@ -18,7 +18,7 @@ from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_p
 from ludo_env.engine import core
 from ludo_env.engine.core import State
 from ludo_env.engine.rows import copy_rolled
-from ludo_env.support.jit import Array, R, jitable, kernel
+from ludo_env.support.jit import Array, R, fixed_kernel, jitable
 
 TILE = 32  # positions that pass a layer together, while its weights are in the nearest cache
 BLOCKS = (96, 64, 32, GROUP)  # outputs that are summed at once; 96 fill AVX2's registers
@@ -153,7 +153,7 @@ def _is_same(one: State, other: State) -> bool:
     return differences == 0
 
 
-@kernel
+@fixed_kernel
 def _forward_all(states: Array, out: Array, rough: bool, network: Packed, room: Scratch) -> None:
     first, routes, tile = 0, network.routes, room.tile
     while first < len(states):
