@@ -15,8 +15,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from common import ROOT, show, some
+from common import ROOT, show, some, win_rate
 from workloads import WORKS
+
+from ludo_agents import compare
 
 ROUNDS, SECONDS = 100, 25  # for each kind of work; whichever comes first
 
@@ -26,6 +28,14 @@ import gymnasium, ludo_env, time
 envs = gymnasium.make_vec("Ludo-v0", 1024, opponents="normal")
 envs.step(envs.reset(seed=0)[0]["action_mask"].argmax(axis=1))
 print(time.process_time())
+"""
+
+
+FINE_TUNING = """
+import sys, ludo_train
+settings = {"init": "hard", "minutes": float(sys.argv[2]), "workers": 1, "eval_games": 0}
+done = ludo_train.train(sys.argv[1], settings)
+print(done["rolls"] / done["seconds"])
 """
 
 
@@ -48,6 +58,26 @@ def first_use(environments: list[dict[str, str]]) -> list[str]:
             seconds[turn, side] = float(subprocess.check_output(command, env=env))
     old, new = seconds.mean(axis=0)
     return ["a first `make_vec` against `normal`", f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}"]
+
+
+def fine_tuning(environments: list[dict[str, str]]) -> Iterator[list[str]]:
+    """Both train at once, on a core each. Then their players meet."""
+    with tempfile.TemporaryDirectory() as folder:
+        runs, minutes = [Path(folder, name) for name in ("old", "new")], some(200, 1) / 100
+        trainers = [
+            subprocess.Popen(
+                [sys.executable, "-P", "-c", FINE_TUNING, run, str(minutes)],
+                env=env,
+                stdout=subprocess.PIPE,
+            )
+            for run, env in zip(runs, environments, strict=True)
+        ]
+        old, new = (float(trainer.communicate()[0]) for trainer in trainers)
+        yield ["positions a second", f"{old:,.0f}", f"{new:,.0f}", f"{new / old:.2f}"]
+        for players in (2, 4):
+            result = compare(*runs, "star", players, some(4000), 2026, against="hard")
+            name = f"win rate against `hard-2`, star, {players} players"
+            yield [name, win_rate(result["a"]), win_rate(result["b"]), ""]
 
 
 def rows(names: list[str], environments: list[dict[str, str]]) -> Iterator[list[str]]:
@@ -78,10 +108,13 @@ if __name__ == "__main__":
     parser.add_argument(
         "--compile", action="store_true", help="measure the time to compile instead"
     )
+    parser.add_argument("--fine-tuning", action="store_true", help="or `--init hard`")
     given = parser.parse_args()
     both = [os.environ | {"PYTHONPATH": released_path(given.commit)}, dict(os.environ)]
     if given.compile:
         show(["CPU-seconds", given.commit, "now", "ratio"], [first_use(both)])
+    elif given.fine_tuning:
+        show(["`--init hard`, two minutes", given.commit, "now", "ratio"], fine_tuning(both))
     else:
         chosen = [name for name in WORKS if all(word in name for word in given.words)]
         show(["a second, on one core", given.commit, "now", "ratio"], rows(chosen, both))

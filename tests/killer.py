@@ -76,7 +76,6 @@ def runs():
 
     folder, save = Path(os.environ["LUDO_HOME"]), run.save
     train(folder, TINY | {"games": 1, "save_seconds": 0, "round_rolls": 2})
-    run.source_commit = lambda: "test"
 
     def go_on(report):
         def reporting(folder, checkpoint):

@@ -1,5 +1,10 @@
 """Kills, full disks and folders that cannot be written."""
 
+import errno
+import itertools
+import math
+import os
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +12,6 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, TINY, needs_fork, python
-from ludo_agents import load
 from ludo_cli.session.saves import saved_games
 from ludo_env import FileError, Record
 from ludo_train import run, train
@@ -54,19 +58,63 @@ def test_a_game_that_is_killed_at_any_write_loses_at_most_that_step(remains, lud
     assert (set(np.diff(steps)), steps[-1]) == ({0, 1}, 2 * len(whole))
 
 
+STAGES = """
+games = 3
+rules = ["pawns=1,entry=any"]
+players = [2]
+parallel_games = 2
+round_rolls = 40
+optimizer = "adam"
+[stage.one]
+[stage.two]
+games = 1
+"""
+
+
+@pytest.fixture
+def staged(ludo, tmp_path):
+    """Trains two stages in a folder. Returns the status, and the files less their clocks."""
+    shared = "".join(f"{key} = {value}\n" for key, value in TINY.items() if key not in STAGES)
+    (tmp_path / "stages.toml").write_text(shared + STAGES, encoding="utf-8")
+
+    def content(path):
+        if path.name == run.CHECKPOINT:
+            return {key: own.tobytes() for key, own in run.FORMAT.read(path)[0].items()}
+        if path.suffix in (".json", ".toml"):
+            return re.sub(r'.*(seconds"|init =|"command").*', "", path.read_text(encoding="utf-8"))
+        return path.read_bytes()
+
+    def train_in(folder):
+        flags = "--config", tmp_path / "stages.toml", "--out", folder, "--resume-or-start"
+        status, _, errors = ludo("train", *flags)
+        paths = [p for p in folder.rglob("*") if p.is_file() and "tensorboard" not in p.parts]
+        return errors if status else {path.relative_to(folder): content(path) for path in paths}
+
+    return train_in
+
+
 @pytest.mark.slow
-def test_a_run_that_is_killed_at_any_write_resumes_to_the_same_weights(remains, home):
-    settings = {"games": 1, "rules": "pawns=1", "round_rolls": 12, "optimizer": "adam"}
-    whole = train(home, TINY | settings | {"save_seconds": 0})
-    rounds = [run.read_checkpoint(folder).counters.rounds for folder in remains[1:]]
-    assert (set(np.diff(rounds)), rounds[-1]) == ({0, 1}, whole["rounds"])
-    for folder in remains[8:17]:
-        load(folder)
-        train(folder, resume=True)
-        assert (folder / "agent.safetensors").read_bytes() == (
-            home / "agent.safetensors"
-        ).read_bytes()
-        assert not list(folder.glob(".*.tmp"))
+def test_stages_that_are_killed_at_any_write_resume_to_the_same_files(remains, home, staged, size):
+    whole = staged(home)
+    assert {f"{10 * tenth}.safetensors" for tenth in range(1, 11)} < {path.name for path in whole}
+    for folder in remains[:: size(5, long=1)]:
+        assert staged(folder) == whole
+
+
+@pytest.mark.slow
+def test_stages_that_meet_a_full_disk_at_any_write_do_too(staged, tmp_path, monkeypatch, size):
+    def sync(descriptor):
+        if next(writes) >= room:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    writes, room = itertools.count(), math.inf
+    monkeypatch.setattr(os, "fsync", sync)
+    whole = staged(tmp_path / "whole")
+    for full_at in range(0, next(writes), size(7, long=1)):
+        writes, room = itertools.count(), full_at
+        assert "No space left on device" in staged(tmp_path / str(full_at))
+        room = math.inf
+        assert staged(tmp_path / str(full_at)) == whole
 
 
 def test_a_full_disk_warns_once_and_play_goes_on(ludo, fill_disk):

@@ -19,7 +19,7 @@ from ludo_cli.session.saves import Slot, saved_games
 from ludo_env import FileError, Record
 from ludo_env.support import files, shell
 from ludo_train import Settings, loop, run, train
-from ludo_train.workers import assembly
+from ludo_train.workers import helpers
 
 FOLDERS = ("agents", "benchmarks", "cli", "examples", "ludo_env", "tests", "tools", "train")
 
@@ -189,10 +189,10 @@ def test_workers_meet_without_libuv(monkeypatch):
         assert not use_libuv
         return original(*arguments, use_libuv=False, **keywords)
 
-    original = assembly.TCPStore
-    monkeypatch.setattr(assembly, "TCPStore", as_on_windows)
-    leader = assembly.open_store()
-    assembly.open_store(leader.port).set("ready", "yes")
+    original = helpers.TCPStore
+    monkeypatch.setattr(helpers, "TCPStore", as_on_windows)
+    leader = helpers.open_store()
+    helpers.open_store(leader.port).set("ready", "yes")
     assert leader.get("ready") == b"yes"
 
 

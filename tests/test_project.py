@@ -64,7 +64,8 @@ def test_imports_run_one_way_and_in_no_circle():
 def test_only_training_and_a_users_model_need_pytorch():
     users = {module for module in MODULES if "torch" in imports(module)}
     assert {name for name in users if not name.startswith("ludo_train")} == {
-        "ludo_agents.value.modules"
+        "ludo_agents.value.module_state",
+        "ludo_agents.value.modules",
     }
 
 

@@ -14,30 +14,28 @@ from ludo_env.support.formats import Fields, Format
 from ludo_env.support.jit import Array
 from ludo_env.support.machine import require_memory
 
-PADDING = "padding"
-
 
 class TensorFormat(Format):
     def pack(self, tensors: dict[str, Array], details: Fields) -> bytes:
         # One key, because safetensors writes several in no fixed order.
         header = json.dumps({"kind": self.kind, "version": self.version, **details})
         arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
-        # Older safetensors cannot read back a file that has no tensor.
-        return safetensors.numpy.save(arrays or {PADDING: np.zeros(1)}, {"ludo": header})
+        return safetensors.numpy.save(arrays, {"ludo": header})
 
     def read(self, path: PathLike) -> tuple[dict[str, Array], Fields]:
         with reading(path), Path(path).open("rb") as file:
             if not (size := file.seek(0, 2)):
                 raise FileError(f"{path} is empty")
-        require_memory(size, f"reading {path}")
+        require_memory(2 * size, f"reading {path}")  # it is mapped, and then copied
         try:
             with reading(path), safetensors.safe_open(path, "numpy") as stored:
                 details = self._details(stored.metadata(), path)
                 names = stored.keys()
-                tensors = {name: stored.get_tensor(name) for name in names if name != PADDING}
+                tensors = {name: stored.get_tensor(name) for name in names}
         except (safetensors.SafetensorError, AttributeError, TypeError):
             raise FileError(f"{path} is cut short, damaged, or no safetensors file") from None
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        # A user's model may hold a mask of minus infinity, or a minimum that has seen nothing yet.
+        if not details.get("model") and not all(np.isfinite(t).all() for t in tensors.values()):
             raise FileError(f"{path} holds NaN or infinite numbers")
         return tensors, details
 

@@ -90,6 +90,9 @@ def _run(argv: Sequence[str]) -> int:
     except LudoError as error:
         warn(error)
         return 1
+    except MemoryError as error:
+        warn(f"out of memory: {error}".removesuffix(": "))
+        return 1
     except OSError as error:
         if error.errno in READER_LEFT and not error.filename:
             # Python would complain again as it exits.

@@ -66,7 +66,7 @@ def _plain(name: str) -> str:
 def one_of(name: object, what: str, known: Collection[str]) -> str:
     """The known name that `name` spells, whatever its case, spaces, hyphens and underscores."""
     if isinstance(name, str):
-        for candidate in known:
+        for candidate in [name] if name in known else known:  # two may differ only in a hyphen
             if _plain(candidate) == _plain(name):
                 return candidate
     raise LudoError(unknown(what, name, known))

@@ -98,7 +98,7 @@ def write_atomically(path: PathLike, data: bytes) -> None:
 
 
 def remove_drafts(path: Path) -> None:
-    """Clear what killed writers of `path` left behind. The caller holds its lock."""
+    """Clear what killed writers left of `path`, or of `folder/*`. The caller holds the lock."""
     for draft in path.parent.glob(".*.tmp"):
-        if draft.name.startswith(f".{path.name}."):
+        if path.name == "*" or draft.name.startswith(f".{path.name}."):
             discard(draft)

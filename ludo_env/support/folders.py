@@ -9,8 +9,8 @@ APPLICATION = "ludo-env"
 
 
 def data_folder() -> Path:
-    chosen = os.environ.get("LUDO_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path(APPLICATION)
+    chosen = os.path.expanduser(os.environ.get("LUDO_HOME", ""))  # noqa: PTH111 - it never raises
+    return Path(chosen) if chosen else platformdirs.user_data_path(APPLICATION)
 
 
 def cache_folder() -> Path:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -43,7 +44,9 @@ def cores() -> int:
 def free_memory() -> int:
     import psutil
 
-    limits = [psutil.virtual_memory().available]
+    limits, process = [psutil.virtual_memory().available], psutil.Process()
+    if sys.platform == "linux" and (allowed := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
+        limits.append(allowed - process.memory_info().vms)  # as after `ulimit -v`
     for folder in _groups("memory"):
         with suppress(OSError, ValueError):
             (limit,) = map(int, _words(folder, "memory.max", "memory.limit_in_bytes"))

@@ -207,7 +207,7 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
 def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
     recipe = Recipe.load(ROOT / f"checkpoints/{shipped}.toml")
     record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text(encoding="utf-8"))
-    stages = {name: Settings(**recipe.settings(name, ROOT)) for name in recipe.stages}
+    stages = {name: Settings(**own) for name, own in recipe.settings(ROOT).items()}
     with weights_file(Spec.parse(shipped)) as path:
         _, design, lapses = weights.read_weights(path)
     assert [(name, own["seed"], own["finished"]) for name, own in record["stages"].items()] == [

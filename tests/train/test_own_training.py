@@ -244,7 +244,6 @@ def test_a_gpu_that_rounds_as_tf32_does_is_no_divergence(tmp_path, monkeypatch):
     gaps, check = [], Learner.weights
     monkeypatch.setattr(nn.Linear, "forward", linear)
     monkeypatch.setattr(Model, "to", lambda model, device: placed(model, True))
-    monkeypatch.setattr(Model, "cpu", lambda model: placed(model, False))
     monkeypatch.setattr(Learner, "weights", checked)
     assert train(tmp_path, STILL | {"init": "hard-1", "games": 30})["finished"]
     assert max(gaps) > 1e-3  # at which the CPU's own answers would count as a divergence
@@ -261,4 +260,5 @@ def test_the_gpus_path_on_the_cpu(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
-    assert (WorkerGroup(3, 4).device("cuda"), chosen) == (torch.device("cuda", 1), [1])
+    monkeypatch.setenv("LOCAL_RANK", "3")
+    assert (WorkerGroup().device("cuda"), chosen) == (torch.device("cuda", 1), [1])

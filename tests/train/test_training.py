@@ -1,9 +1,14 @@
 import collections
+import functools
 import json
+import platform
+import re
 import signal
 import subprocess
 import sys
 import time
+import types
+from importlib import metadata
 
 import numpy as np
 import pytest
@@ -20,7 +25,7 @@ from ludo_agents.value.search import Expectimax, with_every_face
 from ludo_env import FileError, LudoError
 from ludo_env.batch import States
 from ludo_env.engine import core
-from ludo_train import Settings, run, train
+from ludo_train import Settings, provenance, run, train
 from ludo_train.learner import Learner
 from ludo_train.model import Model
 from ludo_train.selfplay import SelfPlay, lambda_returns
@@ -335,3 +340,77 @@ def test_the_rough_path_gives_the_exact_ones_values_to_four_places(name):
     exact, rough = (load(name).evaluator for _ in range(2))
     rough.rough = True
     assert 0 < np.abs(rough(after) - exact(after)).max() < 1e-4
+
+
+def test_seeds_are_evaluated_at_the_same_games(tmp_path):
+    settings = TINY | {"games": 95, "eval_games": 2, "rules": "pawns=1", "players": 2}
+    runs = [train(tmp_path / str(seed), settings | {"seed": seed}) for seed in (1, 2)]
+    marks = [10, 19, 29, 38, 48, 57, 67, 76, 86, 95]
+    assert runs[0]["games"] != runs[1]["games"]
+    for seed, result in enumerate(runs, 1):
+        log = EventAccumulator(str(tmp_path / f"{seed}/tensorboard")).Reload()
+        assert [point["games"] for point in result["curve"]] == marks
+        assert [point.step for point in log.Scalars("win_rate/random")] == marks
+
+
+def test_a_tenths_player_has_learned_from_no_later_game(tmp_path):
+    seen, states = [], States.of("star", decisions("star")[0][::20])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ludo_train.loop.LOG_SECONDS", 0)
+        train(tmp_path, TINY | {"games": 100}, callback=seen.append)
+    latest = [now for now in seen if now.games < 50][-1].player.values(states)
+    assert np.array_equal(load(tmp_path / "earlier/50.safetensors").values(states), latest)
+    assert (tmp_path / "earlier/100.safetensors").read_bytes() == weights(tmp_path)
+
+
+def test_a_run_records_what_it_was_made_with(tmp_path):
+    train(tmp_path, TINY | {"games": 1})
+    train(tmp_path, {"games": 30}, resume=True)
+    (used,) = json.loads((tmp_path / "record.json").read_bytes())["software"]
+    assert (used["torch"], used["python"]) == (torch.__version__, platform.python_version())
+    assert used["ludo-env"] == metadata.version("ludo-env")
+    assert platform.machine() in used["processor"]
+
+
+def test_a_copy_without_git_knows_its_origin_or_its_hash(monkeypatch):
+    def commit(origin):
+        package = types.SimpleNamespace(read_text=lambda name: origin and json.dumps(origin))
+        monkeypatch.setattr(metadata, "distribution", lambda name: package)
+        return provenance.source_commit.__wrapped__()
+
+    monkeypatch.setenv("PATH", "")
+    assert commit({"vcs_info": {"commit_id": "f63fa60" * 5}}) == "f63fa60f63fa"
+    assert re.fullmatch("source-[0-9a-f]{12}", commit(None))
+
+
+@pytest.mark.skipif(not hasattr(torch.backends.mkldnn, "matmul"), reason="PyTorch is too old")
+def test_rough_gradients_beside_the_newer_way_to_set_precision(tmp_path, request):
+    cuda = torch.backends.cuda.matmul
+    request.addfinalizer(functools.partial(setattr, cuda, "fp32_precision", cuda.fp32_precision))
+    cuda.fp32_precision = "tf32"
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    assert train(tmp_path, TINY | {"games": 1, "rough_gradients": True})["finished"]
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
+
+
+def test_an_update_steps_only_the_part_that_its_batch_is_for(tmp_path):
+    mix = {"rules": ["star"], "players": [2, 2, 2, 4], "parallel_games": 32, "batch": 64}
+    settings = {"init": "hard", "workers": 1, "eval_games": 0, "games": 1, "round_rolls": 8}
+    result = train(tmp_path, settings | mix, callback=lambda now: True)
+    state = run.read_checkpoint(tmp_path).part("optimizer")
+    four, two = sorted({int(steps) for name, steps in state.items() if name.endswith(".step")})
+    assert (four + two, 2 * four < two) == (result["updates"], True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_weights_beyond_the_limit_on_address_space_are_refused(tmp_path):
+    with (tmp_path / "large.safetensors").open("wb") as file:
+        file.truncate(1 << 30)
+    script = """
+import sys, psutil, ludo_cli.commands.arena
+from ludo_cli.main import main
+process, sys.stderr = psutil.Process(), sys.stdout
+process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + (1 << 29), -1))
+main(["arena", "large.safetensors", "random"])
+"""
+    assert "needs about 2,048 MiB of memory" in python("-c", script, cwd=tmp_path)

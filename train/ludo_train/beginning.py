@@ -1,10 +1,11 @@
 """What a run begins with: its model and encoder, checked, and perhaps another player's weights."""
 
 import functools
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -15,13 +16,12 @@ from ludo_agents.players.spec import LEVELS, Spec
 from ludo_agents.players.trained import encoding
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.features.seats import USUAL, features
-from ludo_agents.value.modules import Scorer
+from ludo_agents.value.module_state import class_name
+from ludo_agents.value.modules import Scorer, sample
 from ludo_agents.value.parts import joined, split
 from ludo_agents.value.weights import Design, read_weights
-from ludo_env import Rules
-from ludo_env.batch import States
 from ludo_env.engine.dice import seed_key
-from ludo_env.errors import AgentError, FileError, LudoError
+from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
 from ludo_train.model import Model, PartedScorer, centred, widened, widths
@@ -29,19 +29,14 @@ from ludo_train.run import Checkpoint, Counters
 from ludo_train.settings import Settings
 from ludo_train.setups import has_house_rules
 
+Start: TypeAlias = tuple[dict[str, Array], Design]
+
 
 class OwnCode(NamedTuple):
     """A user's model and encoder, or their text. No file of a run holds them."""
 
     model: Any = None
     encoder: Any = None
-
-
-def sample() -> States:
-    """A few positions to try a model on."""
-    rules = Rules.preset("star")
-    openings = States.of(rules, [rules.start(players) for players in (2, 3, 4)])
-    return States.concatenate([openings, openings.roll(6).afterstates().after])
 
 
 def _begins_with_features(encode: Any, version: int) -> bool:
@@ -60,40 +55,31 @@ def _inputs(encode: Any) -> int:
     return int(as_array(encode(sample()), "inputs").shape[2])
 
 
-def make_scorer(settings: Settings, design: Design, own: OwnCode) -> Scorer:
-    """The run's model with fresh weights, which depend only on the seed."""
+def scorer_maker(settings: Settings, design: Design, own: OwnCode) -> Callable[[int], Scorer]:
+    """A function from a seed to the run's model, with fresh weights."""
     encode, (maker, scope) = encoding(design.encoder, own.encoder), code(own.model)
     if maker is None:
         layers = settings.seat_layers, settings.table_layers
         maker = functools.partial(Model, *layers, _inputs(encode))
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed_key(settings.seed, "weights"))
-        scorer = (
-            PartedScorer(maker, encode, design)
-            if design.parts
-            else Scorer(maker, encode, design.best_response, scope)
-        )
-        scorer(sample())  # lazy layers take their shapes
-    return scorer
+
+    def make(seed: int) -> Scorer:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed_key(seed, "weights"))
+            if design.parts:
+                return PartedScorer(maker, encode, design)
+            return Scorer(maker, encode, design.best_response, scope)
+
+    return make
 
 
-def rehearse(scorer: Scorer) -> None:
-    """Do once what training will do, so that a faulty model fails before a run begins."""
-    if not np.isfinite(scorer(sample())).all():
-        raise AgentError("the model gives NaN or infinite scores")
-    scorer.module.train()
-    with torch.random.fork_rng(devices=[]), scorer.running("cannot learn"):
-        scorer.scores(sample()).sum().backward()
-
-
-def _read_start(init: str) -> tuple[dict[str, Array], Design]:
-    place: AbstractContextManager[Path] = nullcontext(Path(init).expanduser())
+def _read_start(init: str) -> Start:
+    place: AbstractContextManager[Path | None] = nullcontext(Spec(init).path)
     if (spec := Spec.parse(init)).level and str(spec) == spec.source:
         if spec.level not in LEVELS:
             raise LudoError(f"init must have weights, as {', '.join(LEVELS)} do; {init} has none")
         place = weights_file(spec)
     with place as path:
-        if not path.exists():
+        if path is None:
             raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
         tensors, design, _ = read_weights(path)
     if design.is_ours:
@@ -120,8 +106,9 @@ def _own_encoder(start: Encoder, own: Any) -> Encoder:
     return Encoder(OWN, 1 if _begins_with_features(encode, start.version) else start.version)
 
 
-def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
-    start, began = _read_start(settings.init) if settings.init else ({}, None)
+def first_checkpoint(settings: Settings, own: OwnCode, stand_in: Start | None = None) -> Checkpoint:
+    """`stand_in` takes the place of an `init` that is yet to be trained."""
+    start, began = stand_in or (_read_start(settings.init) if settings.init else ({}, None))
     if began and began.model is not None and own.model is None:
         raise LudoError(f"init holds your own model, {began.model}: name it with --model or model=")
     encoder = _encoder(settings, began, own.model is not None)
@@ -130,7 +117,7 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
         raise LudoError(f"init reads {began.encoder.name}, but the encoder is {encoder.name}")
     if encoder.name == OWN and own.encoder is None:
         raise LudoError("the encoder is your own: give the function, or file.py:name")
-    design = Design(encoder, None, bool(settings.opponents))
+    design = Design(encoder, None, bool(settings.opponents and not settings.teacher))
     if began and own.model is None:
         first = split(start, began.parts)[0]
         settings = replace(
@@ -141,9 +128,9 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
         if encoder.name == OWN:
             encoder = _own_encoder(began.encoder, own.encoder)
         design = replace(design, encoder=encoder, parts=began.parts)
-    scorer = make_scorer(settings, design, own)
+    scorer = scorer_maker(settings, design, own)(settings.seed)
     if own.model is not None:
-        design = replace(design, model=type(scorer.module).__name__)
+        design = replace(design, model=class_name(scorer.module))
     elif began:
         parts = list(map(widened, split(start, began.parts), split(scorer.tensors(), began.parts)))
         if design.best_response and not began.best_response:
@@ -152,7 +139,6 @@ def first_checkpoint(settings: Settings, own: OwnCode) -> Checkpoint:
     if began:
         scorer.restore(start)
     tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}
-    rehearse(scorer)
-    named = {name: Spec.parse(name) for name in (settings.init, *settings.opponents)}
+    named = {name: Spec.parse(name) for name in (settings.init, *settings.agents)}
     players = {name: str(own.exact) for name, own in named.items() if own.exact != own}
     return Checkpoint(settings, design, Counters(players=players), tensors)

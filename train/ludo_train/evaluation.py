@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import torch
-
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.tournament.match import Match
@@ -35,5 +33,5 @@ def win_rates(
             match = Match([player, baseline], opening(rules, players), key, piece.dice, lineups)
             match.play()
             total += piece.by_deal(match.winners)[:, 0].mean() / len(setups)
-        rates[baseline.name] = group.total(torch.tensor(total)).item() / group.size
+        rates[baseline.name] = group.totals(total)[0] / group.size
     return rates

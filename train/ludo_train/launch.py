@@ -1,13 +1,13 @@
 """Starting a run or resuming one."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import asdict, replace
+import importlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ludo_agents import load
-from ludo_agents.players.spec import Spec
 from ludo_agents.value.encoders import OWN
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
@@ -15,45 +15,39 @@ from ludo_env.support.files import PathLike
 from ludo_env.support.machine import cores
 from ludo_train import run
 from ludo_train.progress import Callback
-from ludo_train.run import Checkpoint
-from ludo_train.settings import ENCODERS, Settings, checked_settings, overridden
+from ludo_train.settings import ENCODERS, Settings, checked_settings
 from ludo_train.workers.signals import StopRequests
 
-# What a resumed run may change: where it runs and how long, but not what it learns.
-ADJUSTABLE = ("minutes", "games", "workers", "device", "eval_games", "save_seconds")
 INSTALL = 'training needs PyTorch and TensorBoard: run  pip install ".[train]"  in your clone'
 
 
-def _adjusted(saved: Settings, changes: Mapping[str, Any]) -> Settings:
-    for name, value in changes.items():
-        if name not in ADJUSTABLE and value != getattr(saved, name):
-            raise LudoError(
-                f"the run has {name} = {getattr(saved, name)}, and a resumed run can change "
-                f"only {', '.join(ADJUSTABLE)}"
-            )
-    return replace(saved, **overridden({}, changes))
+def require_pytorch() -> None:
+    try:
+        importlib.import_module("ludo_train.loop")
+    except ImportError as error:
+        if (error.name or "tensorboard").partition(".")[0] not in ("torch", "tensorboard"):
+            raise
+        raise LudoError(INSTALL) from None
 
 
-def _resumed(folder: Path, given: Mapping[str, Any], model: Any, encoder: Any) -> Checkpoint:
-    checkpoint = run.read_checkpoint(folder)
-    saved, design = checkpoint.settings, checkpoint.design
-    # A file must not be able to run code just by naming it.
-    missing = {
-        f"--model or model= ({design.model})": design.model is not None and model is None,
-        "its encoder": design.encoder.name == OWN and encoder is None,
-        "its opponents": any(Spec.parse(name).runs_code for name in saved.opponents)
-        and "opponents" not in given,
-    }
-    for what in filter(missing.get, missing):
-        raise LudoError(f"the run in {folder} uses your own code: to resume it, give {what} again")
-    if design.model is None and model is not None:
-        raise LudoError(f"the run in {folder} trains our network, so it takes no model")
-    # Where the layers were left to `init`, the run has filled them in.
-    changes = {key: value for key, value in given.items() if value != () or "layers" not in key}
-    checkpoint.settings = _adjusted(saved, changes)
-    if checkpoint.counters.done(saved) == 1 > checkpoint.counters.done(checkpoint.settings):
-        run.keep_earlier(folder, checkpoint, 100)
-    return checkpoint
+def without_code(given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+    """Settings as a run stores them, and the user's own encoder, which it does not."""
+    if given.get("encoder", OWN) in ENCODERS:
+        return dict(given), None
+    return {**given, "encoder": OWN}, given["encoder"]
+
+
+@contextmanager
+def _advising(folder: Path) -> Iterator[None]:
+    from ludo_train.workers.connection import WorkerLostError
+
+    try:
+        yield
+    except WorkerLostError as error:
+        if os.environ.get("RANK", "0") != "0" or not run.exists(folder):
+            raise
+        advice = "The run goes on from its last checkpoint with --resume"
+        raise WorkerLostError(f"{error}. {advice}") from None
 
 
 def train(
@@ -64,52 +58,52 @@ def train(
     progress: bool = False,
     model: Any = None,
     callback: Callback | None = None,
+    resume_or_start: bool = False,
 ) -> dict[str, Any]:
     """Train a player in the folder `out`, and return the run's counters and whether it finished.
 
     With `resume`, the saved settings hold, and those given may change the bounds or the workers.
+    `resume_or_start` resumes if the folder holds a run, so that one call serves every restart.
     `model` is a `torch.nn.Module` in place of our network: its class, an instance, or its text.
     `callback` gets a `Progress` about once a second, and stops the run by returning True.
     Ctrl-C and SIGTERM save the run, and then have their usual effect.
     Under `torchrun`, every process calls this.
     """
-    settings = settings or {}
-    given = dict(vars(settings)) if isinstance(settings, Settings) else checked_settings(settings)
-    folder, encoder = Path(out), None
-    if given.get("encoder", OWN) not in ENCODERS:
-        encoder, given["encoder"] = given["encoder"], OWN
+    folder, settings = Path(out), settings or {}
+    given = vars(settings) if isinstance(settings, Settings) else checked_settings(settings)
+    given, encoder = without_code(given)
     if callback is not None and not callable(callback):
         raise LudoError(f"callback must be a function, not {brief(callback)}")
-    try:
-        from ludo_train.beginning import OwnCode, first_checkpoint
-        from ludo_train.loop import Trainer
-        from ludo_train.workers import assembly, group
-    except ImportError as error:
-        if (error.name or "tensorboard").partition(".")[0] not in ("torch", "tensorboard"):
-            raise
-        raise LudoError(INSTALL) from None
+    require_pytorch()
+    from ludo_train import preflight
+    from ludo_train.beginning import OwnCode
+    from ludo_train.loop import Trainer, one_thread
+    from ludo_train.workers import helpers, meeting
 
-    with StopRequests() as requests, assembly.one_thread(), ExitStack() as stack:
-        checkpoint, workers, own = None, 1, OwnCode(model, encoder)
-        if assembly.leads():
-            if resume:
+    with StopRequests() as requests, one_thread(), ExitStack() as stack:
+        checkpoint, own = None, OwnCode(model, encoder)
+        stack.enter_context(_advising(folder))
+        group, lock = stack.enter_context(meeting.launched()), stack.enter_context(ExitStack())
+        if group.rank == 0:
+            if resume := run.exists(folder) if resume_or_start else resume:
                 run.require_run(folder)
-                stack.enter_context(run.claimed(folder))
-                checkpoint = _resumed(folder, given, model, encoder)
+                lock.enter_context(run.claimed(folder))
+                checkpoint, changed = preflight.resumed(folder, given, own)
+                if checkpoint.is_finished:  # before it is extended
+                    run.keep_earlier(folder, checkpoint, 100)
+                checkpoint.settings = changed
             else:
                 run.require_empty(folder)
-                checkpoint = first_checkpoint(Settings(**given), own)
-            group.WorkerGroup().device(checkpoint.settings.device)
-            for name in checkpoint.settings.opponents:
-                load(name)
-            if not resume:  # only now, so that a refusal leaves no folder
-                stack.enter_context(run.claimed(folder))
-                run.require_empty(folder)
+                checkpoint = preflight.new_run(given, own)
             workers = checkpoint.settings.workers or cores()
-            if (commit := run.source_commit()) not in checkpoint.counters.commits:
-                checkpoint.counters.commits.append(commit)
-        workforce = stack.enter_context(assembly.assemble(workers, "ludo_train.helper", own))
-        trainer = Trainer(workforce, checkpoint, folder if checkpoint else None, own)
-        trainer.train(requests, progress, callback if checkpoint else None)
+            if workers > 1 and not meeting.under_torchrun():
+                group = stack.enter_context(helpers.started(workers, "ludo_train.helper", own))
+        trainer = Trainer(group, checkpoint, own)
+        if checkpoint and not resume:  # only now, so that no worker's refusal leaves a folder
+            lock.enter_context(run.claimed(folder))
+            run.require_empty(folder)
+        trainer.train(folder if checkpoint else None, requests, progress, callback)
+    if trainer.failure:  # the other workers have ended as after any stop
+        raise trainer.failure
     finished = trainer.counters.done(trainer.settings) == 1
-    return {"finished": finished, "rank": trainer.group.rank, **asdict(trainer.counters)}
+    return {"finished": finished, "rank": group.rank, **asdict(trainer.counters)}

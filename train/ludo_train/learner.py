@@ -1,22 +1,24 @@
-"""The model, its optimiser, and one pass of gradient descent over a round of self-play."""
+"""The model, its optimiser, and one pass of gradient descent over a round's lessons."""
 
-import copy
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import numpy as np
 import torch
-from torch.nn import functional
+from torch import nn
 
-from ludo_agents.value import evaluator
-from ludo_agents.value.evaluator import Evaluator, in_order_of_play, partner_orders, side_logit
+from ludo_agents.value.evaluator import Evaluator
+from ludo_agents.value.module_state import copied
+from ludo_agents.value.modules import Scorer
+from ludo_agents.value.parts import router, rows_by_part
 from ludo_agents.value.weights import Design
-from ludo_env.arrays.states import States
+from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
-from ludo_train.beginning import OwnCode, make_scorer
+from ludo_train.beginning import OwnCode, scorer_maker
+from ludo_train.lessons import Lessons
+from ludo_train.losses import loss_of
 from ludo_train.model import PartedScorer
-from ludo_train.selfplay import Round
 from ludo_train.settings import Settings
 from ludo_train.setups import openings
 from ludo_train.soap import Soap
@@ -25,17 +27,27 @@ from ludo_train.workers.group import WorkerGroup
 WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most
 MAX_WEIGHT = 1000  # sound runs of our network stay far below
-EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
+MASTER = "master"  # among an optimiser's tensors
 
 
 @contextmanager
 def _rough_products() -> Iterator[None]:
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium")
-    try:
+    with ExitStack() as after:
+        try:
+            after.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
+            torch.set_float32_matmul_precision("medium")
+        except RuntimeError:  # the program has set `fp32_precision`, and the two must not be mixed
+            matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+            after.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
+            matmul.fp32_precision = "bf16"
         yield
-    finally:
-        torch.set_float32_matmul_precision(before)
+
+
+def _master(name: str, parameter: nn.Parameter) -> torch.Tensor:
+    """What the optimiser steps. In 16 bits, small steps would round away."""
+    if parameter.is_complex() or parameter.layout != torch.strided:
+        raise AgentError(f"the model cannot learn: its parameter {name} is complex or sparse")
+    return parameter if parameter.itemsize >= 4 else parameter.detach().float()
 
 
 class Learner:
@@ -43,15 +55,21 @@ class Learner:
         self, settings: Settings, design: Design, own: OwnCode, group: WorkerGroup
     ) -> None:
         self.settings, self.design, self.group = settings, design, group
-        self.scorer = make_scorer(settings, design, own)
-        self.device = group.device(settings.device)
-        self.model = self.scorer.module.to(self.device)
+        self._make = scorer_maker(settings, design, own)
+        self.scorer, self.device = self._make(settings.seed), group.device(settings.device)
+        self.scorer.move(self.device)
+        self.model, self.routes = self.scorer.module, router(design.parts)
         if isinstance(self.scorer, PartedScorer):
             self.scorer.learn_only(openings(settings)[0])
-        self.parameters = [p for p in self.model.parameters() if p.requires_grad]
+        named = self.model.named_parameters()
+        self.masters = {own: _master(name, own) for name, own in named if own.requires_grad}
+        if not self.masters:
+            raise AgentError("the model cannot learn: it has no parameter that requires a gradient")
+        parts = self.model.children() if design.parts else [self.model]
+        self.parts = [[own for own in part.parameters() if own.requires_grad] for part in parts]
         optimizer = Soap if settings.optimizer == "soap" else torch.optim.AdamW
         self.optimizer: torch.optim.Optimizer = optimizer(
-            self.parameters, lr=settings.learning_rate, weight_decay=settings.weight_decay
+            list(self.masters.values()), settings.learning_rate, weight_decay=settings.weight_decay
         )
         self.updates = 0
         self.is_ours = design.is_ours
@@ -65,20 +83,22 @@ class Learner:
         return self.scorer
 
     def snapshot(self) -> Evaluator:
-        """One that later updates leave alone."""
-        if self.is_ours:
-            return self.design.network(self.scorer.tensors())
-        frozen = copy.copy(self.scorer)
-        with self.scorer.running("could not be copied"):
-            frozen.module = copy.deepcopy(self.model)
-        return frozen
+        """What a file of today's weights would give. Later updates leave it alone."""
+        return self.design.network(self.scorer.tensors()) if self.is_ours else self._reloaded()
 
-    def learn(self, played: Round, done: float, random: np.random.Generator) -> float:
-        """Fit a sample of the positions, `done` of the way through the run. Returns the loss."""
-        settings = self.settings
-        batches = max(1, round(len(played.states) * settings.sample / settings.batch))
-        chosen = random.permutation(len(played.states))[: batches * settings.batch]
-        losses, rate = [], settings.learning_rate * (1 - done)
+    def _reloaded(self) -> Scorer:
+        scorer = self._make(self.settings.seed ^ 1)  # `load` knows nothing of the run's seed
+        scorer.restore(self.scorer.tensors())
+        return scorer
+
+    def learn(self, lessons: Lessons, done: float, random: np.random.Generator) -> float:
+        """Fit lessons, `done` of the way through the run. Returns the loss.
+
+        Each batch is for one part of the network, so that the optimiser steps no other.
+        """
+        settings, found = self.settings, rows_by_part(rows_of(lessons.states), self.routes)
+        rows = [found.get(part, np.empty(0, np.int64)) for part in range(len(self.parts))]
+        counts, total = self.group.totals(*map(len, rows)), 0.0
         self.model.train()
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             if self.design.model is not None:  # its dropout must repeat too
@@ -86,87 +106,99 @@ class Learner:
                 torch.default_generator.manual_seed(seed := int(random.integers(2**62)))
                 if self.device.type == "cuda":
                     torch.cuda.manual_seed(seed)
-            for batch in np.array_split(chosen, batches):
-                loss = self._loss(played.states[batch], played.targets[batch], played.ours[batch])
-                self.optimizer.zero_grad()
-                # The forward pass stays exact, so the weights settle where play needs them.
-                with _rough_products() if settings.rough_gradients else nullcontext():
-                    with self.scorer.running("cannot learn"):
-                        loss.backward()
-                    losses.append(self._average(loss.detach()))
-                    self.updates += 1
-                    warm = min(1, self.updates / WARM_UP_UPDATES)
-                    self.optimizer.param_groups[0]["lr"] = rate * warm
-                    self.optimizer.step()
-        for buffer in self.model.buffers():  # each worker has gathered statistics of its own
-            self.group.follow(buffer)
-        return float(np.mean(losses))
+            for parameters, own, count in zip(self.parts, rows, counts, strict=True):
+                batches = max(1, round(count / self.group.size / settings.batch))
+                for batch in np.array_split(own, batches) if count else ():
+                    total += self._update(parameters, lessons.take(batch), 1 - done)
+        if self.group.size > 1 and (buffers := self.scorer.tensors(buffers_only=True)):
+            # Each worker has gathered statistics of its own.
+            self.scorer.restore(self.group.share_arrays(buffers), buffers_only=True)
+        return total / max(sum(counts), 1)
 
-    def _loss(self, states: States, targets: Array, ours: Array) -> torch.Tensor:
-        """How far the targets are from what `write_chances` makes of the scores."""
+    def _update(self, parameters: list[nn.Parameter], batch: Lessons, rate: float) -> float:
+        """Returns the sum of the losses of all workers' batches."""
+        settings, size = self.settings, len(batch.states)
+        loss = torch.zeros((), device=self.device)
+        if size:
+            scores = self.scorer.scores(batch.states)
+            loss = loss_of(scores, batch, self.design.best_response, settings.contrast)
+        # The forward pass stays exact, so the weights settle where play needs them.
+        with _rough_products() if settings.rough_gradients else nullcontext():
+            if size:
+                with self.scorer.running("cannot learn"):
+                    loss.backward()
+            total = self._average(parameters, loss.detach(), size)
+            steps = self.optimizer.state[self.masters[parameters[0]]].get("step", 0)
+            warm = min(1, (int(steps) + 1) / WARM_UP_UPDATES)
+            self.optimizer.param_groups[0]["lr"] = settings.learning_rate * rate * warm
+            with self.scorer.running("cannot learn"):
+                self.optimizer.step()
+        self.optimizer.zero_grad()
+        self._follow_masters(parameters)
+        self.updates += 1
+        return total
 
-        def ordered(by_seat: Array) -> torch.Tensor:
-            return torch.from_numpy(in_order_of_play(states, by_seat)).to(self.device)
+    def _average(self, parameters: list[nn.Parameter], loss: torch.Tensor, size: int) -> float:
+        """Give the masters the mean gradient of all workers' lessons, in one exchange."""
+        # A batch may have left a parameter out, but not every worker's.
+        gradients = [
+            torch.zeros_like(p) if p.grad is None else p.grad.to_dense() for p in parameters
+        ]
+        flat = torch.cat([part.flatten() for part in (*gradients, loss, torch.ones_like(loss))])
+        total = self.group.total(flat.mul_(size))
+        mean = total[:-1] / total[-1].clamp(min=1)
+        limit = MAX_LOSS + self.settings.contrast * bool(self.settings.teacher)
+        if not (mean[-1] < limit and mean.norm().isfinite()):
+            raise FloatingPointError(f"the loss is {mean[-1]:.3g}, its gradient {mean.norm():.3g}")
+        parts = mean[:-1].split([own.numel() for own in parameters])
+        for own, part in zip(parameters, parts, strict=True):
+            own.grad, master = None, self.masters[own]
+            master.grad = part.view_as(master).to(master.dtype)
+        return float(total[-2])
 
-        scores = self.scorer.scores(states)
-        partners = torch.from_numpy(partner_orders(states)).to(self.device)
-        logits = side_logit(scores, scores.gather(1, partners))
-        logits = logits.masked_fill(~ordered(states.seated), EMPTY_SEAT)
-        # A target whose luck was taken out can fall just outside the range.
-        wanted = ordered(targets.clip(min=0).astype(np.float32))
-        if not self.design.best_response:  # partners' chances, which are equal, count half each
-            wanted /= wanted.sum(dim=1, keepdim=True)
-            return functional.kl_div(logits.log_softmax(dim=1), wanted, reduction="batchmean")
-        own = ordered(ours)
-        odds = logits.masked_fill(~own, EMPTY_SEAT).logsumexp(dim=1)
-        odds = odds - logits.masked_fill(own, EMPTY_SEAT).logsumexp(dim=1)
-        odds = odds + scores.sum(dim=1).clamp(-evaluator.MAX_EDGE, evaluator.MAX_EDGE)
-        chance = (wanted * own).amax(dim=1).clamp(max=1)
-        predicted = functional.logsigmoid(torch.stack([odds, -odds], dim=1))
-        both = torch.stack([chance, 1 - chance], dim=1)
-        return functional.kl_div(predicted, both, reduction="batchmean")
-
-    def _average(self, loss: torch.Tensor) -> float:
-        """Average the gradients and the loss over the group, in one exchange."""
-        gradients = []
-        for parameter in self.parameters:  # a batch may have left one out, but not every worker's
-            if parameter.grad is None:
-                parameter.grad = torch.zeros_like(parameter)
-            gradients.append(parameter.grad)
-        flat = torch.cat([part.flatten() for part in (*gradients, loss)])
-        mean = self.group.total(flat) / self.group.size
-        if not (mean[-1] < MAX_LOSS and mean.norm().isfinite()):
-            raise FloatingPointError(f"the loss is {mean[-1]:.3g}")
-        parts = mean[:-1].split([gradient.numel() for gradient in gradients])
-        for gradient, part in zip(gradients, parts, strict=True):
-            gradient.copy_(part.view_as(gradient))
-        return float(mean[-1])
+    @torch.no_grad()
+    def _follow_masters(self, parameters: list[nn.Parameter]) -> None:
+        for own in parameters:
+            own.copy_(self.masters[own])  # nothing, where it is its own master
 
     def align(self) -> None:
         """Take the leader's weights. Unlike processors round differently, and would drift apart."""
-        for parameter in self.parameters:
-            self.group.follow(parameter.data)
+        for master in self.masters.values():
+            self.group.follow(master.data)
+        self._follow_masters(list(self.masters))
 
     def weights(self, states: States) -> dict[str, Array]:
         """The weights, if they are sane and, for our network, NumPy gives the same chances."""
-        tensors = self.scorer.tensors()
-        limit = MAX_WEIGHT if self.design.model is None else np.inf
-        if not all((np.abs(tensor) < limit).all() for tensor in tensors.values()):
+        tensors, limit = self.scorer.tensors(), MAX_WEIGHT if self.design.model is None else np.inf
+        if not all((own.abs() < limit).all() for own in self.masters):
             raise FloatingPointError("the weights have blown up")
-        if self.is_ours:
-            on_cpu = copy.copy(self.scorer)  # a GPU may round to TF32, which is no divergence
-            on_cpu.module = copy.deepcopy(self.model).cpu()
-            gap = np.abs(self.design.network(tensors)(states) - on_cpu(states)).max()
+        if self.is_ours:  # on the CPU: a GPU may round to TF32, which is no divergence
+            gap = np.abs(self.design.network(tensors)(states) - self._reloaded()(states)).max()
             if not gap < 1e-3:
                 raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance")
         return tensors
 
+    def require_reloading(self, states: States) -> None:
+        """Refuse a user's model if what is loaded would not be what was trained."""
+        twin = self._reloaded()
+        twin.move(self.device)
+        chances = []
+        for scorer in (self.scorer, twin):
+            with torch.random.fork_rng(devices=[]):  # it may draw even when it only judges
+                chances.append(scorer(states))
+        if not (gap := np.abs(chances[0] - chances[1]).max()) < 1e-5:
+            raise AgentError(
+                f"the model loads as another player, with chances up to {gap:.2g} away: it keeps "
+                "trained or random state outside its state_dict. Hold that in a parameter, or in "
+                "a buffer that is persistent"
+            )
+
     def optimizer_tensors(self) -> dict[str, Array]:
-        return {
-            f"{index}.{name}": value.cpu().numpy().copy()
-            for index, state in self.optimizer.state_dict()["state"].items()
-            for name, value in state.items()
-        }
+        state = self.optimizer.state_dict()["state"]
+        tensors = {f"{index}.{name}": own[name] for index, own in state.items() for name in own}
+        for index, (own, master) in enumerate(self.masters.items()):
+            tensors |= {} if own is master else {f"{index}.{MASTER}": master}
+        return {name: copied(tensor) for name, tensor in tensors.items()}
 
     def restore(self, weights: dict[str, Array], optimizer: dict[str, Array], updates: int) -> None:
         state: dict[int, dict[str, torch.Tensor]] = {}
@@ -174,7 +206,9 @@ class Learner:
             self.scorer.restore(weights)
             for key, value in optimizer.items():
                 index, name = key.split(".")
-                state.setdefault(int(index), {})[name] = torch.tensor(value)
+                state.setdefault(int(index), {})[name] = torch.from_numpy(value.copy())
+            for number, (own, master) in enumerate(self.masters.items()):
+                master.data.copy_(state.get(number, {}).pop(MASTER, own.data))
             self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         except (IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
             if isinstance(error, AgentError) and not self.is_ours:

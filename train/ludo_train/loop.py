@@ -1,114 +1,115 @@
 """The training loop. Every worker runs it; the leader also logs and saves."""
 
-import json
 import logging
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 import torch
 
-from ludo_agents import Agent, ValueAgent
-from ludo_agents.players.catalog import as_bot
-from ludo_agents.players.spec import Spec
+from ludo_agents import ValueAgent
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.weights import FILE_NAME
 from ludo_env.engine.dice import seed_key
-from ludo_env.errors import FileError, HeldError, LudoError
+from ludo_env.errors import HeldError, LudoError
 from ludo_env.support import jit
-from ludo_train import run
+from ludo_env.support.jit import Array
+from ludo_train import provenance, run
 from ludo_train.beginning import OwnCode
 from ludo_train.evaluation import win_rates
 from ludo_train.learner import Learner
 from ludo_train.monitor import Monitor
+from ludo_train.others import load_opponents, load_others
 from ludo_train.progress import Callback, Progress
 from ludo_train.run import Checkpoint
 from ludo_train.selfplay import SelfPlay
-from ludo_train.workers.group import WorkerGroup, WorkerLostError
+from ludo_train.workers.group import WorkerGroup
 from ludo_train.workers.signals import StopRequests
 
-STAGES = 10  # a run is evaluated, and its weights are kept, after each tenth
 LOG_SECONDS = 1.0
 LAST_SAVE_SECONDS = 60.0  # for which the last save waits for a file that is open elsewhere
 
 _log = logging.getLogger("ludo_train")
 
 
-class DivergedError(LudoError):
-    pass
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Each core has a worker of its own."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    tiny = torch.tensor(1e-40, dtype=torch.float32, device="cpu")
+    flushed = not tiny.mul(1).item()  # PyTorch has no way to ask
+    torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(flushed)
+        torch.set_num_threads(threads)
 
 
 def _shared(group: WorkerGroup, checkpoint: Checkpoint | None) -> Checkpoint:
-    """The leader's checkpoint. It travels as JSON and safetensors, so no worker runs its bytes."""
+    """The leader's checkpoint."""
     if checkpoint and group.size == 1:
         return checkpoint
-    details = group.share(json.dumps(checkpoint.details()).encode() if checkpoint else b"")
-    tensors = group.share(safetensors.numpy.save(checkpoint.tensors) if checkpoint else b"")
-    return Checkpoint.of(safetensors.numpy.load(tensors), json.loads(details), "the run")
+    details = group.share_json(checkpoint and checkpoint.details())
+    tensors = group.share_arrays(checkpoint.tensors if checkpoint else {})
+    return Checkpoint.of(tensors, details, "the run")
 
 
 class Trainer:
-    def __init__(
-        self, group: WorkerGroup, checkpoint: Checkpoint | None, folder: Path | None, own: OwnCode
-    ) -> None:
-        """The leader gives the checkpoint and the folder. Only it needs to see a disk."""
-        checkpoint = _shared(group, checkpoint)
-        self.group, self.folder, self.design = group, folder, checkpoint.design
-        self.settings, self.counters = settings, counters = checkpoint.settings, checkpoint.counters
-        self.learner = Learner(settings, self.design, own, group)
-        self.learner.restore(
-            checkpoint.part("model"), checkpoint.part("optimizer"), counters.updates
-        )
+    def __init__(self, group: WorkerGroup, checkpoint: Checkpoint | None, own: OwnCode) -> None:
+        """The leader gives the checkpoint. When this returns, every worker is able to train."""
+        self.group, self.start = group, (start := _shared(group, checkpoint))
+        self.settings, self.counters = settings, counters = start.settings, start.counters
+        self.learner = Learner(settings, start.design, own, group)
+        self.learner.restore(start.part("model"), start.part("optimizer"), counters.updates)
         key = seed_key(settings.seed, f"training {group.rank} {counters.rounds}")
-        self.opponents = self._opponents(key)
         self.random = np.random.default_rng(key)
-        self.selfplay = SelfPlay(settings, self.random, self.opponents)
+        self.selfplay = SelfPlay(settings, self.random, *load_others(start, key))
         # With another number of workers, the games that were in flight are dealt anew.
-        self.in_flight = checkpoint.part("games").get("saved", np.empty((0, 0), np.int64))
-        if self.in_flight.ndim == 2 and len(self.in_flight) == group.size:
-            self.selfplay.restore(self.in_flight[group.rank])
-
-    def train(
-        self, requests: StopRequests, progress: bool = False, callback: Callback | None = None
-    ) -> None:
+        in_flight = start.part("games").get("saved", np.empty(0))
+        if in_flight.ndim == 2 and len(in_flight) == group.size:
+            self.selfplay.restore(in_flight[group.rank])
+        for commit, software in group.gather_json(
+            [provenance.source_commit(), provenance.software()]
+        ):
+            counters.commits += [commit] * (commit not in counters.commits)
+            counters.software += [software] * (software not in counters.software)
         self.monitor: Monitor | None = None
         self.held: dict[str, HeldError] = {}  # the files that the latest save had to leave
+        self.failure: Exception | None = None  # what the callback raised
+
+    def train(
+        self,
+        folder: Path | None,
+        requests: StopRequests,
+        progress: bool = False,
+        callback: Callback | None = None,
+    ) -> None:
+        """Only the leader has a folder, and only it calls back."""
+        self.folder = folder
         with jit.force(compiled=True), ExitStack() as stack:
             self._save()
             self._warm_up()
             requests.can_wait = True
-            if self.folder:
+            if folder:
                 done = self.counters.done(self.settings)
-                self.monitor = Monitor(self.folder, self.counters.games, done, progress)
+                self.monitor = Monitor(folder, self.counters.games, done, progress)
                 stack.callback(self.monitor.close)
             try:
-                self._rounds(requests, callback)
+                self._rounds(requests, callback if folder else None)
             except FloatingPointError as error:
-                raise DivergedError(
+                raise LudoError(
                     f"training diverged: {error}. The last good weights are kept; "
                     "try a lower learning_rate"
                 ) from None
-            except WorkerLostError:
-                # An update is applied whole or not at all, so the weights are sound.
-                self.in_flight = np.empty((0, 0), np.int64)
-                self._write()
-                self._insist()
-                raise WorkerLostError(". The run is saved; go on with --resume") from None
-
-    def _opponents(self, seed: int) -> list[Agent]:
-        """Of the generations that the run began with."""
-        bots = []
-        for index, name in enumerate(self.settings.opponents):
-            spec = Spec.parse(str(self.counters.players.get(name, name)), stored=True)
-            if name in self.counters.players and not spec.level:
-                raise FileError(f"the run is damaged: its opponent {name} is no level")
-            bots.append(as_bot(spec, seed_key(seed, f"opponent {index}")))
-            bots[-1].name = name
-        return bots
+            self._insist()
+            if not self.learner.is_ours:  # what a rehearsal of two steps could not show
+                self.learner.require_reloading(self.selfplay.states()[:256])
 
     def _player(self, evaluator: Evaluator) -> ValueAgent:
         player = ValueAgent("learner", evaluator, self.settings.lapses, self.settings.seed)
@@ -118,7 +119,7 @@ class Trainer:
     def _warm_up(self) -> None:
         """Compile now, off the run's clock, on games that are thrown away."""
         evaluator, few = self.learner.evaluator(), replace(self.settings, parallel_games=8)
-        SelfPlay(few, np.random.default_rng(0), self.opponents).play(evaluator, rolls=1)
+        SelfPlay(few, np.random.default_rng(0), *load_others(self.start, 0)).play(evaluator, 1)
         if self.settings.eval_games:
             win_rates(self._player(evaluator), (), replace(few, eval_games=1), WorkerGroup())
 
@@ -126,61 +127,65 @@ class Trainer:
         settings, counters, learner = self.settings, self.counters, self.learner
         saved = logged = deepcopy(counters)
         # Not `monotonic`: on Windows that ticks so seldom that a round can take no time.
-        clock, core_clock = time.perf_counter(), time.process_time()
-        stopping, failure = False, None
+        clock, core_clock, stopping = time.perf_counter(), time.process_time(), False
         while (done := counters.done(settings)) < 1 and not stopping:
-            played = self.selfplay.play(learner.evaluator(), settings.round_rolls)
-            loss = learner.learn(played, done, self.random)
+            lessons, played = self.selfplay.lessons(learner.evaluator())
 
             # Only sums over the group decide what comes next, so every worker decides alike.
             seconds, core_seconds = time.perf_counter() - clock, time.process_time() - core_clock
             clock, core_clock = clock + seconds, core_clock + core_seconds
-            games, seconds, core_seconds = self._total(played.finished, seconds, core_seconds)
+            games, seconds, core_seconds = self.group.totals(played.finished, seconds, core_seconds)
+            first_tenth = counters.tenths(settings) + 1
             counters.games += int(games)
             counters.rolls += len(played.states) * self.group.size
             counters.rounds += 1
-            counters.updates = learner.updates
             counters.seconds += seconds / self.group.size
             counters.core_seconds += core_seconds
 
-            scalars = {}
-            stage = int(STAGES * counters.done(settings))
-            ends_stage = stage > int(STAGES * done)
-            if ends_stage or counters.seconds - logged.seconds >= LOG_SECONDS:
+            # A tenth's player is the one that was playing as it ended. The last is the run's own.
+            tenths = range(first_tenth, counters.tenths(settings) + 1)
+            points = self._evaluate([tenth for tenth in tenths if tenth < 10])
+            loss = learner.learn(lessons, done, self.random)
+            points |= self._evaluate([tenth for tenth in tenths if tenth == 10])
+            counters.updates = learner.updates
+            for mark, rates in points.items():
+                point = {"games": mark, "seconds": counters.seconds, "loss": loss}
+                counters.curve.append(point | rates)
+                if self.monitor:
+                    self.monitor.log(mark, {f"win_rate/{name}": rates[name] for name in rates})
+
+            if tenths or counters.seconds - logged.seconds >= LOG_SECONDS:
                 speed = (counters.games - logged.games) / (counters.seconds - logged.seconds)
-                scalars = {"loss": loss, "games_per_second": speed}
                 logged = deepcopy(counters)
-            if ends_stage:
-                scalars |= self._evaluate(loss)
+                if self.monitor:
+                    self.monitor.log(counters.games, {"loss": loss, "games_per_second": speed})
+                try:
+                    stopping = bool(callback and callback(self._progress(loss)))
+                except Exception as error:  # such as Optuna's TrialPruned: save, then pass it on
+                    stopping, self.failure = True, error
             if self.monitor:
-                self.monitor.log(counters.games, counters.done(settings), scalars)
-            try:
-                stopping = bool(callback and scalars and callback(self._progress(loss)))
-            except Exception as error:  # such as Optuna's TrialPruned: save, then pass it on
-                stopping, failure = True, error
-            stopping = self._total(stopping or requests.received is not None)[0] > 0
-            if stopping or ends_stage or counters.seconds - saved.seconds >= settings.save_seconds:
+                self.monitor.show(counters.games, counters.done(settings))
+            stopping = self.group.totals(stopping or requests.received is not None)[0] > 0
+            if stopping or tenths or counters.seconds - saved.seconds >= settings.save_seconds:
                 learner.align()
-                self._save(100 * stage // STAGES if ends_stage and stage < STAGES else None)
+                self._save()
                 saved = deepcopy(counters)
-        self._insist()
-        if failure:
-            raise failure
 
-    def _total(self, *numbers: float) -> list[float]:
-        totals: list[float] = self.group.total(torch.tensor(numbers, dtype=torch.float64)).tolist()
-        return totals
-
-    def _evaluate(self, loss: float) -> dict[str, float]:
-        counters, rates = self.counters, {}
-        if self.settings.eval_games:
+    def _evaluate(self, tenths: Sequence[int]) -> dict[int, dict[str, float]]:
+        """Keep the player of tenths that ended in this round. Returns its rates, by their games."""
+        if not tenths:
+            return {}
+        settings, counters, rates = self.settings, self.counters, {}
+        if self.folder:
+            player = self._checkpoint({})
+            for tenth in tenths:
+                run.keep_earlier(self.folder, player, 10 * tenth)
+        if settings.eval_games:
             # Opponents of its own, since one with memory is in the middle of other games.
-            others = self._opponents(self.settings.seed)
-            player = self._player(self.learner.evaluator())
-            rates = win_rates(player, others, self.settings, self.group)
-        point = {"games": counters.games, "seconds": counters.seconds, "loss": loss}
-        counters.curve.append(point | rates)
-        return {f"win_rate/{name}": rate for name, rate in rates.items()}
+            others = load_opponents(self.start, settings.seed)
+            rates = win_rates(self._player(self.learner.evaluator()), others, settings, self.group)
+        marks = (-(-settings.games * tenth // 10) or counters.games for tenth in tenths)
+        return {min(mark, counters.games): rates for mark in marks}
 
     def _progress(self, loss: float) -> Progress:
         counters = self.counters
@@ -190,25 +195,21 @@ class Trainer:
         player = self._player(self.learner.snapshot())
         return Progress(*counts, counters.done(self.settings), loss, rates, player)
 
-    def _save(self, earlier: int | None = None) -> None:
-        """Every worker calls this. `earlier` is the share of the run under which to keep it too."""
-        self.in_flight = self.group.gather(self.selfplay.saved())
-        self._write(earlier)
+    def _checkpoint(self, parts: dict[str, dict[str, Array]]) -> Checkpoint:
+        parts = {"model": self.learner.weights(self.selfplay.states()[:256])} | parts
+        tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+        return replace(self.start, tensors=tensors)
 
-    def _write(self, earlier: int | None = None) -> None:
+    def _save(self) -> None:
+        """Every worker calls this."""
+        self.in_flight = self.group.gather(self.selfplay.saved())
+        self._write()
+
+    def _write(self) -> None:
         if not self.folder:
             return
-        self.counters.updates = self.learner.updates
-        parts = {
-            "model": self.learner.weights(self.selfplay.states()[:256]),
-            "optimizer": self.learner.optimizer_tensors(),
-            "games": {"saved": self.in_flight} if self.in_flight.size else {},
-        }
-        tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
-        checkpoint = Checkpoint(self.settings, self.design, self.counters, tensors)
-        if earlier:
-            run.keep_earlier(self.folder, checkpoint, earlier)
-        known, self.held = self.held, run.save(self.folder, checkpoint)
+        parts = {"optimizer": self.learner.optimizer_tensors(), "games": {"saved": self.in_flight}}
+        known, self.held = self.held, run.save(self.folder, self._checkpoint(parts))
         for name in self.held.keys() - known.keys():
             _log.warning("%s. It is out of date until a later save or --resume.", self.held[name])
         if self.monitor and run.CHECKPOINT not in self.held:

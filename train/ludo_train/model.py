@@ -49,10 +49,10 @@ class PartedScorer(Scorer):
     def __init__(
         self, make: Callable[[], Model], encode: Callable[[States], Any], design: Design
     ) -> None:
+        self.routes = router(design.parts)
         super().__init__(
             lambda: nn.ModuleList(make() for _ in design.parts), encode, design.best_response
         )
-        self.routes = router(design.parts)
 
     def _forward(self, inputs: torch.Tensor, states: States) -> torch.Tensor:
         scores, models = inputs.new_zeros(len(states), 4), list(self.module.children())

@@ -27,9 +27,11 @@ class Monitor:
             smoothing=0,
         )
 
-    def log(self, games: int, done: float, scalars: dict[str, float]) -> None:
+    def log(self, games: int, scalars: dict[str, float]) -> None:
         self.latest |= scalars
         self.unsaved += [(name, value, games, time.time()) for name, value in scalars.items()]
+
+    def show(self, games: int, done: float) -> None:
         words = [f"{games:,} games", f"{self.latest.get('games_per_second', 0):.0f}/s"]
         if "win_rate/heuristic" in self.latest:
             words.append(f"{self.latest['win_rate/heuristic']:.0%} v heuristic")

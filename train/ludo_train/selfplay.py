@@ -16,6 +16,7 @@ from ludo_env.engine.rules import rules_of
 from ludo_env.errors import FileError
 from ludo_env.support.bits import bit_length, members
 from ludo_env.support.jit import Array, kernel
+from ludo_train.lessons import Lessons, Teacher
 from ludo_train.settings import Settings
 from ludo_train.setups import openings
 
@@ -29,6 +30,11 @@ class Round(NamedTuple):
     targets: Array  # by seat
     ours: Array  # by seat: whether the learner sat there
     finished: int  # games
+
+    def sampled(self, settings: Settings, random: np.random.Generator) -> Lessons:
+        batches = max(1, round(len(self.states) * settings.sample / settings.batch))
+        chosen = random.permutation(len(self.states))[: batches * settings.batch]
+        return Lessons(self.states, self.targets, self.ours).take(chosen)
 
 
 @kernel
@@ -72,9 +78,14 @@ class SelfPlay:
     """The games of one worker. With opponents, the learner plays one side of each."""
 
     def __init__(
-        self, settings: Settings, random: np.random.Generator, opponents: Sequence[Bot] = ()
+        self,
+        settings: Settings,
+        random: np.random.Generator,
+        opponents: Sequence[Bot] = (),
+        teacher: Teacher | None = None,
     ) -> None:
-        self.settings, self.random, self.opponents = settings, random, opponents
+        self.settings, self.random = settings, random
+        self.opponents, self.teacher = opponents, teacher
         self.starts, odds = openings(settings)
         self.thresholds = np.cumsum(odds)[:-1]
         self.games = np.zeros((settings.parallel_games, dice.GAME_SIZE), np.int64)
@@ -94,10 +105,12 @@ class SelfPlay:
                 seat = self.random.choice(members(start[core.SEATED]))
                 rivals = members(core.opponents(start, seat))
                 self.lineups[row, np.setdiff1d(range(4), rivals)] = LEARNER
-            self._announce(rows)
+        self._announce(rows)
 
     def _announce(self, rows: Array) -> None:
         announce(enumerate(self.opponents), rows, self.lineups[rows])
+        if self.teacher and self.teacher.agent.has_memory():  # as a judge is: with all the seats
+            announce([(True, self.teacher.agent)], rows, self.states().seated[rows])
 
     def _answer_for_opponents(
         self, evaluator: Evaluator, rolled: States, rows: Array, pawns: Array
@@ -118,6 +131,8 @@ class SelfPlay:
             with_dice = np.empty_like(before[step])
             _roll(self.games, before[step], with_dice, pawns, valued)
             rolled, ours[step] = from_rows(with_dice), self.lineups == LEARNER
+            if self.teacher:
+                self.teacher.label(rolled[self.random.random(size) < settings.sample])
             # A roll without a choice is not evaluated: its target is the next position's.
             everywhere = settings.all_faces or step == rolls - 1
             rows = np.arange(size) if everywhere else np.flatnonzero(valued)
@@ -149,6 +164,13 @@ class SelfPlay:
         states = from_rows(before.reshape(-1, core.ROLLED_SIZE))
         targets = lambda_returns(ahead, reached, carry).reshape(-1, 4)
         return Round(states, targets, ours.reshape(-1, 4) & states.seated, finished)
+
+    def lessons(self, evaluator: Evaluator) -> tuple[Lessons, Round]:
+        """Play a round. Returns what to learn from it, in a random order, and the round."""
+        played = self.play(evaluator, self.settings.round_rolls)
+        if self.teacher:
+            return self.teacher.lessons(self.random), played
+        return played.sampled(self.settings, self.random), played
 
     def saved(self) -> Array:
         """The games in flight and the generator, as one row of integers."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from ludo_agents.players.lapses import Lapses
-from ludo_agents.players.spec import Spec
+from ludo_agents.players.spec import Spec, path_text
 from ludo_agents.value.encoders import OBSERVATIONS, OWN
 from ludo_agents.value.features.layout import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
@@ -38,6 +38,14 @@ FINE_TUNING = {
     "learning_rate": 0.0025,
     "eval_games": 200,
 }
+# With `teacher`, these are, even over those: a student learns from every roll that it plays.
+TEACHING = {
+    "all_faces": False,
+    "explore": 0.1,
+    "parallel_games": 512,
+    "sample": 1.0,
+    "eval_games": 200,
+}
 ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), *OBSERVATIONS, OWN)
 
 
@@ -47,18 +55,19 @@ def _setting(default: Any, text: str, *allowed: Any, item: type | None = None) -
     return field(default=default, metadata={"help": text, "allowed": allowed, "item": item})
 
 
-def _with_fine_tuning(cls: type[T]) -> type[T]:
+def _with_other_defaults(cls: type[T]) -> type[T]:
     plain = cls.__init__
 
     @functools.wraps(plain)
     def initialise(self: T, **given: Any) -> None:
-        plain(self, **(FINE_TUNING if given.get("init") else {}) | given)
+        defaults = FINE_TUNING if given.get("init") else {}
+        plain(self, **defaults | (TEACHING if given.get("teacher") else {}) | given)
 
     cls.__init__ = initialise  # type: ignore[assignment,method-assign]
     return cls
 
 
-@_with_fine_tuning
+@_with_other_defaults
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """What `train` does. Each field is also a flag of `ludo train`, and a key of its TOML file."""
@@ -76,6 +85,8 @@ class Settings:
     seat_layers: tuple[int, ...] = _setting((64,), "widths of the layers for each seat", 1, 1024)
     table_layers: tuple[int, ...] = _setting((128, 32), "widths of the layers after them", 1, 1024)
 
+    teacher: str = _setting("", "an agent whose chances are learned; it changes some defaults")
+    contrast: float = _setting(300.0, "with a teacher: weight of the gaps between moves", 0, 10**4)
     all_faces: bool = _setting(False, "average targets over the six faces: slower, less noisy")
     td_lambda: float = _setting(0.6, "how far later errors reach back", 0, 1)
     explore: float = _setting(0.02, "share of moves that are played at random", 0, 1)
@@ -128,6 +139,11 @@ class Settings:
     def lapses(self) -> Lapses:
         return Lapses(self.miss_threat, self.miss_capture, self.hurry, self.capture_taste)
 
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """The texts of the opponents and of any teacher."""
+        return self.opponents + (self.teacher,) * bool(self.teacher)
+
     @classmethod
     def load(cls, path: PathLike) -> "Settings":
         """Read a TOML file. Settings that it leaves out keep their defaults."""
@@ -149,7 +165,7 @@ def _text(name: str, value: Any) -> Any:
         return str(as_rules(value))
     if name == "encoder" and callable(value):
         return value
-    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    text = path_text(value) if isinstance(value, os.PathLike) else value
     if not isinstance(text, str) or not text.isprintable():
         raise LudoError(f"{name} must be a name, a path or file.py:name, not {brief(value)}")
     if name == "encoder" and not Spec(text).target:

@@ -12,18 +12,21 @@ import torch
 MOMENTUM = 0.9
 MEMORY = 0.99
 REFRESH = 40  # steps between updates of the eigenbases
+MAX_SIDE = 1024  # a longer side, such as an embedding's, costs too much to rotate
+SIDES = {"left": "rows", "right": "columns"}  # each basis, and the statistics that it comes from
 
 
 def _eigenbasis(statistics: torch.Tensor) -> torch.Tensor:
     # Units that never fire make the matrix singular; the ridge keeps the solver converging.
     matrix = statistics.double()
-    ridge = (matrix.diagonal().mean() * 1e-8 + 1e-30) * torch.eye(len(matrix), device=matrix.device)
+    ridge = torch.full_like(matrix[0], float(matrix.diagonal().mean()) * 1e-8 + 1e-30).diag()
     basis: torch.Tensor = torch.linalg.eigh(matrix + ridge).eigenvectors
-    return basis.float().contiguous()
+    return basis.to(statistics.dtype).contiguous()
 
 
-def _rotate(matrix: torch.Tensor, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
-    return left.T @ matrix @ right
+def _rotate(matrix: torch.Tensor, bases: dict[str, torch.Tensor]) -> torch.Tensor:
+    matrix = bases["left"].T @ matrix if "left" in bases else matrix
+    return matrix @ bases["right"] if "right" in bases else matrix
 
 
 class Soap(torch.optim.Optimizer):
@@ -33,39 +36,39 @@ class Soap(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for parameter in group["params"]:
+            for parameter in (own for own in group["params"] if own.grad is not None):
                 direction = self._direction(self.state[parameter], parameter.grad)
                 parameter.mul_(1 - group["lr"] * group["weight_decay"])
                 parameter.sub_(direction, alpha=group["lr"])
 
     def _direction(self, state: dict[str, torch.Tensor], gradient: torch.Tensor) -> torch.Tensor:
         if not state:
-            state["step"] = torch.zeros((), dtype=torch.int64)
+            state["step"] = torch.zeros((), dtype=torch.int64, device="cpu")
             state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
+            for name, size in zip(SIDES.values(), gradient.shape, strict=False):
+                if gradient.ndim == 2 and 0 < size <= MAX_SIDE:
+                    state[name] = gradient.new_zeros(size, size)
         step = int(state["step"].add_(1))
-        rotates = gradient.ndim == 2
-        if rotates:
-            self._track(state, gradient, step)
-            gradient = _rotate(gradient, state["left"], state["right"])
+        bases = self._track(state, gradient, step)
+        gradient = _rotate(gradient, bases)
         mean = state["mean"].lerp_(gradient, 1 - MOMENTUM)
         square = state["square"].lerp_(gradient.square(), 1 - MEMORY)
         direction = mean / square.sqrt().add_(1e-10)
         direction *= (1 - MEMORY**step) ** 0.5 / (1 - MOMENTUM**step)
-        return _rotate(direction, state["left"].T, state["right"].T) if rotates else direction
+        return _rotate(direction, {side: basis.T for side, basis in bases.items()})
 
-    def _track(self, state: dict[str, torch.Tensor], gradient: torch.Tensor, step: int) -> None:
-        """Follow the gradient's row and column statistics, and now and then their eigenbases."""
-        for name, matrix in (("rows", gradient), ("columns", gradient.T)):
-            if step == 1:
-                state[name] = gradient.new_zeros(len(matrix), len(matrix))
-            state[name].addmm_(matrix, matrix.T, beta=MEMORY, alpha=1 - MEMORY)
-        if step == 1:
-            state["left"], state["right"] = (
-                _eigenbasis(state[name]) for name in ("rows", "columns")
-            )
-        elif step % REFRESH == 0 or step < 10:
-            left, right = _eigenbasis(state["rows"]), _eigenbasis(state["columns"])
-            turn_left, turn_right = state["left"].T @ left, state["right"].T @ right
-            state["mean"] = _rotate(state["mean"], turn_left, turn_right)
-            state["square"] = _rotate(state["square"], turn_left.square(), turn_right.square())
-            state["left"], state["right"] = left, right
+    def _track(
+        self, state: dict[str, torch.Tensor], gradient: torch.Tensor, step: int
+    ) -> dict[str, torch.Tensor]:
+        """Follow the gradient's row and column statistics. Returns their eigenbases."""
+        sides = {side: state[name] for side, name in SIDES.items() if name in state}
+        for side, statistics in sides.items():
+            matrix = gradient if side == "left" else gradient.T
+            statistics.addmm_(matrix, matrix.T, beta=MEMORY, alpha=1 - MEMORY)
+        if step % REFRESH == 0 or step < 10:
+            bases = {side: _eigenbasis(statistics) for side, statistics in sides.items()}
+            turns = {side: state[side].T @ basis for side, basis in bases.items() if step > 1}
+            state["mean"] = _rotate(state["mean"], turns)
+            state["square"] = _rotate(state["square"], {s: t.square() for s, t in turns.items()})
+            state.update(bases)
+        return {side: state[side] for side in sides}

@@ -14,9 +14,10 @@ from ludo_agents.players.importing import ImportedCode
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.players.spec import LEVELS, NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import trained
-from ludo_agents.players.user_code import UserCode, way_of
+from ludo_agents.players.user_code import UserCode, are_chances, way_of
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
+from ludo_agents.value.evaluator import Evaluator
 from ludo_env.arrays.states import States
 from ludo_env.bots.plugins import Opponent
 from ludo_env.engine.rules import Rules
@@ -149,3 +150,17 @@ def as_bot(agent: Any, seed: int | None = None) -> Agent:
     """What the door asks: as `load`, but a user's subclass goes through the adapter as well."""
     loaded = load(agent)
     return load(loaded if way_of(loaded) == "pick" else _adapted(UserCode(loaded)), seed)
+
+
+def as_judge(agent: Any, seed: int, role: str = "judge") -> tuple[Agent, Evaluator]:
+    """An agent whose values are believed, and those, checked to be chances."""
+    if not (judge := with_values(loaded := as_bot(agent, seed))):
+        raise AgentError(f"the {role} must have `values`, as hard does; {loaded.name!r} has none")
+
+    def chances(states: States) -> Array:
+        if not are_chances(values := judge.values(states)):
+            found = f"{values.min():.3g} to {values.max():.3g}"
+            raise AgentError(f"a {role}'s values are from 0 to 1; {judge.name!r} gave {found}")
+        return values
+
+    return judge, chances

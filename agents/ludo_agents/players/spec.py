@@ -84,6 +84,12 @@ class Spec:
         return replace(self, source=source, code=code)
 
 
+def path_text(path: PathLike) -> str:
+    """A text that means this path, even where that is a folder called `hard`."""
+    text = os.fspath(path)
+    return f".{os.sep}{text}" if Spec.parse(text).level else text
+
+
 def recorded_name(name: str, exact: str) -> str:
     """What records and printed results call a player: its name, if that would mean it there."""
     return name if str(Spec.parse(name, stored=True).exact) == exact else exact

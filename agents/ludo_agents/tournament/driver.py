@@ -11,19 +11,15 @@ import numpy as np
 from tqdm import tqdm
 
 from ludo_agents.players.agent import Agent
-from ludo_agents.players.catalog import as_bot, with_values
-from ludo_agents.players.user_code import are_chances
+from ludo_agents.players.catalog import as_bot, as_judge
 from ludo_agents.tournament.match import Match, Watcher
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.value.evaluator import Evaluator
-from ludo_env.arrays.states import States
 from ludo_env.bots.bot import announce
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT
-from ludo_env.errors import AgentError
 from ludo_env.support.checks import integer
-from ludo_env.support.jit import Array
 from ludo_env.support.threads import check_threads, in_order
 
 MAX_GAMES = 10**12
@@ -54,18 +50,7 @@ class Driver:
 
     def appoint(self, agent: Any) -> tuple[Agent, Evaluator]:
         """A judge, and its values. It is told of every game, with all the seats."""
-        loaded = as_bot(agent, seed_key(self.seed, "judge"))
-        if not (judge := with_values(loaded)):
-            raise AgentError(
-                f"the judge must have `values`, as hard does; {loaded.name!r} has none"
-            )
-
-        def chances(states: States) -> Array:
-            if not are_chances(values := judge.values(states)):
-                found = f"{values.min():.3g} to {values.max():.3g}"
-                raise AgentError(f"a judge's values are from 0 to 1; {judge.name!r} gave {found}")
-            return values
-
+        judge, chances = as_judge(agent, seed_key(self.seed, "judge"))
         self.judges.append(judge)
         return judge, chances
 

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ludo_agents.value.evaluator import chances
+from ludo_agents.value.evaluator import chances, in_order_of_play
+from ludo_agents.value.module_state import Statistics, arrays_of, load_arrays
 from ludo_env.arrays.states import States
+from ludo_env.engine.rules import Rules
 from ludo_env.errors import AgentError, LudoError
 from ludo_env.support.blame import described
 from ludo_env.support.checks import brief
@@ -17,6 +19,17 @@ from ludo_env.support.jit import Array
 
 CHUNK = 512  # positions at a time on a CPU, so that a layer's outputs stay in its cache
 GPU_CHUNK = 1 << 16
+
+
+class NotANumberError(AgentError, FloatingPointError):
+    """In training, it means that the run has diverged."""
+
+
+def sample() -> States:
+    """A few positions to try a model on."""
+    rules = Rules.preset("star")
+    openings = States.of(rules, [rules.start(players) for players in (2, 3, 4)])
+    return States.concatenate([openings, openings.roll(6).afterstates().after])
 
 
 class Scorer:
@@ -31,34 +44,42 @@ class Scorer:
     ) -> None:
         """`model` is a module, which is copied, or a class or function that makes one."""
         self.encode, self.best_response, self.scope = encode, best_response, scope or nullcontext()
+        self.device = torch.device("cpu")
         with self.running("could not be made"):
             made = copy.deepcopy(model) if isinstance(model, torch.nn.Module) else model()
         if not isinstance(made, torch.nn.Module):
             raise AgentError(f"a model is a torch.nn.Module, or makes one; not {brief(made)}")
         self.module = made
-        # Such as a mask of minus infinity. Files hold only finite numbers, and the class has it.
-        self.constants = {n for n, buffer in made.named_buffers() if not buffer.isfinite().all()}
+        self.device = next((own.device for own in made.parameters()), self.device)
+        kinds = {own.dtype for own in made.parameters() if own.is_floating_point()}
+        self.precision = kinds.pop() if len(kinds) == 1 else torch.float32
+        made.eval()
+        with torch.no_grad():
+            self.scores(sample())  # lazy layers take their shapes
+        with self.running("could not be made"):
+            self.statistics = Statistics(made)
+
+    def move(self, device: torch.device) -> None:
+        self.device = device
+        self.module.to(device)
 
     @contextmanager
     def running(self, failure: str) -> Iterator[None]:
+        """Inside, errors are the model's, and a program's default device gives way to its own."""
         try:
-            with self.scope:
+            with self.scope, nullcontext() if torch.empty(0).is_cpu else self.device:
                 yield
         except LudoError:
             raise
         except Exception as error:
             raise AgentError(f"the model {failure}: {described(error)}") from error
 
-    @property
-    def device(self) -> torch.device:
-        return next(self.module.parameters(), torch.empty(0)).device
-
     def scores(self, states: States) -> torch.Tensor:
         with self.running("could not be given its inputs, since the encoder raised"):
             inputs = self.encode(states)
             if isinstance(inputs, np.ndarray):
                 inputs = torch.from_numpy(inputs if inputs.flags.writeable else inputs.copy())
-            inputs = inputs.to(self.device, torch.float32 if inputs.is_floating_point() else None)
+            inputs = inputs.to(self.device, self.precision if inputs.is_floating_point() else None)
         with self.running(f"raised on inputs of shape {tuple(inputs.shape)}"):
             scores = self._forward(inputs, states)
         if not isinstance(scores, torch.Tensor) or scores.shape != (len(states), 4):
@@ -67,6 +88,8 @@ class Scorer:
                 f"the model must give a score for each seat, of shape ({len(states)}, 4), for "
                 f"inputs of shape {tuple(inputs.shape)}; it gave {found}"
             )
+        if not scores.isfinite().all():
+            _refuse_nan(states, inputs, scores)
         return scores.float()
 
     def _forward(self, inputs: torch.Tensor, states: States) -> Any:
@@ -77,18 +100,26 @@ class Scorer:
         self.module.eval()
         logits = np.empty((len(states), 4), np.float32)
         chunk = CHUNK if self.device.type == "cpu" else GPU_CHUNK
-        for start in range(0, len(states), chunk):
-            logits[start : start + chunk] = self.scores(states[start : start + chunk]).cpu().numpy()
+        with self.statistics.kept():
+            for part in (slice(start, start + chunk) for start in range(0, len(states), chunk)):
+                logits[part] = self.scores(states[part]).cpu().numpy()
         return chances(states, logits, self.best_response)
 
-    def tensors(self) -> dict[str, Array]:
+    def tensors(self, buffers_only: bool = False) -> dict[str, Array]:
         """A copy of the weights."""
-        stored = {k: v for k, v in self.module.state_dict().items() if k not in self.constants}
-        with self.running("has a state that safetensors cannot hold"):
-            return {name: value.cpu().numpy().copy() for name, value in stored.items()}
+        with self.running("cannot be stored"):
+            return arrays_of(self.module, buffers_only)
 
-    def restore(self, tensors: dict[str, Array]) -> None:
-        own = self.module.state_dict()
-        state = {name: own[name] for name in self.constants if name in own}
+    def restore(self, tensors: dict[str, Array], buffers_only: bool = False) -> None:
         with self.running("does not fit the stored weights"):
-            self.module.load_state_dict(state | {k: torch.tensor(v) for k, v in tensors.items()})
+            load_arrays(self.module, tensors, buffers_only)
+
+
+def _refuse_nan(states: States, inputs: torch.Tensor, scores: torch.Tensor) -> None:
+    """Minus infinity is a fair score, and those of an empty seat or a won game are not used."""
+    used = in_order_of_play(states, states.seated) & ~states.winners.any(axis=1, keepdims=True)
+    for row in np.flatnonzero((used & ~(scores < torch.inf).cpu().numpy()).any(axis=1)).tolist():
+        where = states.position(row)
+        if not inputs[row].isfinite().all():
+            raise AgentError(f"the encoder gives NaN or infinite inputs for {where}")
+        raise NotANumberError(f"the model gives NaN or infinite scores for {where}")

@@ -107,6 +107,8 @@ class Network:
             inputs = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
             if inputs.shape != (expected := (len(states), 4, self.width)):
                 raise AgentError(f"the encoder must give shape {expected}, not {inputs.shape}")
+            if not np.isfinite(inputs[~states.winners.any(axis=1)]).all():
+                raise AgentError("the encoder gives NaN or infinite inputs")
             return self._judge(states, inputs, lambda layer, values: values @ layer[0] + layer[1])
         if jit.compiles(len(rows)):
             return chances(states, self.sparse(rows, self.rough), self.best_response)

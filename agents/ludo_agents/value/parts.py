@@ -5,6 +5,8 @@ Weights may hold several networks of one shape, each for the games that meet its
 that fits judges a game from start to end, and the last has no condition.
 """
 
+import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -12,6 +14,7 @@ import numpy as np
 
 from ludo_env.engine import core
 from ludo_env.engine.core import State
+from ludo_env.engine.rules import can_play, mixes, switch_bits
 from ludo_env.engine.switches import SWITCHES
 from ludo_env.errors import LudoError
 from ludo_env.support.bits import count_bits
@@ -68,6 +71,31 @@ def rows_by_part(rows: Array, routes: Array) -> dict[int, Array]:
     _parts_of(rows, routes, found)
     needed = np.flatnonzero(np.bincount(found)).tolist()
     return {part: np.flatnonzero(found == part) for part in needed}
+
+
+@functools.cache
+def _every_game() -> Array:
+    """The key of each kind of game that can be played."""
+    return np.array(
+        [
+            switch_bits(rules) | players << PLAYERS | pawns << PAWNS
+            for rules, players, pawns in itertools.product(mixes(), (2, 3, 4), (1, 2, 3, 4))
+            if can_play(rules, players)
+        ]
+    )
+
+
+def games_by_part(conditions: Sequence[Condition]) -> Array:
+    """For each kind of game, the number of the part that judges it."""
+    masks, bits = router(conditions).T
+    parts: Array = (_every_game()[:, None] & masks == bits).argmax(axis=1)
+    return parts
+
+
+def both(one: Condition, other: Condition) -> Condition | None:
+    """The condition that a game meets these two, unless they contradict each other."""
+    (mask, bits), (other_mask, other_bits) = router([one, other, {}])[:2]
+    return None if (bits ^ other_bits) & mask & other_mask else {**one, **other}
 
 
 def split(tensors: dict[str, Array], conditions: Sequence[Condition]) -> list[dict[str, Array]]:

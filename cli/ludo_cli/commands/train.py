@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ludo_agents.players.spec import Spec
+from ludo_agents.players.spec import Spec, path_text
 from ludo_cli.stopping import Terminated, status_of
-from ludo_env.errors import LudoError
 from ludo_env.support.checks import harmless
 from ludo_env.support.shell import command_line
 from ludo_train import Settings, train
 from ludo_train import run as run_folder
+from ludo_train.launch import require_pytorch
 from ludo_train.recipe import Recipe
 from ludo_train.settings import FIELDS
 from ludo_train.setups import judged_setups
@@ -19,7 +19,13 @@ from ludo_train.setups import judged_setups
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, help="the run's folder")
-    parser.add_argument("--resume", action="store_true", help="go on with the run in that folder")
+    again = parser.add_mutually_exclusive_group()
+    again.add_argument("--resume", action="store_true", help="go on with the run in that folder")
+    again.add_argument(
+        "--resume-or-start",
+        action="store_true",
+        help="go on if the folder holds a run, and else start one: for jobs that are restarted",
+    )
     parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings, or stages")
     parser.add_argument("--model", metavar="FILE.py:NAME", help="your own torch.nn.Module")
     group = parser.add_argument_group("settings")
@@ -54,6 +60,8 @@ def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]
         words += ["--encoder", settings["encoder"]]
     if any(Spec.parse(name).runs_code for name in settings.get("opponents", ())):
         words += ["--opponents", *settings["opponents"]]
+    if Spec.parse(settings.get("teacher", "")).runs_code:
+        words += ["--teacher", settings["teacher"]]
     return words
 
 
@@ -71,12 +79,14 @@ def _say_how_to_resume(arguments: argparse.Namespace, recipe: Recipe) -> None:
 
 
 def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
-    given, last_run = recipe.shared, arguments.out.joinpath(*list(recipe.stages)[-1:])
+    given, last_run = recipe.shared, arguments.out.joinpath(*recipe.players[-1:])
+    if recipe.stages:
+        given = recipe.settings(arguments.out)[recipe.players[-1]]
     settings = Settings.load(last_run / run_folder.SETTINGS)
-    agent = f"{arguments.out}" + f"@model={arguments.model}" * bool(arguments.model)
+    agent = path_text(arguments.out) + f"@model={arguments.model}" * bool(arguments.model)
     agent += f"@encoder={given.get('encoder')}" * Spec(given.get("encoder", "")).runs_code
     rules, players = judged_setups(settings)[0]
-    init = given.get("init", settings.init)
+    init = recipe.shared.get("init", settings.init)
     if rival := next(iter(settings.opponents), init if Spec.parse(init).level else ""):
         words = ["compare", agent, rival, "--rules", rules, "--players", players]
     else:
@@ -89,11 +99,11 @@ def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
 def run(arguments: argparse.Namespace) -> int:
     recipe = Recipe.load(arguments.config) if arguments.config else Recipe({}, {}, {})
     recipe, leads = recipe.with_flags(_flags(arguments)), os.environ.get("RANK", "0") == "0"
-    if recipe.stages and "RANK" in os.environ:
-        raise LudoError("torchrun starts one run at a time: give it a file without stages")
+    either = arguments.resume_or_start
 
-    def train_one(out: Path, settings: dict[str, Any], resume: bool) -> bool:
-        result = train(out, settings, resume=resume, progress=True, model=arguments.model)
+    def train_one(out: Path, settings: dict[str, Any]) -> bool:
+        again = {"resume": arguments.resume, "resume_or_start": either or bool(recipe.stages)}
+        result = train(out, settings, progress=True, model=arguments.model, **again)
         if leads:
             minutes = result["seconds"] / 60
             print(f"{result['games']:,} games in {minutes:.1f} minutes, saved in {harmless(out)}.")
@@ -101,12 +111,16 @@ def run(arguments: argparse.Namespace) -> int:
 
     try:
         if recipe.stages:
-            finished = recipe.train(arguments.out, train_one, arguments.resume)
+            require_pytorch()
+            from ludo_train.stages import train_stages
+
+            resume = None if either else arguments.resume
+            finished = train_stages(recipe, arguments.out, arguments.model, resume, train_one)
         else:
-            finished = train_one(arguments.out, recipe.shared, arguments.resume)
+            finished = train_one(arguments.out, recipe.shared)
     except (KeyboardInterrupt, Terminated):
         first_run = arguments.out.joinpath(*list(recipe.stages)[:1])
-        if leads and (first_run / run_folder.CHECKPOINT).exists():
+        if leads and run_folder.exists(first_run):
             _say_how_to_resume(arguments, recipe)
         raise
     if leads:

@@ -1,27 +1,28 @@
 """What the workers of one run exchange."""
 
+import json
 import os
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import torch
-import torch.distributed as dist
 
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-
-
-class WorkerLostError(LudoError):
-    def __init__(self, advice: str = "") -> None:
-        super().__init__(f"a worker died or cannot be reached{advice}")
+from ludo_train.workers.connection import Connection
 
 
 class WorkerGroup:
-    """This process's place among the workers. Rank 0 leads: it alone reads and writes files."""
+    """This process's place among the workers. Rank 0 leads: it alone reads and writes files.
 
-    def __init__(self, rank: int = 0, size: int = 1) -> None:
-        self.rank, self.size = rank, size
+    Everything travels as numbers, JSON or safetensors, so no worker runs another's bytes.
+    """
+
+    def __init__(self, connection: Connection | None = None) -> None:
+        self._connection = connection
+        self.rank: int = connection.rank if connection else 0
+        self.size: int = connection.size if connection else 1
 
     def device(self, name: str) -> torch.device:
         if name == "cpu":
@@ -33,30 +34,47 @@ class WorkerGroup:
         return torch.device("cuda", local % torch.cuda.device_count())
 
     def total(self, values: torch.Tensor) -> torch.Tensor:
-        """The sum over all workers, in place."""
-        self._together(dist.all_reduce, values)
+        """The sum over all workers of a flat tensor, in place."""
+        if self._connection:
+            self._connection.exchange(lambda gloo: gloo.allreduce([values]))
         return values
+
+    def totals(self, *numbers: float) -> list[float]:
+        sums: list[float] = self.total(torch.from_numpy(np.array(numbers, np.float64))).tolist()
+        return sums
 
     def follow(self, values: torch.Tensor) -> torch.Tensor:
         """The leader's values, in place."""
-        self._together(dist.broadcast, values, 0)
+        if self._connection:
+            dense = values.contiguous()  # gloo ignores strides
+            self._connection.exchange(lambda gloo: gloo.broadcast(dense, 0))
+            values.copy_(dense)
         return values
 
-    def share(self, data: bytes) -> bytes:
-        """The leader's bytes."""
-        size = int(self.follow(torch.tensor(len(data))))
-        buffer = np.frombuffer(data.ljust(size, b"\0"), np.uint8).copy()
+    def _share(self, data: bytes) -> bytes:
+        size = int(self.totals(0 if self.rank else len(data))[0])
+        buffer = np.zeros(size, np.uint8) if self.rank else np.frombuffer(data, np.uint8).copy()
         return self.follow(torch.from_numpy(buffer)).numpy().tobytes()
+
+    def share_json(self, value: Any) -> Any:
+        """The leader's value."""
+        return json.loads(self._share(json.dumps(value).encode()))
+
+    def share_arrays(self, arrays: dict[str, Array]) -> dict[str, Array]:
+        """The leader's arrays."""
+        data = b"" if self.rank else safetensors.numpy.save(arrays)
+        return safetensors.numpy.load(self._share(data))
 
     def gather(self, values: Array) -> Array:
         """Every worker's row of integers."""
-        rows = torch.zeros(self.size, len(values), dtype=torch.int64)
-        rows[self.rank] = torch.from_numpy(values)
-        return self.total(rows).numpy()
+        rows = np.zeros((self.size, len(values)), np.int64)
+        rows[self.rank] = values
+        self.total(torch.from_numpy(rows.reshape(-1)))
+        return rows
 
-    def _together(self, collective: Callable[..., Any], *args: Any) -> None:
-        if self.size > 1:
-            try:
-                collective(*args)
-            except RuntimeError as error:
-                raise WorkerLostError from error
+    def gather_json(self, value: Any) -> list[Any]:
+        """Every worker's value."""
+        text = json.dumps(value).encode()
+        longest = int(self.gather(np.array([len(text)])).max())
+        rows = self.gather(np.frombuffer(text.ljust(longest), np.uint8)).astype(np.uint8)
+        return [json.loads(row.tobytes()) for row in rows]

@@ -1,0 +1,33 @@
+"""The other agents of a run: its opponents and its teacher."""
+
+from ludo_agents import Agent
+from ludo_agents.players.catalog import as_bot, as_judge
+from ludo_agents.players.spec import Spec
+from ludo_env.engine.dice import seed_key
+from ludo_env.errors import FileError
+from ludo_train.lessons import Teacher
+from ludo_train.run import Checkpoint
+
+
+def _spec(checkpoint: Checkpoint, name: str) -> Spec:
+    """Of the generation that the run began with."""
+    players = checkpoint.counters.players
+    spec = Spec.parse(str(players.get(name, name)), stored=True)
+    if name in players and not spec.level:
+        raise FileError(f"the run is damaged: its agent {name} is no level")
+    return spec
+
+
+def load_opponents(checkpoint: Checkpoint, seed: int) -> list[Agent]:
+    bots = []
+    for index, name in enumerate(checkpoint.settings.opponents):
+        bots.append(as_bot(_spec(checkpoint, name), seed_key(seed, f"opponent {index}")))
+        bots[-1].name = name
+    return bots
+
+
+def load_others(checkpoint: Checkpoint, seed: int) -> tuple[list[Agent], Teacher | None]:
+    teacher = None
+    if name := checkpoint.settings.teacher:
+        teacher = Teacher(*as_judge(_spec(checkpoint, name), seed_key(seed, "teacher"), "teacher"))
+    return load_opponents(checkpoint, seed), teacher

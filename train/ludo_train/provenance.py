@@ -1,0 +1,48 @@
+"""What a run was made with, so that a paper can say it and a reader can repeat it."""
+
+import functools
+import hashlib
+import json
+import platform
+import subprocess
+from contextlib import suppress
+from importlib import metadata, resources
+from pathlib import Path
+
+PROJECT = "ludo-env"
+PACKAGES = ("ludo_env", "ludo_agents", "ludo_train")
+
+
+def _git(*words: str) -> str:
+    command = ["git", "-C", str(Path(__file__).parent), *words]
+    return subprocess.check_output(command, stderr=subprocess.DEVNULL, encoding="utf-8")
+
+
+@functools.cache
+def source_commit() -> str:
+    """The commit of a checkout or of a git URL. Other copies know none, and give their hash."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        _git("ls-files", "--error-unmatch", Path(__file__).name)
+        return _git("describe", "--always", "--dirty", "--abbrev=12").strip()
+    origin = json.loads(metadata.distribution(PROJECT).read_text("direct_url.json") or "{}")
+    if "vcs_info" in origin:
+        return str(origin["vcs_info"]["commit_id"][:12])
+    digest = hashlib.sha256()
+    for folder in (Path(str(resources.files(package))) for package in PACKAGES):
+        for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return f"source-{digest.hexdigest()[:12]}"
+
+
+def software() -> dict[str, str]:
+    import torch
+    from llvmlite.binding import get_host_cpu_name
+
+    versions = {name: metadata.version(name) for name in (PROJECT, "numpy", "numba")}
+    vectors = torch.backends.cpu.get_cpu_capability()
+    return versions | {
+        "torch": str(torch.__version__),
+        "python": platform.python_version(),
+        "system": platform.system(),
+        "processor": f"{platform.machine()} {get_host_cpu_name()} {vectors}",
+    }

@@ -1,0 +1,171 @@
+"""Running a recipe: check it whole, train the stages that are left, and join their players."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.spec import Spec
+from ludo_agents.value.parts import Condition, both, games_by_part, joined, split
+from ludo_agents.value.weights import FILE_NAME, pack_weights
+from ludo_env.errors import FileError, LudoError
+from ludo_env.support.files import write_atomically
+from ludo_env.support.jit import Array
+from ludo_train import preflight, run
+from ludo_train.beginning import OwnCode
+from ludo_train.launch import without_code
+from ludo_train.loop import one_thread
+from ludo_train.model import widths
+from ludo_train.recipe import Recipe
+from ludo_train.run import Checkpoint
+from ludo_train.settings import Settings
+from ludo_train.workers import meeting
+
+
+def train_stages(
+    recipe: Recipe,
+    folder: Path,
+    model: Any,
+    resume: bool | None,
+    train_stage: Callable[[Path, dict[str, Any]], bool],
+) -> bool:
+    """Each stage is a run in a folder of its name. With `resume=None`, they may have begun or not.
+
+    `train_stage` resumes or starts a run in that folder, and says whether it finished.
+    """
+    settings = recipe.settings(folder)
+    with meeting.launched() as group, one_thread():  # only the leader sees the folder
+        left = group.share_json(None if group.rank else _plan(recipe, folder, model, resume))
+    for name, has_begun in left.items():
+        if has_begun:
+            settings[name].pop("init", None)  # the folder may be spelt another way this time
+        if not train_stage(folder / name, settings[name]):
+            return False
+    if group.rank == 0:
+        _finish(recipe, folder)
+    return True
+
+
+def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict[str, bool]:
+    """The stages that are left, and whether each has begun. Any fault shows now, not in hours."""
+    begun = {name for name in recipe.stages if run.exists(folder / name)}
+    if resume and not begun:
+        raise FileError(f"there is no stage to resume in {folder}")
+    if begun and resume is False:
+        raise FileError(f"{folder} already holds stages: --resume them, or choose another")
+    if not begun:
+        run.require_empty(folder, recipe.stages)
+    runs: dict[str, Checkpoint] = {}
+    coming: dict[Path, Checkpoint] = {}
+    left, origins = {}, recipe.origins()
+    for name, settings in recipe.settings(folder).items():
+        (given, encoder), origin = without_code(settings), origins[name]
+        try:
+            if name not in begun:
+                run.require_empty(folder / name)
+                runs[name] = _rehearsed(given, OwnCode(model, encoder), coming)
+                left[name] = False
+            elif origin in left:
+                raise LudoError(
+                    f"it began from the weights of stage {origin}, which would now train on. "
+                    "Give the bounds of the first start, and add a stage to train longer"
+                )
+            else:
+                runs[name], goes_on = _begun(folder / name, given, OwnCode(model, encoder), origin)
+                left |= {name: True} if goes_on else {}
+        except LudoError as error:
+            raise LudoError(f"stage {name}: {error}") from None
+        coming[(folder / name).resolve()] = runs[name]
+    _player(recipe, runs)
+    for name in begun - left.keys():
+        run.mend(folder / name)
+    return left
+
+
+def _rehearsed(
+    given: dict[str, Any], own: OwnCode, coming: Mapping[Path, Checkpoint]
+) -> Checkpoint:
+    """A stage's first checkpoint. Players from the folders of earlier stages get stand-ins."""
+
+    def stage_of(text: str) -> Checkpoint | None:
+        spec = Spec.parse(text)
+        path = Path(spec.source).resolve()
+        places = [] if spec.level or not text else [path, *path.parents]
+        return next((coming[place] for place in places if place in coming), None)
+
+    def at_hand(text: str) -> str:
+        return "easy" if stage_of(text) else text
+
+    given["opponents"] = tuple(map(at_hand, given.get("opponents", ())))
+    given["teacher"], start = at_hand(given.get("teacher", "")), stage_of(given.get("init", ""))
+    return preflight.new_run(given, own, (start.part("model"), start.design) if start else None)
+
+
+def _begun(
+    folder: Path, given: Mapping[str, Any], own: OwnCode, origin: str | None
+) -> tuple[Checkpoint, bool]:
+    """A stage's checkpoint, if the recipe still describes it, and whether it has more to do."""
+    whole = dict(vars(Settings(**given)))  # a setting that was taken out is an edit too
+    began = run.read_checkpoint(folder).settings.init
+    if origin and Path(began).name == origin:
+        whole["init"] = began
+    checkpoint, settings = preflight.resumed(folder, whole, own)
+    return checkpoint, not checkpoint.is_finished or checkpoint.counters.done(settings) < 1
+
+
+def _shape(checkpoint: Checkpoint) -> str:
+    design = checkpoint.design
+    tensors = split(checkpoint.part("model"), design.parts)[0]
+    layers = list(widths(tensors, "seat")), list(widths(tensors, "table")[:-1])
+    inputs = f"{design.encoder.name}-{design.encoder.version}"
+    return (
+        f"seat_layers {layers[0]}, table_layers {layers[1]}, encoder {inputs} with "
+        f"{tensors['seat.0.weight'].shape[1]} inputs{', and opponents' * design.best_response}"
+    )
+
+
+def _parts(
+    recipe: Recipe, runs: Mapping[str, Checkpoint]
+) -> list[tuple[Condition, dict[str, Array]]]:
+    """The networks of the stages under [parts]. A stage with parts brings those that it needs."""
+    first, parts = recipe.players[0], []
+    for name, condition in recipe.parts.items():
+        if (design := runs[name].design).model is not None:
+            raise LudoError("[parts] joins our networks, so it takes no model of your own")
+        if _shape(runs[name]) != _shape(runs[first]):
+            raise LudoError(
+                f"the stages under [parts] must be alike, but {first} has {_shape(runs[first])}; "
+                f"and {name} has {_shape(runs[name])}"
+            )
+        networks = split(runs[name].part("model"), design.parts)
+        for inner, tensors in zip(design.parts or [{}], networks, strict=True):
+            if (narrower := both(condition, inner)) is not None:
+                parts.append((narrower, tensors))
+    *used, last = np.unique(games_by_part([condition for condition, _ in parts]))
+    return [*(parts[number] for number in used), ({}, parts[last][1])]
+
+
+def _player(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> bytes:
+    chosen = [runs[name] for name in recipe.players]
+    tensors, design = chosen[-1].part("model"), chosen[-1].design
+    if recipe.parts:
+        conditions, networks = zip(*_parts(recipe, runs), strict=True)
+        tensors, design = joined(networks, conditions), replace(design, parts=conditions)
+    lapses = Lapses.joined([own.settings.lapses for own in chosen], list(recipe.parts.values()))
+    return pack_weights(tensors, design, asdict(lapses))
+
+
+def _finish(recipe: Recipe, folder: Path) -> None:
+    """Write the player and the record of its stages."""
+    runs = {name: run.read_checkpoint(folder / name) for name in recipe.stages}
+    stages = {name: run.record(own) for name, own in runs.items()}
+    record = {"version": 1, "finished": True}
+    record |= {key: sum(own[key] for own in stages.values()) for key in run.TOTALS}
+    text = json.dumps(record | {"stages": stages}, indent=2) + "\n"
+    with run.claimed(folder):
+        write_atomically(folder / FILE_NAME, _player(recipe, runs))
+        write_atomically(folder / run.RECORD, text.encode())
