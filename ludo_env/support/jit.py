@@ -114,17 +114,19 @@ class fixed_kernel(kernel[P, R]):
     Numba takes six times as long to look into two named tuples as a step of one game takes.
     """
 
-    is_checked = False  # the tests set this: every call looks, and other types are an error
+    is_checked = False  # the tests set this: then every call looks
 
     @functools.cached_property
     def compiled(self) -> Callable[P, R]:
         dispatcher = _compiler().compile_kernel(self.function, _unregistered)
 
-        def first(*args: Any) -> Any:
+        def looking(*args: Any) -> Any:
             result = dispatcher(*args)
-            dispatcher.disable_compile()
-            (code,) = dispatcher.overloads.values()
-            self.compiled = dispatcher if self.is_checked else code.entry_point
+            code, *others = dispatcher.overloads.values()
+            if others:
+                raise TypeError(f"{self} was called with other types than before")
+            if not self.is_checked:
+                self.compiled = code.entry_point
             return result
 
-        return first  # type: ignore[return-value]
+        return looking  # type: ignore[return-value]

@@ -1,4 +1,5 @@
 import importlib
+import inspect
 import os
 import sys
 import threading
@@ -104,7 +105,7 @@ def test_our_kernels_have_the_same_fingerprints_in_every_process():
     script = """
 import gc, ludo_agents.players.network_replies, ludo_train.selfplay
 from ludo_env.support import fingerprint, jit
-kernels = [own.function for own in gc.get_objects() if type(own) is jit.kernel]
+kernels = [own.function for own in gc.get_objects() if issubclass(type(own), jit.kernel)]
 print(*sorted(map(fingerprint.fingerprint, kernels)))
 """
     one, other = (python("-c", script, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
@@ -206,7 +207,7 @@ def test_a_fixed_kernel_looks_at_types_once_except_in_the_tests(is_checked, toy,
     forget_toy()
     first = jit.fixed_kernel(importlib.import_module("toy.main").first.function)
     assert [first(np.array([number])) for number in (1, 5)] == [2, 6]
-    assert hasattr(first.compiled, "overloads") == is_checked
+    assert inspect.isfunction(first.compiled) == is_checked
     if is_checked:
-        with pytest.raises(TypeError, match="No matching definition"):
+        with pytest.raises(TypeError, match="other types than before"):
             first(np.ones(1))
