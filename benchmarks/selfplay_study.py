@@ -9,7 +9,7 @@ from strength import HOUSE, SEED
 
 import ludo_agents
 from ludo_agents.tournament.estimates import Mean, Z
-from ludo_agents.tournament.match import CAPTURES, ROLLS, Match, Watcher
+from ludo_agents.tournament.match import CAPTURES, ROLLS, Match, Played, Watcher
 from ludo_agents.tournament.watchers import luck_of
 from ludo_env import Game, Rules
 from ludo_env.batch import States
@@ -22,18 +22,17 @@ from ludo_env.support.jit import Array
 HARD = ludo_agents.load("hard")
 
 
-def _self_play(rules: Rules, players: int, games: int, *watchers: Watcher) -> Match:
+def _self_play(rules: Rules, players: int, games: int, **watchers: Watcher) -> Played:
     start, key = opening(rules, players), seed_key(SEED, "arena")
-    match = Match([HARD], start, key, np.arange(games), np.zeros((games, 4), np.int64))
-    match.play(watchers)
-    return match
+    lineups = np.zeros((games, 4), np.int64)
+    return Match([HARD], start, key, np.arange(games), lineups, watchers=watchers).play()
 
 
 def claims() -> None:
     def row(name: str, players: int) -> list[object]:
         rules, first = Rules.preset(name), Mean()
         match, start = _self_play(rules, players, some(8000)), rules.start(players)
-        first.add(match.winners[np.arange(len(match.firsts)), match.firsts])
+        first.add(match.wins[np.arange(len(match.firsts)), match.firsts])
         counts = match.tally.sum(axis=1).mean(axis=0)
         measured = win_rate({"win_rate": first.value, "interval": first.wilson()})
         forecast = 100 * HARD.win_chances(rules, [start])[0, start.turn]
@@ -58,15 +57,18 @@ def _forecasts(rules: Rules, players: int, games: int) -> Array:
     made, sums, luck = np.zeros((3, games, 4, 10))
     seats = np.array(rules.start(players).seats)
 
-    def watch(states: States, pawns: Array) -> None:
-        chances = HARD.values(states)[:, seats]
-        cells = states.game[:, None], seats, np.minimum(10 * chances, 9).astype(int)
-        made[cells] += 1
-        sums[cells] += chances
-        luck[states.game] += made[states.game] * luck_of(HARD.values, states)[:, :, None]
+    class Forecasts:
+        def __call__(self, states: States, pawns: Array) -> None:
+            chances = HARD.values(states)[:, seats]
+            cells = states.game[:, None], seats, np.minimum(10 * chances, 9).astype(int)
+            made[cells] += 1
+            sums[cells] += chances
+            luck[states.game] += made[states.game] * luck_of(HARD.values, states)[:, :, None]
 
-    match = _self_play(rules, players, games, watch)
-    return np.array([made, sums, made * match.winners[:, :, None] - luck]).sum(axis=2)
+        def result(self, played: Played) -> Array:
+            return np.array([made, sums, made * played.wins[:, :, None] - luck]).sum(axis=2)
+
+    return _self_play(rules, players, games, forecasts=Forecasts()).found["forecasts"]
 
 
 def calibration() -> None:

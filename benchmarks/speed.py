@@ -1,5 +1,7 @@
 """Measure speed and memory beside the peers, and print the tables of docs/performance.md."""
 
+import sys
+
 import commands
 import peers
 import plain_agent
@@ -9,6 +11,7 @@ from common import MOMENT, ROOT, Work, rates, run_sections, show, some
 import ludo_agents
 from ludo_env import ludo_v0
 from ludo_env.batch import BatchEnv, random_games
+from ludo_env.support.shell import command_line
 
 BOUND = ("--games", 4) if MOMENT else ("--minutes", 0.4)
 
@@ -96,6 +99,20 @@ def own_agents() -> None:
     _compare(pairs)
 
 
+def entrants() -> None:
+    """Whole arenas against `random` at two players, with the start of every process."""
+    file = ROOT / "benchmarks/plain_agent.py"
+    table = [f"exec:{command_line(sys.executable, file)}", "random"]
+    (rate,) = rates(
+        [lambda: ludo_agents.arena(table, "star", some(10_000))["agents"][0]["decisions"]], rounds=3
+    )
+    show(["", "decisions a second"], [["a trivial program in Python", f"{rate:,.0f}"]])
+    slow = "arena", f"{file}:ponder", "random", "--games", some(6000), "--workers"
+    one, two = (commands.command(*slow, count)[0] for count in (1, 2))
+    row = ["`ludo arena`, a pure Python agent", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"]
+    show(["seconds", "one worker", "two workers", "speed-up"], [row])
+
+
 def own_models() -> None:
     """hard-1's recipe: our network, and the same one given as a plain module."""
     recipe = "--config", ROOT / "checkpoints/hard.toml", "--workers", 1, *BOUND
@@ -152,4 +169,4 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [one_core, own_agents, own_models, two_cores, growth])
+    run_sections(__doc__, [one_core, own_agents, entrants, own_models, two_cores, growth])

@@ -1,6 +1,7 @@
 """Measure the shipped players, and print the tables of docs/agents.md."""
 
 import itertools
+import statistics
 import time
 from dataclasses import replace
 from typing import Any
@@ -218,14 +219,25 @@ def judged() -> None:
 
 
 def verdicts() -> None:
-    """How often `compare` finds a difference between equal agents."""
-    trials = some(1000)
-    found = sum(
-        ludo_agents.compare("random", "random", "pawns=2", 2, 40, SEED + trial)["better"]
-        is not None
-        for trial in range(trials)
-    )
-    show(["`random` against itself, 40 games", "verdicts"], [[f"{trials:,} seeds", found]])
+    """How often `compare` finds a difference between equal agents, and how soon a true one."""
+
+    def false_ones(games: int, stop_early: bool, trials: int) -> list[object]:
+        equal = "random", "random", "pawns=2,entry=any", 2, games
+        results = (
+            ludo_agents.compare(*equal, SEED + trial, stop_early=stop_early, threads=1)
+            for trial in range(trials)
+        )
+        return [games, stop_early, trials, sum(own["better"] is not None for own in results)]
+
+    rows = [false_ones(40, False, some(1000)), false_ones(256, True, some(300))]
+    show(["`random` against itself, games", "`stop_early`", "seeds", "verdicts"], rows)
+    seeds = range(SEED, SEED + some(20, 1))
+    games = [
+        ludo_agents.compare("hard-2", "hard-1", "star", seed=seed, stop_early=True)["games"]
+        for seed in seeds
+    ]
+    row = [len(games), statistics.median(games), max(games)]
+    show(["`hard-2` against `hard-1`, seeds", "games until it stops: median", "most"], [row])
 
 
 def luck() -> None:

@@ -34,3 +34,18 @@ class HeldError(WriteError):
 
 class AgentError(LudoError):
     """An agent that cannot be loaded, that raised, or that chose an illegal move."""
+
+
+class FaultError(AgentError):
+    """An agent that was asked, and gave no legal move. A tournament may count that and go on."""
+
+    KINDS = ("crash", "exit", "illegal", "unreadable", "timeout")
+
+    def __init__(self, message: str, kind: str = "crash", what: str | None = None) -> None:
+        """`what` is the message without the agent's name and the position."""
+        super().__init__(message or what)
+        self.kind, self.what = kind, what or message
+
+    @classmethod
+    def of(cls, agent: str, kind: str, what: str, where: str) -> "FaultError":
+        return cls(f"agent {agent!r} {what}, {where}", kind, what)

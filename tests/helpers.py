@@ -11,6 +11,7 @@ import pytest
 from ludo_env import Game, Position
 from ludo_env.engine.rules import mixes
 from ludo_env.engine.switches import PRESET_SWITCHES
+from ludo_env.support.shell import command_line
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "compatibility" / "stored"
@@ -78,3 +79,15 @@ def python(*arguments, **options):
 def first(observation):
     """An agent that always moves its first legal pawn."""
     return observation["action_mask"].argmax()
+
+
+def timeless(result):
+    """A tournament's result without the time that its moves took."""
+    if isinstance(result, dict):
+        return {key: timeless(own) for key, own in result.items() if key != "seconds_per_move"}
+    return list(map(timeless, result)) if isinstance(result, list | tuple) else result
+
+
+def program(*words):
+    """The text of an agent that is a Python program."""
+    return f"exec:{command_line(sys.executable, *words)}"

@@ -23,7 +23,7 @@ from ludo_env.engine.switches import (
 )
 from ludo_env.support.jit import Array, jitable, jitable_large, kernel
 from ludo_env.support.machine import cores
-from ludo_env.support.threads import in_order
+from ludo_env.support.threads import in_order, submit
 
 MAX_ROLLS = 100_000
 FAULTS = (
@@ -143,12 +143,10 @@ def main() -> int:
         )
 
     rolls, longest, pairs = 0, 0, np.zeros(36, np.int64)
-    results = tqdm(
-        in_order(play, range(len(setups)), arguments.threads), total=len(setups), disable=None
-    )
-    for setup, (found, lengths, counts) in zip(setups, results, strict=True):
+    results = in_order(lambda index: submit(play, index), range(len(setups)), arguments.threads)
+    for index, (found, lengths, counts) in tqdm(results, total=len(setups), disable=None):
         if found:
-            print(f"{FAULTS[found]}: rules, pawns and seats {setup}")
+            print(f"{FAULTS[found]}: rules, pawns and seats {setups[index]}")
             return 1
         rolls, longest, pairs = rolls + lengths.sum(), max(longest, lengths.max()), pairs + counts
     chi_squared = ((pairs - pairs.mean()) ** 2 / pairs.mean()).sum()

@@ -21,6 +21,8 @@ COMMANDS = {
     "stats": "see your record, your progress and your dice",
     "train": "train a player by self-play",
     "arena": "play agents against each other and report win rates",
+    "standings": "show the table of an arena that is kept in a file",
+    "serve": "run an agent as a program, for other languages",
     "solve": "solve the two-player game with one or two pawns each",
     "compare": "find out whether one agent is better than another",
     "grade": "measure what an agent's moves give away",

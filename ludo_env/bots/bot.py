@@ -3,7 +3,7 @@
 - An agent is **asked** only about rolls that happened, and that let two or more pawns move.
   A user's agent is not asked either where those stand together, except in `Ludo-v0`. Its
   observations show which of them moved, and they never change.
-- It is **seeded** once, before it plays, and again only when its environment is.
+- It is **seeded** before it plays: with its environment, or before each piece of a tournament.
 - It is **told** of each game before that game's first question, with the seats that it has there.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 from ludo_env.arrays.states import States, from_rows, refuse, rows_of
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import copy_rolled, first_illegal
-from ludo_env.errors import AgentError, LudoError
+from ludo_env.errors import AgentError, FaultError, LudoError
 from ludo_env.step.stepping import Playing
 from ludo_env.support.checks import as_array, brief, integer
 from ludo_env.support.jit import Array, fixed_kernel
@@ -27,8 +27,8 @@ class Bot:
     """What the door asks of a player. `ludo_agents` makes one from any form of agent."""
 
     name: str
-    user_code: Any = None  # the adapter to the user's object, where one stands behind it
     can_reply = False
+    is_foreign = False  # somebody else's, and so not asked among pawns that stand together
 
     def seed(self, seed: int | None) -> None:
         """Start its own random choices anew."""
@@ -87,8 +87,18 @@ def ask(bot: Bot, states: States, noise: Array) -> Array:
         try:
             refuse(array[row].tolist(), answers[row])
         except LudoError as error:
-            raise AgentError(f"agent {bot.name!r} chose an illegal move: {error}") from None
+            message = f"agent {bot.name!r} chose an illegal move: {error}"
+            raise wrong_answer(answers[row], message) from None
     return pawns
+
+
+def wrong_answer(answer: Any, message: str = "") -> FaultError:
+    try:
+        pawn = integer(answer, "a pawn", -(2**63))
+    except LudoError:
+        what = f"answered {brief(answer)}, which is no pawn's number"
+        return FaultError(message, "unreadable", what)
+    return FaultError(message, "illegal", f"chose pawn {brief(pawn)}, which may not move")
 
 
 def _number(answer: Any) -> int:
@@ -128,7 +138,7 @@ def ask_waiting(
     With `by_pawn`, a user's agent also chooses among pawns that stand together.
     """
     asked, noise = np.empty((len(rows), core.ROLLED_SIZE), np.int64), np.empty(len(rows), np.int64)
-    spare = bot.user_code is not None and not by_pawn
+    spare = bot.is_foreign and not by_pawn
     if count := _gather(rows, number, seating, spare, pawns, asked, noise):
         pawns[asked[:count, core.GAME]] = ask(bot, from_rows(asked[:count]), noise[:count])
 

@@ -1,6 +1,7 @@
 """Where the pawns stand and who rolls next, with a one-line text form."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from ludo_env.support.checks import brief, flag, integer, one_of, typed
 Pawns: TypeAlias = tuple[tuple[int, ...] | None, ...]
 
 _FINISHED = (HOME,) * 4
-_LETTERS = {YARD: "y", HOME: "h"}
+_TEXTS = {progress: str(progress) for progress in range(HOME)} | {YARD: "y", HOME: "h"}
 _WORDS = {"y": YARD, "yard": YARD, "h": HOME, "home": HOME}
 
 
@@ -115,14 +116,7 @@ class Position:
         return dict(sorted(places.items(), key=lambda item: item[1]))
 
     def __str__(self) -> str:
-        seats = (
-            f"{COLORS[seat]}={','.join(_LETTERS.get(progress, str(progress)) for progress in own)}"
-            for seat, own in enumerate(self.pawns)
-            if own
-        )
-        return (
-            f"{' '.join(seats)} turn={COLORS[self.turn]} sixes={self.sixes}{' teams' * self.teams}"
-        )
+        return position_text(self.pawns, self.turn, self.sixes, self.teams)
 
     def __repr__(self) -> str:
         return f"Position.parse({str(self)!r})"
@@ -162,6 +156,15 @@ class Position:
             return cls(pawns, seat_of(fields["turn"]), sixes, "teams" in fields)
         except LudoError as error:
             raise PositionError(str(error)) from None
+
+
+def position_text(pawns: Sequence[Sequence[int] | None], turn: int, sixes: int, teams: bool) -> str:
+    seats = [
+        f"{color}={','.join([_TEXTS[progress] for progress in own])}"
+        for color, own in zip(COLORS, pawns, strict=True)
+        if own
+    ]
+    return f"{' '.join(seats)} turn={COLORS[turn]} sixes={sixes}{' teams' * teams}"
 
 
 def to_state(position: Position, bits: int = 0, pawns: int = 4) -> list[int]:

@@ -34,6 +34,22 @@ class _Patience:
     over = False  # and the compiler is there
 
 
+class Waits:
+    """For the compiler. They do not count as an agent's time to think."""
+
+    seconds = 0.0
+    listener: Callable[[bool], None] | None = None  # hears when one begins, and when it ends
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    start, tell = time.perf_counter(), Waits.listener or bool
+    tell(True)
+    yield
+    tell(False)
+    Waits.seconds += time.perf_counter() - start
+
+
 def _mark(function: F, inline: bool) -> F:
     vars(function)["inline"] = inline
     _unregistered.append(function)
@@ -52,8 +68,8 @@ def jitable_large(function: F) -> F:
 
 @functools.cache
 def _compiler() -> ModuleType:
-    from ludo_env.support import compiler
-
+    with waiting():
+        from ludo_env.support import compiler
     return compiler
 
 
@@ -97,8 +113,18 @@ class kernel(Generic[P, R]):
 
     @functools.cached_property
     def compiled(self) -> Callable[P, R]:
-        compiled: Callable[P, R] = _compiler().compile_kernel(self.function, _unregistered)
-        return compiled
+        dispatcher = _compiler().compile_kernel(self.function, _unregistered)
+
+        def first(*args: Any) -> Any:
+            with waiting():
+                result = dispatcher(*args)
+            self.compiled = self._from_then_on(dispatcher)
+            return result
+
+        return first  # type: ignore[return-value]
+
+    def _from_then_on(self, dispatcher: Any) -> Any:
+        return dispatcher
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         # The first test is `compiles` for its usual case, which a single game meets at each step.
@@ -116,17 +142,11 @@ class fixed_kernel(kernel[P, R]):
 
     is_checked = False  # the tests set this: then every call looks
 
-    @functools.cached_property
-    def compiled(self) -> Callable[P, R]:
-        dispatcher = _compiler().compile_kernel(self.function, _unregistered)
-
-        def looking(*args: Any) -> Any:
+    def _from_then_on(self, dispatcher: Any) -> Any:
+        def checked(*args: Any) -> Any:
             result = dispatcher(*args)
-            code, *others = dispatcher.overloads.values()
-            if others:
+            if len(dispatcher.overloads) > 1:
                 raise TypeError(f"{self} was called with other types than before")
-            if not self.is_checked:
-                self.compiled = code.entry_point
             return result
 
-        return looking  # type: ignore[return-value]
+        return checked if self.is_checked else next(iter(dispatcher.overloads.values())).entry_point

@@ -1,4 +1,4 @@
-"""Commands that we suggest, written so that they can be pasted into the user's shell."""
+"""Commands as one line of text, quoted as the user's shell would. No shell is ever run."""
 
 import re
 import shlex
@@ -13,3 +13,12 @@ def _for_windows(word: str) -> str:
 def command_line(*words: object) -> str:
     quote = _for_windows if sys.platform == "win32" else shlex.quote
     return " ".join(quote(str(word)) for word in words)
+
+
+def words_of(line: str) -> list[str]:
+    """The inverse of `command_line`. On Windows, a backslash or an apostrophe is part of a path."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape, words.quotes = "", '"'
+    return list(words)

@@ -4,7 +4,7 @@ import collections
 import contextvars
 import functools
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ if hasattr(os, "register_at_fork"):  # a forked child inherits the pool, but non
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def _submit(work: Callable[[T], R], item: T) -> Future[R]:
+def submit(work: Callable[[T], R], item: T) -> Future[R]:
     return _pool().submit(contextvars.copy_context().run, work, item)
 
 
@@ -40,7 +40,7 @@ def in_parts(work: Callable[[slice], object], size: int, threads: int) -> None:
         return
     edges = [size * part // threads for part in range(threads + 1)]
     first, *rest = map(slice, edges, edges[1:])
-    helpers = [_submit(work, part) for part in rest]
+    helpers = [submit(work, part) for part in rest]
     try:
         work(first)
     finally:
@@ -48,15 +48,20 @@ def in_parts(work: Callable[[slice], object], size: int, threads: int) -> None:
             helper.result()
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """`map` on threads, holding only as many results as there are threads."""
-    if threads == 1:
-        yield from map(work, items)
-        return
-    running: collections.deque[Future[R]] = collections.deque()
-    for item in items:
-        oldest = [running.popleft().result()] if len(running) == threads else []
-        running.append(_submit(work, item))  # first, so that no thread waits for the caller
-        yield from oldest
-    while running:
-        yield running.popleft().result()
+def in_order(
+    start: Callable[[T], Future[R]], items: Iterable[T], ahead: int
+) -> Generator[tuple[T, R], None, None]:
+    """Each item with its result, of which only so many are begun or held at a time."""
+    running: collections.deque[tuple[T, Future[R]]] = collections.deque()
+    try:
+        for item in items:
+            if is_full := len(running) == ahead:
+                running[0][1].result()
+            running.append((item, start(item)))  # first, so that no worker waits for the caller
+            if is_full:
+                yield running[0][0], running.popleft()[1].result()
+        while running:
+            yield running[0][0], running.popleft()[1].result()
+    finally:
+        for _, future in running:
+            future.cancel()

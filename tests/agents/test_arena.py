@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from helpers import at, decisions, first, needs_limits, python
+from helpers import at, decisions, first, needs_limits, python, timeless
 from ludo_agents import arena, load
 from ludo_agents.tournament.ratings import SCALE, Ratings
 from ludo_agents.tournament.watchers import luck_of
@@ -23,7 +23,7 @@ def test_results_do_not_depend_on_threads_but_on_the_seed(size):
         arena(["easy", "random", "heuristic"], rules, size(2600, long=6000), seed, threads=threads)
         for seed, threads in ((0, 1), (0, 3), (1, 2))
     )
-    assert one == three
+    assert timeless(one) == timeless(three)
     assert one["agents"] != other["agents"]
     assert sum(agent["win_rate"] for agent in one["agents"]) == pytest.approx(1)
 
@@ -74,8 +74,8 @@ def test_it_says_when_it_plays_far_more_games_than_were_asked_for(caplog):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        arena([stop] * 32, games=100, players=4)
-    assert "that makes 143,840 games, not 100" in caplog.text
+        arena([stop] * 12, games=100, players=4)
+    assert "that makes 1,980 games, not 100" in caplog.text
 
 
 @pytest.mark.slow
@@ -214,7 +214,7 @@ def test_a_batched_agent_is_checked_too():
 
 
 def test_bad_arguments():
-    with pytest.raises(LudoError, match="2 to 32 agents"):
+    with pytest.raises(LudoError, match="2 to 256 agents"):
         arena(["hard"])
     with pytest.raises(LudoError, match="4 seats need as many agents"):
         arena(["hard", "easy"], players=4)
@@ -228,3 +228,12 @@ def test_the_command(ludo):
     assert agents[0]["interval"][0] < agents[0]["win_rate"] < agents[0]["interval"][1]
     out = ludo("arena", "hard", "random", "random", "--games", 30)[1]
     assert f"hard-2  {agents[0]['win_rate']:.1%}" in out
+
+
+def test_an_agent_without_games_does_not_blur_the_others_ratings():
+    found = []
+    for agents in (2, 5):
+        ratings = Ratings(agents)
+        ratings.add((0, 1), np.random.default_rng(0).multinomial(2, [0.7, 0.3], 100))
+        found.append(ratings.fit()[0][1])
+    assert found[0] == pytest.approx(found[1])

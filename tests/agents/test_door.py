@@ -86,6 +86,8 @@ PLACES = (in_an_arena, in_a_comparison, in_a_grade, in_a_dataset, *LUDO_V0, *TEX
 
 def check_notes(name, place):
     """The one rule: seeded once before play, told of each game, and asked only real choices."""
+    if place is in_training:  # before it, another instance plays in the run's rehearsal
+        del NOTES[: max((i for i, note in enumerate(NOTES) if note[0] == "seeded"), default=0)]
     kinds, told = [note[0] for note in NOTES], set()
     assert kinds.count("asked") + kinds.count("valued") > 2
     if name != "function":

@@ -1,12 +1,15 @@
 """`compare`, `grade` for the whole game, and `dataset`."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from ludo_agents import arena, compare, dataset, grade, load
+from ludo_agents.players.catalog import weights_file
+from ludo_agents.players.spec import Spec
 from ludo_env import AgentError, FileError, Position, Rules
 from ludo_env.batch import States
 
@@ -136,3 +139,39 @@ def test_a_grade_says_which_game_it_is_of(ludo):
     out = ludo("grade", "easy", "--rules", "star", "--games", 2, "--judge", "easy")[1]
     assert "This grades the short game, with two pawns each. --pawns 4 grades the full game" in out
     assert grade("easy", "star", 2, judge="easy")["game"] == "the full game, with four pawns each"
+
+
+def test_stopping_early_takes_few_games_for_a_clear_difference(size):
+    for threads in (1, 2):
+        result = compare("hard", "easy", "star,pawns=2", stop_early=True, threads=threads)
+        assert (result["better"], result["games"]) == ("a", 64)
+    unclear = compare("hard", "hard", "star,pawns=2", games=150, stop_early=True)
+    assert (unclear["better"], unclear["games"]) == (None, 150)
+    if size(False, long=True):
+        results = [compare("hard-2", "hard-1", "star", seed=s, stop_early=True) for s in range(5)]
+        assert all(own["better"] == "a" and own["games"] < 1000 for own in results)
+
+
+def test_groups_are_compared_across_their_runs(tmp_path, ludo, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, level in {"a-1": "hard-1", "a-2": "easy", "b-1": "easy", "b-2": "easy"}.items():
+        with weights_file(Spec.parse(level)) as path:
+            shutil.copy(path, f"{name}.safetensors")
+    flags = "--rules", "star,pawns=2", "--games", 400
+    out = ludo("compare", "a-1.safetensors", *flags, "b-1.safetensors")[1]
+    assert ("is better than" in out, "not for how they were trained" in out) == (True, True)
+    result = json.loads(ludo("compare", "--a", "a-*", "--b", "b-*", *flags, "--json")[1])
+    assert (result["better"], result["games"], result["difference"] > 5) == (None, 400, True)
+    assert "across the seeds of 2 and 2 runs" in result["verdict"]
+    strong, weak = (run["win_rate"] for run in result["a"]["runs"])
+    assert (strong > 0.6, weak) == (True, pytest.approx(0.5, abs=0.06))
+    assert "give two agents" in ludo("compare", "hard", "--a", "a-*", "--b", "b-*")[2]
+    assert "stop_early is for two" in ludo("compare", "hard", "--b", "b-*", "--stop-early")[2]
+
+
+def test_the_luck_is_taken_out_of_the_first_players_rate_too():
+    first = arena(["hard", "hard"], "star,pawns=2", 200, luck=True)["first_player"]
+    low, high = first["without_luck"]["interval"]
+    assert high - low < 0.02 < np.ptp(first["interval"])
+    chances = load("hard").win_chances("star,pawns=2", [Rules(pawns=2).start(2)])
+    assert low - 0.005 < chances.max() < high + 0.005

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import decisions, first, python
+from helpers import decisions, first, python, timeless
 from ludo_agents import Agent, ValueAgent, arena, grade, load
 from ludo_env import AgentError, Rules
 from ludo_env.batch import States
@@ -100,7 +100,7 @@ def test_a_subclass_with_its_own_act_is_asked_through_it():
             return observation["action_mask"].argmax(axis=1)
 
     results = [arena([agent, "random"], "star,pawns=2", 4) for agent in (First("first"), first)]
-    assert results[0] == results[1]
+    assert timeless(results[0]) == timeless(results[1])
 
 
 class Faulty:
@@ -175,7 +175,8 @@ def test_and_is_rated_and_graded_as_hard_is():
         lambda a: arena([a, "easy"], games=100)["agents"][0],
         lambda a: grade(a, games=100),
     ):
-        assert measure(Borrowed()) | {"name": "hard-1", "player": "hard-1"} == measure("hard-1")
+        own = measure(Borrowed()) | {"name": "hard-1", "player": "hard-1"}
+        assert timeless(own) == timeless(measure("hard-1"))
 
 
 def test_a_policy_with_a_layer_named_values_is_still_a_policy():

@@ -146,7 +146,7 @@ def test_seats(ludo, flags, players):
         ("puzzles --rules teams --players 2", "teams need four players"),
         ("review", "no game to review"),
         ("review \x1b[2Jnone", "cannot read \\x1b[2Jnone"),
-        ("arena hard", "2 to 32 agents"),
+        ("arena hard", "2 to 256 agents"),
         ("arena hard easy --games 0", "games must be"),
         ("arena hard easy --games many", "invalid int"),
         ("solve --pawns 4", "positions"),

@@ -25,6 +25,8 @@ def cases(commit, kind):
 def tiers(kind):
     for commit, recorded in RECORDED.items():
         for index, name in enumerate(recorded[kind]):
+            if name == "arena of three":  # a round robin: only single groups keep their dice
+                continue
             case = functools.partial(pytest.param, commit, name)
             # The quick suite leaves out most whole games of generation 1, and of Expert.
             is_extra = "whole games" in name and ("-1 " in name or "expert" in name) and index % 5

@@ -1,3 +1,4 @@
+import ast
 import importlib
 import inspect
 import os
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import ludo_agents
-from helpers import decisions, python
+from helpers import decisions, python, timeless
 from ludo_env.batch import random_games
 from ludo_env.support import jit
 from ludo_env.support.fingerprint import fingerprint
@@ -155,7 +156,8 @@ print(Counter().count)
 def test_without_the_compiler_everything_is_interpreted():
     script = "import ludo_agents as a; print(a.arena(['hard', 'easy'], 'star,pawns=1', 130))"
     compiled = ludo_agents.arena(["hard", "easy"], "star,pawns=1", 130)
-    assert python("-c", script, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}) == f"{compiled}\n"
+    printed = python("-c", script, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    assert timeless(ast.literal_eval(printed)) == timeless(compiled)
 
 
 def test_callers_that_overlap_leave_no_tier_behind():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ludo_agents
+from helpers import timeless
 from ludo_env import LudoError
 from ludo_env.batch import BatchEnv, random_games
 from ludo_env.support import machine
@@ -46,7 +47,7 @@ def test_results_do_not_depend_on_numpys_default_integer(monkeypatch):
     def results():
         envs = gymnasium.make_vec("Ludo-v0", 2, pool=["easy", "random"], players=3)
         seen = envs.reset(seed=0)[0], BatchEnv(2, seed=0).reset()._asdict()
-        arena = ludo_agents.arena(["random", "heuristic"], "star,pawns=2", 2)
+        arena = timeless(ludo_agents.arena(["random", "heuristic"], "star,pawns=2", 2))
         return [own["observation"].tolist() for own in seen], arena, random_games(1, seed=0).rolls
 
     def narrow(make, *arguments, **keywords):

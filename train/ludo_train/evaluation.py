@@ -31,7 +31,6 @@ def win_rates(
             piece = schedule.piece(tuple(range(len(kinds))), deals)
             lineups = piece.lineups.clip(max=1)
             match = Match([player, baseline], opening(rules, players), key, piece.dice, lineups)
-            match.play()
-            total += piece.by_deal(match.winners)[:, 0].mean() / len(setups)
+            total += piece.by_deal(match.play().wins)[:, 0].mean() / len(setups)
         rates[baseline.name] = group.totals(total)[0] / group.size
     return rates

@@ -55,8 +55,8 @@ class Learner:
         self, settings: Settings, design: Design, own: OwnCode, group: WorkerGroup
     ) -> None:
         self.settings, self.design, self.group = settings, design, group
-        self._make = scorer_maker(settings, design, own)
-        self.scorer, self.device = self._make(settings.seed), group.device(settings.device)
+        self._fresh = scorer_maker(settings, design, own)
+        self.scorer, self.device = self._fresh(settings.seed), group.device(settings.device)
         self.scorer.move(self.device)
         self.model, self.routes = self.scorer.module, router(design.parts)
         if isinstance(self.scorer, PartedScorer):
@@ -87,7 +87,7 @@ class Learner:
         return self.design.network(self.scorer.tensors()) if self.is_ours else self._reloaded()
 
     def _reloaded(self) -> Scorer:
-        scorer = self._make(self.settings.seed ^ 1)  # `load` knows nothing of the run's seed
+        scorer = self._fresh(self.settings.seed ^ 1)  # `load` knows nothing of the run's seed
         scorer.restore(self.scorer.tensors())
         return scorer
 

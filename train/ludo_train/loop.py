@@ -119,7 +119,10 @@ class Trainer:
     def _warm_up(self) -> None:
         """Compile now, off the run's clock, on games that are thrown away."""
         evaluator, few = self.learner.evaluator(), replace(self.settings, parallel_games=8)
-        SelfPlay(few, np.random.default_rng(0), *load_others(self.start, 0)).play(evaluator, 1)
+        ours = [bot for bot in self.selfplay.opponents if not bot.is_foreign]
+        played = SelfPlay(few, np.random.default_rng(0), ours).play(evaluator, 1)
+        if (teacher := self.selfplay.teacher) and not teacher.agent.is_foreign:
+            teacher.chances(played.states)
         if self.settings.eval_games:
             win_rates(self._player(evaluator), (), replace(few, eval_games=1), WorkerGroup())
 

@@ -24,7 +24,8 @@ def source_commit() -> str:
     with suppress(OSError, subprocess.CalledProcessError):
         _git("ls-files", "--error-unmatch", Path(__file__).name)
         return _git("describe", "--always", "--dirty", "--abbrev=12").strip()
-    origin = json.loads(metadata.distribution(PROJECT).read_text("direct_url.json") or "{}")
+    read = metadata.distribution(PROJECT).read_text  # always as UTF-8
+    origin = json.loads(read("direct_url.json") or "{}")
     if "vcs_info" in origin:
         return str(origin["vcs_info"]["commit_id"][:12])
     digest = hashlib.sha256()

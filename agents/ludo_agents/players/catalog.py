@@ -11,6 +11,7 @@ from typing import Any
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.expert import Expert
 from ludo_agents.players.importing import ImportedCode
+from ludo_agents.players.program import Program
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.players.spec import LEVELS, NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import trained
@@ -67,17 +68,20 @@ def shipped(spec: Spec, tables: bool = True) -> Agent:
 def _adapted(code: UserCode, by_values: bool = False) -> Agent:
     by_values = by_values or code.way == "values"
     agent = ValueAgent(code.name, code.values) if by_values else Agent(code.name)
-    agent.user_code, agent.thread_safe = code, False  # it may keep state
+    agent.user_code, agent.is_foreign = code, True
+    agent.thread_safe = False  # it may keep state
     return agent
 
 
 def _named(spec: Spec, own: dict[str, Any]) -> Agent:
     name = str(replace(spec, lookahead=None))
+    if spec.command is not None and not own:
+        return Program.found(name, spec.command)
     if path := spec.path:
         if path.suffix == ".py":
             raise AgentError(f"say which function or object is the agent, as in {name}:act")
         return trained(name, path, **dict(spec.code) | own)
-    if spec.level and (own or spec.code):
+    if (spec.level or spec.command) and (own or spec.code):
         raise AgentError("a model or an encoder goes with a run's folder or a weights file")
     if spec.level:
         return shipped(spec)
@@ -105,7 +109,8 @@ def load(
     encoder: Any = None,
 ) -> Agent:
     """An agent for one of `NAMES`, a run's folder, a weights file, `module:name`, `file.py:name`,
-    a function from an observation to a pawn, or an object with `act`, `moves` or `values`.
+    `exec:COMMAND`, a function from an observation to a pawn, or an object with `act`, `moves` or
+    `values`.
 
     `seed` fixes its random choices. `lookahead`, or `+2` after a text, makes an agent with values
     search so many rolls deep. Names, folders and weights files run no code: a run of one's own
@@ -125,6 +130,7 @@ def load(
     own = {key: code for key, code in (("model", model), ("encoder", encoder)) if code is not None}
     if isinstance(spec, Spec):
         loaded = _named(spec, own)
+        loaded.loaded_from = replace(spec, lookahead=None)
     elif own:
         raise AgentError("a model or an encoder goes with a run's folder or a weights file")
     else:
@@ -143,6 +149,7 @@ def _looking_ahead(agent: Agent, depth: int) -> Agent:
     deeper = valued.looking_ahead(depth)
     deeper.name = re.sub(r"(\+[0-9]+)?$", f"+{depth}", agent.name, count=1)
     deeper.shipped_as = agent.shipped_as and replace(agent.shipped_as, lookahead=depth)
+    deeper.loaded_from = agent.loaded_from and replace(agent.loaded_from, lookahead=depth)
     return deeper
 
 
@@ -152,7 +159,7 @@ def as_bot(agent: Any, seed: int | None = None) -> Agent:
     return load(loaded if way_of(loaded) == "pick" else _adapted(UserCode(loaded)), seed)
 
 
-def as_judge(agent: Any, seed: int, role: str = "judge") -> tuple[Agent, Evaluator]:
+def as_judge(agent: Any, seed: int | None = None, role: str = "judge") -> tuple[Agent, Evaluator]:
     """An agent whose values are believed, and those, checked to be chances."""
     if not (judge := with_values(loaded := as_bot(agent, seed))):
         raise AgentError(f"the {role} must have `values`, as hard does; {loaded.name!r} has none")

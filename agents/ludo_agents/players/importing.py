@@ -16,14 +16,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.user_code import UserCode, survive_forks
-from ludo_env.errors import AgentError
+from ludo_env.errors import AgentError, FileError
 from ludo_env.support.blame import described
 from ludo_env.support.checks import brief, unknown
 
@@ -142,6 +142,25 @@ def _loading(spec: Spec) -> Iterator[None]:
         raise AgentError(f"cannot load {spec.source!r}: {described(error)}") from error
 
 
+def source_file(spec: Spec) -> Path:
+    """The file of `file.py:name` or `module:name`, found without running any."""
+    place = spec.target[0] if spec.target else spec.source
+    if place.lower().endswith(".py") or not spec.target:
+        found = Spec(place).path
+    else:
+        top, *inner = place.split(".")
+        module = PathFinder.find_spec(top, [str(Path.cwd())]) or importlib.util.find_spec(
+            top or "-"
+        )
+        for name in inner:
+            folders = list(module.submodule_search_locations or ()) if module else []
+            module = PathFinder.find_spec(name, folders)
+        found = Path(module.origin) if module and module.has_location and module.origin else None
+    if not found:
+        raise FileError(f"cannot load {spec.source!r}: there is no {place}")
+    return found
+
+
 def code(given: Any) -> tuple[Any, ImportScope | None]:
     """A model or an encoder, given as itself or as `file.py:name`."""
     return _resolve(Spec(given), Path.cwd()) if isinstance(given, str) else (given, None)
@@ -169,9 +188,9 @@ class ImportedCode(UserCode):
                 state = None if inspect.isroutine(self.player) else pickle.dumps(self.player)
         except (AttributeError, pickle.PicklingError, TypeError):
             state = None
-        return ImportedCode, (self.spec, self.start), (state, self._bits)
+        return ImportedCode, (self.spec, self.start), (state, self._draws)
 
     def __setstate__(self, state: tuple[bytes | None, Any]) -> None:
-        player, self._bits = state
+        player, self._draws = state
         with self.scope:
             self.player = self.player if player is None else pickle.loads(player)

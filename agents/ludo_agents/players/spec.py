@@ -5,11 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ludo_env.errors import AgentError
 from ludo_env.support.files import PathLike
+from ludo_env.support.shell import command_line, words_of
 
 LEVELS = ("easy", "normal", "hard")  # those that are one file of weights
 NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
 GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2}  # the newest of each
+PROGRAM = "exec:"
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 
 
@@ -21,7 +24,7 @@ def _existing(text: str) -> Path | None:
 
 @dataclass(frozen=True)
 class Spec:
-    """Such as `hard-1+2`, `mine.py:act` or `runs/first@model=mine.py:Net`."""
+    """Such as `hard-1+2`, `mine.py:act`, `runs/a@model=mine.py:Net` or `exec:node bot.js`."""
 
     source: str  # a player of ours in lower case, a path, or `file.py:name` or `module:name`
     level: str | None = None  # the item of NAMES, for a player of ours
@@ -37,6 +40,8 @@ class Spec:
         """
         if not isinstance(text, str):
             return cls(os.fspath(text))
+        if text.lstrip().lower().startswith(PROGRAM):
+            return cls(text.strip())
         depth = None
         found = re.fullmatch(r"(.*\S)\s*\+\s*([0-9]{1,9})\s*", text)
         if found and not _existing(text):
@@ -59,29 +64,51 @@ class Spec:
         return replace(self, source=f"{self.level}-{self.generation}") if self.generation else self
 
     @property
+    def is_program(self) -> bool:
+        return self.source.lower().startswith(PROGRAM)
+
+    @property
+    def command(self) -> list[str] | None:
+        """A program's words."""
+        try:
+            return words_of(self.source[len(PROGRAM) :]) if self.is_program else None
+        except ValueError as error:
+            raise AgentError(f"cannot split the command {self.source!r}: {error}") from None
+
+    @property
     def path(self) -> Path | None:
         """The file or folder that it names."""
-        return None if self.level else _existing(self.source)
+        return None if self.level or self.is_program else _existing(self.source)
 
     @property
     def target(self) -> tuple[str, str] | None:
         """If it names code: the file or the module, and the name in that."""
         place, _, name = self.source.strip().rpartition(":")
-        return (place, name) if place and all(map(str.isidentifier, name.split("."))) else None
+        is_name = place and not self.is_program and all(map(str.isidentifier, name.split(".")))
+        return (place, name) if is_name else None
 
     @property
     def runs_code(self) -> bool:
-        """Whether loading it might import somebody's code."""
-        return bool(self.code or self.target)
+        """Whether loading it might import or start somebody's code."""
+        return bool(self.code or self.target or self.is_program)
 
     @property
     def lasting(self) -> "Spec":
         """With its paths in full, so that it means the same from any folder."""
+        if words := self.command:
+            return replace(self, source=PROGRAM + command_line(*map(_lasting_word, words)))
         source = str(self.path.resolve()) if self.path else self.source
         if self.target and self.target[0].endswith(".py") and (file := _existing(self.target[0])):
             source = f"{file.resolve()}:{self.target[1]}"
         code = tuple((key, str(Spec(text).lasting)) for key, text in self.code)
         return replace(self, source=source, code=code)
+
+
+def _lasting_word(word: str) -> str:
+    """Links stay, since a virtual environment's Python is one. A bare word may be no path."""
+    place = (Spec(word).target or [word])[0]
+    is_path = re.search(r"[./\\]", place) and _existing(place)
+    return str(Path(place).absolute()) + word[len(place) :] if is_path else word
 
 
 def path_text(path: PathLike) -> str:

@@ -79,7 +79,7 @@ def trained(name: str, path: Path, model: Any = None, encoder: Any = None) -> Va
             raise
         raise FileError(
             f"{path} is no agent: give a run's folder, a .safetensors file of weights, "
-            "or Python code as file.py:name"
+            "Python code as file.py:name, or a program as exec:COMMAND"
         ) from None
     _require_code(path, design, model, encoder)
     try:

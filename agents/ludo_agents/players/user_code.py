@@ -3,19 +3,18 @@
 import functools
 import logging
 import os
-import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
-from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
+from ludo_agents.players.draws import Draws
 from ludo_env.arrays.observation import check_kind
 from ludo_env.arrays.states import States
 from ludo_env.bots.bot import Bot
-from ludo_env.errors import AgentError
+from ludo_env.errors import AgentError, FaultError
 from ludo_env.support.blame import OURS, described
 from ludo_env.support.checks import as_array, brief
 from ludo_env.support.jit import Array
@@ -63,20 +62,6 @@ def survive_forks() -> None:
         os.register_at_fork(after_in_child=use_one_thread)
 
 
-@contextmanager
-def _drawing_from(bits: np.random.BitGenerator) -> Iterator[None]:
-    """Inside, the global generators of Python, NumPy and PyTorch follow from these bits alone."""
-    with ExitStack() as after:
-        after.callback(random.setstate, random.getstate())
-        after.callback(set_bit_generator, get_bit_generator())
-        random.seed(seed := bits.random_raw())
-        set_bit_generator(bits)
-        if torch := sys.modules.get("torch"):
-            after.callback(torch.set_rng_state, torch.get_rng_state())
-            torch.default_generator.manual_seed(seed)
-        yield
-
-
 class UserCode:
     """Somebody's object, with whatever it raises turned into an error that names it."""
 
@@ -95,7 +80,7 @@ class UserCode:
         kind = getattr(player, "observation", None)
         self.kind = check_kind(kind) if isinstance(kind, str) else "features"
         self.has_memory = has_own(player, "on_new_games")
-        self._bits: np.random.BitGenerator | None = None
+        self._draws: Draws | None = None
         self._has_warned = False
         survive_forks()
 
@@ -108,10 +93,11 @@ class UserCode:
     def _running(self, about: Callable[[], str]) -> Iterator[None]:
         """`about` says what it was asked."""
         try:
-            with self.scope, _drawing_from(self._bits) if self._bits else nullcontext():
+            with self.scope, self._draws.in_place() if self._draws else nullcontext():
                 yield
         except (Exception, SystemExit) as error:
-            raise AgentError(f"agent {self.name!r} raised {described(error)}, {about()}") from error
+            kind = "exit" if isinstance(error, SystemExit) else "crash"
+            raise FaultError.of(self.name, kind, f"raised {described(error)}", about()) from error
 
     def call(self, method: str, *arguments: Any) -> Any:
         """Call a method, if it has one."""
@@ -123,7 +109,11 @@ class UserCode:
     def seed(self, seed: int) -> None:
         """One that takes no seed may draw from the global generators, so it gets its own there."""
         self.call("seed", seed % 2**32)
-        self._bits = None if has_own(self.player, "seed") else np.random.PCG64(seed)
+        self._draws = None if has_own(self.player, "seed") else Draws(seed, self.has_memory)
+
+    @property
+    def is_batched(self) -> bool:
+        return self.way not in ("act", "__call__") or getattr(self.player, "batched", False) is True
 
     def pawns(self, states: States, noise: Array) -> Any:
         """Its answers, unchecked."""
@@ -131,15 +121,17 @@ class UserCode:
         with self._running(lambda: whereabouts(states, row)):
             if self.way in ("moves", "pick"):
                 return method(states) if self.way == "moves" else method(states, states.die, noise)
-            seen = states.observe(self.kind)
-            if self.has_memory:
-                seen |= {"game": states.game, "seat": states.turn}
-            if getattr(self.player, "batched", False) is True:
-                return method(seen)
-            answers = []
-            for row in range(len(states)):
-                answers.append(method({key: batch[row] for key, batch in seen.items()}))
+            if self.is_batched:
+                return method(self._seen(states))
+            for rows in self._draws.passes(noise) if self._draws else [range(len(states))]:
+                seen, answers = self._seen(states), []
+                for row in rows:
+                    answers.append(method({key: batch[row] for key, batch in seen.items()}))
             return answers
+
+    def _seen(self, states: States) -> dict[str, Array]:
+        seen = states.observe(self.kind)
+        return seen | {"game": states.game, "seat": states.turn} if self.has_memory else seen
 
     def values(self, states: States) -> Array:
         """Its values. Empty seats and finished games are not its concern."""

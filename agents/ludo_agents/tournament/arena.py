@@ -2,68 +2,40 @@
 
 import logging
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
 from typing import Any
 
-import numpy as np
-
-from ludo_agents.players.agent import Agent
-from ludo_agents.tournament import match
-from ludo_agents.tournament.driver import PIECE_GAMES, SLOW_PIECE_GAMES, Driver
-from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.ratings import Ratings
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.players.spec import Spec
+from ludo_agents.tournament.driver import (
+    LEAST_GAMES,
+    PIECE_GAMES,
+    SLOW_PIECE_GAMES,
+    Conduct,
+    Driver,
+)
+from ludo_agents.tournament.entrants import Entrant, named
+from ludo_agents.tournament.identity import identity
+from ludo_agents.tournament.jobs import Watch
+from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.reports import Reports
 from ludo_agents.tournament.schedule import Piece, Schedule
+from ludo_agents.tournament.standings import Listing, Standings
+from ludo_agents.tournament.store import Store
 from ludo_agents.tournament.watchers import Luck, Scribe
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.errors import LudoError
+from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import PathLike
 
-MAX_AGENTS = 32
+MAX_AGENTS = 256
 
 _log = logging.getLogger("ludo_agents")
 
 
-class _Score:
-    """One agent's running results."""
-
-    def __init__(self) -> None:
-        self.wins, self.without_luck = Mean(), Mean()
-        self.tally = np.zeros(6, np.int64)
-
-    def entry(self, bot: Agent, games_a_deal: int) -> dict[str, Any]:
-        counts = self.tally.tolist()
-
-        def share(taken: int, offers: int) -> float | None:
-            return counts[taken] / counts[offers] if counts[offers] else None
-
-        entry = {
-            "name": bot.name,
-            "player": bot.exact_name,
-            "games": self.wins.count * games_a_deal,
-            "win_rate": self.wins.value,
-            "interval": self.wins.wilson(),
-            "takes_capture": share(match.CAPTURES_TAKEN, match.CAPTURE_OFFERS),
-            "stops_in_reach": share(match.DANGERS_TAKEN, match.DANGER_OFFERS),
-        }
-        if self.without_luck.count:
-            entry["without_luck"] = {
-                "win_rate": self.without_luck.value,
-                "interval": self.without_luck.interval(),
-                "saving": self.wins.variance / self.without_luck.variance,
-            }
-        return entry
-
-
-def _kind(given: Any, agent: Agent) -> Hashable:
-    """What copies of one agent have in common."""
-    if agent.shipped_as:
-        return agent.exact_name
-    return str(given) if isinstance(given, str | os.PathLike) else id(given)
-
-
 def arena(
-    agents: Sequence[Any],
+    agents: Sequence[Any] | Mapping[str, Any],
     rules: Rules | str = "classic",
     games: int = 10_000,
     seed: int | None = 0,
@@ -74,63 +46,151 @@ def arena(
     records: PathLike | None = None,
     csv: PathLike | None = None,
     progress: bool = False,
+    on_fault: str = "raise",
+    move_seconds: float | None = None,
+    start_seconds: float = START_SECONDS,
+    store: PathLike | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
 ) -> dict[str, Any]:
     """Play agents against each other, and return what `ludo arena --json` prints.
 
-    `agents` are anything that `load` takes. With more of them than `players`, every group that
-    they can form plays, and each gets a rating. `games` is rounded up to whole deals.
-    Under teams, four agents are two pairs: the first two against the last two. Any other number
-    of agents each play both seats of a side.
+    `agents` are anything that `load` takes, in a list or in a dict by their names. With more of
+    them than `players`, the groups that they can form play, and each gets a rating. `games` is
+    rounded up to whole deals. Under teams, four agents are two pairs: the first two against the
+    last two. Any other number of agents each play both seats of a side.
     `luck` adds an estimate with the dice's luck taken out. `records` is a folder for each game's
     record, and `csv` a file with a row for each game.
+
+    `on_fault` is "raise", "forfeit" or "random". `move_seconds` limits each move of a user's agent,
+    and `start_seconds` its start. `store` is an SQLite file in which the same call goes on.
+    `workers` is a number of processes, in place of an `executor`. Whatever ends the games early
+    has the result so far as its attribute `standings`.
     """
-    driver = Driver(rules, games, seed, threads, progress)
-    if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= MAX_AGENTS:
-        raise LudoError(f"an arena needs a list of 2 to {MAX_AGENTS} agents")
+    conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    driver, agents = Driver(rules, games, seed, conduct), named(agents, MAX_AGENTS)
     teams = driver.rules.teams
     seats = driver.seat(len(agents) if players is None and len(agents) in (3, 4) else players)
     if len(seats) > len(agents) and not teams:
         raise LudoError(f"{len(seats)} seats need as many agents, not {len(agents)}; repeat a name")
-    bots = list(map(driver.enter, agents))
-    schedule = Schedule(list(map(_kind, agents, bots)), seats, teams, driver.games, driver.seed)
-    if schedule.games > 1.1 * driver.games + schedule.size:
-        _log.warning(
-            f"{len(agents)} agents form {len(schedule.groups):,} groups, and each plays whole "
-            f"deals: that makes {schedule.games:,} games, not {games:,}."
-        )
-    judge = driver.luck_judge() if luck else None
-
-    def watch(piece: Piece) -> tuple[Luck | None, Scribe | None]:
-        size = len(piece.dice)
-        return Luck(judge, size) if judge else None, None if records is None else Scribe(size)
-
-    scores, ratings, first_wins = [_Score() for _ in bots], Ratings(len(bots)), Mean()
-    slow = luck or records is not None or any(bot.slow for bot in bots)
-    pieces = schedule.pieces(SLOW_PIECE_GAMES if slow else PIECE_GAMES)
-    with Reports(seats, driver.seed, records, csv) as reports:
-        for piece, played, (lucks, scribe) in driver.play(pieces, schedule.games, watch):
-            wins = piece.by_deal(played.winners)
-            ratings.add(piece.group, wins * schedule.size)
-            won_first = np.take_along_axis(played.winners, played.firsts[:, None], axis=1)
-            first_wins.add(won_first.reshape(-1, schedule.size).mean(axis=1))
-            for column, index in enumerate(piece.group):
-                scores[index].wins.add(wins[:, column])
-                scores[index].tally += played.tally[piece.lineups == index].sum(axis=0)
-                if lucks:
-                    scores[index].without_luck.add((wins - piece.by_deal(lucks.total))[:, column])
-            reports.write(played, scribe)
-
-    entries = [score.entry(bot, schedule.size) for bot, score in zip(bots, scores, strict=True)]
-    if len(schedule.groups) > 1:
-        for entry, (rating, interval) in zip(entries, ratings.fit(), strict=True):
-            entry |= {"rating": rating, "rating_interval": interval}
-    for index, entry in enumerate(entries if teams else ()):
-        entry["partner"] = bots[index ^ 1 if schedule.pairs else index].name
-    totals = (np.sum([score.tally for score in scores], axis=0) / schedule.games).tolist()
-    return {
-        **driver.about(schedule.games),
-        "rolls_per_game": totals[match.ROLLS],
-        "captures_per_game": totals[match.CAPTURES],
-        "first_player": {"win_rate": first_wins.value, "interval": first_wins.wilson()},
-        "agents": entries,
+    entrants = list(map(driver.enter, agents))
+    terms = {"rules": str(driver.rules), "seats": list(seats), "seed": driver.seed}
+    terms |= {
+        "luck": bool(luck),
+        "on_fault": conduct.on_fault,
+        "move_seconds": conduct.move_seconds,
     }
+    terms["pairs"] = [own.name for own in entrants] if teams and len(entrants) == 4 else None
+
+    with ExitStack() as stack:
+        kept = None if store is None else stack.enter_context(Store(store, writes=True))
+        listed = _listed(entrants, kept, terms)
+        driver.entrants = {
+            own.number: entrant for own, entrant in zip(listed, entrants, strict=True)
+        }
+        schedule = _schedule(listed, terms, driver.games, kept)
+        if schedule.games > 1.1 * driver.games + schedule.size:
+            _log.warning(
+                f"{len(agents)} agents play in {len(schedule.groups):,} groups, and each plays "
+                f"whole deals: that makes {schedule.games:,} games, not {games:,}."
+            )
+        reports = stack.enter_context(Reports(driver, records, csv))
+        watch: dict[str, Watch] = {"rolls": Scribe} if kept or records is not None else {}
+        if luck:
+            driver.appoint_for_luck()
+            watch["luck"] = Luck
+        standings, done = Standings(listed, schedule, terms), kept.deals if kept else {}
+        if kept:
+            kept.describe(terms=terms, listed=listed, games=driver.games, stride=schedule.stride)
+            for piece, played in _stored(kept, schedule):
+                standings.add(piece, played)
+                reports.write(piece, played)
+        pace = _Pace(driver, slow=luck or records is not None, is_kept=kept is not None)
+        pieces = (
+            piece
+            for group in schedule.groups
+            for piece in schedule.pieces_of(
+                group, range(done.get(group, 0), schedule.deals), lambda: pace.games
+            )
+        )
+        try:
+            with closing(driver.play(pieces, schedule.games - standings.games, watch)) as results:
+                for piece, played in results:
+                    if kept:
+                        kept.save(piece, played)
+                    pace.note(len(piece.dice), played.found["seconds"])
+                    standings.add(piece, played)
+                    reports.write(piece, played)
+        except BaseException as stop:
+            if standings.games:
+                vars(stop)["standings"] = standings.result()
+            raise
+    return standings.result()
+
+
+def _listed(entrants: list[Entrant], store: Store | None, terms: dict[str, Any]) -> list[Listing]:
+    numbers: Sequence[int] = range(len(entrants))
+    if store:
+        store.require_terms(terms)
+        sources = (own.given for own in entrants)
+        sources = (Spec.parse(s) if isinstance(s, str | os.PathLike) else s for s in sources)
+        numbers = store.numbers([own.name for own in entrants], list(map(identity, sources)))
+    kinds = [own.kind for own in entrants]
+    return [
+        Listing(number, own.name, own.player, kinds.index(own.kind))
+        for number, own in zip(numbers, entrants, strict=True)
+    ]
+
+
+def _schedule(
+    listed: list[Listing], terms: dict[str, Any], games: int, store: Store | None
+) -> Schedule:
+    kinds, teams = {own.number: own.kind for own in listed}, Rules.parse(terms["rules"]).teams
+    begun = store.deals if store else {}
+    schedule = Schedule(kinds, tuple(terms["seats"]), teams, games, terms["seed"], begun)
+    if store and begun:
+        schedule.stride = store.about["stride"]
+    return schedule
+
+
+def _stored(store: Store, schedule: Schedule) -> Iterator[tuple[Piece, Played]]:
+    for group in schedule.groups:
+        deals = range(min(store.deals.get(group, 0), schedule.deals))
+        for piece in schedule.pieces_of(group, deals, lambda: PIECE_GAMES):
+            yield piece, store.load(piece)
+
+
+class _Pace:
+    """The size of the next piece. Large ones are quickest, but a stop loses all of one.
+
+    Where that matters, they begin small and grow until each takes a second or two. Only a stateful
+    agent's results depend on their size, so its pieces are the same whoever plays them.
+    """
+
+    def __init__(self, driver: Driver, slow: bool, is_kept: bool) -> None:
+        entrants, conduct = driver.entrants.values(), driver.conduct
+        slow = slow or any(own.bot.slow for own in entrants)
+        self.games = self.most = SLOW_PIECE_GAMES if slow else PIECE_GAMES
+        if any(own.is_stateful for own in entrants):
+            self.games = self.most = driver.piece_games(self.most)
+        elif is_kept or conduct.is_shared or (conduct.progress and not driver.has_only_ours):
+            self.games = min(max(driver.games // 64, LEAST_GAMES), SLOW_PIECE_GAMES)
+
+    def note(self, games: int, seconds: float) -> None:
+        if seconds < 1:
+            self.games = min(max(self.games, games * (4 if seconds < 0.4 else 2)), self.most)
+
+
+def stored_standings(path: PathLike) -> dict[str, Any]:
+    """The result so far of the latest arena in a store, with the best first. It runs no entrant."""
+    with Store(path, writes=False) as store:
+        try:
+            listed, terms = [Listing(*own) for own in store.about["listed"]], store.about["terms"]
+            schedule = _schedule(listed, terms, store.about["games"], store)
+            standings = Standings(listed, schedule, terms)
+        except (KeyError, TypeError):
+            raise FileError(f"{path} does not say which arena it is of") from None
+        for piece, played in _stored(store, schedule):
+            standings.add(piece, played)
+    result = standings.result(always_rated=True)
+    return result | {"agents": sorted(result["agents"], key=lambda entry: entry["place"])}

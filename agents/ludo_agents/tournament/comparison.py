@@ -1,22 +1,29 @@
 """Is one agent better than another? Both get the same dice, and the luck is taken out."""
 
+import itertools
 import math
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 
-from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
-from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.reports import shown
-from ludo_agents.tournament.schedule import Schedule, one_against_the_rest
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Conduct, Driver
+from ludo_agents.tournament.estimates import LuckFree, across_runs, looks
+from ludo_agents.tournament.schedule import DICE_BITS, Piece, Schedule, one_against_the_rest
+from ludo_agents.tournament.standings import Account
+from ludo_agents.tournament.verdicts import more_games, verdict
 from ludo_agents.tournament.watchers import Luck
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.support.jit import Array
+from ludo_env.errors import LudoError
+from ludo_env.support.checks import flag
 from ludo_env.support.machine import cores
 
 A, B, THIRD = range(3)
-FINEST = 0.1  # points: no more games are asked for than would show this much
+LOOK_GAMES = 64  # in a piece, where the games may stop early
 
 
 def _lineups(seats: tuple[int, ...], teams: bool, has_third: bool) -> list[list[int]]:
@@ -28,19 +35,79 @@ def _lineups(seats: tuple[int, ...], teams: bool, has_third: bool) -> list[list[
     return [[A, B, A, B] if len(seats) == 4 and not teams else [A, B]]
 
 
-def _verdict(result: dict[str, Any]) -> str:
-    low, high = result["interval"]
-    if result["better"]:
-        better, worse = (shown(result[key]) for key in ("ab" if low > 0 else "ba"))
-        least, most = sorted(map(abs, (low, high)))
-        size = abs(result["difference"])
-        return f"{better} is better than {worse}, by {size:.2f} points ({least:.2f} to {most:.2f})."
-    size = max(abs(result["difference"]), FINEST)
-    return (
-        f"No verdict: {shown(result['a'])} less {shown(result['b'])} lies between {low:+.2f} and "
-        f"{high:+.2f} points. A difference of {size:.2f} would take about "
-        f"{result['more_games']:,} more games to show."
-    )
+class _Duels:
+    """Every run of one side against every run of the other, each pair on dice of its own."""
+
+    def __init__(self, driver: Driver, sides: list[range], third: int | None) -> None:
+        self.driver, self.pairs, self.third = driver, list(itertools.product(*sides)), third
+        seats, teams = driver.seats, driver.rules.teams
+        self.lineups = _lineups(seats, teams, third is not None)
+        each = math.ceil(driver.games / len(self.lineups) / len(self.pairs))
+        self.schedules = [Schedule(own, seats, teams, each, driver.seed) for own in self.lineups]
+        forfeits = driver.conduct.on_fault == "forfeit"
+        # For each pair: A's win rate, B's, and their difference.
+        self.means = [[LuckFree(forfeits, scale) for scale in (1, 1, 2)] for _ in self.pairs]
+        self.accounts: dict[int, Account] = defaultdict(Account)
+        self.games = 0
+
+    def _pieces(self, games: int) -> Iterator[Piece]:
+        for index, pair in enumerate(self.pairs):
+            for same_deals in zip(*(own.pieces(games) for own in self.schedules), strict=True):
+                for piece, lineup in zip(same_deals, self.lineups, strict=True):
+                    entrants = [(*pair, self.third or 0)[agent] for agent in lineup]
+                    yield piece._replace(entrants=entrants, dice=piece.dice + (index << DICE_BITS))
+
+    def play(self, stop_early: bool) -> float:
+        """Returns the risk of a false verdict that the last look at the results may take."""
+        driver, schedule = self.driver, self.schedules[0]
+        step = LOOK_GAMES if stop_early else driver.piece_games(SLOW_PIECE_GAMES)
+        risks, last = looks(schedule.deals, step // schedule.size if stop_early else schedule.deals)
+        planned = schedule.games * len(self.schedules) * len(self.pairs)
+        with closing(driver.play(self._pieces(step), planned, {"luck": Luck})) as results:
+            for same_deals in zip(*[results] * len(self.lineups), strict=True):
+                found = defaultdict(list)
+                for (piece, played), lineup in zip(same_deals, self.lineups, strict=True):
+                    by_place = piece.by_deal(played.wins - played.found["luck"])
+                    for agent in set(lineup):
+                        found[agent].append(by_place[:, lineup.index(agent)])
+                    for number in set(piece.entrants):
+                        self.accounts[number].add(piece, played, number)
+                    self.games += len(piece.dice)
+                a, b = (np.mean(found[agent], axis=0) for agent in (A, B))
+                means = self.means[piece.dice[0] >> DICE_BITS]
+                for mean, samples in zip(means, (a, b, a - b), strict=True):
+                    mean.add(samples)
+                difference = means[-1]
+                if (risk := risks.get(difference.count)) and abs(
+                    difference.value
+                ) > difference.half(risk):
+                    return risk
+        return last
+
+
+def _side(driver: Driver, duels: _Duels, numbers: range, side: int) -> list[dict[str, Any]]:
+    """Each run's name, win rate and faults."""
+    entries = []
+    for number in numbers:
+        own = [m[side] for pair, m in zip(duels.pairs, duels.means, strict=True) if number in pair]
+        entrant, rate = driver.entrants[number], float(np.mean([mean.value for mean in own]))
+        half = math.hypot(*(mean.half() for mean in own)) / len(own)
+        estimate = {
+            "win_rate": rate,
+            "interval": np.clip([rate - half, rate + half], 0, 1).tolist(),
+        }
+        about = {"name": entrant.name, "player": entrant.player}
+        entries.append(about | estimate | duels.accounts[number].entry())
+    return entries
+
+
+def _group(runs: list[dict[str, Any]]) -> dict[str, Any]:
+    if len(runs) == 1:
+        return runs[0]
+    rates, name = [run["win_rate"] for run in runs], f"{runs[0]['name']} and {len(runs) - 1} more"
+    rate, half = float(np.mean(rates)), across_runs(np.array(rates)[:, None])
+    interval = np.clip([rate - half, rate + half], 0, 1).tolist()
+    return {"name": name, "player": name, "win_rate": rate, "interval": interval, "runs": runs}
 
 
 def compare(
@@ -54,52 +121,56 @@ def compare(
     *,
     threads: int | None = None,
     progress: bool = False,
+    stop_early: bool = False,
+    on_fault: str = "raise",
+    move_seconds: float | None = None,
+    start_seconds: float = START_SECONDS,
+    workers: int | None = None,
+    executor: Executor | None = None,
 ) -> dict[str, Any]:
     """The win rate of `a` less that of `b`, in points, with its 95% interval and a verdict.
 
     They play each other, or with `against` each plays copies of that agent. A win rate is a
     seat's, or under teams a side's; there `players` may stay at 2, for the two sides.
+    Either may be a list of runs that differ in their seeds: the interval is then across those.
+    `stop_early` ends the games once the verdict is clear. The last arguments are as for `arena`.
     """
-    driver = Driver(rules, games, seed, cores() if threads is None else threads, progress)
-    teams = driver.rules.teams
-    seats = driver.seat(None if teams and players == 2 else players)
-    bots = list(map(driver.enter, [a, b] if against is None else [a, b, against]))
-    lineups = _lineups(seats, teams, against is not None)
-    each = math.ceil(driver.games / len(lineups))
-    schedules = [Schedule(lineup, seats, teams, each, driver.seed) for lineup in lineups]
-    judge, played = driver.luck_judge(), sum(schedule.games for schedule in schedules)
-    pieces = (
-        piece._replace(entrants=lineup)
-        for same_deals in zip(*(own.pieces(SLOW_PIECE_GAMES) for own in schedules), strict=True)
-        for piece, lineup in zip(same_deals, lineups, strict=True)
-    )
+    threads = cores() if threads is None else threads
+    conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    driver = Driver(rules, games, seed, conduct)
+    driver.seat(None if driver.rules.teams and players == 2 else players)
+    groups: list[Sequence[Any]] = [
+        own if isinstance(own, list | tuple) else [own] for own in (a, b)
+    ]
+    shape = len(groups[A]), len(groups[B])
+    if 0 in shape:
+        raise LudoError("a group to compare needs one run or more")
+    if flag(stop_early, "stop_early") and shape != (1, 1):
+        raise LudoError("stop_early is for two agents: more games do not settle how runs differ")
+    entrants = [driver.enter(agent) for group in groups for agent in group]
+    third = None if against is None else driver.enter(against)
+    driver.appoint_for_luck()
+    sides = [range(shape[A]), range(shape[A], sum(shape))]
+    duels = _Duels(driver, sides, sum(shape) if third else None)
+    risk = duels.play(stop_early)
 
-    both, difference = (Mean(), Mean()), Mean()
-    found: dict[int, list[Array]] = defaultdict(list)  # each agent's win rates in the latest deals
-    for piece, match, (luck,) in driver.play(pieces, played, lambda p: [Luck(judge, len(p.dice))]):
-        by_place = piece.by_deal(match.winners - luck.total)
-        for agent in set(piece.entrants):
-            found[agent].append(by_place[:, piece.entrants.index(agent)])
-        if piece.entrants is lineups[-1]:
-            rates = [np.mean(found.pop(agent), axis=0) for agent in (A, B)]
-            both[A].add(rates[A])
-            both[B].add(rates[B])
-            difference.add(rates[A] - rates[B])
-            found.clear()
-
-    points, (low, high) = 100 * difference.value, (100 * x for x in difference.interval(1, -1))
+    differences = [means[-1] for means in duels.means]
+    values = np.reshape([own.value for own in differences], shape)
+    half = math.hypot(*(own.half(risk) for own in differences)) / len(differences)  # of the dice
+    half = half if shape == (1, 1) else max(half, across_runs(values))
+    points = 100 * float(values.mean())
+    low, high = np.clip([points - 100 * half, points + 100 * half], -100, 100).tolist()
     better = "a" if low > 0 else "b" if high < 0 else None
-    needed = played * ((high - low) / 2 / max(abs(points), FINEST)) ** 2
-    more = max(needed - played, played / 10, 1)
+    is_open = not better and shape == (1, 1)
     result: dict[str, Any] = {
         "difference": points,
         "interval": (low, high),
         "better": better,
-        "more_games": None if better else int(round(more, 1 - int(math.log10(more)))) or 1,
+        "more_games": more_games(duels.games, points, 100 * half) if is_open else None,
+        "a": _group(_side(driver, duels, sides[A], A)),
+        "b": _group(_side(driver, duels, sides[B], B)),
+        "against": third.name if third else None,
+        "against_player": third.player if third else None,
     }
-    for key, bot, mean in zip("ab", bots, both, strict=False):
-        estimate = {"win_rate": mean.value, "interval": mean.interval()}
-        result[key] = {"name": bot.name, "player": bot.exact_name, **estimate}
-    result["against"] = None if against is None else bots[THIRD].name
-    result["against_player"] = None if against is None else bots[THIRD].exact_name
-    return result | driver.about(played) | {"verdict": _verdict(result)}
+    are_runs = not any(own.bot.shipped_as for own in entrants)
+    return result | driver.about(duels.games) | {"verdict": verdict(result, are_runs)}

@@ -4,16 +4,19 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
-from ludo_agents.tournament.match import Match
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Conduct, Driver
+from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.schedule import Piece
+from ludo_agents.tournament.standings import Account
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States
@@ -30,15 +33,15 @@ FORMAT = Format("dataset")
 class _Labels:
     """The rolls of a match that had a move, with the pawn that moved and the judge's chances."""
 
-    def __init__(self, judge: Evaluator) -> None:
-        self.judge = judge
+    def __init__(self, piece: Piece, judge: Evaluator) -> None:
+        self.judge, self.numbers = judge, piece.dice
         self.rolls: list[tuple[States, Array, Array]] = []
 
     def __call__(self, states: States, pawns: Array) -> None:
         states, pawns = states[pawns >= 0], pawns[pawns >= 0]
         self.rolls.append((states, pawns, Moves(self.judge, states).by_pawn()))
 
-    def arrays(self, match: Match) -> dict[str, Array]:
+    def result(self, played: Played) -> dict[str, Array]:
         parts, pawns, chances = zip(*self.rolls, strict=True)
         states = States.concatenate(parts)
         states = states[order := np.argsort(states.game, kind="stable")]
@@ -47,8 +50,8 @@ class _Labels:
         return {name: values.astype(np.int8) for name, values in small.items()} | {
             "seated": states.seated,
             "move_chances": np.concatenate(chances)[order].astype(np.float32),
-            "winners": match.winners[states.game],
-            "game": match.deals[states.game],
+            "winners": played.wins[states.game] > 0,
+            "game": self.numbers[states.game],
         }
 
 
@@ -89,26 +92,39 @@ def dataset(
     judge: Any = "hard",
     threads: int = 1,
     progress: bool = False,
+    on_fault: str = "raise",
+    move_seconds: float | None = None,
+    start_seconds: float = START_SECONDS,
+    workers: int | None = None,
+    executor: Executor | None = None,
 ) -> dict[str, Any]:
     """Write every roll with a move from an agent's games against itself, for `numpy.load`.
 
     `docs/formats.md` lists the arrays. Returns what the file says about itself, and its `rows`.
+    The last arguments are as for `arena`.
     """
-    path, driver = Path(out), Driver(rules, games, seed, threads, progress)
+    conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    path, driver = Path(out), Driver(rules, games, seed, conduct)
     games, seats, bot = driver.games, driver.seat(players), driver.enter(agent)
-    judging, chances = driver.appoint(judge)
+    judging, account, step = driver.appoint(judge), Account(), driver.piece_games(SLOW_PIECE_GAMES)
     lineup = np.array([0 if seat in seats else -1 for seat in range(4)], np.int64)
-    starts = range(0, games, SLOW_PIECE_GAMES)
-    deals = (np.arange(at, min(at + SLOW_PIECE_GAMES, games), dtype=np.int64) for at in starts)
-    pieces = (Piece((0,), own, np.tile(lineup, (len(own), 1))) for own in deals)
+    deals = (range(games)[start : start + step] for start in range(0, games, step))
+    pieces = (
+        Piece((0,), own, np.array(own, np.int64), np.tile(lineup, (len(own), 1))) for own in deals
+    )
+
+    def labelled() -> Iterator[dict[str, Array]]:
+        for piece, played in results:
+            account.add(piece, played, 0)
+            yield played.found["labels"]
 
     about = {"version": FORMAT.version, "rules": str(driver.rules), "games": games}
-    about |= {"seed": str(driver.seed), "agent": bot.name, "player": bot.exact_name}
-    about |= {"judge": judging.name, "judge_player": judging.exact_name}
+    about |= {"seed": str(driver.seed), "agent": bot.name, "player": bot.player}
+    about |= {"judge": judging.name, "judge_player": judging.player}
     with locked(path.parent / f".{path.name}.lock", f"another process writes to {path}"):
         if os.path.lexists(path):
             raise FileError(f"{path} exists already: choose another name")
         remove_drafts(path)
-        played = driver.play(pieces, games, lambda _: [_Labels(chances)], "dataset")
-        rows = _write(path, about, (labels.arrays(match) for _, match, (labels,) in played))
-    return about | {"seed": driver.seed, "rows": rows}
+        with closing(driver.play(pieces, games, {"labels": _Labels}, "dataset")) as results:
+            rows = _write(path, about, labelled())
+    return about | {"seed": driver.seed, "rows": rows} | account.faults()

@@ -4,39 +4,80 @@ Each of those says who plays, cuts the games into pieces, and adds up what comes
 result depends only on the piece, so it does not matter who plays it, or when.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+import functools
+import math
+import numbers
+import secrets
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
-from ludo_agents.players.agent import Agent
-from ludo_agents.players.catalog import as_bot, as_judge
-from ludo_agents.tournament.match import Match, Watcher
+from ludo_agents.players.catalog import as_judge
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.tournament import jobs
+from ludo_agents.tournament.entrants import Entrant, is_ours
+from ludo_agents.tournament.jobs import JUDGE, Crew, Job, Watch
+from ludo_agents.tournament.match import Played
+from ludo_agents.tournament.referee import ON_FAULT
 from ludo_agents.tournament.schedule import Piece
-from ludo_agents.value.evaluator import Evaluator
-from ludo_env.bots.bot import announce
+from ludo_agents.tournament.workers import Workers
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.rules import Players, Rules, as_rules, opening, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT
-from ludo_env.support.checks import integer
-from ludo_env.support.threads import check_threads, in_order
+from ludo_env.errors import LudoError
+from ludo_env.support import threads as pool
+from ludo_env.support.checks import brief, integer, one_of
 
 MAX_GAMES = 10**12
 PIECE_GAMES = 2520  # large enough that threads seldom wait for the GIL
 SLOW_PIECE_GAMES = 252  # where each roll costs much: the progress bar moves, and Ctrl-C is quick
+PIECES, LEAST_GAMES = 16, 16  # where an agent's speed is unknown: so many pieces, of that size
+AHEAD = 512  # pieces that a user's executor is given at once, since its size is unknown
 
-Watchers = TypeVar("Watchers", bound=Sequence[Watcher | None])
+
+def _seconds(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) < 1e9:
+        raise LudoError(f"{name} must be a number of seconds above 0, not {brief(value)}")
+    return float(value)
+
+
+@dataclass
+class Conduct:
+    """Who plays the pieces, and what becomes of faults. No result depends on the first."""
+
+    threads: int
+    progress: bool
+    workers: int | None = None
+    executor: Executor | None = None
+    on_fault: str = "raise"
+    move_seconds: float | None = None
+    start_seconds: float = START_SECONDS
+
+    def __post_init__(self) -> None:
+        self.threads = pool.check_threads(self.threads)
+        self.on_fault = one_of(self.on_fault, "on_fault", ON_FAULT)
+        self.start_seconds = _seconds(self.start_seconds, "start_seconds")
+        if self.move_seconds is not None:
+            self.move_seconds = _seconds(self.move_seconds, "move_seconds")
+        if self.workers is not None:
+            self.workers = integer(self.workers, "workers", 1, pool.MAX_THREADS)
+        if self.executor is not None and (self.workers or not hasattr(self.executor, "submit")):
+            raise LudoError("executor must be a concurrent.futures.Executor, in place of workers")
+
+    @property
+    def is_shared(self) -> bool:
+        return self.executor is not None or (self.workers or 1) > 1
 
 
 class Driver:
-    def __init__(
-        self, rules: Rules | str, games: int, seed: int | None, threads: int, progress: bool
-    ) -> None:
+    def __init__(self, rules: Rules | str, games: int, seed: int | None, conduct: Conduct) -> None:
         self.rules, self.games = as_rules(rules), integer(games, "games", 1, MAX_GAMES)
-        self.seed, self.threads, self.progress = check_seed(seed), check_threads(threads), progress
-        self.entrants: list[Agent] = []
-        self.judges: list[Agent] = []
+        self.seed, self.conduct = check_seed(seed), conduct
+        self.entrants: dict[int, Entrant] = {}  # by number, with any judge
 
     def seat(self, players: Players | None) -> tuple[int, ...]:
         """Choose the seats, by default for two sides."""
@@ -44,45 +85,76 @@ class Driver:
         self.seats = self.rules.start(usual if players is None else players).seats
         return self.seats
 
-    def enter(self, agent: Any) -> Agent:
-        self.entrants.append(as_bot(agent, seed_key(self.seed, f"entrant {len(self.entrants)}")))
-        return self.entrants[-1]
+    def enter(self, agent: Any) -> Entrant:
+        conduct, number = self.conduct, len(self.entrants.keys() - {JUDGE})
+        limit = (conduct.move_seconds, conduct.start_seconds) if conduct.move_seconds else None
+        self.entrants[number] = Entrant.of(agent, limit, conduct.on_fault != "raise")
+        return self.entrants[number]
 
-    def appoint(self, agent: Any) -> tuple[Agent, Evaluator]:
-        """A judge, and its values. It is told of every game, with all the seats."""
-        judge, chances = as_judge(agent, seed_key(self.seed, "judge"))
-        self.judges.append(judge)
-        return judge, chances
+    def appoint(self, agent: Any) -> Entrant:
+        """The judge, whose values the watchers get."""
+        self.entrants[JUDGE] = judge = Entrant.of(agent)
+        judge.bot = as_judge(judge.bot)[0]
+        return judge
 
-    def luck_judge(self) -> Evaluator:
-        """Whose values take the luck out. Any is fair; hard-1 is quickest, where it can play."""
-        return self.appoint("hard" if switch_bits(self.rules) >> FIRST_HOUSE_BIT else "hard-1")[1]
+    def appoint_for_luck(self) -> None:
+        """Any judge takes the luck out fairly. hard-1 is quickest, where it can play."""
+        self.appoint("hard" if switch_bits(self.rules) >> FIRST_HOUSE_BIT else "hard-1")
+
+    @property
+    def has_only_ours(self) -> bool:
+        return all(is_ours(entrant.bot) for entrant in self.entrants.values())
+
+    def piece_games(self, usual: int) -> int:
+        """A user's agent may be slow. Smaller pieces keep all workers busy with it."""
+        fine = max(LEAST_GAMES, math.ceil(self.games / PIECES))
+        return usual if self.has_only_ours else min(usual, fine)
 
     def play(
         self,
         pieces: Iterable[Piece],
         games: int,
-        watch: Callable[[Piece], Watchers],
+        watch: Mapping[str, Watch],
         purpose: str = "arena",
-    ) -> Iterator[tuple[Piece, Match, Watchers]]:
-        """Play pieces of so many games in all, each with the watchers that `watch` makes for it."""
-        start, key = opening(self.rules, self.seats), seed_key(self.seed, purpose)
+    ) -> Generator[tuple[Piece, Played], None, None]:
+        """Play pieces of so many games in all. The caller closes this, which ends every process."""
+        conduct, key = self.conduct, seed_key(self.seed, purpose)
+        job = Job(opening(self.rules, self.seats), key, self.seed, conduct.on_fault, watch)
+        with ExitStack() as stack:
+            bar = tqdm(total=games, unit=" games", disable=not conduct.progress, leave=False)
+            stack.enter_context(bar)
+            if conduct.is_shared:
+                ahead = 4 * conduct.workers if conduct.workers else AHEAD
+                results = pool.in_order(self._afar(job, stack), pieces, ahead)
+            else:
+                results = self._here(job, pieces, stack)
+            stack.callback(results.close)
+            for piece, played in results:
+                yield piece, played
+                bar.update(len(piece.dice))
 
-        def play(piece: Piece) -> tuple[Piece, Match, Watchers]:
-            bots = [self.entrants[index] for index in piece.entrants] or self.entrants
-            match, watchers = Match(bots, start, key, piece.dice, piece.lineups), watch(piece)
-            everyone = np.arange(len(piece.dice), dtype=np.int64)
-            announce([(0, judge) for judge in self.judges], everyone, piece.lineups.clip(max=0))
-            match.play([watcher for watcher in watchers if watcher])
-            return piece, match, watchers
-
+    def _here(
+        self, job: Job, pieces: Iterable[Piece], stack: ExitStack
+    ) -> Generator[tuple[Piece, Played], None, None]:
+        stack.callback((crew := Crew()).close)
+        crew.bots = {number: entrant.bot for number, entrant in self.entrants.items()}
         # One with memory would confuse the games of two pieces, which share their numbers.
-        agents = self.entrants + self.judges
-        shares = all(bot.thread_safe and not bot.has_memory() for bot in agents)
-        with tqdm(total=games, unit=" games", disable=not self.progress, leave=False) as bar:
-            for played in in_order(play, pieces, self.threads if shares else 1):
-                yield played
-                bar.update(len(played[0].dice))
+        shares = all(bot.thread_safe and not bot.has_memory() for bot in crew.bots.values())
+        if not shares or self.conduct.threads == 1:
+            return ((piece, crew.play(job, piece)) for piece in pieces)
+        submit = functools.partial(pool.submit, functools.partial(crew.play, job))
+        return pool.in_order(submit, pieces, self.conduct.threads)
+
+    def _afar(self, job: Job, stack: ExitStack) -> Callable[[Piece], Future[Played]]:
+        packed = {number: entrant.packed for number, entrant in self.entrants.items()}
+        executor = self.conduct.executor or stack.enter_context(Workers(self.conduct.workers or 1))
+        stack.callback(jobs.dismiss, tournament := secrets.token_hex(8))
+
+        def submit(piece: Piece) -> Future[Played]:
+            needed = {number: packed[number] for number in {*piece.entrants, JUDGE} & packed.keys()}
+            return executor.submit(jobs.play_afar, tournament, job, needed, piece)
+
+        return submit
 
     def about(self, games: int) -> dict[str, Any]:
         """What every result says of its games."""

@@ -6,12 +6,45 @@ import numpy as np
 
 from ludo_env.support.jit import Array
 
-Z = 1.959964
+RISK, Z = 0.05, 1.959964
 
 
 def quantile(samples: int) -> float:
     """Student's in place of Z, to first order: few samples say little about their own spread."""
     return Z + (Z**3 + Z) / (4 * samples)
+
+
+def student(freedom: float, risk: float = RISK) -> float:
+    """How many standard errors Student's distribution exceeds, to either side, with this chance."""
+    # As the tangent of an angle it has a density on a short range, which a grid can integrate.
+    edges = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(freedom)), 4001)
+    shares = np.append(0, (np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)).cumsum())
+    return math.sqrt(freedom) * math.tan(np.interp(1 - risk, shares / shares[-1], edges))
+
+
+def looks(samples: int, step: int) -> tuple[dict[int, float], float]:
+    """When to look at results as they come, with the risk that each look may take, and the last's.
+
+    The risks add up to RISK. Each look has half as many samples again as the one before.
+    """
+    counts, count = [], step
+    while count < samples:
+        counts.append(count)
+        count += math.ceil(count / step / 2) * step
+    return {count: RISK / 2 / len(counts) for count in counts}, RISK / 2 if counts else RISK
+
+
+def across_runs(values: Array) -> float:
+    """Half of Welch's interval for the mean, from a result for each pair of two groups' runs."""
+    sides = [means for means in (values.mean(axis=1), values.mean(axis=0)) if len(means) > 1]
+    variances = np.array([means.var(ddof=1) / len(means) for means in sides]) + 1e-30
+    freedom = variances.sum() ** 2 / (variances**2 / [len(means) - 1 for means in sides]).sum()
+    return student(freedom) * math.sqrt(variances.sum())
+
+
+def _exact_sum(numbers: list[float]) -> tuple[float, float]:
+    """With what rounding took off it. Carrying that makes a sum the same in batches of any size."""
+    return (total := math.fsum(numbers)), math.fsum([-total, *numbers])
 
 
 class Mean:
@@ -21,11 +54,13 @@ class Mean:
         """`surprise` is how far off a sample could well be, though none so far was."""
         self.surprise = surprise
         self.count, self.total, self.squares = 0, 0.0, 0.0
+        self._lost = 0.0, 0.0  # to rounding, by those two
 
     def add(self, samples: Array) -> None:
         self.count += len(samples)
-        self.total += float(samples.sum())
-        self.squares += float(np.square(samples).sum())
+        self.total, lost = _exact_sum([self.total, self._lost[0], *samples.tolist()])
+        self.squares, also = _exact_sum([self.squares, self._lost[1], *(samples**2).tolist()])
+        self._lost = lost, also
 
     @property
     def value(self) -> float:
@@ -41,9 +76,12 @@ class Mean:
         """Of the mean. A made-up surprise keeps a few equal samples uncertain."""
         return (self.spread + self.surprise**2) / (self.count * max(self.count - 1, 1))
 
+    def half(self) -> float:
+        return quantile(self.count) * math.sqrt(self.variance)
+
     def interval(self, top: float = 1.0, bottom: float = 0.0) -> list[float]:
         """Student's interval, cut to the range from `bottom` to `top`."""
-        half = quantile(self.count) * math.sqrt(self.variance)
+        half = self.half()
         return [min(max(bound, bottom), top) for bound in (self.value - half, self.value + half)]
 
     def wilson(self) -> list[float]:
@@ -54,3 +92,14 @@ class Mean:
         half = Z * math.sqrt(rate * (1 - rate) / games + (Z / (2 * games)) ** 2)
         low, high = ((centre + sign * half) / (1 + Z * Z / games) for sign in (-1, 1))
         return [min(max(low, 0.0), rate), max(min(high, 1.0), rate)]
+
+
+class LuckFree(Mean):
+    """Of results less their luck. Those hold only small surprises, unless a game is forfeited."""
+
+    def __init__(self, forfeits: bool = False, scale: float = 1) -> None:
+        """`scale` is 2 for a difference of two."""
+        super().__init__(scale * (0.5 if forfeits else 0.1))
+
+    def half(self, risk: float = RISK) -> float:
+        return student(max(self.count - 1, 1), risk) * math.sqrt(self.variance)

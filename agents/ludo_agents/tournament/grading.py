@@ -1,18 +1,25 @@
 """What an agent's moves give away: by the solved table, or else by a stronger player's values."""
 
+import functools
 import heapq
+from concurrent.futures import Executor
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 
 from ludo_agents.players.catalog import shipped
+from ludo_agents.players.program import START_SECONDS
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.iteration import is_solved, require_solvable
 from ludo_agents.solver.solutions import solve
-from ludo_agents.tournament.driver import PIECE_GAMES, Driver
+from ludo_agents.tournament.driver import PIECE_GAMES, Conduct, Driver
+from ludo_agents.tournament.entrants import Made
 from ludo_agents.tournament.estimates import Mean
+from ludo_agents.tournament.match import FORFEIT, Played
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
+from ludo_agents.tournament.standings import Account
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States, rows_of
@@ -49,7 +56,7 @@ def _kinds(rows: Array, out: Array) -> None:
 class _Regret:
     """What the first agent of a piece gives away, in points."""
 
-    def __init__(self, judge: Evaluator, piece: Piece) -> None:
+    def __init__(self, piece: Piece, judge: Evaluator) -> None:
         self.judge, self.graded = judge, piece.lineups == 0
         self.lost = np.zeros(len(piece.dice))
         self.by_kind = np.zeros((3, len(KINDS)))  # points lost, decisions, and best moves
@@ -60,7 +67,7 @@ class _Regret:
         states, pawns = states[own], pawns[own]
         values = Moves(self.judge, states, choices_only=True).by_pawn()
         top = np.nanmax(values, axis=1)
-        lost = top - values[np.arange(len(values)), pawns]
+        lost = top - np.where(pawns == FORFEIT, 0, values[np.arange(len(values)), pawns])
         self.lost[states.game] += 100 * lost
         matters, kinds = top - np.nanmin(values, axis=1) > SAME, np.empty(len(states), np.int64)
         _kinds(rows_of(states), kinds)
@@ -68,7 +75,7 @@ class _Regret:
             self.by_kind[row] += np.bincount(kinds, amounts, len(KINDS))
         least = self.costliest[-1]["points_lost"] if len(self.costliest) == COSTLIEST else 0
         for row in np.argsort(-lost)[:COSTLIEST]:
-            if lost[row] > max(least / 100, SAME):
+            if lost[row] > max(least / 100, SAME) and pawns[row] != FORFEIT:
                 mistake = {
                     "position": str(states.position(row)),
                     "die": int(states.die[row]),
@@ -78,6 +85,15 @@ class _Regret:
                     "points_lost": 100 * float(lost[row]),
                 }
                 self.costliest = _worst([*self.costliest, mistake])
+
+    def result(self, played: Played) -> tuple[Array, Array, list[dict[str, Any]]]:
+        return self.lost, self.by_kind, self.costliest
+
+
+def _perfect(rules: Rules, progress: bool = False) -> ValueAgent:
+    agent = ValueAgent("perfect", solve(rules, progress=progress))
+    agent.shipped_as = Spec.parse("perfect")
+    return agent
 
 
 def _worst(mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -95,6 +111,11 @@ def grade(
     players: Players | None = None,
     judge: Any = None,
     threads: int = 1,
+    on_fault: str = "raise",
+    move_seconds: float | None = None,
+    start_seconds: float = START_SECONDS,
+    workers: int | None = None,
+    executor: Executor | None = None,
 ) -> dict[str, Any]:
     """Play an agent, and measure each of its moves against the best one.
 
@@ -106,9 +127,11 @@ def grade(
     "expert" gives that method in a solved game too.
 
     `points_lost` is the win chance that it gives away in a game, in per cent. `best_moves` is the
-    share of best moves among the decisions where the choice mattered.
+    share of best moves among the decisions where the choice mattered. The last arguments are as for
+    `arena`.
     """
-    driver = Driver(rules, games, seed, threads, progress)
+    conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    driver = Driver(rules, games, seed, conduct)
     rules, seats, graded = driver.rules, driver.seat(players), driver.enter(agent)
     if judge is None:
         judge = "perfect" if is_solved(rules, len(seats)) else "expert"
@@ -116,22 +139,26 @@ def grade(
     level = spec.level if spec and spec.lookahead is None else None
     if is_exact := level == "perfect":
         require_solvable(rules, len(seats))
-        judge = ValueAgent("perfect", solve(rules, progress=progress))
+        judge = Made(functools.partial(_perfect, rules, progress))
     elif spec and level == "expert":
-        judge = shipped(spec, tables=False)
-    judging, chances = driver.appoint(judge)
-    rival = driver.enter(judging if is_exact else "hard")
+        judge = Made(functools.partial(shipped, spec, tables=False))
+    judging, rival = driver.appoint(judge), driver.enter(judge if is_exact else "hard")
     kinds = one_against_the_rest(0, 1, seats, rules.teams)
     schedule = Schedule(kinds, seats, rules.teams, driver.games, driver.seed)
+    step = driver.piece_games(PIECE_GAMES if is_exact else JUDGED_PIECE_GAMES)
     pieces = (
-        piece._replace(lineups=piece.lineups.clip(max=1))
-        for piece in schedule.pieces(PIECE_GAMES if is_exact else JUDGED_PIECE_GAMES)
+        piece._replace(entrants=(0, 1), lineups=piece.lineups.clip(max=1))
+        for piece in schedule.pieces(step)
     )
 
     lost, by_kind, costliest = Mean(SURPRISE), np.zeros((3, len(KINDS))), _worst([])
-    for _, _, (regret,) in driver.play(pieces, schedule.games, lambda p: [_Regret(chances, p)]):
-        lost.add(regret.lost.reshape(-1, schedule.size).mean(axis=1))
-        by_kind, costliest = by_kind + regret.by_kind, _worst(costliest + regret.costliest)
+    account = Account()
+    with closing(driver.play(pieces, schedule.games, {"regret": _Regret})) as results:
+        for piece, played in results:
+            by_game, kinds_here, worst_here = played.found["regret"]
+            lost.add(by_game.reshape(-1, schedule.size).mean(axis=1))
+            by_kind, costliest = by_kind + kinds_here, _worst(costliest + worst_here)
+            account.add(piece, played, 0)
 
     def summary(points: float, decisions: float, best: float) -> dict[str, Any]:
         return {
@@ -143,8 +170,9 @@ def grade(
     each = ("one pawn", "two pawns", "three pawns", "four pawns")[rules.pawns - 1]
     return {
         "name": graded.name,
-        "player": graded.exact_name,
+        "player": graded.player,
         **driver.about(schedule.games),
+        **account.faults(),
         "game": f"the {'full game' if rules.pawns == 4 else 'short game'}, with {each} each",
         **summary(*by_kind.sum(axis=1).tolist()),
         "points_lost": lost.value,
@@ -152,8 +180,8 @@ def grade(
         "kinds": {kind: summary(*own) for kind, own in zip(KINDS, by_kind.T.tolist(), strict=True)},
         "costliest": costliest,
         "judge": judging.name,
-        "judge_player": judging.exact_name,
+        "judge_player": judging.player,
         "against": rival.name,
-        "against_player": rival.exact_name,
+        "against_player": rival.player,
         "limits": EXACT_LIMITS if is_exact else JUDGED_LIMITS,
     }

@@ -1,22 +1,47 @@
 """Playing many games between agents at once, roll by roll."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ludo_agents.players.agent import Agent
+from ludo_agents.tournament.referee import Referee
 from ludo_env.arrays.states import States, from_rows
 from ludo_env.bots.bot import Seating, announce, ask_waiting
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
-from ludo_env.support.jit import Array, fixed_kernel, jitable, kernel
+from ludo_env.errors import FaultError
+from ludo_env.support.bits import count_bits
+from ludo_env.support.jit import Array, Waits, fixed_kernel, jitable, kernel
 
 # What is counted for each seat. An offer is a decision where some moves do it and others do not.
+COUNTS = (
+    *("rolls", "captures", "capture_offers", "captures_taken", "danger_offers", "dangers_taken"),
+    *("decisions", "nanoseconds", *FaultError.KINDS),
+)
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
+DECISIONS, NANOSECONDS, FAULTS = range(6, 9)
+FORFEIT = -2  # in place of a pawn
 
-# Called before each roll is played, with the running games and the pawns that will move.
-Watcher = Callable[[States, Array], None]
+
+class Watcher(Protocol):
+    def __call__(self, states: States, pawns: Array) -> None:
+        """See a roll before it is played: the running games, and the pawns that will move."""
+
+    def result(self, played: "Played") -> Any: ...
+
+
+class Played(NamedTuple):
+    """What a match came to. Games come first in each array."""
+
+    firsts: Array  # the seat that began
+    wins: Array  # by seat: 1 for a winner; the opponents of one who forfeits share that
+    tally: Array  # by seat and COUNTS
+    faults: dict[tuple[int, int], dict[str, Any]]  # by game and seat: the first, if there was one
+    found: dict[str, Any]  # by each watcher, and the "seconds" that it took
 
 
 @kernel
@@ -31,16 +56,18 @@ def _deal(games: Array, start: Array, key: int, deals: Array, noise: Array, firs
 @jitable
 def _count_habits(state: State, pawn: int, tally: Array) -> None:
     view, legal = moves.outlook(state, core.moving(state)), state[core.LEGAL]
-    capturing = endangered = 0
+    capturing = endangered = origins = 0
     for option in range(4):
         if (legal >> option) & 1:
             move = moves.describe(state, view, state[core.DIE], option)
             capturing |= (move.victims != 0) << option
             endangered |= moves.ends_in_danger(view, move) << option
-    if capturing != 0 and capturing != legal:
+            origins |= 1 << (move.origin + 1)
+    tally[DECISIONS] += origins & (origins - 1) != 0
+    if pawn != FORFEIT and capturing != 0 and capturing != legal:
         tally[CAPTURE_OFFERS] += 1
         tally[CAPTURES_TAKEN] += (capturing >> pawn) & 1
-    if endangered != 0 and endangered != legal:
+    if pawn != FORFEIT and endangered != 0 and endangered != legal:
         tally[DANGER_OFFERS] += 1
         tally[DANGERS_TAKEN] += (endangered >> pawn) & 1
 
@@ -57,54 +84,83 @@ def _roll(live: Array, seating: Seating, pawns: Array, queues: Array, lengths: A
         lengths[bot] += legal & (legal - 1) != 0
 
 
-@kernel
-def _play(live: Array, games: Array, pawns: Array, tally: Array) -> int:
+@fixed_kernel
+def _play(live: Array, games: Array, pawns: Array, tally: Array, wins: Array) -> int:
     """Play the rolls, and move the games that go on to the front of `live`."""
     count = 0
     for row in live:
-        game = games[row]
+        game, pawn = games[row], pawns[row]
         own, legal = tally[row, game[core.TURN]], game[core.LEGAL]
         if legal & (legal - 1):
-            _count_habits(game, pawns[row], own)
+            _count_habits(game, pawn, own)
         own[ROLLS] += 1
-        own[CAPTURES] += core.play(game, game[core.DIE], pawns[row]) != 0
-        if game[core.WINNER] == core.NOBODY:
+        if pawn != FORFEIT:
+            own[CAPTURES] += core.play(game, game[core.DIE], pawn) != 0
+        if pawn != FORFEIT and game[core.WINNER] == core.NOBODY:
             live[count] = row
             count += 1
+            continue
+        side = core.side(game, game[core.TURN])
+        winners = core.opponents(game, game[core.TURN]) if pawn == FORFEIT else core.winners(game)
+        for seat in range(4):
+            wins[row, seat] = ((winners >> seat) & 1) * count_bits(side) / count_bits(winners)
     return count
 
 
 @dataclass
 class Match:
-    """Games from one opening. Those with the same deal have the same dice at each seat."""
+    """Games from one opening. Those with the same dice number have the same dice at each seat."""
 
-    bots: Sequence[Agent]
+    bots: Sequence[Agent | Referee]
     start: Array
     key: int
-    deals: Array
+    dice: Array
     lineups: Array  # (games, 4): the index of the bot at each seat, or -1
-    winners: Array = field(init=False)  # (games, 4)
-    firsts: Array = field(init=False)
-    tally: Array = field(init=False)  # (games, seats, counts)
+    forfeits: bool = False  # whether a fault that a referee notes ends its game
+    watchers: dict[str, Watcher] = field(default_factory=dict)
 
-    def play(self, watchers: Sequence[Watcher] = ()) -> None:
-        size = len(self.deals)
-        games = np.zeros((size, dice.GAME_SIZE), np.int64)
+    def play(self) -> Played:
+        size, bots, start = len(self.dice), self.bots, time.perf_counter() - Waits.seconds
+        games, live = np.zeros((size, dice.GAME_SIZE), np.int64), np.arange(size, dtype=np.int64)
+        tally = np.zeros((size, 4, len(COUNTS)), np.int64)
+        played = Played(np.empty_like(live), np.empty((size, 4)), tally, {}, {})
         # Games of one deal toss different coins.
         keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
-        self.firsts, self.tally = np.empty(size, np.int64), np.zeros((size, 4, 6), np.int64)
-        _deal(games, self.start, self.key, self.deals, keys, self.firsts)
-        live = np.arange(size, dtype=np.int64)
-        announce(enumerate(self.bots), live, self.lineups)
+        _deal(games, self.start, self.key, self.dice, keys, played.firsts)
+        announce(enumerate(bots), live, self.lineups)
         seating, pawns = Seating(games, self.lineups, keys), np.empty_like(live)
-        lengths = np.empty(len(self.bots), np.int64)
-        queues = np.empty((len(lengths), size), np.int64)
+        queues, lengths = np.empty((len(bots), size), np.int64), np.empty(len(bots), np.int64)
+        seconds, referees = [0.0] * len(bots), [bot for bot in bots if isinstance(bot, Referee)]
         while len(live):
             _roll(live, seating, pawns, queues, lengths)
             for index, length in enumerate(lengths.tolist()):
                 if length:
-                    ask_waiting(self.bots[index], index, queues[index, :length], seating, pawns)
-            for watch in watchers:
+                    seconds[index] -= time.perf_counter() - Waits.seconds - bots[index].waited
+                    ask_waiting(bots[index], index, queues[index, :length], seating, pawns)
+                    seconds[index] += time.perf_counter() - Waits.seconds - bots[index].waited
+            for referee in referees:
+                self._count_faults(referee, played, pawns)
+            for watch in self.watchers.values():
                 watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[live])
-            live = live[: _play(live, games, pawns, self.tally)]
-        self.winners = from_rows(games[:, : core.ROLLED_SIZE].copy()).winners
+            live = live[: _play(live, games, pawns, tally, played.wins)]
+        self._share_out(seconds, played)
+        played.found["seconds"] = time.perf_counter() - Waits.seconds - start
+        played.found.update({name: own.result(played) for name, own in self.watchers.items()})
+        return played
+
+    def _count_faults(self, referee: Referee, played: Played, pawns: Array) -> None:
+        for state, fault in referee.faults:
+            game, seat = int(state.game[0]), int(state.turn[0])
+            played.tally[game, seat, FAULTS + FaultError.KINDS.index(fault.kind)] += 1
+            if (game, seat) not in played.faults:
+                where = {"position": str(state.position(0)), "die": int(state.die[0])}
+                played.faults[game, seat] = {"kind": fault.kind, "message": fault.what, **where}
+            pawns[game] = FORFEIT if self.forfeits else pawns[game]
+        referee.faults.clear()
+
+    def _share_out(self, seconds: list[float], played: Played) -> None:
+        """A bot decides for many games at once, so its time is spread over its decisions."""
+        decisions, seats = played.tally[:, :, DECISIONS], self.lineups + 1
+        totals = np.bincount(seats.ravel(), decisions.ravel(), len(seconds) + 1)
+        each = np.maximum([0, *seconds], 0) * 1e9 / np.maximum(totals, 1)
+        played.tally[:, :, NANOSECONDS] = decisions * each[seats]

@@ -3,18 +3,21 @@
 import csv
 import io
 import os
-from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from ludo_agents.players.spec import recorded_name
+from ludo_agents.players.spec import Spec, recorded_name
 from ludo_agents.tournament import match
-from ludo_agents.tournament.match import Match
-from ludo_agents.tournament.watchers import Scribe
+from ludo_agents.tournament.driver import Driver
+from ludo_agents.tournament.match import Played
+from ludo_agents.tournament.schedule import Piece
+from ludo_agents.tournament.watchers import read_rolls
 from ludo_env.engine.board import COLORS
+from ludo_env.engine.record import Record
 from ludo_env.errors import FileError
 from ludo_env.support.checks import harmless
 from ludo_env.support.files import PathLike, writing
@@ -23,7 +26,9 @@ from ludo_env.support.locks import locked
 
 def shown(entry: dict[str, Any]) -> str:
     """What to print for the agent of a result."""
-    return recorded_name(entry["name"], entry["player"])
+    name: str = entry["name"]
+    player = entry["player"]
+    return recorded_name(name, player) if str(Spec.parse(name).exact) == player else name
 
 
 def _cell(name: str) -> str:
@@ -35,11 +40,9 @@ def _cell(name: str) -> str:
 class Reports(ExitStack):
     """The files of one arena. It overwrites none, and shares none with another arena."""
 
-    def __init__(
-        self, seats: Sequence[int], seed: int, records: PathLike | None, sheet: PathLike | None
-    ) -> None:
+    def __init__(self, driver: Driver, records: PathLike | None, sheet: PathLike | None) -> None:
         super().__init__()
-        self.seats, self.seed, self.written = seats, seed, 0
+        self.driver, self.seats, self.written = driver, driver.seats, 0
         self.folder = None if records is None else Path(records)
         self.sheet = None if sheet is None else Path(sheet)
         self._file: BinaryIO | None = None
@@ -75,25 +78,29 @@ class Reports(ExitStack):
                 os.truncate(self.sheet, size) if size else self.sheet.unlink(missing_ok=True)
                 raise
 
-    def write(self, played: Match, scribe: Scribe | None) -> None:
+    def write(self, piece: Piece, played: Played) -> None:
         if not (self.sheet or self.folder):
             return
         totals = played.tally.sum(axis=1)[:, [match.ROLLS, match.CAPTURES]].tolist()
         rows: list[list[object]] = []
-        recorded = [recorded_name(bot.name, bot.exact_name) for bot in played.bots]
-        for game, lineup in enumerate(played.lineups.tolist()):
+        entrants = [self.driver.entrants[number] for number in piece.entrants]
+        recorded = [shown({"name": own.name, "player": own.player}) for own in entrants]
+        for game, lineup in enumerate(piece.lineups.tolist()):
             self.written += 1
             names = {seat: recorded[lineup[seat]] for seat in self.seats}
-            winners = np.flatnonzero(played.winners[game]).tolist()
+            first, winners = int(played.firsts[game]), np.flatnonzero(played.wins[game]).tolist()
             words = [
                 *names.values(),
-                COLORS[played.firsts[game]],
+                COLORS[first],
                 "+".join(COLORS[seat] for seat in winners),
                 " & ".join(dict.fromkeys(names[seat] for seat in winners)),
             ]
-            rows.append([self.written, played.deals[game] + 1, *map(_cell, words), *totals[game]])
-            if self.folder and scribe:
-                record = scribe.record(game, self.seed, tuple(map(names.get, range(4))))
+            rows.append([self.written, piece.dice[game] + 1, *map(_cell, words), *totals[game]])
+            if self.folder:
+                rules, players = self.driver.rules, tuple(map(names.get, range(4)))
+                start = replace(rules.start(self.seats), turn=first)
+                rolls = read_rolls(played.found["rolls"][game])
+                record = Record(rules, self.driver.seed, start, players, (), *rolls)
                 record.save(self.folder / f"game-{self.written:06}.ludo")
                 self._append([rows.pop()])
         self._append(rows)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ludo_agents.tournament.match import FORFEIT, Played
+from ludo_agents.tournament.schedule import Piece
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import every_face
 from ludo_env.arrays.states import States
-from ludo_env.engine.record import Record
 from ludo_env.support.jit import Array
 
 
@@ -22,28 +23,36 @@ def luck_of(evaluator: Evaluator, states: States) -> Array:
 class Luck:
     """The luck of each game, by seat."""
 
-    def __init__(self, evaluator: Evaluator, games: int) -> None:
+    def __init__(self, piece: Piece, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
-        self.total = np.zeros((games, 4))
+        self.total = np.zeros((len(piece.dice), 4))
 
     def __call__(self, states: States, pawns: Array) -> None:
         self.total[states.game] += luck_of(self.evaluator, states)
 
+    def result(self, played: Played) -> Array:
+        return self.total
+
 
 class Scribe:
-    """The rolls of each game."""
+    """The rolls of each game, as a byte for each: its seat, die and pawn, in base 6."""
 
-    def __init__(self, games: int) -> None:
-        self.starts: States | None = None
-        self.rolls: list[list[tuple[int, int, int | None]]] = [[] for _ in range(games)]
+    def __init__(self, piece: Piece, evaluator: Evaluator) -> None:
+        self.games: list[Array] = []
+        self.rolls: list[Array] = []
 
     def __call__(self, states: States, pawns: Array) -> None:
-        self.starts = self.starts or states
-        rolls = np.stack([states.game, states.turn, states.die, pawns], axis=1)
-        for game, seat, die, pawn in rolls.tolist():
-            self.rolls[game].append((seat, die, None if pawn < 0 else pawn))
+        self.games.append(states.game)
+        self.rolls.append(36 * states.turn + 6 * (states.die - 1) + pawns - FORFEIT)
 
-    def record(self, game: int, seed: int, players: tuple[str | None, ...]) -> Record:
-        assert self.starts is not None
-        rules, start = self.starts.rules(game), self.starts.position(game)
-        return Record(rules, seed, start, players, (), tuple(self.rolls[game]))
+    def result(self, played: Played) -> list[bytes]:
+        games, rolls = np.concatenate(self.games), np.concatenate(self.rolls).astype(np.uint8)
+        in_order, ends = rolls[np.argsort(games, kind="stable")], np.bincount(games).cumsum()
+        return [own.tobytes() for own in np.split(in_order, ends[:-1])]
+
+
+def read_rolls(data: bytes) -> tuple[tuple[tuple[int, int, int | None], ...], int | None]:
+    """A game's rolls as a `Record` has them, and after a forfeit the die that was not played."""
+    rolls = [(byte // 36, byte // 6 % 6 + 1, byte % 6 + FORFEIT) for byte in data]
+    unplayed = rolls.pop()[1] if rolls[-1][2] == FORFEIT else None
+    return tuple((seat, die, None if pawn < 0 else pawn) for seat, die, pawn in rolls), unplayed

@@ -1,11 +1,13 @@
 """Find out whether A is better than B: on the same dice, and with the luck taken out."""
 
+import glob
 import math
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import compare
 from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
+from ludo_cli.commands.results import print_faults
 from ludo_cli.terminal import percent, print_table, warn
 from ludo_env import LudoError
 from ludo_env.support.checks import harmless
@@ -14,12 +16,17 @@ UNMET = 3  # 1 and 2 mean bad input
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("a", metavar="A", help=flags.AGENT)
-    parser.add_argument("b", metavar="B", help="the same")
+    # Not by nargs="?", with which no flag could stand between the two.
+    parser.add_argument("first", metavar="A", help=flags.AGENT).required = False
+    parser.add_argument("second", metavar="B", help="the same").required = False
+    for side in "ab":
+        text = f"in place of {side.upper()}: runs that differ only in their seeds"
+        parser.add_argument(f"--{side}", nargs="+", metavar="RUN", help=text)
     flags.add_rules(parser)
     flags.add_games(parser)
     parser.add_argument("--players", type=int, help="seats in a game (default 2; 4 under teams)")
     parser.add_argument("--against", metavar="AGENT", help="each meets this agent, not the other")
+    parser.add_argument("--stop-early", action="store_true", help="once the verdict is clear")
     parser.add_argument(
         "--require",
         type=float,
@@ -28,20 +35,36 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
+def _sides(arguments: Namespace) -> list[list[str]]:
+    """A pattern is expanded here, since the shells of Windows do not."""
+    loose = [text for text in (arguments.first, arguments.second) if text is not None]
+    if len(loose) != (not arguments.a) + (not arguments.b):
+        raise LudoError("give two agents, A B, or two groups, --a RUN... --b RUN...")
+    return [
+        [run for text in group for run in ("*" in text and sorted(glob.glob(text))) or [text]]  # noqa: PTH207
+        if group
+        else [loose.pop(0)]
+        for group in (arguments.a, arguments.b)
+    ]
+
+
 def run(arguments: Namespace) -> int:
     required = arguments.require
     if required is not None and not math.isfinite(required):
         raise LudoError(f"--require must be a number of points, not {required}")
-    result = flags.play(compare, arguments, "a", "b", "against")
+    arguments.a, arguments.b = _sides(arguments)
+    result = flags.play(compare, arguments, "a", "b", "against", "stop_early")
     if not arguments.json:
         third = f", each against {harmless(result['against_player'])}" if result["against"] else ""
         print("{games:,} games, {players} players, {rules}, seed {seed}".format(**result) + third)
         print()
+        runs = [run for key in "ab" for run in result[key].get("runs", [result[key]])]
         rows = [
             [shown(own), percent(own["win_rate"]), "-".join(map(percent, own["interval"]))]
-            for own in (result["a"], result["b"])
+            for own in runs
         ]
         print_table(["agent", "wins without luck", "95% interval"], rows)
+        print_faults(runs)
         print(f"\n{harmless(result['verdict'])}")
     least = result["interval"][0]
     if required is None or least > required:

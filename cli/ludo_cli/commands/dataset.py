@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ludo_agents import dataset
 from ludo_cli.commands import flags
+from ludo_cli.commands.results import print_faults
 from ludo_env.support.checks import harmless
 
 
@@ -24,3 +25,4 @@ def run(arguments: Namespace) -> None:
         return
     text = "{rows:,} positions from {games:,} games of {agent}, model-labelled by {judge}, are in "
     print(harmless(text.format(**result) + arguments.out))
+    print_faults([result | {"name": result["agent"]}])

@@ -1,17 +1,22 @@
 """Flags that several commands share, and what they stand for."""
 
 from argparse import ArgumentParser, Namespace, _ActionsContainer
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ludo_agents import NAMES
-from ludo_cli.terminal import output_reserved, print_json
-from ludo_env import Rules
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.tournament.referee import ON_FAULT
+from ludo_cli.terminal import output_reserved, print_json, warn
+from ludo_env import LudoError, Rules
 from ludo_env.support.machine import cores
 
 AGENT = (
-    f"{', '.join(NAMES)}, a run's folder, a weights file, module:name or file.py:name; "
+    f"{', '.join(NAMES)}, a run's folder, a weights file, module:name, file.py:name or "
+    "exec:COMMAND; "
     "+2 after a player with values makes it look two rolls ahead"
 )
 
@@ -38,13 +43,61 @@ def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "
     parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")
     parser.add_argument("--threads", type=int, default=cores(), help="default: one for each core")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    _add_conduct(parser)
+
+
+def _add_conduct(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("agents that may fail")
+    group.add_argument(
+        "--on-fault",
+        type=str.lower,
+        choices=ON_FAULT,
+        default="raise",
+        help="after a crash, a bad answer or a timeout: stop (the default), lose that game, "
+        "or play a random move",
+    )
+    group.add_argument("--move-seconds", type=float, metavar="S", help="the limit for each move")
+    group.add_argument(
+        "--start-seconds",
+        type=float,
+        default=START_SECONDS,
+        metavar="S",
+        help=f"with that, the allowance for an agent's start (default {START_SECONDS:g})",
+    )
+    where = parser.add_argument_group("more cores and machines").add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="play in so many processes")
+    where.add_argument("--dask", metavar="ADDRESS", help="play on a Dask cluster: tcp://HOST:8786")
+
+
+@contextmanager
+def _executor(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise LudoError('--dask needs Dask: run  pip install ".[dask]"  in your clone') from None
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LudoError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            warn("The Dask scheduler has no worker yet. Waiting for one.")
+        try:
+            yield client.get_executor(pure=False)
+        except (CancelledError, ImportError, KilledWorker) as error:
+            raise LudoError(f"the Dask cluster could not play: {error!r}") from None
 
 
 def play(tournament: Callable[..., Any], arguments: Namespace, *own: str) -> dict[str, Any]:
     """Call it with the usual flags and its `own`. With --json, the result is printed too."""
-    given = {key: getattr(arguments, key) for key in ("games", "seed", "players", "threads", *own)}
-    with output_reserved():
-        result: dict[str, Any] = tournament(rules=rules_from(arguments), progress=True, **given)
+    usual = "games seed players threads workers on_fault move_seconds start_seconds"
+    given = {key: getattr(arguments, key) for key in (*usual.split(), *own)}
+    rules = rules_from(arguments)
+    with output_reserved(), _executor(arguments.dask) as executor:
+        result: dict[str, Any] = tournament(rules=rules, progress=True, executor=executor, **given)
     if arguments.json:
         print_json(result)
     return result

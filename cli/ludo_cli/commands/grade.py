@@ -9,6 +9,7 @@ from ludo_agents import grade
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
+from ludo_cli.commands.results import print_faults
 from ludo_cli.terminal import percent, print_table
 from ludo_env.support.checks import harmless
 
@@ -47,4 +48,5 @@ def run(arguments: Namespace) -> None:
     for mistake in result["costliest"]:
         text = "  {points_lost:.1f} points, a {die} with pawn {played} and not {best}:  {position}"
         print(text.format(**mistake))
+    print_faults([result])
     print(f"\nJudge: {harmless(result['judge_player'])}. {result['limits']}")

@@ -1,0 +1,19 @@
+"""Show the standings of an arena that was played with --store, even while it runs."""
+
+from argparse import ArgumentParser, Namespace
+
+from ludo_agents.tournament.arena import stored_standings
+from ludo_cli.commands.results import print_standings
+from ludo_cli.terminal import print_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("store", metavar="FILE.db", help="the arena's store")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object")
+    form.add_argument("--markdown", action="store_true", help="print the table as Markdown")
+
+
+def run(arguments: Namespace) -> None:
+    result = stored_standings(arguments.store)
+    print_json(result) if arguments.json else print_standings(result, arguments.markdown)

@@ -1,0 +1,72 @@
+"""Processes that never outlive the one that started them."""
+
+import os
+import secrets
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from io import BufferedReader
+from pathlib import Path
+from typing import IO, Any, cast
+
+PYTHON = (sys.executable, "-P")  # which keeps the current folder out of its imports
+# Out of the terminal's reach, a child gets no Ctrl-C, and its owner decides what follows.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+def ending(status: int) -> str:
+    """How a process ended, as it follows "died" or "ended"."""
+    return f"of a signal ({signal.strsignal(-status)})" if status < 0 else f"with status {status}"
+
+
+class Child:
+    """A process with pipes, and a janitor that ends it with all that it starts."""
+
+    def __init__(
+        self, words: Sequence[str], variables: Mapping[str, str] | None = None, **options: Any
+    ) -> None:
+        self._owner, pipe = os.getpid(), subprocess.PIPE
+        mark = f"LUDO_CHILD_{secrets.token_hex(8).upper()}"
+        script = str(Path(__file__).with_name("janitor.py"))
+        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self._janitor = subprocess.Popen([*PYTHON, script, mark], 0, stdin=pipe, **quiet | APART)
+        environment = {**os.environ, **(variables or {}), mark: "1"}
+        try:
+            self.process = subprocess.Popen(
+                words, stdin=pipe, stdout=pipe, env=environment, **options | APART
+            )
+        except BaseException:
+            self._janitor.communicate()
+            raise
+        self.input = cast("IO[bytes]", self.process.stdin)
+        self.output = cast("BufferedReader", self.process.stdout)
+        with suppress(OSError):
+            cast("IO[bytes]", self._janitor.stdin).write(b"%d\n" % self.process.pid)
+
+    @property
+    def is_ours(self) -> bool:
+        """A fork's copy of this object must leave the process alone."""
+        return os.getpid() == self._owner
+
+    def stop(self, grace: float = 0) -> None:
+        """End it, after waiting so many seconds for it to end by itself."""
+        if self.is_ours and self._janitor.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(grace)
+            self._janitor.communicate(b"\n")  # not only closed: a fork may hold the pipe too
+            self.process.kill()
+            self.process.wait()
+
+
+def own_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """In a child: its input and output, taken away from any code that might read or print."""
+    sys.stdout.flush()
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return pipes
