@@ -128,10 +128,8 @@ def _player(checkpoint: Checkpoint) -> bytes:
 
 def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
     """Keep the player as it is. A run passes a share twice if it is extended, or was killed."""
-    data, stems = (
-        _player(checkpoint),
-        (percent, f"{percent}-after-{checkpoint.counters.games}-games"),
-    )
+    data = _player(checkpoint)
+    stems = percent, f"{percent}-after-{checkpoint.counters.games}-games"
     for path in (folder / EARLIER / f"{stem}.safetensors" for stem in stems):
         with writing(path):
             path.parent.mkdir(exist_ok=True)

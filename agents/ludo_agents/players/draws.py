@@ -29,9 +29,8 @@ class Draws:
             torch.default_generator.manual_seed(key)
 
     def _next(self) -> tuple[float, ...]:
-        theirs = (
-            [torch.rand((), device="cpu").item()] if (torch := sys.modules.get("torch")) else []
-        )
+        torch = sys.modules.get("torch")
+        theirs = [torch.rand((), device="cpu").item()] if torch else []
         return random.random(), self.bits.random_raw(), *theirs
 
     @contextmanager

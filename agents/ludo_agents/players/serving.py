@@ -38,10 +38,8 @@ class _Games:
     def number(self, name: str) -> int:
         if name not in self.known:
             is_full = len(self.known) == MAX_GAMES
-            self.known[name] = (
-                self.known.popitem(False)[1][0] if is_full else len(self.known),
-                set(),
-            )
+            free = self.known.popitem(last=False)[1][0] if is_full else len(self.known)
+            self.known[name] = free, set()
         self.known.move_to_end(name)
         return self.known[name][0]
 

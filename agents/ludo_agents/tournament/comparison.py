@@ -77,12 +77,14 @@ class _Duels:
                 means = self.means[piece.dice[0] >> DICE_BITS]
                 for mean, samples in zip(means, (a, b, a - b), strict=True):
                     mean.add(samples)
-                difference = means[-1]
-                if (risk := risks.get(difference.count)) and abs(
-                    difference.value
-                ) > difference.half(risk):
+                risk = risks.get(means[-1].count)
+                if risk and abs(means[-1].value) > means[-1].half(risk):
                     return risk
         return last
+
+
+def _estimate(rate: float, half: float) -> dict[str, Any]:
+    return {"win_rate": rate, "interval": np.clip([rate - half, rate + half], 0, 1).tolist()}
 
 
 def _side(driver: Driver, duels: _Duels, numbers: range, side: int) -> list[dict[str, Any]]:
@@ -92,12 +94,8 @@ def _side(driver: Driver, duels: _Duels, numbers: range, side: int) -> list[dict
         own = [m[side] for pair, m in zip(duels.pairs, duels.means, strict=True) if number in pair]
         entrant, rate = driver.entrants[number], float(np.mean([mean.value for mean in own]))
         half = math.hypot(*(mean.half() for mean in own)) / len(own)
-        estimate = {
-            "win_rate": rate,
-            "interval": np.clip([rate - half, rate + half], 0, 1).tolist(),
-        }
         about = {"name": entrant.name, "player": entrant.player}
-        entries.append(about | estimate | duels.accounts[number].entry())
+        entries.append(about | _estimate(rate, half) | duels.accounts[number].entry())
     return entries
 
 
@@ -106,8 +104,7 @@ def _group(runs: list[dict[str, Any]]) -> dict[str, Any]:
         return runs[0]
     rates, name = [run["win_rate"] for run in runs], f"{runs[0]['name']} and {len(runs) - 1} more"
     rate, half = float(np.mean(rates)), across_runs(np.array(rates)[:, None])
-    interval = np.clip([rate - half, rate + half], 0, 1).tolist()
-    return {"name": name, "player": name, "win_rate": rate, "interval": interval, "runs": runs}
+    return {"name": name, "player": name, **_estimate(rate, half), "runs": runs}
 
 
 def compare(

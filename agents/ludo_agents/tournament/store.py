@@ -51,11 +51,9 @@ class Store(ExitStack):
                 FORMAT.upgraded({}, found[1], path)
             rows = self._db.execute("SELECT key, value FROM about")
             self.about: dict[str, Any] = {key: json.loads(value) for key, value in rows}
-            query = (
-                "SELECT entrants, max(deal) + 1 FROM games GROUP BY entrants ORDER BY min(rowid)"
-            )
+            query = "SELECT entrants, max(deal) FROM games GROUP BY entrants ORDER BY min(rowid)"
             self.deals: dict[Group, int] = {  # that each group has played, from the first on
-                tuple(json.loads(group)): deals for group, deals in self._db.execute(query)
+                tuple(json.loads(group)): last + 1 for group, last in self._db.execute(query)
             }
             self.push(stack.pop_all())
 
@@ -143,11 +141,9 @@ class Store(ExitStack):
     def load(self, piece: Piece) -> Played:
         query = """SELECT first, rolls, wins, luck, counts, faults FROM games
             WHERE entrants = ? AND deal BETWEEN ? AND ? ORDER BY deal, turn"""
+        where = json.dumps(piece.entrants), piece.deals[0], piece.deals[-1]
+        games = len(piece.dice)
         with self._using("read"):
-            where, games = (
-                (json.dumps(piece.entrants), piece.deals[0], piece.deals[-1]),
-                len(piece.dice),
-            )
             if len(rows := self._db.execute(query, where).fetchall()) != games:
                 raise ValueError("some of its games are missing")
             firsts, rolls, *texts = zip(*rows, strict=True)

@@ -60,10 +60,8 @@ def print_faults(entries: Sequence[dict[str, Any]], markdown: bool = False) -> N
 def print_standings(result: dict[str, Any], markdown: bool = False) -> None:
     agents, first = sorted(result["agents"], key=lambda own: own["place"]), result["first_player"]
     columns = [_columns(agent, "without_luck" in first) for agent in agents]
-    heading, rows = (
-        [title for title, _ in columns[0]],
-        [[cell for _, cell in own] for own in columns],
-    )
+    heading = [title for title, _ in columns[0]]
+    rows = [[cell for _, cell in own] for own in columns]
     left = f"; unfinished, with {result['games_left']:,} to go" * bool(result["games_left"])
     about = "{games:,} games, {players} players, {rules}, seed {seed}".format(**result)
     print(f"{harmless(about)}{left}\n")
@@ -76,11 +74,9 @@ def print_standings(result: dict[str, Any], markdown: bool = False) -> None:
         print(*(f"| {' | '.join(line)} |" for line in lines), sep="\n")
     else:
         print_table(heading, rows)
-    luck = (
-        ", or {} ({}) without luck".format(*_rate(first["without_luck"]))
-        if "without_luck" in first
-        else ""
-    )
+    luck = ""
+    if "without_luck" in first:
+        luck = ", or {} ({}) without luck".format(*_rate(first["without_luck"]))
     print(
         "\nA game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f}".format(**result),
         "captures. The first player wins {} ({}){}.".format(*_rate(first), luck),
