@@ -147,6 +147,7 @@ def test_seats(ludo, flags, players):
         ("review", "no game to review"),
         ("review \x1b[2Jnone", "cannot read \\x1b[2Jnone"),
         ("arena hard", "2 to 256 agents"),
+        ("arena hard easy --dask 127.0.0.1", "missing port number"),
         ("arena hard easy --games 0", "games must be"),
         ("arena hard easy --games many", "invalid int"),
         ("solve --pawns 4", "positions"),

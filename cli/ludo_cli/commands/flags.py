@@ -76,9 +76,11 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
         return
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise LudoError('--dask needs Dask: run  pip install ".[dask]"  in your clone') from None
     try:
+        get_address_host_port(address)  # a client that meets a bad one hangs as it is deleted
         client = Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LudoError(f"cannot reach a Dask scheduler at {address}: {error}") from None
