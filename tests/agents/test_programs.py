@@ -280,3 +280,19 @@ def test_a_command_is_split_as_its_system_would_and_lasts(monkeypatch, tmp_path)
     monkeypatch.setattr(shell.sys, "platform", "win32")
     spec = Spec.parse(r"""exec:"C:\Program Files\node.exe" C:\O'Neil\a:b""")
     assert (spec.command, spec.target) == ([r"C:\Program Files\node.exe", r"C:\O'Neil\a:b"], None)
+
+
+def test_a_program_may_use_our_server_itself(tmp_path):
+    (tmp_path / "relay.py").write_text(
+        """
+import subprocess, sys
+command, pipe = [sys.executable, "-m", "ludo_cli", "serve", "hard"], subprocess.PIPE
+hard = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe)
+for line in sys.stdin.buffer:
+    hard.stdin.write(line)
+    print(int(hard.stdout.readline()), flush=True)
+""",
+        encoding="utf-8",
+    )
+    results = [arena([own, "easy"], RULES, 2) for own in (program(tmp_path / "relay.py"), "hard")]
+    assert outcome(results[0]) == outcome(results[1])

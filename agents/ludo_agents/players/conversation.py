@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from ludo_agents.players.protocol import NOTES
+from ludo_agents.players.protocol import NOTES, SERVER
 from ludo_env.support.checks import harmless
 from ludo_env.support.children import Child
 
@@ -46,7 +46,10 @@ class Errors:
 
 class Conversation:
     def __init__(self, words: Sequence[str], folder: Path | None, errors: Errors) -> None:
-        self.child = Child(words, {NOTES: "1"}, cwd=folder, stderr=subprocess.PIPE)
+        # Only of our own server: a program may start one for itself, and expects no notes of it.
+        self.has_notes = bool(SERVER.search(" ".join(words)))
+        variables = {NOTES: "1" * self.has_notes}
+        self.child = Child(words, variables, cwd=folder, stderr=subprocess.PIPE)
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._incoming: queue.Queue[bytes] = queue.Queue(4)  # when it is full, the program waits
         self._lines: collections.deque[bytes] = collections.deque()

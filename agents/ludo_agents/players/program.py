@@ -141,7 +141,7 @@ class Program(Agent):
         is_compiling = False
         for _ in range(MAX_NOTES):
             line = self._line(talk, is_compiling)
-            if not isinstance(answer := protocol.read_answer(line), dict):
+            if not (isinstance(answer := protocol.read_answer(line), dict) and talk.has_notes):
                 break
             if answer.get("kind") in FaultError.KINDS:
                 return FaultError(str(answer.get("what")), answer["kind"])

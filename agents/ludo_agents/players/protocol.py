@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from typing import Any
 
 from ludo_env.arrays.states import States, from_rows, rows_of
@@ -16,6 +17,7 @@ from ludo_env.support.checks import integer
 VERSION = 1
 # Where this variable is set, our own server may write notes and faults as JSON objects.
 NOTES = "LUDO_NOTES"
+SERVER = re.compile(r"\bludo(_cli|\.exe)? serve |ludo_agents\.players\.serving", re.IGNORECASE)
 READY, COMPILING, COMPILED = "ready", "compiling", "compiled"
 _PAWNS = {b"%d%s" % (pawn, end): pawn for pawn in range(4) for end in (b"", b"\r")}
 
