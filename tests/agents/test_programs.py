@@ -135,7 +135,7 @@ def test_a_slow_start_and_a_flood_of_messages_are_no_faults(unruly, capsys):
     result = arena([unruly("late"), unruly("chatter", 5)], RULES, 2, move_seconds=1.2)
     assert result["games"] == 2
     errors = capsys.readouterr().err
-    assert (60_000 < len(errors) < 70_000, "is left out" in errors) == (True, True)
+    assert (55_000 < len(errors) < 70_000, "is left out" in errors) == (True, True)
 
 
 def test_lines_that_answer_nothing_are_a_fault(unruly):

@@ -32,14 +32,15 @@ MASTER = "master"  # among an optimiser's tensors
 
 @contextmanager
 def _rough_products() -> Iterator[None]:
+    """Since PyTorch 2.9, a program that has set `fp32_precision` cannot use the older setting."""
+    cpu, gpu = getattr(torch.backends.mkldnn, "matmul", None), torch.backends.cuda.matmul
     with ExitStack() as after:
-        try:
+        if cpu and {cpu.fp32_precision, gpu.fp32_precision} - {"none", "ieee"}:
+            after.callback(setattr, cpu, "fp32_precision", cpu.fp32_precision)
+            cpu.fp32_precision = "bf16"
+        else:
             after.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
             torch.set_float32_matmul_precision("medium")
-        except RuntimeError:  # the program has set `fp32_precision`, and the two must not be mixed
-            matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
-            after.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
-            matmul.fp32_precision = "bf16"
         yield
 
 
