@@ -56,18 +56,16 @@ def _deal(games: Array, start: Array, key: int, deals: Array, noise: Array, firs
 @jitable
 def _count_habits(state: State, pawn: int, tally: Array) -> None:
     view, legal = moves.outlook(state, core.moving(state)), state[core.LEGAL]
-    capturing = endangered = origins = 0
+    capturing = endangered = 0
     for option in range(4):
         if (legal >> option) & 1:
             move = moves.describe(state, view, state[core.DIE], option)
             capturing |= (move.victims != 0) << option
             endangered |= moves.ends_in_danger(view, move) << option
-            origins |= 1 << (move.origin + 1)
-    tally[DECISIONS] += origins & (origins - 1) != 0
-    if pawn != FORFEIT and capturing != 0 and capturing != legal:
+    if capturing != 0 and capturing != legal:
         tally[CAPTURE_OFFERS] += 1
         tally[CAPTURES_TAKEN] += (capturing >> pawn) & 1
-    if pawn != FORFEIT and endangered != 0 and endangered != legal:
+    if endangered != 0 and endangered != legal:
         tally[DANGER_OFFERS] += 1
         tally[DANGERS_TAKEN] += (endangered >> pawn) & 1
 
@@ -85,26 +83,35 @@ def _roll(live: Array, seating: Seating, pawns: Array, queues: Array, lengths: A
 
 
 @fixed_kernel
-def _play(live: Array, games: Array, pawns: Array, tally: Array, wins: Array) -> int:
+def _play(live: Array, games: Array, pawns: Array, tally: Array) -> int:
     """Play the rolls, and move the games that go on to the front of `live`."""
     count = 0
     for row in live:
         game, pawn = games[row], pawns[row]
         own, legal = tally[row, game[core.TURN]], game[core.LEGAL]
-        if legal & (legal - 1):
-            _count_habits(game, pawn, own)
         own[ROLLS] += 1
-        if pawn != FORFEIT:
-            own[CAPTURES] += core.play(game, game[core.DIE], pawn) != 0
-        if pawn != FORFEIT and game[core.WINNER] == core.NOBODY:
+        if pawn == FORFEIT:
+            own[DECISIONS] += 1
+            continue
+        if legal & (legal - 1) and not core.only_move(game, legal):
+            own[DECISIONS] += 1
+            _count_habits(game, pawn, own)
+        own[CAPTURES] += core.play(game, game[core.DIE], pawn) != 0
+        if game[core.WINNER] == core.NOBODY:
             live[count] = row
             count += 1
-            continue
-        side = core.side(game, game[core.TURN])
-        winners = core.opponents(game, game[core.TURN]) if pawn == FORFEIT else core.winners(game)
-        for seat in range(4):
-            wins[row, seat] = ((winners >> seat) & 1) * count_bits(side) / count_bits(winners)
     return count
+
+
+@kernel
+def _settle(games: Array, wins: Array) -> None:
+    """A game without a winner was forfeited by the seat to move."""
+    for row in range(len(games)):
+        game = games[row]
+        winners = core.winners(game) or core.opponents(game, game[core.TURN])
+        share = count_bits(core.side(game, game[core.TURN])) / count_bits(winners)
+        for seat in range(4):
+            wins[row, seat] = share * ((winners >> seat) & 1)
 
 
 @dataclass
@@ -123,6 +130,7 @@ class Match:
         size, bots, start = len(self.dice), self.bots, time.perf_counter() - Waits.seconds
         games, live = np.zeros((size, dice.GAME_SIZE), np.int64), np.arange(size, dtype=np.int64)
         tally = np.zeros((size, 4, len(COUNTS)), np.int64)
+        counted = np.zeros((size, 4, DECISIONS + 1), np.int32)  # narrow, to stay in the cache
         played = Played(np.empty_like(live), np.empty((size, 4)), tally, {}, {})
         # Games of one deal toss different coins.
         keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
@@ -142,7 +150,9 @@ class Match:
                 self._count_faults(referee, played, pawns)
             for watch in self.watchers.values():
                 watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[live])
-            live = live[: _play(live, games, pawns, tally, played.wins)]
+            live = live[: _play(live, games, pawns, counted)]
+        tally[:, :, : DECISIONS + 1] = counted
+        _settle(games, played.wins)
         self._share_out(seconds, played)
         played.found["seconds"] = time.perf_counter() - Waits.seconds - start
         played.found.update({name: own.result(played) for name, own in self.watchers.items()})
