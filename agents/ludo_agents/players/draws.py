@@ -20,6 +20,7 @@ class Draws:
         self.key, self.for_each_move = seed, for_each_move
         self.bits = np.random.PCG64(0)
         self.state = self.bits.state
+        self._untouched: tuple[float, ...] = ()  # the first draws after the seed 0
 
     def _seed(self, key: int) -> None:
         random.seed(key)
@@ -34,16 +35,17 @@ class Draws:
         return random.random(), self.bits.random_raw(), *theirs
 
     @contextmanager
-    def in_place(self) -> Iterator[None]:
-        """Inside, they follow from the seed alone. The program's own come back afterwards."""
+    def in_place(self, by_passes: bool = False) -> Iterator[None]:
+        """Inside, they follow from the seed, or from `passes`. The program's own come back."""
         with _lock, ExitStack() as after:
             after.callback(random.setstate, random.getstate())
             after.callback(set_bit_generator, get_bit_generator())
             if torch := sys.modules.get("torch"):
                 after.callback(torch.set_rng_state, torch.get_rng_state())
             set_bit_generator(self.bits)
-            self.key = derive(self.key, 0)
-            self._seed(self.key)
+            if not by_passes:
+                self.key = derive(self.key, 0)
+                self._seed(self.key)
             yield
 
     def passes(self, noise: Array) -> Iterator[Iterable[int]]:
@@ -53,10 +55,12 @@ class Draws:
         only when the agent has been seen to draw.
         """
         if not self.for_each_move and len(noise) > 1:
+            self._seed(0)
             yield range(len(noise))
-            left = self._next()
-            self._seed(self.key)
-            if left == self._next():
+            if (found := self._next()) != self._untouched:
+                self._seed(0)
+                self._untouched = self._next()
+            if found == self._untouched:
                 return
             self.for_each_move = True
         yield self._seeded(noise)

@@ -90,10 +90,10 @@ class UserCode:
         return callable(method) and not hasattr(method, "forward")
 
     @contextmanager
-    def _running(self, about: Callable[[], str]) -> Iterator[None]:
+    def _running(self, about: Callable[[], str], by_passes: bool = False) -> Iterator[None]:
         """`about` says what it was asked."""
         try:
-            with self.scope, self._draws.in_place() if self._draws else nullcontext():
+            with self.scope, self._draws.in_place(by_passes) if self._draws else nullcontext():
                 yield
         except (Exception, SystemExit) as error:
             kind = "exit" if isinstance(error, SystemExit) else "crash"
@@ -118,7 +118,7 @@ class UserCode:
     def pawns(self, states: States, noise: Array) -> Any:
         """Its answers, unchecked."""
         method, row = getattr(self.player, self.way), None
-        with self._running(lambda: whereabouts(states, row)):
+        with self._running(lambda: whereabouts(states, row), not self.is_batched):
             if self.way in ("moves", "pick"):
                 return method(states) if self.way == "moves" else method(states, states.die, noise)
             if self.is_batched:
