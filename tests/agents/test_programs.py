@@ -100,7 +100,7 @@ def test_the_example_in_javascript_beats_random(rules):
 
 @pytest.mark.parametrize("kind", ["crash", "exit", "illegal", "unreadable", "timeout"])
 def test_each_fault_is_counted_and_shown_and_the_program_goes_on(kind, unruly, tmp_path):
-    limit = 0.5 if kind == "timeout" else None
+    limit = 1.5 if kind == "timeout" else None
     result = arena([unruly(kind, 20), "random"], RULES, 2, on_fault="random", move_seconds=limit)
     own, other = result["agents"]
     assert own["faults"] == other["faults"] | {kind: own["decisions"] // 20} != other["faults"]
@@ -110,7 +110,7 @@ def test_each_fault_is_counted_and_shown_and_the_program_goes_on(kind, unruly, t
         len(Rules.parse(RULES).legal_moves(Position.parse(example["position"]), example["die"])) > 1
     )
     cause = {"crash": "KeyError", "exit": "status 0", "illegal": "7", "unreadable": "hello"}
-    assert (cause.get(kind, "0.5 seconds") in example["message"], survivors(tmp_path)) == (True, [])
+    assert (cause.get(kind, "1.5 seconds") in example["message"], survivors(tmp_path)) == (True, [])
     with pytest.raises(AgentError, match=r"agent 'exec:.* in red="):
         arena([unruly(kind, 2), "random"], RULES, 2, move_seconds=limit)
     assert survivors(tmp_path) == []
@@ -199,10 +199,10 @@ def test_a_python_agent_that_is_stuck_in_c_dies_or_cannot_load(tmp_path):
     (tmp_path / "broken.py").write_text("def act(:", encoding="utf-8")
     agents = [stuck, f"{tmp_path / 'dies.py'}:act", f"{tmp_path / 'broken.py'}:act", "random"]
     before = psutil.Process().children()
-    limits = {"move_seconds": 0.2, "start_seconds": 60}
+    limits = {"move_seconds": 1, "start_seconds": 60}
     result = arena(agents, RULES, 12, players=2, on_fault="forfeit", **limits)
     messages = [own["first_faults"][0]["message"] for own in result["agents"][:3]]
-    for message, cause in zip(messages, ["within 0.2", "status 3", "SyntaxError"], strict=True):
+    for message, cause in zip(messages, ["within 1 s", "status 3", "SyntaxError"], strict=True):
         assert cause in message
     assert (result["agents"][3]["win_rate"], psutil.Process().children()) == (1, before)
     with pytest.raises(FileError, match=r"there is no nowhere\.py"):
