@@ -52,14 +52,17 @@ class Child:
         """A fork's copy of this object must leave the process alone."""
         return os.getpid() == self._owner
 
-    def stop(self, grace: float = 0) -> None:
-        """End it, after waiting so many seconds for it to end by itself."""
+    def stop(self, grace: float = 0) -> int | None:
+        """End it. Returns its status, if it ended by itself within so many seconds."""
         if self.is_ours and self._janitor.returncode is None:
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(grace)
-            self._janitor.communicate(b"\n")  # not only closed: a fork may hold the pipe too
-            self.process.kill()
-            self.process.wait()
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    return self.process.wait(grace)
+            finally:
+                self._janitor.communicate(b"\n")  # not only closed: a fork may hold the pipe too
+                self.process.kill()
+                self.process.wait()
+        return None
 
 
 def own_pipes() -> tuple[IO[bytes], IO[bytes]]:

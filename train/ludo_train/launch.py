@@ -105,5 +105,5 @@ def train(
         trainer.train(folder if checkpoint else None, requests, progress, callback)
     if trainer.failure:  # the other workers have ended as after any stop
         raise trainer.failure
-    finished = trainer.counters.done(trainer.settings) == 1
+    finished = trainer.start.is_finished
     return {"finished": finished, "rank": group.rank, **asdict(trainer.counters)}

@@ -108,11 +108,8 @@ class Conversation:
         self._is_closed = True
         self._outgoing.put(None)
         try:
-            with suppress(subprocess.TimeoutExpired):
-                return self.child.process.wait(grace)
-            return None
+            return self.child.stop(grace)
         finally:
-            self.child.stop()
             with suppress(queue.Empty):
                 self._incoming.get_nowait()  # so that the reader can go on, and end
             for thread in set(self._threads) - {threading.current_thread()}:

@@ -56,7 +56,7 @@ class Crew:
                 seated[number].seed(seed_key(job.seed, f"entrant {place}{since}"))
             if isinstance(bot, Program):
                 # It counts on from the group's earlier games, wherever those were played.
-                earlier = piece.deals[0] * len(piece.dice) // len(piece.deals)
+                earlier = piece.deals[0] * piece.turns
                 bot.last_game = seed_key(job.seed, f"games of {piece.entrants}") + earlier
                 self._running[bot] = self._running.pop(bot, None)
         while len(self._running) > MAX_PROGRAMS:

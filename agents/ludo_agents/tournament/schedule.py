@@ -39,6 +39,17 @@ class Piece(NamedTuple):
     places: Array = np.empty(0)  # (games, group): a seat of each of the group's agents
     shares: Array = np.empty(0)  # (group, group): copies of one agent share their results
 
+    @property
+    def turns(self) -> int:
+        """How many games a deal has."""
+        return len(self.dice) // len(self.deals)
+
+    @property
+    def seated(self) -> Array:
+        """(games, 4): the number of the entrant at each seat, or None."""
+        numbers: Array = np.array([*self.entrants, None])[self.lineups]
+        return numbers
+
     def by_deal(self, by_seat: Array) -> Array:
         """From a number for each game and seat: each agent's mean in each deal."""
         size = len(self.shares)

@@ -32,9 +32,9 @@ class Account:
         self._examples: list[tuple[tuple[int, ...], dict[str, Any]]] = []
 
     def add(self, piece: Piece, played: Played, number: int) -> None:
-        own = np.array([*piece.entrants, None])[piece.lineups] == number
+        own = piece.seated == number
         self.tally += played.tally[own].sum(axis=0)
-        group, size = rank(tuple(piece.entrants)), len(piece.dice) // len(piece.deals)
+        group, size = rank(tuple(piece.entrants)), piece.turns
         self._examples += [
             ((group, piece.deals[game // size], game % size, seat), fault)
             for (game, seat), fault in played.faults.items()

@@ -115,11 +115,11 @@ class Store(ExitStack):
 
     def save(self, piece: Piece, played: Played) -> None:
         games, group = len(piece.dice), json.dumps(piece.entrants)
-        size, luck = games // len(piece.deals), played.found.get("luck", np.empty((games, 0)))
+        size, luck = piece.turns, played.found.get("luck", np.empty((games, 0)))
         faults: list[dict[int, Any]] = [{} for _ in range(games)]
         for (game, seat), fault in played.faults.items():
             faults[game][seat] = fault
-        seats = np.array([*piece.entrants, None])[piece.lineups]
+        seats = piece.seated
         columns = [
             map(json.dumps, own.tolist()) for own in (seats, played.wins, luck, played.tally)
         ]
