@@ -5,6 +5,7 @@ import pettingzoo as _pettingzoo
 
 from ludo_env import ludo_v0
 from ludo_env.drawing import render as _render
+from ludo_env.drawing.description import describe
 from ludo_env.engine import easel as _easel
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.game import Event, Game
@@ -25,6 +26,7 @@ __all__ = [
     "PositionError",
     "Record",
     "Rules",
+    "describe",
     "ludo_v0",
 ]
 

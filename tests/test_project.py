@@ -17,7 +17,7 @@ LAYERS = {
     "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
     ".plain .coach .session .",
     "ludo_train": ". .workers",
-    "ludo_agents": ". .tournament .players .solver .value .value.features .storage",
+    "ludo_agents": ". .tournament .reports .players .solver .value .value.features .storage",
     "ludo_env": ". .envs .bots .step .arrays .drawing .engine .support .errors",
 }
 PARTS = [package + part.rstrip(".") for package in LAYERS for part in LAYERS[package].split()]

@@ -10,6 +10,7 @@ from ludo_agents.tournament.arena import arena
 from ludo_agents.tournament.comparison import compare
 from ludo_agents.tournament.datasets import dataset
 from ludo_agents.tournament.grading import grade
+from ludo_agents.tournament.rollouts import rollout
 from ludo_agents.value.features.seats import features
 
 __all__ = [
@@ -23,5 +24,6 @@ __all__ = [
     "features",
     "grade",
     "load",
+    "rollout",
     "solve",
 ]

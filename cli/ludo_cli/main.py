@@ -19,6 +19,7 @@ COMMANDS = {
     "review": "go through a game with the coach",
     "puzzles": "practise on your own mistakes",
     "stats": "see your record, your progress and your dice",
+    "analyse": "rank the moves of a position, by playing each many times",
     "train": "train a player by self-play",
     "arena": "play agents against each other and report win rates",
     "standings": "show the table of an arena that is kept in a file",
@@ -28,6 +29,7 @@ COMMANDS = {
     "grade": "measure what an agent's moves give away",
     "dataset": "write positions from an agent's games, with a judge's chances",
 }
+SPELLINGS = {"analyze": "analyse"}
 READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
@@ -55,8 +57,8 @@ def _nearest(word: str, known: Sequence[str]) -> str:
 
 def _command(argv: Sequence[str]) -> str:
     """The command's name. Anything else ends here, with help or an error."""
-    if argv and argv[0] in COMMANDS:
-        return argv[0]
+    if argv and (name := SPELLINGS.get(argv[0], argv[0])) in COMMANDS:
+        return name
     parser = _Parser(prog="ludo", description="Ludo: play it, train players for it, and rate them.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

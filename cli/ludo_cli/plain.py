@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from ludo_cli.coach import guide, words
+from ludo_cli.coach import guide, narration
 from ludo_cli.coach.hints import Choice, risks
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.review import lesson_board, lesson_lines
@@ -13,8 +13,10 @@ from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_cli.terminal import warn
 from ludo_env import COLORS, Game
+from ludo_env.drawing import words
 from ludo_env.drawing.grid import cell_of
 from ludo_env.drawing.text import board_text
+from ludo_env.engine.rules import rules_name
 from ludo_env.engine.switches import SWITCHES
 from ludo_env.support.checks import harmless, typed
 
@@ -54,7 +56,7 @@ def _danger(choice: Choice) -> None:
 
 
 def _rules(choice: Choice) -> None:
-    for section in (guide.aim, guide.rules_in_force, guide.advice):
+    for section in (words.aim, words.rules_in_force, guide.advice):
         print(*section(choice.rules), "", sep="\n")
 
 
@@ -109,10 +111,10 @@ def _play_roll(session: Session, preferences: Preferences) -> None:
     else:
         pawn = session.bot_move()
     session.move(pawn)
-    print(*(line.text for line in words.turn(game.rules, game.turns[-1], cast)), sep="\n")
+    print(*(line.text for line in narration.turn(game.rules, game.turns[-1], cast)), sep="\n")
     if preferences.tutor and (lesson := objection(session, choice)) and _takes_back(lesson):
         session.take_back()
-        print(words.TAKEN_BACK)
+        print(narration.TAKEN_BACK)
 
 
 def _show_board(game: Game) -> None:
@@ -122,19 +124,20 @@ def _show_board(game: Game) -> None:
 def play(session: Session, preferences: Preferences) -> None:
     game, cast = session.game, session.cast
     try:
-        print(f"Ludo, {game.rules}: {', '.join(map(cast.title, game.start.seats))}\n{LEGEND}")
+        players = ", ".join(map(cast.title, game.start.seats))
+        print(f"Ludo, {rules_name(game.rules)}: {players}\n{LEGEND}")
         if game.rules.teams:
             print(SWITCHES["teams"].choices[True].sentence)
         _show_board(game)
         if not game.turns:
-            print(*words.roll_off(game.events, game.start.turn), sep="\n")
+            print(*narration.roll_off(game.events, game.start.turn), sep="\n")
         while session.game.winner is None:
             _play_roll(session, preferences)
         _show_board(game := session.game)
         print(cast.verdict(game.winners) + " (A helped game.)" * session.helped)
-        for seat, place, grounds in words.ranks(game):
+        for seat, place, grounds in narration.ranks(game):
             print(f"  {place}  {cast.title(seat)}, {grounds}")
-        print(words.how_ranked(game.rules))
+        print(narration.how_ranked(game.rules))
     except _Leave:
         pass
     except KeyboardInterrupt:
@@ -149,7 +152,9 @@ def drill(puzzles: Drill) -> None:
     with suppress(_Leave, KeyboardInterrupt):
         while puzzle := puzzles.next():
             choice = puzzle.choice
-            print(f"\nPuzzle {puzzles.asked + 1}, from {puzzle.source}, {choice.rules}.")
+            print(
+                f"\nPuzzle {puzzles.asked + 1}, from {puzzle.source}, {rules_name(choice.rules)}."
+            )
             pawn = _ask(choice, words.name(choice.position.turn), {"rules": _rules}, fully=False)
             puzzles.answer(puzzle, pawn)
             print(puzzle.verdict(pawn), f"Move {choice.pawns.index(choice.best) + 1} is best.")

@@ -1,15 +1,11 @@
-"""Printing for commands: warnings, tables and results."""
+"""Printing for commands: warnings and results."""
 
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
-
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
 
 from ludo_env.support.checks import harmless
 
@@ -24,22 +20,8 @@ def has_screen() -> bool:
     return terminal and os.environ.get("TERM") != "dumb" and "utf" in sys.stdout.encoding.lower()
 
 
-def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """The first column to the left, the others to the right. Nothing is cut or wrapped."""
-    first, *rest = heading
-    columns = [Column(first), *(Column(title, justify="right") for title in rest)]
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(harmless(cell)) for cell in row))
-    Console(width=10_000).print(table)
-
-
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2))
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
 
 
 @contextmanager

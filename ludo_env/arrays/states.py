@@ -8,16 +8,25 @@ import numpy as np
 
 from ludo_env.arrays.decoding import decode
 from ludo_env.arrays.observation import check_kind, observations
-from ludo_env.engine import core, rows
+from ludo_env.engine import core, easel, rows
 from ludo_env.engine.board import HOME, YARD
 from ludo_env.engine.position import Position, from_state
-from ludo_env.engine.rules import Rules, as_rules, check_move, checked_state, rules_of, switch_bits
+from ludo_env.engine.rules import (
+    Rules,
+    as_rules,
+    check_move,
+    checked_state,
+    rules_name,
+    rules_of,
+    switch_bits,
+)
 from ludo_env.engine.switches import TEAMS
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
 from ludo_env.support.bits import members
 from ludo_env.support.checks import as_array, brief, flag, integer, integers
 from ludo_env.support.jit import Array
 
+SHOWN = 6  # rows that a notebook draws
 _FOUR = np.arange(4)
 _MASKS = (np.arange(16)[:, None] >> _FOUR & 1).astype(np.int8)
 
@@ -119,6 +128,14 @@ class States:
 
     def __repr__(self) -> str:
         return f"<States of {len(self):,} position{'s' * (len(self) != 1)}>"
+
+    def _repr_png_(self) -> bytes | None:
+        """A few rows show as boards. More show only as their number."""
+        if not 0 < len(self) <= SHOWN:
+            return None
+        shown = range(len(self))
+        boards = [(self.position(row), self.rules(row), int(self.die[row])) for row in shown]
+        return easel.png(boards, [f"row {row}: {rules_name(self.rules(row))}" for row in shown])
 
     def _column(self, item: int) -> Array:
         return _frozen(self._rows[:, item].copy())

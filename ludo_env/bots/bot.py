@@ -7,7 +7,7 @@
 - It is **told** of each game before that game's first question, with the seats that it has there.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class Bot:
     name: str
     can_reply = False
     is_foreign = False  # somebody else's, and so not asked among pawns that stand together
+    waited = 0.0  # seconds inside `pick` that were no thinking, such as a program's start
+    faults: Sequence[tuple[States, FaultError]] = ()  # a referee's, each of one row, for a match
 
     def seed(self, seed: int | None) -> None:
         """Start its own random choices anew."""

@@ -3,7 +3,7 @@
 import functools
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -20,6 +20,8 @@ PAINT = ("#d93a3f", "#2f74d0", "#2a9d5c", "#f0b429")
 DARK = ("#8a1c22", "#17427f", "#135c34", "#8a6206")
 PALE = ("#f5c4c2", "#c2d9f5", "#bfe5cd", "#fbe8b4")
 PAPER, LINE, FRAME = "#fdfaf2", "#b9b2a3", "#2b2d3a"
+NUMBERING = ("Pawns are numbered 0-3, as in Python", "Pawns 1-4 are numbered 0-3 in Python")
+IN_A_ROW = 3  # boards
 
 Point = tuple[float, float]
 
@@ -56,7 +58,7 @@ def _ring(centre: Point, radii: Iterable[float], step: float, start: float) -> l
 
 
 @functools.cache
-def _board(stars: bool) -> Image.Image:
+def _board(stars: bool, first: int) -> Image.Image:
     image = Image.new("RGB", (PIXELS * FINE, PIXELS * FINE), FRAME)
     pen = ImageDraw.Draw(image)
     for cell, (kind, seat) in GROUND.items():
@@ -73,18 +75,20 @@ def _board(stars: bool) -> Image.Image:
             pen.ellipse(_box(_spot(seat, pawn), 0.66), PALE[seat])
         corners = _ring((7.5, 7.5), (1.5 * math.sqrt(2),) * 2, 0.25, 0.375 + seat / 4)
         pen.polygon([*map(_fine, [(7.5, 7.5), *corners])], PAINT[seat], PAPER, FINE)
+    caption = _fine((SIDE / 2, SIDE + MARGIN / CELL / 2))
+    pen.text(caption, NUMBERING[first], PAPER, ImageFont.load_default(12 * FINE), "mm")
     return image.reduce(FINE)
 
 
 @functools.cache
-def _pawn(seat: int, pawn: int, pixels: int) -> Image.Image:
+def _pawn(seat: int, number: int, pixels: int) -> Image.Image:
     side = pixels * FINE
     image = Image.new("RGBA", (side, side), DARK[seat] + "00")
     pen = ImageDraw.Draw(image)
     for inset, fill in ((0, DARK[seat]), (0.05, PAPER), (0.13, PAINT[seat])):
         pen.ellipse((side * inset, side * inset, side * (1 - inset), side * (1 - inset)), fill)
     ink, font = FRAME if seat == 3 else PAPER, ImageFont.load_default(side * 0.55)
-    pen.text((side / 2, side / 2), str(pawn + 1), ink, font, "mm", stroke_width=side // 50)
+    pen.text((side / 2, side / 2), str(number), ink, font, "mm", stroke_width=side // 50)
     return image.reduce(FINE)
 
 
@@ -106,9 +110,9 @@ def _paste(image: Image.Image, sprite: Image.Image, centre: Point) -> None:
     image.paste(sprite, (x, y), sprite)
 
 
-def draw(position: Position, rules: Rules | None = None, die: int | None = None) -> Image.Image:
-    """A position, with the die in the mover's yard. Pawns are numbered from 1."""
-    image = _board(rules is None or rules.safe_squares).copy()
+def draw(position: Position, rules: Rules | None, die: int | None, first: int = 1) -> Image.Image:
+    """A position, with the die in the mover's yard, and the pawns numbered from `first`."""
+    image = _board(rules is None or rules.safe_squares, first).copy()
     for cell, pawns in occupants(position.pawns, rules.pawns if rules else 4).items():
         if GROUND[cell].kind == "nest":
             points, pixels = [_spot(*pawns[0])], CELL + 2
@@ -118,7 +122,7 @@ def draw(position: Position, rules: Rules | None = None, die: int | None = None)
             points = _ring(_centre(cell), [0.3] * len(pawns), 1 / len(pawns), -0.375)
             pixels = 21 if len(pawns) == 2 else 17
         for (seat, pawn), point in zip(pawns, points, strict=True):
-            _paste(image, _pawn(seat, pawn, pixels), point)
+            _paste(image, _pawn(seat, first + pawn, pixels), point)
     if position.winner is None:
         _paste(image, _die(die), _yard_centre(position.turn))
     for seat in position.winners:
@@ -134,9 +138,17 @@ def draw(position: Position, rules: Rules | None = None, die: int | None = None)
     return image
 
 
-def png(position: Position) -> bytes:
-    buffer = io.BytesIO()
-    draw(position).save(buffer, "PNG")
+def png(boards: Sequence[Image.Image], titles: Sequence[str] = ()) -> bytes:
+    """Some boards in rows, each with any title above it."""
+    rows, columns = math.ceil(len(boards) / IN_A_ROW), min(len(boards), IN_A_ROW)
+    sheet = Image.new("RGB", (columns * PIXELS, rows * PIXELS), FRAME)
+    for index, board in enumerate(boards):
+        top, left = (PIXELS * place for place in divmod(index, IN_A_ROW))
+        sheet.paste(board, (left, top))
+        if titles:
+            place, font = (left + PIXELS / 2, top + MARGIN / 2), ImageFont.load_default(12)
+            ImageDraw.Draw(sheet).text(place, titles[index], PAPER, font, "mm")
+    sheet.save(buffer := io.BytesIO(), "PNG")
     return buffer.getvalue()
 
 

@@ -1,6 +1,7 @@
 """What `render()` does in every environment, and the engine's pictures. Pillow loads late."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,13 @@ def render(mode: str | None, rules: Rules, position: Position, die: int | None) 
     return None
 
 
-def png(position: Position) -> bytes:
+def png(
+    boards: Sequence[tuple[Position, Rules | None, int | None]], titles: Sequence[str] = ()
+) -> bytes:
+    """For a notebook, where the pawns have the numbers that Python gives them."""
     from ludo_env.drawing import picture
 
-    return picture.png(position)
+    return picture.png([picture.draw(*board, first=0) for board in boards], titles)
 
 
 def gif(rules: Rules, frames: list[tuple[Position, int | None]], milliseconds: int) -> bytes:

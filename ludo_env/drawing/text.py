@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Mapping
 
-from ludo_env.drawing.grid import GROUND, SIDE, Cell, occupants
-from ludo_env.engine.board import COLORS, who_won
+from ludo_env.drawing.grid import GROUND, SIDE, Cell, cell_of, occupants
+from ludo_env.engine.board import COLORS, YARD, who_won
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 
@@ -20,12 +20,17 @@ def _empty(cell: Cell, rules: Rules, stars_on_starts: bool) -> str:
     return "*" * (kind == "start" and stars_on_starts) + marks.get(kind, ".")
 
 
-def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | None = None) -> str:
+def board_text(
+    position: Position,
+    rules: Rules,
+    marks: Mapping[Cell, str] | None = None,
+    die: int | None = None,
+) -> str:
     """The board. A pawn is its colour's letter and its index: R0, or R01 for two.
 
     With `marks`, a pawn is its letter alone, and a marked cell shows its mark after them.
     Safe start squares then carry the star.
-    What does not fit a cell is spelled out below the board.
+    What does not fit a cell is spelled out below the board. A `die` lies in the mover's yard.
     """
     labels: dict[Cell, str] = {}
     notes: list[str] = []
@@ -39,6 +44,9 @@ def board_text(position: Position, rules: Rules, marks: Mapping[Cell, str] | Non
             notes.append(f"({chr(ord('a') + len(notes))}) {label}")
             label = notes[-1][:3]
         labels[cell] = label
+    if die:
+        row, col = cell_of(position.turn, 0, YARD)
+        labels |= {(row + 1, col + 1): "die", (row + 1, col + 2): f"[{die}]"}
     starred = rules.safe_squares and marks is not None
     lines = [
         "".join(

@@ -21,7 +21,8 @@ ALL_SQUARES = (1 << TRACK) - 1
 OWN_TRACK = (1 << (LAST + 1)) - 1  # the squares that a seat's pawns visit, by progress
 MARKED = sum(1 << (13 * seat + steps) for seat in range(4) for steps in (0, STAR))
 
-SEATINGS = ((0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3))
+NEIGHBOURS = ((0, 1), (1, 2), (2, 3), (0, 3))
+SEATINGS = ((0, 2), (1, 3), *itertools.combinations(range(4), 3), (0, 1, 2, 3), *NEIGHBOURS)
 DEFAULT_SEATS = {2: (0, 2), 3: (0, 1, 2), 4: (0, 1, 2, 3)}
 
 
@@ -67,8 +68,6 @@ def seating(players: int | Iterable[int | str]) -> tuple[int, ...]:
     seats = tuple(sorted(seat_of(color) for color in players))
     if len(seats) < 2 or len(set(seats)) < len(seats):
         raise LudoError(f"a game needs two to four different seats, not {brief(players)}")
-    if seats not in SEATINGS:
-        raise LudoError("two players sit opposite each other: red and green, or blue and yellow")
     return seats
 
 

@@ -86,6 +86,12 @@ def is_seated(state: State, seat: int) -> int:
 
 
 @jitable
+def has_neighbours_alone(state: State) -> bool:
+    """Whether there are two players, who do not sit opposite each other."""
+    return count_bits(state[SEATED] & 5) == 1 and count_bits(state[SEATED] & 10) == 1
+
+
+@jitable
 def partner(state: State, seat: int) -> int:
     """The seat opposite, under teams. Otherwise a seat is its own partner."""
     return seat ^ 2 if state[RULES] & TEAMS else seat
@@ -253,9 +259,9 @@ def victims(state: State, seat: int, progress: int) -> int:
 
 @jitable
 def next_seat(state: State, seat: int) -> int:
-    seat = (seat + 1) & 3
-    # Two empty seats are never neighbours.
-    return (seat + 1 - is_seated(state, seat)) & 3
+    """The next in use, clockwise: one step, and one more for each empty seat on the way."""
+    empty = ~(state[SEATED] | state[SEATED] << 4) >> (seat + 1)
+    return (seat + 1 + (empty & 1) + (empty & 3 == 3)) & 3
 
 
 @jitable

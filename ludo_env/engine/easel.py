@@ -2,5 +2,5 @@
 
 from collections.abc import Callable
 
-png: Callable[..., bytes]  # of a position
+png: Callable[..., bytes]  # of positions, each with its rules and die, and of their titles
 gif: Callable[..., bytes]  # of rules, positions with their dice, and the milliseconds of a frame

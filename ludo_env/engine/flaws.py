@@ -1,19 +1,18 @@
 """Why no game can reach a state. `Position` and `checked_state` put these into words."""
 
 from ludo_env.engine import core
-from ludo_env.engine.board import HOME, SEATINGS
+from ludo_env.engine.board import HOME
 from ludo_env.engine.core import State
 from ludo_env.engine.switches import ENTRY_ON_ANY, ENTRY_ON_ONE, TEAMS
 from ludo_env.support.jit import jitable, jitable_large
 
 NONE, SEATING, EMPTY_TURN, SHORT_TEAMS, TWO_ENTRIES, SIXES, EXTRA_PAWNS, CLASH = range(8)
-_SEATINGS = sum(1 << sum(1 << seat for seat in seats) for seats in SEATINGS)
 _ENTRIES = ENTRY_ON_ONE | ENTRY_ON_ANY
 
 
 @jitable
 def of_seats(seated: int, turn: int, teams: bool) -> int:
-    if not (_SEATINGS >> seated) & 1:
+    if not seated & (seated - 1):
         return SEATING
     if not (seated >> turn) & 1:
         return EMPTY_TURN

@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ludo_env.engine import core, dice, moves
+from ludo_env.engine import core, dice, easel, moves
 from ludo_env.engine.board import YARD
 from ludo_env.engine.position import Position, from_state
-from ludo_env.engine.rules import Players, Rules, as_rules, check_die, check_move, checked_state
+from ludo_env.engine.rules import (
+    Players,
+    Rules,
+    as_rules,
+    check_die,
+    check_move,
+    checked_state,
+    rules_name,
+)
 from ludo_env.errors import IllegalMoveError
 from ludo_env.support.bits import members
 
@@ -69,6 +77,9 @@ class Game:
                 faces = dice.roll_off_faces(key, attempt, seats)
                 self.events += [Event("roll_off", s, faces >> 3 * s & 7) for s in members(seats)]
                 seats, attempt = core.highest_rollers(faces), attempt + 1
+
+    def _repr_png_(self) -> bytes:
+        return easel.png([(self.position, self.rules, self.die)], [rules_name(self.rules)])
 
     @property
     def winner(self) -> int | None:

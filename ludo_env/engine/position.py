@@ -122,7 +122,7 @@ class Position:
         return f"Position.parse({str(self)!r})"
 
     def _repr_png_(self) -> bytes:
-        return easel.png(self)
+        return easel.png([(self, None, None)])
 
     @classmethod
     def parse(cls, text: str) -> "Position":

@@ -48,11 +48,15 @@ def read_rules(text: str) -> dict[str, Any]:
     return {name: name in on for name in PRESET_SWITCHES} | given
 
 
-def write_rules(values: Mapping[str, Any]) -> str:
+def write_rules(values: Mapping[str, Any], by_preset: bool = False) -> str:
+    """A mix that is no preset lists the switches that are on, or what differs from the nearest."""
     on = tuple(name for name in PRESET_SWITCHES if values[name])
-    words = [next((name for name in _BASES if _BASES[name] == on), ",".join(on))]
-    for name in HOUSE_RULES:
-        if (value := values[name]) != SWITCHES[name].default:
+    words, usual = [next((name for name in _BASES if _BASES[name] == on), ",".join(on))], {}
+    if by_preset:
+        words = [min(PRESETS, key=lambda name: len(set(on) ^ set(PRESETS[name])))]
+        usual = {name: name in PRESETS[words[0]] for name in PRESET_SWITCHES}
+    for name, default in (usual | {key: SWITCHES[key].default for key in HOUSE_RULES}).items():
+        if (value := values[name]) != default:
             words.append({True: name, False: f"no_{name}"}.get(value, f"{name}={value}"))
     if values["pawns"] != 4:
         words.append(f"pawns={values['pawns']}")

@@ -102,6 +102,11 @@ def mixes(names: Collection[str] = SWITCHES) -> list[Rules]:
     return [Rules(**dict(zip(names, values, strict=True))) for values in combinations]
 
 
+def rules_name(rules: Rules | str) -> str:
+    """For reports: the nearest preset and what differs, as in `star,no_home_bonus`."""
+    return write_rules(vars(as_rules(rules)), by_preset=True)
+
+
 def can_play(rules: Rules, players: int) -> bool:
     return all(
         switch.players in (None, players) or getattr(rules, name) == switch.default
@@ -164,6 +169,15 @@ def checked_state(rules: Rules, position: Position) -> list[int]:
             f"{squares.bit_length() - 1}, {why}: {position}"
         )
     return state
+
+
+def running(rules: Rules, position: Position | str) -> Position:
+    """A position or its text, checked: it can occur under the rules, and nobody has won."""
+    position = Position.parse(position) if isinstance(position, str) else position
+    checked_state(rules, position)
+    if position.winners:
+        raise PositionError(f"the game is over in {position}")
+    return position
 
 
 def distinct_moves(rules: Rules, position: Position, die: int) -> list[int]:

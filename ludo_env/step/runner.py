@@ -19,6 +19,7 @@ from ludo_env.engine.rules import (
     check_move,
     checked_state,
     opening,
+    running,
 )
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
 from ludo_env.step import stepping
@@ -125,12 +126,9 @@ class Runner:
             if die is not None:
                 raise LudoError("the option 'die' needs a 'position'")
             return self.opening
-        position = Position.parse(position) if isinstance(position, str) else position
-        state = checked_state(self.rules, position)
+        state = checked_state(self.rules, position := running(self.rules, position))
         if len(position.seats) != self.players:
             raise PositionError(f"this environment is for {self.players} players, not {position}")
-        if position.winners:
-            raise PositionError(f"the game is over in {position}")
         return np.array([*state, 0 if die is None else check_die(die)], np.int64)
 
     def seed(self, seed: int | None, row: int | None = None) -> None:

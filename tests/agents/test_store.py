@@ -21,9 +21,9 @@ from ludo_agents.players.spec import Spec
 from ludo_agents.tournament.arena import stored_standings
 from ludo_agents.tournament.entrants import Named, from_argument
 from ludo_agents.tournament.identity import identity
-from ludo_agents.tournament.match import Match
 from ludo_agents.tournament.schedule import Schedule
 from ludo_env import FileError, LudoError, Record
+from ludo_env.bots.match import Match
 
 pytestmark = pytest.mark.slow
 

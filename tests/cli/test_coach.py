@@ -4,18 +4,19 @@ import pytest
 
 import oracle
 from helpers import at, decisions
-from ludo_cli.coach import guide, words
+from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice, risks
 from ludo_cli.coach.tutor import Lesson
 from ludo_cli.session.cast import Cast
 from ludo_env import Event, Rules
+from ludo_env.drawing import words
 from ludo_env.engine.game import Turn
 
 STAR = Rules.preset("star")
 
 
 def told(rules, position, die, pawn):
-    return [line.text for line in words.turn(rules, Turn(at(position), die, pawn), Cast({}))]
+    return [line.text for line in narration.turn(rules, Turn(at(position), die, pawn), Cast({}))]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +73,7 @@ def test_another_roll_says_why(position, die, end):
 
 def test_the_roll_off_shows_its_ties():
     events = [Event("roll_off", *roll) for roll in ((0, 5), (1, 2), (2, 5), (0, 1), (2, 3))]
-    assert list(words.roll_off(events, 2)) == [
+    assert list(narration.roll_off(events, 2)) == [
         "Roll-off: Red 5, Blue 2, Green 5. Red and Green tie and roll again.",
         "Roll-off: Red 1, Green 3.",
         "Green starts.",
@@ -80,7 +81,7 @@ def test_the_roll_off_shows_its_ties():
 
 
 def test_the_rules_in_force_are_told():
-    text = "\n".join(guide.rules_in_force(Rules.parse("entry=any,no_exact_home")))
+    text = "\n".join(words.rules_in_force(Rules.parse("entry=any,no_exact_home")))
     assert all(part in text for part in ("on any roll", "large enough", "A 6 rolls again"))
     assert "exact roll" not in text
 

@@ -7,11 +7,11 @@ import sys
 import pytest
 
 from helpers import python, random_game
-from ludo_cli.coach import words
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import last_unfinished, saved_games
 from ludo_env import Record
+from ludo_env.drawing import words
 
 SHORT = ("play", "--plain", "--players", 2, "--rules", "star", "--seed", 7, "--level", "easy")
 TO_THE_END = "1\n" * 500

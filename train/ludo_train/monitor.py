@@ -1,13 +1,12 @@
 """The progress bar and the TensorBoard log."""
 
-import sys
 import time
 from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
-from tqdm import tqdm
 
 from ludo_env.support.files import writing
+from ludo_env.support.progress import bar
 
 
 class Monitor:
@@ -17,13 +16,14 @@ class Monitor:
             self.writer = SummaryWriter(self.folder.resolve(), purge_step=games + 1)
         self.latest: dict[str, float] = {}
         self.unsaved: list[tuple[str, float, int, float]] = []
-        self.bar = tqdm(
+        self.bar = bar(
+            progress,
             desc="training",
             total=1000,
             initial=int(1000 * done),
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
-            disable=not progress,
-            mininterval=0.2 if sys.stderr.isatty() else 10,
+            leave=True,
+            mininterval=0.2,
             smoothing=0,
         )
 

@@ -37,7 +37,6 @@ class Agent(Bot):
     batched = True  # `act` takes many observations at once
     thread_safe = True
     slow = False  # the arena gives a slow agent fewer games at a time
-    waited = 0.0  # seconds inside `pick` that were no thinking, such as a program's start
     user_code: UserCode | None = None
     loaded_from: Spec | None = None
     shipped_as: Spec | None = None  # which of our players it is

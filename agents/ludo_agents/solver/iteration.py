@@ -1,23 +1,22 @@
 """Perfect play for two players with one or two pawns each, by value iteration on `core`.
 
-A player's pawns are one of 1,711 unordered pairs of places. Two players sit opposite each other,
+A player's pawns are one of 1,711 unordered pairs of places. The two sit opposite each other,
 so a position is the mover's pair, the other's pair and the count of sixes, whoever moves.
 """
 
-import functools
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from tqdm import tqdm
 
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
-from ludo_env.engine.board import HOME
+from ludo_env.engine.board import HOME, NEIGHBOURS, seating
 from ludo_env.engine.core import State
-from ludo_env.engine.rules import Rules, can_play, checked_state
+from ludo_env.engine.rules import Players, Rules, can_play, checked_state
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array, jitable, kernel
+from ludo_env.support.progress import bar
 
 PLACES = HOME + 2
 RESIDUAL = 1e-8
@@ -34,13 +33,15 @@ def positions(pawns: int, players: int = 2) -> int:
     return int(3 * _hands(pawns) ** players)
 
 
-def is_solved(rules: Rules, players: int) -> bool:
-    """Whether the game is small enough."""
-    return players == 2 and rules.pawns <= 2
+def is_solved(rules: Rules, players: Players) -> bool:
+    """Whether a table can hold the game."""
+    return seating(players) in ((0, 2), (1, 3)) and rules.pawns <= 2
 
 
-def require_solvable(rules: Rules, players: int = 2) -> None:
-    pawns, players = rules.pawns, players if can_play(rules, players) else 4
+def require_solvable(rules: Rules, players: Players = 2) -> None:
+    if (seats := seating(players)) in NEIGHBOURS:
+        raise LudoError("only two players who sit opposite each other can be solved")
+    pawns, players = rules.pawns, len(seats) if can_play(rules, len(seats)) else 4
     if not is_solved(rules, players):
         raise LudoError(
             f"{players} players with {pawns} pawns each have {positions(pawns, players):,} "
@@ -155,8 +156,7 @@ def iterate(rules: Rules, progress: bool = False) -> Solution:
     start = np.array(checked_state(rules, replace(rules.start(2), turn=0)), np.int64)
     links = np.zeros((len(hands) ** 2, ROLLS, 2), np.int32)
     scratch = np.zeros((2, core.STATE_SIZE), np.int64)
-    bar = functools.partial(tqdm, disable=not progress, leave=False)
-    for mover in bar(range(len(hands)), "listing moves"):
+    for mover in bar(progress, range(len(hands)), desc="listing moves"):
         _link.compiled(hands, start, mover, scratch[0], scratch[1], links)
 
     # Hand 0 has every pawn home: those pairs are won or lost, and are not swept.
@@ -166,7 +166,8 @@ def iterate(rules: Rules, progress: bool = False) -> Solution:
     order = np.setdiff1d(np.arange(len(links)), np.concatenate([shells, shells[1:] + 1]))
     change, sweeps = 1.0, 0
     digits = -math.log10(RESIDUAL)
-    with bar(None, "solving", total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as shown:
+    form = "{l_bar}{bar}| {elapsed}{postfix}"
+    with bar(progress, desc="solving", total=100, bar_format=form) as shown:
         while change > RESIDUAL:
             change, sweeps = _sweep.compiled(order, links, values.ravel()), sweeps + 1
             shown.set_postfix_str(f"sweep {sweeps}, residual {change:.1e}", refresh=False)

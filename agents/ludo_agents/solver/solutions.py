@@ -85,7 +85,7 @@ class Exact:
     def __call__(self, states: States) -> Array:
         rows, left = rows_of(states), (states.pawns != HOME).sum(axis=2)
         kinds = 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1)
-        kinds[(states.seated.sum(axis=1) > 2) | (left > 2).any(axis=1)] = -1
+        kinds[~np.isin(rows[:, core.SEATED], (0b0101, 0b1010)) | (left > 2).any(axis=1)] = -1
         out = np.empty((len(states), 4))
         for kind in np.unique(kinds):
             alike = np.flatnonzero(kinds == kind)
@@ -104,6 +104,6 @@ class Exact:
 
 def _refuse(states: States) -> Array:
     raise AgentError(
-        "'perfect' plays two players with at most two pawns each left to bring home, "
-        f"not {states.position(0)}"
+        "'perfect' plays two players who sit opposite each other, with at most two pawns each "
+        f"left to bring home, not {states.position(0)}"
     )

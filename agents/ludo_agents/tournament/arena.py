@@ -9,6 +9,8 @@ from typing import Any
 
 from ludo_agents.players.program import START_SECONDS
 from ludo_agents.players.spec import Spec
+from ludo_agents.reports.result import Result
+from ludo_agents.tournament import watchers
 from ludo_agents.tournament.driver import (
     LEAST_GAMES,
     PIECE_GAMES,
@@ -17,16 +19,18 @@ from ludo_agents.tournament.driver import (
     Driver,
 )
 from ludo_agents.tournament.entrants import Entrant, named
+from ludo_agents.tournament.exports import Exports
 from ludo_agents.tournament.identity import identity
 from ludo_agents.tournament.jobs import Watch
-from ludo_agents.tournament.match import Played
-from ludo_agents.tournament.reports import Reports
 from ludo_agents.tournament.schedule import Piece, Schedule
 from ludo_agents.tournament.standings import Listing, Standings
 from ludo_agents.tournament.store import Store
-from ludo_agents.tournament.watchers import Luck, Scribe
+from ludo_env.bots.match import Played
+from ludo_env.engine.board import seating
+from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import FileError, LudoError
+from ludo_env.support.checks import brief
 from ludo_env.support.files import PathLike
 
 MAX_AGENTS = 256
@@ -41,6 +45,7 @@ def arena(
     seed: int | None = 0,
     *,
     players: Players | None = None,
+    position: Position | str | None = None,
     threads: int = 1,
     luck: bool = False,
     records: PathLike | None = None,
@@ -52,13 +57,14 @@ def arena(
     store: PathLike | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> dict[str, Any]:
+) -> Result:
     """Play agents against each other, and return what `ludo arena --json` prints.
 
     `agents` are anything that `load` takes, in a list or in a dict by their names. With more of
     them than `players`, the groups that they can form play, and each gets a rating. `games` is
     rounded up to whole deals. Under teams, four agents are two pairs: the first two against the
     last two. Any other number of agents each play both seats of a side.
+    With a `position`, every game goes on from there, and the agents take its seats in turn.
     `luck` adds an estimate with the dice's luck taken out. `records` is a folder for each game's
     record, and `csv` a file with a row for each game.
 
@@ -70,12 +76,18 @@ def arena(
     conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
     driver, agents = Driver(rules, games, seed, conduct), named(agents, MAX_AGENTS)
     teams = driver.rules.teams
-    seats = driver.seat(len(agents) if players is None and len(agents) in (3, 4) else players)
+    if position is None:
+        seats = driver.seat(len(agents) if players is None and len(agents) in (3, 4) else players)
+    else:
+        seats = driver.begin_at(position).seats
+        if players is not None and players != len(seats) and seating(players) != seats:
+            raise LudoError(f"the position has other players than {brief(players)}: leave that out")
     if len(seats) > len(agents) and not teams:
         raise LudoError(f"{len(seats)} seats need as many agents, not {len(agents)}; repeat a name")
     entrants = list(map(driver.enter, agents))
     terms = {"rules": str(driver.rules), "seats": list(seats), "seed": driver.seed}
     terms |= {
+        "position": driver.position and str(driver.position),
         "luck": bool(luck),
         "on_fault": conduct.on_fault,
         "move_seconds": conduct.move_seconds,
@@ -94,17 +106,17 @@ def arena(
                 f"{len(agents)} agents play in {len(schedule.groups):,} groups, and each plays "
                 f"whole deals: that makes {schedule.games:,} games, not {games:,}."
             )
-        reports = stack.enter_context(Reports(driver, records, csv))
-        watch: dict[str, Watch] = {"rolls": Scribe} if kept or records is not None else {}
+        exports = stack.enter_context(Exports(driver, records, csv))
+        watch: dict[str, Watch] = {"rolls": watchers.Scribe} if kept or records is not None else {}
         if luck:
             driver.appoint_for_luck()
-            watch["luck"] = Luck
+            watch["luck"] = watchers.luck
         standings, done = Standings(listed, schedule, terms), kept.deals if kept else {}
         if kept:
             kept.describe(terms=terms, listed=listed, games=driver.games, stride=schedule.stride)
             for piece, played in _stored(kept, schedule):
                 standings.add(piece, played)
-                reports.write(piece, played)
+                exports.write(piece, played)
         pace = _Pace(driver, slow=luck or records is not None, is_kept=kept is not None)
         pieces = (
             piece
@@ -120,7 +132,7 @@ def arena(
                         kept.save(piece, played)
                     pace.note(len(piece.dice), played.found["seconds"])
                     standings.add(piece, played)
-                    reports.write(piece, played)
+                    exports.write(piece, played)
         except BaseException as stop:
             if standings.games:
                 vars(stop)["standings"] = standings.result()
@@ -181,7 +193,7 @@ class _Pace:
             self.games = min(max(self.games, games * (4 if seconds < 0.4 else 2)), self.most)
 
 
-def stored_standings(path: PathLike) -> dict[str, Any]:
+def stored_standings(path: PathLike) -> Result:
     """The result so far of the latest arena in a store, with the best first. It runs no entrant."""
     with Store(path, writes=False) as store:
         try:
@@ -193,4 +205,5 @@ def stored_standings(path: PathLike) -> dict[str, Any]:
         for piece, played in _stored(store, schedule):
             standings.add(piece, played)
     result = standings.result(always_rated=True)
-    return result | {"agents": sorted(result["agents"], key=lambda entry: entry["place"])}
+    result["agents"].sort(key=lambda entry: entry["place"])
+    return result

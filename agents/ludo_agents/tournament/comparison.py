@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from ludo_agents.players.program import START_SECONDS
+from ludo_agents.reports import matches
+from ludo_agents.reports.result import Result
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Conduct, Driver
 from ludo_agents.tournament.estimates import LuckFree, across_runs, looks
 from ludo_agents.tournament.schedule import DICE_BITS, Piece, Schedule, one_against_the_rest
 from ludo_agents.tournament.standings import Account
 from ludo_agents.tournament.verdicts import more_games, verdict
-from ludo_agents.tournament.watchers import Luck
+from ludo_agents.tournament.watchers import luck
 from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import flag
@@ -63,7 +65,7 @@ class _Duels:
         step = LOOK_GAMES if stop_early else driver.piece_games(SLOW_PIECE_GAMES)
         risks, last = looks(schedule.deals, step // schedule.size if stop_early else schedule.deals)
         planned = schedule.games * len(self.schedules) * len(self.pairs)
-        with closing(driver.play(self._pieces(step), planned, {"luck": Luck})) as results:
+        with closing(driver.play(self._pieces(step), planned, {"luck": luck})) as results:
             for same_deals in zip(*[results] * len(self.lineups), strict=True):
                 found = defaultdict(list)
                 for (piece, played), lineup in zip(same_deals, self.lineups, strict=True):
@@ -124,7 +126,7 @@ def compare(
     start_seconds: float = START_SECONDS,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> dict[str, Any]:
+) -> Result:
     """The win rate of `a` less that of `b`, in points, with its 95% interval and a verdict.
 
     They play each other, or with `against` each plays copies of that agent. A win rate is a
@@ -170,4 +172,5 @@ def compare(
         "against_player": third.player if third else None,
     }
     are_runs = not any(own.bot.shipped_as for own in entrants)
-    return result | driver.about(duels.games) | {"verdict": verdict(result, are_runs)}
+    result |= driver.about(duels.games) | {"verdict": verdict(result, are_runs)}
+    return Result(result, matches.comparison)

@@ -1,5 +1,6 @@
 """Positions from an agent's games, with a judge's chances, as one NumPy file of any size."""
 
+import functools
 import os
 import shutil
 import tempfile
@@ -13,13 +14,15 @@ from typing import IO, Any
 import numpy as np
 
 from ludo_agents.players.program import START_SECONDS
+from ludo_agents.reports import matches
+from ludo_agents.reports.result import Result
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Conduct, Driver
-from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.standings import Account
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States
+from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import FileError
 from ludo_env.support.files import PathLike, remove_drafts, replacing, writing
@@ -97,7 +100,7 @@ def dataset(
     start_seconds: float = START_SECONDS,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> dict[str, Any]:
+) -> Result:
     """Write every roll with a move from an agent's games against itself, for `numpy.load`.
 
     `docs/formats.md` lists the arrays. Returns what the file says about itself, and its `rows`.
@@ -127,4 +130,5 @@ def dataset(
         remove_drafts(path)
         with closing(driver.play(pieces, games, {"labels": _Labels}, "dataset")) as results:
             rows = _write(path, about, labelled())
-    return about | {"seed": driver.seed, "rows": rows} | account.faults()
+    result = about | {"seed": driver.seed, "rows": rows} | account.faults()
+    return Result(result, functools.partial(matches.dataset, os.fspath(out)))

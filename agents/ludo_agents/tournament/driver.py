@@ -1,4 +1,4 @@
-"""The one driver behind `arena`, `compare`, `grade` and `dataset`.
+"""The one driver behind `arena`, `compare`, `grade`, `rollout` and `dataset`.
 
 Each of those says who plays, cuts the games into pieces, and adds up what comes back. A piece's
 result depends only on the piece, so it does not matter who plays it, or when.
@@ -8,29 +8,32 @@ import functools
 import math
 import numbers
 import secrets
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from tqdm import tqdm
+import numpy as np
 
 from ludo_agents.players.catalog import as_judge
 from ludo_agents.players.program import START_SECONDS
 from ludo_agents.tournament import jobs
 from ludo_agents.tournament.entrants import Entrant, is_ours
 from ludo_agents.tournament.jobs import JUDGE, Crew, Job, Watch
-from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.referee import ON_FAULT
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.workers import Workers
+from ludo_env.bots.match import Course, Played
+from ludo_env.engine.board import COLORS, NEIGHBOURS
 from ludo_env.engine.dice import check_seed, seed_key
-from ludo_env.engine.rules import Players, Rules, as_rules, opening, switch_bits
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Players, Rules, as_rules, checked_state, running, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT
 from ludo_env.errors import LudoError
 from ludo_env.support import threads as pool
 from ludo_env.support.checks import brief, integer, one_of
+from ludo_env.support.progress import bar
 
 MAX_GAMES = 10**12
 PIECE_GAMES = 2520  # large enough that threads seldom wait for the GIL
@@ -73,17 +76,33 @@ class Conduct:
         return self.executor is not None or (self.workers or 1) > 1
 
 
+def unusual(seats: Sequence[int], position: Position | str | None) -> dict[str, Any]:
+    """What a result says of a start or a seating that its number of players does not imply."""
+    if position:
+        return {"position": str(position)}
+    return {"colors": [COLORS[seat] for seat in seats]} if tuple(seats) in NEIGHBOURS else {}
+
+
 class Driver:
     def __init__(self, rules: Rules | str, games: int, seed: int | None, conduct: Conduct) -> None:
         self.rules, self.games = as_rules(rules), integer(games, "games", 1, MAX_GAMES)
         self.seed, self.conduct = check_seed(seed), conduct
         self.entrants: dict[int, Entrant] = {}  # by number, with any judge
+        self.position: Position | None = None  # from which the games go on, if not the opening
 
     def seat(self, players: Players | None) -> tuple[int, ...]:
         """Choose the seats, by default for two sides."""
         usual = 4 if self.rules.teams else 2
         self.seats = self.rules.start(usual if players is None else players).seats
+        self.course = Course.opening(self.rules, self.seats)
         return self.seats
+
+    def begin_at(self, position: Position | str) -> Position:
+        """In place of `seat`: every game goes on from here."""
+        self.position = position = running(self.rules, position)
+        self.seats = position.seats
+        self.course = Course(np.array([checked_state(self.rules, position)], np.int64))
+        return position
 
     def enter(self, agent: Any) -> Entrant:
         conduct, number = self.conduct, len(self.entrants.keys() - {JUDGE})
@@ -116,13 +135,13 @@ class Driver:
         games: int,
         watch: Mapping[str, Watch],
         purpose: str = "arena",
+        unit: str = " games",
     ) -> Generator[tuple[Piece, Played], None, None]:
         """Play pieces of so many games in all. The caller closes this, which ends every process."""
         conduct, key = self.conduct, seed_key(self.seed, purpose)
-        job = Job(opening(self.rules, self.seats), key, self.seed, conduct.on_fault, watch)
+        job = Job(self.course, key, self.seed, conduct.on_fault, watch)
         with ExitStack() as stack:
-            bar = tqdm(total=games, unit=" games", disable=not conduct.progress, leave=False)
-            stack.enter_context(bar)
+            shown = stack.enter_context(bar(conduct.progress, total=games, unit=unit))
             if conduct.is_shared:
                 ahead = 4 * conduct.workers if conduct.workers else AHEAD
                 results = pool.in_order(self._afar(job, stack), pieces, ahead)
@@ -131,7 +150,7 @@ class Driver:
             stack.callback(results.close)
             for piece, played in results:
                 yield piece, played
-                bar.update(len(piece.dice))
+                shown.update(len(piece.dice))
 
     def _here(
         self, job: Job, pieces: Iterable[Piece], stack: ExitStack
@@ -158,5 +177,5 @@ class Driver:
 
     def about(self, games: int) -> dict[str, Any]:
         """What every result says of its games."""
-        players = len(self.seats)
-        return {"rules": str(self.rules), "players": players, "games": games, "seed": self.seed}
+        about = {"rules": str(self.rules), "players": len(self.seats), "games": games}
+        return about | {"seed": self.seed} | unusual(self.seats, self.position)

@@ -1,7 +1,6 @@
 """What an agent's moves give away: by the solved table, or else by a stronger player's values."""
 
 import functools
-import heapq
 from concurrent.futures import Executor
 from contextlib import closing
 from typing import Any
@@ -12,27 +11,27 @@ from ludo_agents.players.catalog import shipped
 from ludo_agents.players.program import START_SECONDS
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
+from ludo_agents.reports import choices
+from ludo_agents.reports.result import Result
 from ludo_agents.solver.iteration import is_solved, require_solvable
 from ludo_agents.solver.solutions import solve
-from ludo_agents.tournament.driver import PIECE_GAMES, Conduct, Driver
+from ludo_agents.tournament import exam
+from ludo_agents.tournament.driver import MAX_GAMES, PIECE_GAMES, Conduct, Driver
 from ludo_agents.tournament.entrants import Made
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.match import FORFEIT, Played
+from ludo_agents.tournament.mistakes import COSTLIEST, KINDS, SURPRISE, Mistakes, worst
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.tournament.standings import Account
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import Moves
-from ludo_env.arrays.states import States, rows_of
-from ludo_env.engine import core, moves
-from ludo_env.engine.dice import first_of
+from ludo_env.arrays.states import States
+from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
-from ludo_env.support.jit import Array, kernel
+from ludo_env.errors import LudoError
+from ludo_env.support.checks import integer
+from ludo_env.support.jit import Array
 
-SAME = 1e-6  # moves this close are equally good: the table is in single precision
-SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
 JUDGED_PIECE_GAMES = 48
-COSTLIEST = 5
-KINDS = ("capture", "escape", "coming_out", "race")  # a decision is the first that it offers
 EXACT_LIMITS = "Every move is measured against perfect play."
 JUDGED_LIMITS = (
     "The judge is not perfect. Its errors count as the agent's, and mistakes that it shares go "
@@ -40,17 +39,11 @@ JUDGED_LIMITS = (
 )
 
 
-@kernel
-def _kinds(rows: Array, out: Array) -> None:
-    for index in range(len(rows)):
-        state, offers = rows[index], 1 << 3
-        view = moves.outlook(state, core.moving(state))
-        for pawn in range(4):
-            if (state[core.LEGAL] >> pawn) & 1:
-                move = moves.describe(state, view, state[core.DIE], pawn)
-                escapes = move.starts_in_danger and not move.lands_in_danger
-                offers |= (move.victims != 0) | (escapes << 1) | (move.comes_out << 2)
-        out[index] = first_of(offers)
+class _Unnamed(str):
+    """The default of `rules`, which the exam tells from the same text given by the caller."""
+
+
+SHORT_GAME = _Unnamed("classic,pawns=2")
 
 
 class _Regret:
@@ -64,27 +57,15 @@ class _Regret:
 
     def __call__(self, states: States, pawns: Array) -> None:
         own = self.graded[states.game, states.turn] & (states.action_mask.sum(axis=1) > 1)
-        states, pawns = states[own], pawns[own]
-        values = Moves(self.judge, states, choices_only=True).by_pawn()
-        top = np.nanmax(values, axis=1)
-        lost = top - np.where(pawns == FORFEIT, 0, values[np.arange(len(values)), pawns])
-        self.lost[states.game] += 100 * lost
-        matters, kinds = top - np.nanmin(values, axis=1) > SAME, np.empty(len(states), np.int64)
-        _kinds(rows_of(states), kinds)
-        for row, amounts in enumerate((100 * lost, matters, matters & (lost <= SAME))):
-            self.by_kind[row] += np.bincount(kinds, amounts, len(KINDS))
+        states = states[own]
+        found = Mistakes(states, pawns[own], Moves(self.judge, states, choices_only=True).by_pawn())
+        self.lost[states.game] += found.points
+        for row, amounts in enumerate(
+            (found.points, found.matters, found.matters & found.are_best)
+        ):
+            self.by_kind[row] += np.bincount(found.kinds, amounts, len(KINDS))
         least = self.costliest[-1]["points_lost"] if len(self.costliest) == COSTLIEST else 0
-        for row in np.argsort(-lost)[:COSTLIEST]:
-            if lost[row] > max(least / 100, SAME) and pawns[row] != FORFEIT:
-                mistake = {
-                    "position": str(states.position(row)),
-                    "die": int(states.die[row]),
-                    "played": int(pawns[row]),
-                    "best": int(np.nanargmax(values[row])),
-                    "kind": KINDS[kinds[row]],
-                    "points_lost": 100 * float(lost[row]),
-                }
-                self.costliest = _worst([*self.costliest, mistake])
+        self.costliest = worst(self.costliest + found.costliest(least))
 
     def result(self, played: Played) -> tuple[Array, Array, list[dict[str, Any]]]:
         return self.lost, self.by_kind, self.costliest
@@ -96,27 +77,23 @@ def _perfect(rules: Rules, progress: bool = False) -> ValueAgent:
     return agent
 
 
-def _worst(mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    different = {(mistake["position"], mistake["die"]): mistake for mistake in mistakes}
-    return heapq.nlargest(COSTLIEST, different.values(), lambda mistake: mistake["points_lost"])
-
-
 def grade(
     agent: Any,
-    rules: Rules | str = "classic,pawns=2",
+    rules: Rules | str = SHORT_GAME,
     games: int = 10_000,
     seed: int | None = 0,
     *,
     progress: bool = False,
     players: Players | None = None,
     judge: Any = None,
+    decisions: int | None = None,
     threads: int = 1,
     on_fault: str = "raise",
     move_seconds: float | None = None,
     start_seconds: float = START_SECONDS,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> dict[str, Any]:
+) -> Result:
     """Play an agent, and measure each of its moves against the best one.
 
     `rules` count as they are written, so "star" is the full game. The command differs there: it
@@ -127,19 +104,34 @@ def grade(
     "expert" gives that method in a solved game too.
 
     `points_lost` is the win chance that it gives away in a game, in per cent. `best_moves` is the
-    share of best moves among the decisions where the choice mattered. The last arguments are as for
-    `arena`.
+    share of best moves among the decisions where the choice mattered.
+
+    With `decisions`, it plays no game but sits the exam: so many fixed choices from the full game
+    under a preset, classic by default. The result then has `points_per_decision`.
+    The last arguments are as for `arena`.
     """
     conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    if decisions is not None:
+        if judge is not None:
+            raise LudoError("the exam's moves are labelled already, so it takes no judge")
+        count = integer(decisions, "decisions", 1, MAX_GAMES)
+        driver = Driver("classic" if rules is SHORT_GAME else rules, count, seed, conduct)
+        driver.seat(players)
+        return exam.sit(driver, agent)
     driver = Driver(rules, games, seed, conduct)
-    rules, seats, graded = driver.rules, driver.seat(players), driver.enter(agent)
+    driver.seat(players)
+    return Result(_in_games(driver, agent, judge), choices.grade)
+
+
+def _in_games(driver: Driver, agent: Any, judge: Any) -> dict[str, Any]:
+    rules, seats, graded = driver.rules, driver.seats, driver.enter(agent)
     if judge is None:
-        judge = "perfect" if is_solved(rules, len(seats)) else "expert"
+        judge = "perfect" if is_solved(rules, seats) else "expert"
     spec = Spec.parse(judge) if isinstance(judge, str) else None
     level = spec.level if spec and spec.lookahead is None else None
     if is_exact := level == "perfect":
-        require_solvable(rules, len(seats))
-        judge = Made(functools.partial(_perfect, rules, progress))
+        require_solvable(rules, seats)
+        judge = Made(functools.partial(_perfect, rules, driver.conduct.progress))
     elif spec and level == "expert":
         judge = Made(functools.partial(shipped, spec, tables=False))
     judging, rival = driver.appoint(judge), driver.enter(judge if is_exact else "hard")
@@ -151,13 +143,13 @@ def grade(
         for piece in schedule.pieces(step)
     )
 
-    lost, by_kind, costliest = Mean(SURPRISE), np.zeros((3, len(KINDS))), _worst([])
+    lost, by_kind, costliest = Mean(SURPRISE), np.zeros((3, len(KINDS))), worst([])
     account = Account()
     with closing(driver.play(pieces, schedule.games, {"regret": _Regret})) as results:
         for piece, played in results:
             by_game, kinds_here, worst_here = played.found["regret"]
             lost.add(by_game.reshape(-1, schedule.size).mean(axis=1))
-            by_kind, costliest = by_kind + kinds_here, _worst(costliest + worst_here)
+            by_kind, costliest = by_kind + kinds_here, worst(costliest + worst_here)
             account.add(piece, played, 0)
 
     def summary(points: float, decisions: float, best: float) -> dict[str, Any]:

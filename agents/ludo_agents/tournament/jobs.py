@@ -12,14 +12,13 @@ from ludo_agents.players.agent import Agent
 from ludo_agents.players.catalog import as_judge
 from ludo_agents.players.program import Program
 from ludo_agents.tournament.entrants import Entrant, is_ours
-from ludo_agents.tournament.match import Match, Played, Watcher
 from ludo_agents.tournament.referee import Referee
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.value.evaluator import Evaluator
 from ludo_env.bots.bot import announce
+from ludo_env.bots.match import Course, Match, Played, Watcher
 from ludo_env.engine.dice import seed_key
 from ludo_env.support import jit
-from ludo_env.support.jit import Array
 
 Watch: TypeAlias = Callable[[Piece, Evaluator], Watcher]  # the second is the judge's chances
 
@@ -31,7 +30,7 @@ IDLE_SECONDS = 1.0  # after which a worker, which is told of no end, stops a tou
 class Job(NamedTuple):
     """What all pieces of a tournament share."""
 
-    start: Array
+    course: Course  # unless a piece has its own
     key: int
     seed: int
     on_fault: str
@@ -64,7 +63,8 @@ class Crew:
         chances = self._judge(seed_key(job.seed, f"judge{since}"), piece)
         watchers = {name: watch(piece, chances) for name, watch in job.watch.items()}
         bots, forfeits = [seated[number] for number in piece.entrants], job.on_fault == "forfeit"
-        return Match(bots, job.start, job.key, piece.dice, piece.lineups, forfeits, watchers).play()
+        games = piece.course or job.course, job.key, piece.dice, piece.lineups
+        return Match(bots, *games, forfeits, watchers, chances).play()
 
     def _judge(self, seed: int, piece: Piece) -> Evaluator:
         """It is told of every game, with all the seats."""

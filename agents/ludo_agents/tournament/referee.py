@@ -28,16 +28,12 @@ class Referee(Bot):
 
     def __init__(self, agent: Agent, games: int) -> None:
         self.agent, self.name, self.is_foreign = agent, agent.name, agent.is_foreign
-        self.faults: list[tuple[States, FaultError]] = []  # each in one row; the match clears them
+        self.waited = agent.waited
         self._broken: FaultError | None = None  # it could not be seeded, or told of its games
         if isinstance(agent, Program):
             agent.restarts_left = TIMEOUT_RESTARTS * max(
                 LEAST_TIMEOUTS, games / GAMES_FOR_A_TIMEOUT
             )
-
-    @property
-    def waited(self) -> float:
-        return self.agent.waited
 
     @contextmanager
     def _preparing(self) -> Iterator[None]:
@@ -59,13 +55,15 @@ class Referee(Bot):
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
         pawns, legal = np.empty(len(states), np.int64), rows_of(states)[:, core.LEGAL].tolist()
+        faults = []
         for row, answer in enumerate(self._answers(states, noise)):
             if isinstance(answer, int) and not (0 <= answer < 4 and legal[row] >> answer & 1):
                 answer = wrong_answer(answer)
             if isinstance(answer, FaultError):
-                self.faults.append((states[row], answer))
+                faults.append((states[row], answer))
                 answer = any_of(legal[row], int(noise[row]))
             pawns[row] = answer
+        self.faults, self.waited = faults, self.agent.waited
         return pawns
 
     def _answers(self, states: States, noise: Array) -> list[int | FaultError]:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ludo_env.bots.match import Course
 from ludo_env.engine.dice import scramble, seed_key
 from ludo_env.support.jit import Array
 
@@ -38,6 +39,7 @@ class Piece(NamedTuple):
     lineups: Array  # (games, 4): the index in `entrants` of each seat's, or -1
     places: Array = np.empty(0)  # (games, group): a seat of each of the group's agents
     shares: Array = np.empty(0)  # (group, group): copies of one agent share their results
+    course: Course | None = None  # where its games do not begin as the tournament's do
 
     @property
     def turns(self) -> int:

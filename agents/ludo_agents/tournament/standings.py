@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ludo_agents.tournament import match
+from ludo_agents.reports import matches
+from ludo_agents.reports.result import Result
+from ludo_agents.tournament.driver import unusual
 from ludo_agents.tournament.estimates import LuckFree, Mean
-from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.ratings import Ratings
 from ludo_agents.tournament.schedule import Piece, Schedule, rank
+from ludo_env.bots import match
+from ludo_env.bots.match import Played
 from ludo_env.errors import FaultError
 
 EXAMPLES = 3  # of an entrant's faults, each from another game
@@ -120,7 +123,7 @@ class Standings:
             **account.entry(),
         }
 
-    def result(self, always_rated: bool = False) -> dict[str, Any]:
+    def result(self, always_rated: bool = False) -> Result:
         """What `arena` returns. Ratings are for several groups, unless they are asked for."""
         schedule, entries = self.schedule, list(map(self._entry, self.listed))
         if is_rated := len(schedule.groups) > 1 or (always_rated and not schedule.pairs):
@@ -136,14 +139,16 @@ class Standings:
             if schedule.teams:
                 entry["partner"] = entries[index ^ 1 if schedule.pairs else index]["name"]
         totals = np.sum([own.tally for own in self.accounts.values()], axis=0) / max(self.games, 1)
-        return {
+        result = {
             "rules": self.terms["rules"],
             "players": len(schedule.seats),
             "games": self.games,
             "seed": schedule.seed,
+            **unusual(schedule.seats, self.terms.get("position")),
             "games_left": schedule.games - self.games,
             "rolls_per_game": float(totals[match.ROLLS]),
             "captures_per_game": float(totals[match.CAPTURES]),
             "first_player": self.first.entry(),
             "agents": entries,
         }
+        return Result(result, matches.standings)

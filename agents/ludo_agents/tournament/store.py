@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ludo_agents.tournament.match import COUNTS, Played
 from ludo_agents.tournament.schedule import Group, Piece
+from ludo_env.bots.match import COUNTS, Played
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import PathLike
 from ludo_env.support.formats import Format
@@ -76,7 +76,7 @@ class Store(ExitStack):
         with self._using("read"):
             has_faults = self._one("SELECT EXISTS (SELECT 1 FROM games WHERE faults != '{}')")
             for key, value in terms.items() if self.deals else ():
-                if (stored := self.about["terms"][key]) != value and (
+                if (stored := self.about["terms"].get(key)) != value and (
                     has_faults or key != "on_fault"
                 ):
                     raise LudoError(

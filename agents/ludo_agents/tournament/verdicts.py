@@ -4,8 +4,8 @@ import math
 from statistics import NormalDist
 from typing import Any
 
+from ludo_agents.reports.matches import shown
 from ludo_agents.tournament.estimates import Z
-from ludo_agents.tournament.reports import shown
 
 FINEST = 0.1  # points: no more games are asked for than would show this much
 POWER = 0.8

@@ -2,36 +2,16 @@
 
 import numpy as np
 
-from ludo_agents.tournament.match import FORFEIT, Played
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.search import every_face
+from ludo_agents.value.lines import Luck
 from ludo_env.arrays.states import States
+from ludo_env.bots.match import FORFEIT, Played
 from ludo_env.support.jit import Array
 
 
-def luck_of(evaluator: Evaluator, states: States) -> Array:
-    """For each seat: its chance after the best move for the die, less the mean over all faces.
-
-    That averages zero over a fair die, whoever plays and however poor the evaluator is.
-    """
-    values = every_face(evaluator, states)[1]
-    luck: Array = values[np.arange(len(states)), states.die - 1] - values.mean(axis=1)
-    return luck
-
-
-class Luck:
-    """The luck of each game, by seat."""
-
-    def __init__(self, piece: Piece, evaluator: Evaluator) -> None:
-        self.evaluator = evaluator
-        self.total = np.zeros((len(piece.dice), 4))
-
-    def __call__(self, states: States, pawns: Array) -> None:
-        self.total[states.game] += luck_of(self.evaluator, states)
-
-    def result(self, played: Played) -> Array:
-        return self.total
+def luck(piece: Piece, judge: Evaluator) -> Luck:
+    return Luck(len(piece.dice), judge)
 
 
 class Scribe:

@@ -1,8 +1,7 @@
-"""The game explained: its aim, its rules, its levels, and how to play it well."""
+"""The game explained: its levels, its presets, and how to play it well."""
 
 from ludo_cli.session.lineup import HUMAN
 from ludo_env import Rules
-from ludo_env.engine.switches import SWITCHES
 
 LEVELS = {
     HUMAN: "A person at this keyboard.",
@@ -16,27 +15,6 @@ PRESETS = {
     "star": "Blocks and safe stars. A capture or a homecoming rolls again.",
     "open": "Safe stars and no blocks. A capture rolls again.",
 }
-
-
-def aim(rules: Rules) -> list[str]:
-    pawns = "your pawn" if rules.pawns == 1 else f"all {rules.pawns} of your pawns"
-    return [
-        f"Ludo is a race. Be the first to bring {pawns} home, to the middle of the board.",
-        "Your pawns wait in your yard, the corner in your colour. Each comes out onto your start "
-        "square, goes once round the track, clockwise, and then up the column in your colour.",
-        "On your turn, roll the die and move one pawn that many squares. If you can, you must.",
-        "Land on an opponent's pawn and you capture it: it goes back to its yard and starts again.",
-    ]
-
-
-def rules_in_force(rules: Rules) -> list[str]:
-    told = {
-        switch.title: switch.choices[getattr(rules, key)].sentence
-        for key, switch in SWITCHES.items()
-    }
-    lines = [f"{title}: {sentence}" for title, sentence in told.items() if sentence]
-    off = [title.lower() for title, sentence in told.items() if not sentence]
-    return lines + [f"Not in this game: {', '.join(off)}."] * bool(off)
 
 
 def advice(rules: Rules) -> list[str]:

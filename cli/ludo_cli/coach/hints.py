@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import cast
 
 from ludo_agents import ValueAgent, load
-from ludo_cli.coach import words
 from ludo_env import Position, Rules
+from ludo_env.drawing import words
 from ludo_env.engine import core, threats
 from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state, distinct_moves
@@ -72,7 +72,7 @@ class Choice:
         return next(other for other in self.pawns if self.stories[other].move.origin == origin)
 
     def describe(self, pawn: int, fully: bool = True) -> str:
-        return words.describe(self.rules, self.position, self.die, pawn, fully)
+        return words.move(self.stories[pawn], fully)
 
     @functools.cached_property
     def risks_after(self) -> dict[int, list[float]]:

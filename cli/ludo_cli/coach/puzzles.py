@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ludo_cli.coach import words
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.summaries import named, sittings
 from ludo_cli.coach.tutor import COSTLY, SLIGHT, Lesson
 from ludo_env import Game, LudoError, Position, Rules
+from ludo_env.drawing import words
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.support.checks import integer
 from ludo_env.support.files import read_text, write_atomically

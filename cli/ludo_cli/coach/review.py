@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ludo_cli.coach import charts, words
+from ludo_cli.coach import charts
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.tutor import SLIGHT, Lesson
 from ludo_cli.palette import BRIGHT
 from ludo_cli.session.cast import Cast
+from ludo_env.drawing import words
 from ludo_env.drawing.grid import SIDE, cell_of
 from ludo_env.drawing.text import WIDTH, board_text
 from ludo_env.engine.position import from_state
+from ludo_env.engine.rules import rules_name
 from ludo_env.support.jit import Array
 
 MISTAKES = 5
@@ -65,7 +67,9 @@ def review(
     width, winners = max(20, min(width, 100) - 7), from_state(analysis.states[-1]).winners
     outcome = f"{' and '.join(map(cast.title, winners))} won" if winners else "unfinished"
     helped = ", helped" * record.helped
-    text = Text(f"Review: {record.rules}, {len(record.rolls)} rolls, {outcome}{helped}\n")
+    text = Text(
+        f"Review: {rules_name(record.rules)}, {len(record.rolls)} rolls, {outcome}{helped}\n"
+    )
     for seat in cast.players:
         text.append(f"\n{cast.title(seat)}: chance to win\n", f"bold {BRIGHT[seat]}")
         height = 6 if seat in focus and len(focus) <= 2 else 3

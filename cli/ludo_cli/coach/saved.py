@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from ludo_cli.coach import words
+from ludo_cli.coach import narration
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.saves import begun_at, saved_games
 from ludo_env import FileError, Record
 from ludo_env.engine.position import from_state
 from ludo_env.engine.record import passed_states
+from ludo_env.engine.rules import rules_name
 from ludo_env.support.files import reading
 
 WELL_BEGUN = 10  # choices, which make an unfinished game worth a review
@@ -18,11 +19,11 @@ def listing(path: Path, record: Record) -> tuple[str, str, str]:
     """Its players; its rules and date; its progress."""
     cast, position = Cast.of(record), from_state(passed_states(record)[-1])
     seats = sorted(cast.players, key=lambda seat: (seat - [*cast.humans, 0][0]) % 4)
-    home = "-".join(str(words.pawns_home(record.rules, position, seat)) for seat in seats)
+    home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
     winners = " and ".join(map(cast.role, position.winners))
     progress = f"{winners} won" if winners else f"roll {len(record.rolls) + 1}"
     with reading(path):
-        about = f"{record.rules}, {begun_at(path):%Y-%m-%d %H:%M}"
+        about = f"{rules_name(record.rules)}, {begun_at(path):%Y-%m-%d %H:%M}"
     progress += f", {home} home" + ", helped" * record.helped
     return ", ".join(map(cast.role, seats)), about, progress
 

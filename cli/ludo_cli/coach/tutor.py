@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ludo_cli.coach import words
 from ludo_cli.coach.hints import Choice
 from ludo_cli.session.session import Session
+from ludo_env.drawing import words
 from ludo_env.engine.board import HOME, LAST
 
 COSTLY = 0.015  # of win chance: the tutor speaks up, and the move becomes a puzzle

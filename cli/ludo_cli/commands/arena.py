@@ -9,8 +9,6 @@ from argparse import ArgumentParser, Namespace
 from ludo_agents import arena
 from ludo_agents.tournament.entrants import from_argument
 from ludo_cli.commands import flags
-from ludo_cli.commands.results import print_standings
-from ludo_cli.terminal import print_json
 from ludo_env import LudoError
 
 
@@ -18,11 +16,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agents", nargs="+", metavar="[NAME=]AGENT", help=flags.AGENT)
     flags.add_rules(parser)
     flags.add_games(parser)
-    parser.add_argument(
-        "--players",
-        type=int,
-        help="seats in a game (default: one for each agent, or 2 for more than four)",
-    )
+    flags.add_players(parser, "one for each agent, or 2 for more than four")
+    parser.add_argument("--position", help='where every game begins: "red=5,y,y,y ... turn=red"')
     parser.add_argument("--luck", action="store_true", help="add win rates with the luck taken out")
     parser.add_argument("--records", metavar="FOLDER", help="write each game's record there")
     parser.add_argument("--csv", metavar="FILE", help="write a row for each game there")
@@ -36,11 +31,10 @@ def run(arguments: Namespace) -> None:
     if arguments.json and arguments.markdown:
         raise LudoError("choose one of --json and --markdown")
     arguments.agents = list(map(from_argument, arguments.agents))
+    own = "agents", "players", "position", "luck", "records", "csv", "store"
     try:
-        result = flags.play(arena, arguments, "agents", "luck", "records", "csv", "store")
+        flags.play(arena, arguments, *own)
     except BaseException as stop:
         if so_far := getattr(stop, "standings", None):
-            print_json(so_far) if arguments.json else print_standings(so_far, arguments.markdown)
+            flags.show(so_far, arguments)
         raise
-    if not arguments.json:
-        print_standings(result, arguments.markdown)

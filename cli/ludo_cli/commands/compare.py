@@ -5,12 +5,9 @@ import math
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import compare
-from ludo_agents.tournament.reports import shown
 from ludo_cli.commands import flags
-from ludo_cli.commands.results import print_faults
-from ludo_cli.terminal import percent, print_table, warn
+from ludo_cli.terminal import warn
 from ludo_env import LudoError
-from ludo_env.support.checks import harmless
 
 UNMET = 3  # 1 and 2 mean bad input
 
@@ -24,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{side}", nargs="+", metavar="RUN", help=text)
     flags.add_rules(parser)
     flags.add_games(parser)
-    parser.add_argument("--players", type=int, help="seats in a game (default 2; 4 under teams)")
+    flags.add_players(parser, "2, or 4 under teams")
     parser.add_argument("--against", metavar="AGENT", help="each meets this agent, not the other")
     parser.add_argument("--stop-early", action="store_true", help="once the verdict is clear")
     parser.add_argument(
@@ -53,19 +50,7 @@ def run(arguments: Namespace) -> int:
     if required is not None and not math.isfinite(required):
         raise LudoError(f"--require must be a number of points, not {required}")
     arguments.a, arguments.b = _sides(arguments)
-    result = flags.play(compare, arguments, "a", "b", "against", "stop_early")
-    if not arguments.json:
-        third = f", each against {harmless(result['against_player'])}" if result["against"] else ""
-        print("{games:,} games, {players} players, {rules}, seed {seed}".format(**result) + third)
-        print()
-        runs = [run for key in "ab" for run in result[key].get("runs", [result[key]])]
-        rows = [
-            [shown(own), percent(own["win_rate"]), "-".join(map(percent, own["interval"]))]
-            for own in runs
-        ]
-        print_table(["agent", "wins without luck", "95% interval"], rows)
-        print_faults(runs)
-        print(f"\n{harmless(result['verdict'])}")
+    result = flags.play(compare, arguments, "a", "b", "players", "against", "stop_early")
     least = result["interval"][0]
     if required is None or least > required:
         return 0

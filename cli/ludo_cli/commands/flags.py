@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from ludo_agents import NAMES
 from ludo_agents.players.program import START_SECONDS
+from ludo_agents.reports.matches import standings
+from ludo_agents.reports.result import Result, as_markdown
 from ludo_agents.tournament.referee import ON_FAULT
 from ludo_cli.terminal import output_reserved, print_json, warn
 from ludo_env import LudoError, Rules
@@ -36,6 +37,16 @@ def rules_from(arguments: Namespace) -> Rules:
     if arguments.pawns is not None:
         return replace(rules, pawns=arguments.pawns)
     return rules if "pawns" in text.lower() else replace(rules, pawns=arguments.usual_pawns)
+
+
+def players(text: str) -> int | list[str]:
+    """A number, or colours such as red,blue."""
+    return int(text) if text.strip().lstrip("+-").isdecimal() else text.split(",")
+
+
+def add_players(parser: ArgumentParser, usual: str, default: int | None = None) -> None:
+    text = f"how many, or their colours, as in red,blue (default {usual})"
+    parser.add_argument("--players", type=players, default=default, help=text)
 
 
 def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000") -> None:
@@ -93,13 +104,22 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
             raise LudoError(f"the Dask cluster could not play: {error!r}") from None
 
 
-def play(tournament: Callable[..., Any], arguments: Namespace, *own: str) -> dict[str, Any]:
-    """Call it with the usual flags and its `own`. With --json, the result is printed too."""
-    usual = "games seed players threads workers on_fault move_seconds start_seconds"
+def show(result: Result, arguments: Namespace) -> None:
+    """Print a result in the form that the flags ask for."""
+    if arguments.json:
+        print_json(result)
+    elif getattr(arguments, "markdown", False):
+        print(as_markdown(standings(result, places=True)))
+    else:
+        print(result.report())
+
+
+def play(tournament: Callable[..., Result], arguments: Namespace, *own: str) -> Result:
+    """Call it with the usual flags and its `own`, and print its result."""
+    usual = "games seed threads workers on_fault move_seconds start_seconds"
     given = {key: getattr(arguments, key) for key in (*usual.split(), *own)}
     rules = rules_from(arguments)
     with output_reserved(), _executor(arguments.dask) as executor:
-        result: dict[str, Any] = tournament(rules=rules, progress=True, executor=executor, **given)
-    if arguments.json:
-        print_json(result)
+        result = tournament(rules=rules, progress=True, executor=executor, **given)
+    show(result, arguments)
     return result

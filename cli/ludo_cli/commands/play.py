@@ -10,7 +10,7 @@ from ludo_cli.session.saves import last_unfinished
 from ludo_cli.session.session import Session, trust
 from ludo_cli.terminal import has_screen, warn
 from ludo_env import LudoError
-from ludo_env.engine.board import seat_of
+from ludo_env.engine.board import seat_of, seating
 from ludo_env.support import jit
 from ludo_env.support.checks import brief, integer
 
@@ -21,7 +21,10 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_rules(parser)
     parser.add_argument("--players", type=int, help="2, 3 or 4 (the default)")
     parser.add_argument(
-        "--color", "--colour", help="yours: red (the default), blue, green or yellow"
+        "--color",
+        "--colour",
+        nargs="+",
+        help="yours: red (the default), blue, green or yellow; then, if you like, all the others'",
     )
     parser.add_argument(
         "--level",
@@ -70,16 +73,20 @@ def _names(given: list[str] | None, players: tuple[str, ...], last: Lineup) -> t
 
 def _lineup(arguments: Namespace, last: Lineup) -> Lineup:
     humans, levels = () if arguments.watch else (HUMAN,), arguments.level or ["normal"]
-    implied = len(levels) + len(humans) if len(levels) > 1 else 4
+    color, *others = map(seat_of, ",".join(arguments.color or ["red"]).split(","))
+    seats = sorted(seating([color, *others]), key=lambda s: (s - color) % 4) if others else []
+    implied = len(seats) or (len(levels) + len(humans) if len(levels) > 1 else 4)
     players = integer(implied if arguments.players is None else arguments.players, "players", 2, 4)
+    if seats and len(seats) != players:
+        raise LudoError(f"--color takes yours, or one for each of {players} players")
     bots = players - len(humans)
     if len(levels) not in (1, bots):
         raise LudoError(
             f"--level takes one name, or one for each of {bots} seats, not {len(levels)}"
         )
-    color = seat_of("red" if arguments.color is None else arguments.color)
     seated = (*humans, *(levels * bots)[:bots])
-    return Lineup(flags.rules_from(arguments), color, seated, _names(arguments.name, seated, last))
+    names = _names(arguments.name, seated, last)
+    return Lineup(flags.rules_from(arguments), color, seated, names, tuple(seats))
 
 
 def _resume(arguments: Namespace, preferences: Preferences, notices: list[str]) -> Session:

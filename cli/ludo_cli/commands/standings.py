@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents.tournament.arena import stored_standings
-from ludo_cli.commands.results import print_standings
-from ludo_cli.terminal import print_json
+from ludo_cli.commands import flags
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,5 +14,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    result = stored_standings(arguments.store)
-    print_json(result) if arguments.json else print_standings(result, arguments.markdown)
+    flags.show(stored_standings(arguments.store), arguments)

@@ -1,17 +1,16 @@
 """Your record against each level, what your moves give away, and how fair your dice were."""
 
 import functools
-import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from tqdm import tqdm
-
-from ludo_cli.coach import words
+from ludo_agents.reports.result import Table, as_text
 from ludo_cli.coach.stats import LEAST_ROLLS, statistics
 from ludo_cli.coach.summaries import named, sittings
-from ludo_cli.terminal import print_json, print_table, warn
+from ludo_cli.terminal import print_json, warn
 from ludo_env import LudoError
+from ludo_env.drawing import words
+from ludo_env.support import progress
 from ludo_env.support.checks import brief, harmless
 
 BAR = 12  # columns
@@ -23,6 +22,10 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def _print_table(heading: list[str], rows: list[list[str]]) -> None:
+    print(as_text([Table(heading, rows)]))
+
+
 def _record(rows: list[dict[str, Any]]) -> None:
     def cells(row: dict[str, Any]) -> list[str]:
         games, helped = row["games"], row["helped"]
@@ -32,7 +35,7 @@ def _record(rows: list[dict[str, Any]]) -> None:
 
     any_helped = any(row["helped"] for row in rows)
     print()
-    print_table(["against", "won", "", "par", *["helped"] * any_helped], list(map(cells, rows)))
+    _print_table(["against", "won", "", "par", *["helped"] * any_helped], list(map(cells, rows)))
 
 
 def _skill(periods: list[dict[str, Any]], recent: dict[str, Any]) -> None:
@@ -43,7 +46,7 @@ def _skill(periods: list[dict[str, Any]], recent: dict[str, Any]) -> None:
         points = own["points_given_away"]
         bar = ("#" * round(BAR * points / most)).ljust(BAR)
         rows.append([own["to"][:10], str(own["games"]), f"{points:.1f}", own["grade"], bar])
-    print_table(["up to", "games", "points", "grade", ""], rows)
+    _print_table(["up to", "games", "points", "grade", ""], rows)
     last = "game" if recent["games"] == 1 else f"{recent['games']} games"
     print(f"Your last {last}: {recent['grade']}, {recent['meaning']}.")
 
@@ -51,7 +54,7 @@ def _skill(periods: list[dict[str, Any]], recent: dict[str, Any]) -> None:
 def _dice(found: dict[str, dict[str, Any]]) -> None:
     print()
     rows = [[whose, *map(str, own["faces"])] for whose, own in found.items() if own["rolls"]]
-    print_table(["dice", *"123456"], rows)
+    _print_table(["dice", *"123456"], rows)
     for whose, own in found.items():
         if (chance := own["as_uneven"]) is not None:
             verdict = "unusually uneven" if chance < ODD else "nothing odd"
@@ -62,8 +65,7 @@ def _dice(found: dict[str, dict[str, Any]]) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    quiet = not sys.stderr.isatty()
-    track = functools.partial(tqdm, desc="Judging new games", leave=False, delay=1, disable=quiet)
+    track = functools.partial(progress.bar, True, desc="Judging new games", delay=1)
     everyones, problems = sittings(track=track)
     for problem in problems:
         warn(f"{problem}. It is left out.")

@@ -16,9 +16,11 @@ class Lineup:
     color: int = 0
     players: tuple[str, ...] = (HUMAN, "normal", "normal", "normal")  # clockwise from `color`
     names: tuple[str, ...] = ()  # what the people are called, in the same order; "" for no name
+    seats: tuple[int, ...] = ()  # in the same order, where they are not the usual ones
 
     def by_seat(self) -> dict[int, str]:
-        return dict(zip(seats_from(self.color, len(self.players)), self.players, strict=True))
+        seats = self.seats or seats_from(self.color, len(self.players))
+        return dict(zip(seats, self.players, strict=True))
 
     def names_by_seat(self) -> dict[int, str]:
         named = zip(self.by_seat().items(), self.names, strict=False)

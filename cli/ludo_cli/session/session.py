@@ -33,10 +33,12 @@ def trust(names: Iterable[str], preferences: Preferences) -> None:
             preferences.save()
 
 
-def _prepare_perfect(rules: Rules, players: int, may_solve: bool) -> None:
+def _prepare_perfect(rules: Rules, seats: Collection[int], may_solve: bool) -> None:
     """Solving takes a while, so it is done before the game and not at some move."""
-    if not is_solved(rules, players):
-        raise AgentError("'perfect' plays only games of two players with one or two pawns")
+    if not is_solved(rules, seats):
+        raise AgentError(
+            "'perfect' plays only games of two players with one or two pawns, who sit opposite"
+        )
     if may_solve:
         with jit.force(compiled=True):
             ludo_agents.solve(rules, progress=True)
@@ -60,7 +62,7 @@ class Session:
         loaded = {name: as_bot(Spec.parse(name, stored=True)) for name in set(bots.values())}
         self.bots = {seat: loaded[name] for seat, name in bots.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
-            _prepare_perfect(game.rules, len(cast.players), may_solve)
+            _prepare_perfect(game.rules, game.start.seats, may_solve)
         self.helped = False
         self.taken_back: tuple[tuple[int, int], ...] = ()
         self.is_saved = True

@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator
 
 from ludo_cli import palette
-from ludo_cli.coach import words
 from ludo_cli.screen.board import pieces
 from ludo_cli.screen.board.scene import BETTER, WORSE, Route, Scene
 from ludo_cli.screen.board.surface import Scale, Surface
 from ludo_env import COLORS
+from ludo_env.drawing import words
 from ludo_env.drawing.grid import GROUND, Cell, cell_of, occupants
 from ludo_env.engine.board import HOME, LAST, YARD
 

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from textual.message import Message
 
-from ludo_cli.coach import words
 from ludo_cli.coach.hints import Choice
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.board.view import Board
 from ludo_cli.screen.pages.board_screen import UNTIL_THE_NEXT_KEY, BoardScreen
 from ludo_cli.screen.widgets.panels import Key
+from ludo_env.drawing import words
 
 T = TypeVar("T")
 

@@ -17,6 +17,8 @@ from ludo_cli.coach import guide
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
 from ludo_env import Rules
+from ludo_env.drawing import words
+from ludo_env.engine.rules import rules_name
 
 PLAYING = {
     "space": "Roll, or skip an animation. So does the Roll button.",
@@ -83,10 +85,10 @@ class RulesDialog(Page):
         }
         own = {name: MEANINGS.get(word, f"{word.capitalize()}.") for name, word in named.items()}
         sections = {
-            "The aim": [("•", line) for line in guide.aim(rules)],
+            "The aim": [("•", line) for line in words.aim(rules)],
             "The board": _legend(rules),
-            f"The rules of this game: {rules}": [
-                ("•", line) for line in guide.rules_in_force(rules)
+            f"The rules of this game: {rules_name(rules)}": [
+                ("•", line) for line in words.rules_in_force(rules)
             ],
             "Keys": ((PLAYING if "h" in keys or not keys else {}) | own).items(),
             "Advice": [("•", line) for line in guide.advice(rules)],

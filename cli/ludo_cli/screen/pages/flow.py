@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from rich.text import Text
 
-from ludo_cli.coach import words
+from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson, objection
 from ludo_cli.screen.board.scene import Route, Scene
@@ -47,7 +47,7 @@ class Flow:
             self._last = (Route.of(Choice(game.rules, before, die), pawn or 0),)
         self._show()
         for line in (
-            words.roll_off(game.events, game.start.turn) if len(game.turns) <= RETOLD else ()
+            narration.roll_off(game.events, game.start.turn) if len(game.turns) <= RETOLD else ()
         ):
             self.stage.record(Text(line, "dim"))
             if not game.turns and game.die is None:
@@ -65,8 +65,8 @@ class Flow:
     def _show(self) -> None:
         self.stage.show(Scene.of(self.session.game.rules, self.session.game.position, *self._last))
 
-    def _tell(self, turn: Turn) -> list[words.Line]:
-        lines = words.turn(self.session.game.rules, turn, self.session.cast)
+    def _tell(self, turn: Turn) -> list[narration.Line]:
+        lines = narration.turn(self.session.game.rules, turn, self.session.cast)
         told = [panels.told(turn[0].turn, line) for line in lines]
         for line in told:
             self.stage.record(line)
@@ -115,7 +115,7 @@ class Flow:
         lesson = objection(session, choice) if self.preferences.tutor else None
         if lesson and await self.stage.takes_back(lesson):
             session.take_back()
-            self.stage.record(Text(words.TAKEN_BACK, "dim"))
+            self.stage.record(Text(narration.TAKEN_BACK, "dim"))
         else:
             await self._act_out(choice, pawn)
 
@@ -123,7 +123,7 @@ class Flow:
         game, mover = self.session.game, choice.position.turn
         if pawn is not None:
             self._last = (Route.of(choice, pawn),)
-            begun = words.Line(f"{self.session.cast.who(mover)} rolls {choice.die}.")
+            begun = narration.Line(f"{self.session.cast.who(mover)} rolls {choice.die}.")
             self.stage.say(panels.told(mover, begun))
             await self._walk(choice, *self._last)
         lines = self._tell(game.turns[-1])

@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
-from ludo_cli.coach import hints, words
+from ludo_cli.coach import hints, narration
 from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.board.view import Board
@@ -26,6 +26,7 @@ from ludo_cli.screen.widgets.sound import Speaker
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.session import Session
 from ludo_env import LudoError
+from ludo_env.drawing import words
 from ludo_env.drawing.grid import Cell, cell_of
 from ludo_env.engine.board import LAST
 
@@ -307,7 +308,7 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.set_alone(False)
         self.query_one("#roll").display = False
         self.say(
-            words.how_ranked(self.session.game.rules) + " A helped game." * self.session.helped
+            narration.how_ranked(self.session.game.rules) + " A helped game." * self.session.helped
         )
         self.run_worker(self.ask("end"))
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from ludo_cli.coach import words
 from ludo_cli.coach.puzzles import Drill, Puzzle
 from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen.board.scene import Scene
@@ -13,6 +12,8 @@ from ludo_cli.screen.pages.board_screen import BOARD, COMMON
 from ludo_cli.screen.pages.choosing import PICKING, ChoosingScreen
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
+from ludo_env.drawing import words
+from ludo_env.engine.rules import rules_name
 
 GOING_ON = {"enter": Key("next", "answer"), "space": Key("", "answer"), "n": Key("", "answer")}
 
@@ -56,7 +57,9 @@ class PuzzleScreen(ChoosingScreen[None]):
         if not self.puzzle:
             return
         choice, drill = self.puzzle.choice, self.drill
-        heading = f" Puzzle {self.number} of {drill.count} [{choice.die}]  {choice.rules} "
+        heading = (
+            f" Puzzle {self.number} of {drill.count} [{choice.die}]  {rules_name(choice.rules)} "
+        )
         self.head(panels.badge(choice.position.turn, heading))
         if self.lesson:
             self.board.show(Scene.teaching(self.lesson))

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ludo_cli import palette
-from ludo_cli.coach import words
+from ludo_cli.coach import narration
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.review import review
@@ -23,6 +23,7 @@ from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_env import LudoError, Record
+from ludo_env.drawing import words
 from ludo_env.engine.game import Turn
 from ludo_env.engine.position import from_state
 
@@ -105,7 +106,7 @@ class ReviewScreen(BoardScreen[Session | None]):
             if pawn is not None:
                 route = Route.of(Choice(rules, position, die), pawn, str(pawn + 1))
                 scene = Scene.of(rules, position, route)
-            lines = words.turn(rules, Turn(position, die, pawn), self.cast)
+            lines = narration.turn(rules, Turn(position, die, pawn), self.cast)
             self.say(Text(" ").join(panels.told(position.turn, line) for line in lines))
         if self.mistakes is not None:
             chances = self.analysis.chances[:, self.seat]

@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from ludo_cli import palette
-from ludo_cli.coach import guide, words
+from ludo_cli.coach import guide
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.saved import listing
 from ludo_cli.screen.pages.dialogs import RulesDialog
@@ -28,6 +28,7 @@ from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import claimed, last_unfinished, saved_games
 from ludo_cli.session.session import Session
 from ludo_env import LudoError, Record, Rules
+from ludo_env.drawing import words
 from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
 from ludo_env.support.checks import harmless
 

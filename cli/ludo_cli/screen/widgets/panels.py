@@ -8,12 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from ludo_cli import palette
-from ludo_cli.coach import words
+from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen.board.scene import BETTER, WORSE
 from ludo_cli.session.cast import Cast
 from ludo_env import Game
+from ludo_env.drawing import words
 from ludo_env.drawing.grid import PIPS
 from ludo_env.support.jit import Array
 
@@ -49,7 +50,7 @@ def remark(text: str) -> Text:
     return Text(text, f"italic {palette.GOLD}")
 
 
-def told(seat: int, line: words.Line) -> Text:
+def told(seat: int, line: narration.Line) -> Text:
     """A line of the game. A moment is a banner."""
     if line.moment:
         return badge(seat, f" {MOMENTS[line.moment]} {line.text} ")
@@ -79,7 +80,7 @@ def players(game: Game, cast: Cast, turn: int | None) -> Table:
     """A line for each player: a mark for the turn, and a dot for each pawn that is home."""
     table = _two_columns()
     for seat in cast.players:
-        home = words.pawns_home(game.rules, game.position, seat)
+        home = narration.pawns_home(game.rules, game.position, seat)
         table.add_row(
             Text(f"{'▸' if seat == turn else ' '} {cast.title(seat)}"),
             "●" * home + "○" * (game.rules.pawns - home),
@@ -137,6 +138,6 @@ def lesson(taught: Lesson) -> Table:
 
 def ranks(game: Game, cast: Cast) -> Table:
     table = _two_columns()
-    for seat, place, grounds in words.ranks(game):
+    for seat, place, grounds in narration.ranks(game):
         table.add_row(Text(f"{place}  {cast.who(seat)}"), grounds, style=palette.BRIGHT[seat])
     return table

@@ -6,16 +6,16 @@ import os
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from ludo_agents.players.spec import Spec, recorded_name
-from ludo_agents.tournament import match
+from ludo_agents.reports.matches import shown
 from ludo_agents.tournament.driver import Driver
-from ludo_agents.tournament.match import Played
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.watchers import read_rolls
+from ludo_env.bots import match
+from ludo_env.bots.match import Played
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.record import Record
 from ludo_env.errors import FileError
@@ -24,20 +24,13 @@ from ludo_env.support.files import PathLike, writing
 from ludo_env.support.locks import locked
 
 
-def shown(entry: dict[str, Any]) -> str:
-    """What to print for the agent of a result."""
-    name: str = entry["name"]
-    player = entry["player"]
-    return recorded_name(name, player) if str(Spec.parse(name).exact) == player else name
-
-
 def _cell(name: str) -> str:
     """Text that no spreadsheet runs as a formula, and that no terminal obeys."""
     name = harmless(name)
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
-class Reports(ExitStack):
+class Exports(ExitStack):
     """The files of one arena. It overwrites none, and shares none with another arena."""
 
     def __init__(self, driver: Driver, records: PathLike | None, sheet: PathLike | None) -> None:
@@ -98,7 +91,7 @@ class Reports(ExitStack):
             rows.append([self.written, piece.dice[game] + 1, *map(_cell, words), *totals[game]])
             if self.folder:
                 rules, players = self.driver.rules, tuple(map(names.get, range(4)))
-                start = replace(rules.start(self.seats), turn=first)
+                start = self.driver.position or replace(rules.start(self.seats), turn=first)
                 rolls = read_rolls(played.found["rolls"][game])
                 record = Record(rules, self.driver.seed, start, players, (), *rolls)
                 record.save(self.folder / f"game-{self.written:06}.ludo")

@@ -1,0 +1,1 @@
+"""Results in words and tables, the same for the command line and for notebooks."""

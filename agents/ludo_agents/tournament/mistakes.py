@@ -1,0 +1,62 @@
+"""What some choices gave away, by each move's chance: for a grade and for the exam."""
+
+import heapq
+from typing import Any
+
+import numpy as np
+
+from ludo_env.arrays.states import States, rows_of
+from ludo_env.bots.match import FORFEIT
+from ludo_env.engine import core, moves
+from ludo_env.engine.dice import first_of
+from ludo_env.support.jit import Array, kernel
+
+SAME = 1e-4  # points. Moves this close are equally good: the solved table is in single precision.
+SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
+COSTLIEST = 5
+KINDS = ("capture", "escape", "coming_out", "race")  # a decision is the first that it offers
+
+
+@kernel
+def _kinds(rows: Array, out: Array) -> None:
+    for index in range(len(rows)):
+        state, offers = rows[index], 1 << 3
+        view = moves.outlook(state, core.moving(state))
+        for pawn in range(4):
+            if (state[core.LEGAL] >> pawn) & 1:
+                move = moves.describe(state, view, state[core.DIE], pawn)
+                escapes = move.starts_in_danger and not move.lands_in_danger
+                offers |= (move.victims != 0) | (escapes << 1) | (move.comes_out << 2)
+        out[index] = first_of(offers)
+
+
+def worst(mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    different = {(mistake["position"], mistake["die"]): mistake for mistake in mistakes}
+    return heapq.nlargest(COSTLIEST, different.values(), lambda mistake: mistake["points_lost"])
+
+
+class Mistakes:
+    """Of rolled states, the pawns that moved, and each pawn's chance, NaN where it is illegal."""
+
+    def __init__(self, states: States, pawns: Array, chances: Array) -> None:
+        self.states, self.pawns, self.chances = states, pawns, chances
+        top, played = np.nanmax(chances, axis=1), chances[np.arange(len(pawns)), pawns]
+        self.points = 100 * (top - np.where(pawns == FORFEIT, 0, played))
+        self.matters = 100 * (top - np.nanmin(chances, axis=1)) > SAME
+        self.are_best, self.kinds = self.points <= SAME, np.empty(len(states), np.int64)
+        _kinds(rows_of(states), self.kinds)
+
+    def costliest(self, above: float = 0) -> list[dict[str, Any]]:
+        points = np.where(self.pawns == FORFEIT, 0, self.points)
+        return [
+            {
+                "position": str(self.states.position(row)),
+                "die": int(self.states.die[row]),
+                "played": int(self.pawns[row]),
+                "best": int(np.nanargmax(self.chances[row])),
+                "kind": KINDS[self.kinds[row]],
+                "points_lost": float(points[row]),
+            }
+            for row in np.argsort(-points, kind="stable")[:COSTLIEST]
+            if points[row] > max(above, SAME)
+        ]

@@ -1,0 +1,126 @@
+"""Which move is best in one position, and how sure that is."""
+
+import itertools
+from concurrent.futures import Executor
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.players.program import START_SECONDS
+from ludo_agents.reports import choices
+from ludo_agents.reports.result import Result
+from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Conduct, Driver
+from ludo_agents.tournament.estimates import LuckFree
+from ludo_agents.tournament.schedule import Piece
+from ludo_agents.tournament.standings import Account
+from ludo_agents.tournament.watchers import luck
+from ludo_agents.value.lines import Lines, worths
+from ludo_env.arrays.states import States
+from ludo_env.engine.dice import seed_key
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Rules, check_die
+from ludo_env.support.checks import integer
+from ludo_env.support.jit import Array
+from ludo_env.support.machine import cores
+
+GAMES = 6**4  # every way in which the first four rolls can fall
+MAX_ROLLS = 10**6
+
+
+class _Estimates:
+    """Some chances, and their differences on the same dice."""
+
+    def __init__(self, count: int, forfeits: bool) -> None:
+        self.chances = [LuckFree(forfeits) for _ in range(count)]
+        pairs = itertools.permutations(range(count), 2)
+        self.leads = {pair: LuckFree(forfeits, 2) for pair in pairs}
+
+    def add(self, samples: Array) -> None:
+        for mean, own in zip(self.chances, samples.T, strict=True):
+            mean.add(own)
+        for (one, other), mean in self.leads.items():
+            mean.add(samples[:, one] - samples[:, other])
+
+    def chance(self, index: int) -> float:
+        return min(max(self.chances[index].value, 0.0), 1.0)
+
+    def by_seat(self, seats: tuple[int, ...]) -> dict[str, Any]:
+        return {
+            "chances": [self.chance(seat) for seat in range(4)],
+            "intervals": [
+                self.chances[s].interval() if s in seats else [0.0, 0.0] for s in range(4)
+            ],
+        }
+
+    def by_move(self, pawns: list[int]) -> dict[str, Any]:
+        best, *others = sorted(range(len(pawns)), key=lambda index: -self.chances[index].value)
+        leads = {index: self.leads[best, index] for index in others}
+        moves = [
+            {
+                "pawn": None if pawns[index] < 0 else pawns[index],
+                "chance": self.chance(index),
+                "interval": self.chances[index].interval(),
+                "behind": min(max(leads[index].value, 0.0), 1.0) if index in leads else 0.0,
+                "behind_interval": leads[index].interval(1, -1) if index in leads else [0.0, 0.0],
+            }
+            for index in (best, *others)
+        ]
+        return {"moves": moves}
+
+
+def rollout(
+    rules: Rules | str,
+    position: Position | str,
+    die: int | None = None,
+    *,
+    agent: Any = "hard",
+    games: int = GAMES,
+    seed: int | None = 0,
+    rolls: int | None = None,
+    judge: Any = "hard",
+    threads: int | None = None,
+    progress: bool = False,
+    on_fault: str = "raise",
+    move_seconds: float | None = None,
+    start_seconds: float = START_SECONDS,
+    workers: int | None = None,
+    executor: Executor | None = None,
+) -> Result:
+    """Play on from a position many times, with `agent` in every seat and the luck taken out.
+
+    With a die, each different move gets so many `games`, all on the same dice. "moves" then has,
+    best first, each one's "pawn", its "chance" and how far it is "behind" the best, with 95%
+    intervals. Without a die, "chances" and "intervals" are by seat. All are from 0 to 1.
+
+    `rolls` cuts each game short. The `judge` gives its chances there, and measures the luck.
+    The last arguments are as for `arena`; it uses every core unless `threads` is given.
+    """
+    threads = cores() if threads is None else threads
+    conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
+    driver = Driver(rules, games, seed, conduct)
+    position, die = driver.begin_at(position), None if die is None else check_die(die)
+    rolls = None if rolls is None else integer(rolls, "rolls", 1, MAX_ROLLS)
+    player, judging = driver.enter(agent), driver.appoint(judge)
+    rolled = States.of(driver.rules, [position], [die])
+    starts, _, pawns = rolled.afterstates(distinct=True, passes=True)
+    keys = np.full(len(starts), seed_key(driver.seed, "lines") >> 1, np.int64)
+    step = max(driver.piece_games(SLOW_PIECE_GAMES) // len(starts), 1)
+
+    def piece(numbers: range) -> Piece:
+        course, dice, lineups = Lines.of(starts, keys, numbers, rolls)
+        return Piece((0,), numbers, dice, lineups, course=course)
+
+    pieces = (piece(range(driver.games)[at : at + step]) for at in range(0, driver.games, step))
+    forfeits = conduct.on_fault == "forfeit"
+    estimates, account = _Estimates(len(starts) if die else 4, forfeits), Account()
+    planned = driver.games * len(starts)
+    with closing(driver.play(pieces, planned, {"luck": luck}, "rollout")) as results:
+        for own, played in results:
+            found = worths(played, len(starts))
+            estimates.add(found[:, :, position.turn] if die else found[:, 0])
+            account.add(own, played, 0)
+    result = estimates.by_move(pawns.tolist()) if die else estimates.by_seat(position.seats)
+    result |= {**driver.about(driver.games), "die": die, "rolls": rolls, **account.faults()}
+    result |= {"name": player.name, "player": player.player}
+    return Result(result | {"judge": judging.name, "judge_player": judging.player}, choices.rollout)

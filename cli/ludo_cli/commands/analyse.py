@@ -1,0 +1,76 @@
+"""Rank the moves of a position: by Hard's estimate at once, and then by a rollout.
+
+A rollout plays each move many times on the same dice, and takes the luck out. Without --die it
+gives each seat's chance; from the start, that shows whether going first helps.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from ludo_agents import rollout
+from ludo_agents.reports.result import Block, Table, as_text, percent
+from ludo_agents.tournament.rollouts import GAMES
+from ludo_cli.coach.hints import Choice, win_chances
+from ludo_cli.commands import flags
+from ludo_env import COLORS, LudoError, Position, Rules
+from ludo_env.drawing.description import move_text
+from ludo_env.drawing.text import LEGEND, board_text, status_line
+from ludo_env.engine.rules import check_die, rules_name, running
+from ludo_env.support import jit
+
+START = "start"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "position",
+        nargs="*",
+        metavar="POSITION",
+        help=f'such as "red=28,9,y,y green=8,20,y,y turn=red", or {START} (the default)',
+    )
+    parser.add_argument("--die", type=int, help="the roll to play")
+    flags.add_rules(parser)
+    flags.add_players(parser, f"4; only for the {START}")
+    flags.add_games(parser, GAMES, f"{GAMES}, for each move")
+    parser.add_argument("--rolls", type=int, help="cut each game short after so many")
+    parser.add_argument(
+        "--agent", default="hard", help=f"plays every seat (default hard): {flags.AGENT}"
+    )
+    parser.add_argument(
+        "--judge", default="hard", help="measures the luck, and judges a game that is cut short"
+    )
+
+
+def _position(rules: Rules, arguments: Namespace) -> Position:
+    if (text := " ".join(arguments.position or [START])).strip().lower() == START:
+        return rules.start(4 if arguments.players is None else arguments.players)
+    if arguments.players is not None:
+        raise LudoError(f"--players is for the {START}: a position names its own")
+    return running(rules, text)
+
+
+def _estimate(rules: Rules, position: Position, die: int | None) -> Iterator[Block]:
+    if die is None:
+        chances = win_chances(rules, position)
+        each = (f"{COLORS[seat]} {percent(chances[seat])}" for seat in position.seats)
+        yield f"Hard's estimate: {', '.join(each)}"
+    elif (choice := Choice(rules, position, die)).pawns:
+        yield "Hard's estimate"
+        rows = [
+            [str(pawn), percent(choice.chances[pawn]), move_text(rules, position, die, pawn, True)]
+            for pawn in choice.ranked
+        ]
+        yield Table(["pawn", "wins", "move"], rows, left=(0, 2))
+
+
+def run(arguments: Namespace) -> None:
+    rules = flags.rules_from(arguments)
+    arguments.position = position = _position(rules, arguments)
+    die = None if arguments.die is None else check_die(arguments.die)
+    if not arguments.json:
+        print(board_text(position, rules, die=die), LEGEND, sep="\n")
+        print(f"{rules_name(rules)}: {status_line(position, die)}\n")
+        with jit.force(compiled=False):
+            estimate = as_text(_estimate(rules, position, die))
+        print(estimate, end="\n\n" * bool(estimate), flush=True)
+    flags.play(rollout, arguments, "position", "die", "rolls", "agent", "judge")

@@ -1,0 +1,144 @@
+"""A whole position in plain words, for a language model, a screen reader or a bug report."""
+
+from collections.abc import Iterator
+
+from ludo_env.drawing import words
+from ludo_env.engine import core, threats
+from ludo_env.engine.board import COLORS, HOME, LAST, MARKED, TRACK, YARD, square_of, who_won
+from ludo_env.engine.moves import Story, story
+from ludo_env.engine.position import Position
+from ludo_env.engine.rules import Rules, as_rules, check_die, checked_state, rules_name
+from ludo_env.support.bits import members
+
+
+def _square(seat: int, progress: int) -> int:
+    return square_of(seat, progress).bit_length() - 1
+
+
+def _pawns(numbers: list[int]) -> str:
+    return f"pawn{'s' * (len(numbers) > 1)} {words.listed(map(str, numbers))}"
+
+
+def _victims(told: Story) -> str:
+    seats = dict.fromkeys(seat for seat, _ in told.victims)
+    return words.listed(
+        f"{COLORS[seat]} {_pawns([pawn for own, pawn in told.victims if own == seat])}"
+        for seat in seats
+    )
+
+
+def _place(seat: int, progress: int) -> str:
+    if progress in (YARD, HOME):
+        return "the yard" if progress == YARD else "home"
+    return f"square {_square(seat, progress)}" if progress <= LAST else "the column"
+
+
+def _stacks(rules: Rules, position: Position, seat: int) -> dict[int, list[int]]:
+    """A seat's pawns by their progress."""
+    own = (position.pawns[seat] or ())[: rules.pawns]
+    return {at: [pawn for pawn, progress in enumerate(own) if progress == at] for at in own}
+
+
+def _board(rules: Rules, position: Position) -> Iterator[str]:
+    yield (
+        f"The track has {TRACK} squares, numbered 0 to {TRACK - 1}. Pawns move to higher numbers, "
+        f"and after {TRACK - 1} comes 0. From its start square a pawn has {HOME} steps to home. "
+        "The last five squares before home are its column, where no opponent can come."
+    )
+    for seat in position.seats:
+        start, last = _square(seat, 0), _square(seat, LAST)
+        yield f"{words.name(seat)} starts on square {start}, and leaves the track after {last}."
+    if rules.safe_squares:
+        safe = (str(square) for square in range(TRACK) if MARKED >> square & 1)
+        yield f"The safe squares, all called stars here, are {words.listed(safe)}."
+
+
+def standing(rules: Rules, position: Position) -> Iterator[str]:
+    """Where every pawn is."""
+    state = checked_state(rules, position)
+    for seat in position.seats:
+        for progress, pawns in _stacks(rules, position, seat).items():
+            square = square_of(seat, progress)
+            where = ("" if progress == HOME else "on " if square else "in ") + _place(
+                seat, progress
+            )
+            facts = {
+                where: True,
+                f"{HOME - progress} from home": YARD < progress < HOME,
+                "a star": square & core.safe_squares(state),
+                "a block": square & state[core.BLOCKED] & state[core.STACKED + seat],
+            }
+            told = ", ".join(text for text, holds in facts.items() if holds)
+            yield f"{words.name(seat)} {_pawns(pawns)}: {told}."
+
+
+def reach(rules: Rules, position: Position) -> Iterator[str]:
+    """Who can capture whom with the first roll of a turn."""
+    state = checked_state(rules, position)
+    entries = [str(face) for face in range(1, 7) if core.brings_out(state, face)]
+    for seat in position.seats:
+        for progress, pawns in _stacks(rules, position, seat).items():
+            attackers = threats.attackers(state, seat, progress)
+            for other, origin in dict.fromkeys((o, state[4 * o + pawn]) for o, pawn in attackers):
+                steps = (_square(seat, progress) - _square(other, origin)) % TRACK
+                faces = words.listed(entries, "or") if origin == YARD else steps
+                who = f"{words.name(other)} {_pawns(_stacks(rules, position, other)[origin])}"
+                yield f"{who} can capture {COLORS[seat]} {_pawns(pawns)} with a {faces}."
+
+
+def move_text(
+    rules: Rules, position: Position, die: int, pawn: int | None, briefly: bool = False
+) -> str:
+    """What a legal move does, or why there is none. `briefly` leaves the squares out."""
+    if pawn is None:
+        return f"no move, since {words.why_stuck(rules, position, die)}"
+    told = story(checked_state(rules, position), die, pawn)
+    ends = (_place(told.owner, progress) for progress in (told.move.origin, told.move.target))
+    way = "" if briefly else "from {} to {}: ".format(*ends)
+    again = ", rolls again" * (told.move.rolls_again and not told.wins)
+    return way + words.move(told, whom=_victims) + again
+
+
+def _turn(rules: Rules, position: Position, die: int | None) -> Iterator[str]:
+    who = words.name(position.turn)
+    if position.sixes:
+        yield f"{who} has just rolled {('one 6', 'two 6s in a row')[position.sixes - 1]}."
+    if position.owner != position.turn:
+        yield f"{who} has every pawn home, and moves {COLORS[position.owner]}'s."
+    if die is None:
+        yield f"{who} is to roll."
+    elif not (legal := members(core.legal_pawns(checked_state(rules, position), die))):
+        yield f"{who} has rolled a {die}, and has {move_text(rules, position, die, None)}."
+    else:
+        yield f"{who} has rolled a {die}. The legal moves are:"
+        for pawns in _stacks(rules, position, position.owner).values():
+            if pawns[0] in legal:
+                which = words.listed(map(str, pawns), "or")
+                yield f"- Pawn {which}, {move_text(rules, position, die, pawns[0])}."
+
+
+def describe(rules: Rules | str, position: Position | str, die: int | None = None) -> str:
+    """The rules in force, the board, and each legal move of the die, in plain words.
+
+    It gives no advice. Pawns are numbered 0-3, as actions are.
+    """
+    rules, die = as_rules(rules), None if die is None else check_die(die)
+    position = Position.parse(position) if isinstance(position, str) else position
+    checked_state(rules, position)
+    players = words.listed(COLORS[seat] for seat in position.seats)
+    sections = {
+        f"Ludo for {players}, who roll in that order. The rules ({rules_name(rules)}):": [
+            *words.aim(rules),
+            *words.rules_in_force(rules),
+        ],
+        "The board:": list(_board(rules, position)),
+        "The pawns:": list(standing(rules, position)),
+    }
+    if position.winners:
+        last = f"The game is over: {who_won(position.winners)}."
+    else:
+        within = list(reach(rules, position)) or ["No pawn can capture another."]
+        sections["Within reach, at the first roll of a turn:"] = within
+        last = "\n".join(_turn(rules, position, die))
+    lists = ("\n- ".join([title, *lines]) for title, lines in sections.items())
+    return "\n\n".join([*lists, last])
