@@ -80,8 +80,8 @@ def labelled(preset: str, players: int, games: int, rolls: int) -> Iterator[Pape
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--decisions", type=int, default=1000, help="in each paper")
-    parser.add_argument("--games", type=int, default=108, help="for each move's label")
-    parser.add_argument("--rolls", type=int, default=20, help="in each of those games")
+    parser.add_argument("--games", type=int, default=72, help="for each move's label")
+    parser.add_argument("--rolls", type=int, default=16, help="in each of those games")
     parser.add_argument(
         "--out", type=Path, default=Path(__file__).parents[1] / "checkpoints" / FILE_NAME
     )
