@@ -1,17 +1,27 @@
-"""Rate every shipped agent and four examples. One without a folder in `runs/` is trained first."""
+"""Rate every shipped agent and four examples, and have each sit the whole exam for two players.
 
+An example without a folder in `runs/` is trained first.
+"""
+
+import functools
 import subprocess
 import sys
 from pathlib import Path
 
-from common import MOMENT, ROOT, show
-from strength import play
+import numpy as np
+from common import MOMENT, ROOT, show, some
+from strength import SEED, play
 
 import ludo_agents
 from ludo_env.engine.switches import PRESETS
 
 TRAINED = ("ppo", "sb3_maskable_ppo", "selfplay_ppo", "td_afterstates")
 GAMES_A_PAIR = 500
+
+
+def _with_half(value: float, interval: list[float], form: str) -> str:
+    return f"{value:{form}} ± {interval[1] - value:{form.lstrip('+')}}"
+
 
 if __name__ == "__main__":
     agents = {name: name for name in (*ludo_agents.NAMES, "hard-1") if name != "perfect"}
@@ -23,19 +33,17 @@ if __name__ == "__main__":
         agents[f"examples/{name}.py"] = ludo_agents.load(f"{path}:agent")
     games = GAMES_A_PAIR * len(agents) * (len(agents) - 1) // 2
     columns = [play(list(agents.values()), rules, games, players=2)["agents"] for rules in PRESETS]
-    rows = sorted(
-        zip(agents, *columns, strict=True), key=lambda row: -sum(e["rating"] for e in row[1:])
-    )
-    show(
-        ["agent", *PRESETS],
-        (
-            [
-                f"`{name}`",
-                *(
-                    f"{e['rating']:+.0f} ± {e['rating_interval'][1] - e['rating']:.0f}"
-                    for e in entries
-                ),
-            ]
-            for name, *entries in rows
-        ),
-    )
+    ratings = np.array([[entry["rating"] for entry in column] for column in columns])
+    order = np.argsort(-ratings.sum(axis=0))
+    names = [f"`{name}`" for name in agents]
+    cells = [[_with_half(e["rating"], e["rating_interval"], "+.0f") for e in c] for c in columns]
+    show(["agent", *PRESETS], ([names[at], *(own[at] for own in cells)] for at in order))
+
+    sit = functools.partial(ludo_agents.grade, seed=SEED, decisions=some(1000))
+    exams = [[sit(agent, rules) for agent in agents.values()] for rules in PRESETS]
+    cells = [[_with_half(e["points_per_decision"], e["interval"], ".2f") for e in c] for c in exams]
+    rows = [[names[at], *(own[at] for own in cells)] for at in order]
+    points = np.array([[result["points_per_decision"] for result in column] for column in exams])
+    ranks = (np.argsort(np.argsort(own)) for own in (ratings, -points))
+    agreement = (f"{np.corrcoef(*pair)[0, 1]:.2f}" for pair in zip(*ranks, strict=True))
+    show(["agent", *PRESETS], [*rows, ["rank correlation with the ratings", *agreement]])

@@ -14,7 +14,7 @@ from ludo_agents.players.catalog import shipped
 from ludo_agents.players.spec import Spec
 from ludo_env import Game, Rules
 from ludo_env.batch import States
-from ludo_env.engine.board import SEATINGS
+from ludo_env.engine.board import NEIGHBOURS, SEATINGS
 from ludo_env.engine.rules import mixes
 from ludo_env.engine.switches import PRESET_PLAY_SWITCHES, PRESETS
 from ludo_env.support import jit
@@ -63,8 +63,8 @@ def generations() -> None:
 
 
 def every_setup() -> None:
-    """Two and three players sit in each of their seatings in turn."""
-    custom = mixes(PRESET_PLAY_SWITCHES)
+    """Three players, and two opposite each other, sit in each of their seatings in turn."""
+    custom, seatings = mixes(PRESET_PLAY_SWITCHES), [s for s in SEATINGS if s not in NEIGHBOURS]
 
     def cell(pawns: int, players: int) -> str:
         rates = [
@@ -75,7 +75,7 @@ def every_setup() -> None:
                 1200,
                 players=seats,
             )["agents"][0]["win_rate"]
-            for mix, seats in zip(custom, itertools.cycle(s for s in SEATINGS if len(s) == players))
+            for mix, seats in zip(custom, itertools.cycle(s for s in seatings if len(s) == players))
         ]
         return f"{np.mean(rates):.1f} ({min(rates):.1f}-{max(rates):.1f})"
 
@@ -83,6 +83,22 @@ def every_setup() -> None:
         ["pawns", "2 players", "3 players", "4 players"],
         ([p, *(cell(p, n) for n in (2, 3, 4))] for p in range(1, 5)),
     )
+
+
+def neighbours() -> None:
+    """Red against blue. Each agent has both seats in turn."""
+
+    def cell(agent: str, other: str, rules: str) -> str:
+        agents, luck = [agent, other], other == "hard-1"
+        entry = play(agents, rules, 2000 if luck else 10_000, players=(0, 1), luck=luck)["agents"][
+            0
+        ]
+        return win_rate(entry.get("without_luck", entry))
+
+    pairs = [("hard", other) for other in ("hard-1", "heuristic", "normal")]
+    pairs += [("normal", "easy"), ("easy", "random")]
+    rows = ([f"`{a}` against `{b}`", *(cell(a, b, rules) for rules in PRESETS)] for a, b in pairs)
+    show(["", *PRESETS], rows)
 
 
 def ladder() -> None:
@@ -256,6 +272,7 @@ if __name__ == "__main__":
             hard,
             generations,
             every_setup,
+            neighbours,
             ladder,
             habits,
             house_rules,

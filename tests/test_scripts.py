@@ -57,7 +57,7 @@ def test_the_speed_benchmarks_work_runs(monkeypatch):
 
 
 def test_the_long_checks_run_every_example():
-    listed = re.findall(r"(\w+):\d+", (ROOT / ".ci/long").read_text(encoding="utf-8"))
+    listed = re.findall(r"(\w+)(?::\d+|\.py)", (ROOT / ".ci/long").read_text(encoding="utf-8"))
     assert {path.stem for path in (ROOT / "examples").glob("*.py")} - set(listed) == {"rating"}
 
 

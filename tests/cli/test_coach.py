@@ -41,7 +41,7 @@ def told(rules, position, die, pawn):
     ],
 )
 def test_moves_in_a_players_words(position, die, text):
-    assert words.describe(STAR, at(position), die, 0) == text
+    assert Choice(STAR, at(position), die).describe(0) == text
 
 
 @pytest.mark.parametrize(

@@ -33,12 +33,12 @@ def check_game(rules, seats, seed):
 @pytest.mark.parametrize("index", range(len(MIXES)), ids=lambda index: str(MIXES[index]))
 def test_whole_games_agree_with_the_oracle(index):
     for seed in (index, index + 3):
-        check_game(replace(MIXES[index], pawns=4 - seed % 4), SEATINGS[seed % 7], seed)
+        check_game(replace(MIXES[index], pawns=4 - seed % 4), SEATINGS[seed % len(SEATINGS)], seed)
 
 
 def test_they_agree_under_every_mix_with_house_rules(size):
     for seed, rules in list(enumerate(mixes(PLAY_SWITCHES)))[:: size(17, long=1)]:
-        seats = 4 if rules.teams else SEATINGS[seed % 7]
+        seats = 4 if rules.teams else SEATINGS[seed % len(SEATINGS)]
         check_game(replace(rules, pawns=(4, 2, 3, 2, 1)[seed % 5]), seats, seed)
 
 

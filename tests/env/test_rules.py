@@ -248,7 +248,6 @@ def test_a_bad_die_is_refused(die):
         (CLASSIC, "red=34,y,y,y green=8,y,y,y", "share square 34, which is not safe"),
         (STAR, "red=34,34,y,y green=8,8,y,y", "each with a block"),
         (Rules(pawns=2), f"red={Y} green={Y}", "other pawns must be home"),
-        (CLASSIC, f"red={Y} blue={Y}", "opposite"),
         (CLASSIC, f"red={Y}", "two to four"),
         (CLASSIC, f"red={Y} green={Y} turn=blue", "that seat is empty"),
         (CLASSIC, "red=h,h,h,h green=h,h,h,h", "two players have every pawn home"),

@@ -3,6 +3,9 @@
 Weights may hold several networks of one shape, each for the games that meet its condition, such as
 `{"players": 2, "blocks": False}`. That makes a player stronger at no cost in time. The first part
 that fits judges a game from start to end, and the last has no condition.
+
+Two players on neighbouring seats count as three. A network for two has only ever seen its opponent
+opposite, and loses nearly every such game; one for three knows a neighbour and an empty seat.
 """
 
 import functools
@@ -52,7 +55,8 @@ def router(conditions: Sequence[Condition]) -> Array:
 
 @jitable
 def part_of(state: State, routes: Array) -> int:
-    key = state[core.RULES] | count_bits(state[core.SEATED]) << PLAYERS | state[core.PAWNS] << PAWNS
+    players = count_bits(state[core.SEATED]) + core.has_neighbours_alone(state)
+    key = state[core.RULES] | players << PLAYERS | state[core.PAWNS] << PAWNS
     part = 0
     while key & routes[part, 0] != routes[part, 1]:
         part += 1
