@@ -95,8 +95,8 @@ def move_text(
     told = story(checked_state(rules, position), die, pawn)
     ends = (_place(told.owner, progress) for progress in (told.move.origin, told.move.target))
     way = "" if briefly else "from {} to {}: ".format(*ends)
-    again = ", rolls again" * (told.move.rolls_again and not told.wins)
-    return way + words.move(told, whom=_victims) + again
+    again = ["rolls again"] * (told.move.rolls_again and not told.wins)
+    return way + "; ".join(words.facts(told, whom=_victims) + again)
 
 
 def _turn(rules: Rules, position: Position, die: int | None) -> Iterator[str]:

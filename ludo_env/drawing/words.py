@@ -54,22 +54,22 @@ def effects(told: Story) -> dict[str, bool]:
     return {text: text in good for text, holds in (good | bad).items() if holds}
 
 
-def way(told: Story, whom: Callable[[Story], str] = victims) -> str:
+def way(told: Story, whom: Callable[[Story], str] = victims) -> list[str]:
     """Where a move goes, and whom it captures."""
     move, left = told.move, f"{HOME - told.move.target} from home"
     captures = [f"captures {whom(told)}"] if told.victims else []
     if move.comes_home:
-        return "comes home"
+        return ["comes home"]
     if move.comes_out:
-        return ", ".join(["out of the yard", *captures])
+        return ["out of the yard", *captures]
     if move.target > LAST:
-        return f"{'safe in' if move.leaves_track else 'up'} the column, {left}"
-    return ", ".join([*(captures or ["onto a star" if move.lands_safe else "forward"]), left])
+        return [f"{'safe in' if move.leaves_track else 'up'} the column", left]
+    return [*(captures or ["onto a star" if move.lands_safe else "forward"]), left]
 
 
-def move(told: Story, fully: bool = True, whom: Callable[[Story], str] = victims) -> str:
-    """A legal move. `fully` adds what it means for the rolls to come."""
-    return ", ".join([way(told, whom), *["wins"] * told.wins, *(effects(told) if fully else ())])
+def facts(told: Story, fully: bool = True, whom: Callable[[Story], str] = victims) -> list[str]:
+    """What a legal move does. `fully` adds what it means for the rolls to come."""
+    return [*way(told, whom), *["wins"] * told.wins, *(effects(told) if fully else ())]
 
 
 def _obstacle(state: list[int], die: int, pawn: int) -> str:

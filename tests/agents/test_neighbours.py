@@ -32,7 +32,7 @@ def test_the_default_stays_opposite():
 def test_the_environments_seat_them():
     env = ludo_v0.env("star,pawns=1", RED_AND_BLUE)
     env.reset(seed=0)
-    assert env.agents == RED_AND_BLUE
+    assert env.unwrapped.position.seats == (0, 1)
     single = gymnasium.make("Ludo-v0", rules="star,pawns=1", players=RED_AND_BLUE)
     observation, ended = single.reset(seed=0)[0], False
     while not ended:

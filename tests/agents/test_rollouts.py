@@ -136,7 +136,7 @@ def test_analyse_draws_estimates_and_rolls_out(ludo):
     status, out, err = ludo("analyse", THREE_MOVES, *flags)
     assert (status, err) == (0, "")
     assert out.index("die [6]") < out.index("Hard's estimate") < out.index("Pawn 2 is best")
-    assert out.count("out of the yard, rolls again") == 2
+    assert out.count("out of the yard; rolls again") == 2
     printed = json.loads(ludo("analyze", *THREE_MOVES.split(), *flags, "--json")[1])
     assert printed == rollout("star", THREE_MOVES, 6, games=36, rolls=4)
 

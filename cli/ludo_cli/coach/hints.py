@@ -72,7 +72,7 @@ class Choice:
         return next(other for other in self.pawns if self.stories[other].move.origin == origin)
 
     def describe(self, pawn: int, fully: bool = True) -> str:
-        return words.move(self.stories[pawn], fully)
+        return ", ".join(words.facts(self.stories[pawn], fully))
 
     @functools.cached_property
     def risks_after(self) -> dict[int, list[float]]:

@@ -43,7 +43,7 @@ def turn(rules: Rules, played: Turn, cast: Cast) -> list[Line]:
         out = "out of the yard, and " * told.move.comes_out
         lines = [Line(f"{who} rolls {die}{whose}: {out}captures {victims(told)}!", "capture")]
     else:
-        lines = [Line(f"{who} rolls {die}{whose}: {way(told)}.")]
+        lines = [Line(f"{who} rolls {die}{whose}: {', '.join(way(told))}.")]
     if after.winners:
         return lines
     helped = after.partner(before.turn)
