@@ -126,7 +126,7 @@ def test_the_manuals_links_lead_somewhere(page):
 
 def test_the_shipped_weights_are_small():
     sizes = [path.stat().st_size for path in (ROOT / "checkpoints").glob("*.safetensors")]
-    assert len(sizes) == 5
+    assert len(sizes) == 6
     assert sum(sizes) < 10**7
 
 

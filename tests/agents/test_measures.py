@@ -138,6 +138,7 @@ def test_version_1_of_a_dataset():
 def test_a_grade_says_which_game_it_is_of(ludo):
     out = ludo("grade", "easy", "--rules", "star", "--games", 2, "--judge", "easy")[1]
     assert "This grades the short game, with two pawns each." in out
+    assert "--pawns 4 grades the full game" in out
     assert grade("easy", "star", 2, judge="easy")["game"] == "the full game, with four pawns each"
 
 
