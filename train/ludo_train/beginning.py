@@ -14,7 +14,7 @@ from ludo_agents.players.catalog import weights_file
 from ludo_agents.players.importing import code
 from ludo_agents.players.spec import LEVELS, Spec
 from ludo_agents.players.trained import encoding
-from ludo_agents.value.encoders import OWN, Encoder
+from ludo_agents.value.encoders import OWN, PAIRS, Encoder
 from ludo_agents.value.features.seats import USUAL, features
 from ludo_agents.value.module_state import class_name
 from ludo_agents.value.modules import Scorer, sample
@@ -24,7 +24,8 @@ from ludo_env.engine.dice import seed_key
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
-from ludo_train.model import Model, PartedScorer, centred, widened, widths
+from ludo_train.model import Model, PartedScorer, centred, in_integers, widened, widths
+from ludo_train.pair_model import PairModel, resumed
 from ludo_train.run import Checkpoint, Counters
 from ludo_train.settings import Settings
 from ludo_train.setups import has_house_rules
@@ -60,7 +61,9 @@ def scorer_maker(settings: Settings, design: Design, own: OwnCode) -> Callable[[
     encode, (maker, scope) = encoding(design.encoder, own.encoder), code(own.model)
     if maker is None:
         layers = settings.seat_layers, settings.table_layers
-        maker = functools.partial(Model, *layers, _inputs(encode))
+        maker = functools.partial(PairModel, *layers)
+        if design.encoder.name != PAIRS:
+            maker = functools.partial(Model, *layers, _inputs(encode))
 
     def make(seed: int) -> Scorer:
         with torch.random.fork_rng(devices=[]):
@@ -91,7 +94,7 @@ def _encoder(settings: Settings, start: Design | None, is_own_model: bool) -> En
     name, _, version = str(settings.encoder).partition("-")
     if name != "features" or version:
         return Encoder(name, int(version or 1))
-    if is_own_model and start:
+    if start and (is_own_model or start.encoder.name == PAIRS):
         return start.encoder
     oldest = start.encoder.version if start else 1
     return Encoder(name, max(oldest, USUAL if is_own_model or has_house_rules(settings) else 1))
@@ -132,13 +135,14 @@ def first_checkpoint(settings: Settings, own: OwnCode, stand_in: Start | None = 
     if own.model is not None:
         design = replace(design, model=class_name(scorer.module))
     elif began:
-        parts = list(map(widened, split(start, began.parts), split(scorer.tensors(), began.parts)))
+        fitted = resumed if encoder.name == PAIRS else widened
+        parts = list(map(fitted, split(start, began.parts), split(scorer.tensors(), began.parts)))
         if design.best_response and not began.best_response:
             parts = list(map(centred, parts))
         start = joined(parts, began.parts)
     if began:
         scorer.restore(start)
-    tensors = {f"model.{name}": value for name, value in scorer.tensors().items()}
     named = {name: Spec.parse(name) for name in (settings.init, *settings.agents)}
     players = {name: str(own.exact) for name, own in named.items() if own.exact != own}
-    return Checkpoint(settings, design, Counters(players=players), tensors)
+    checkpoint = Checkpoint(settings, design, Counters(players=players))
+    return checkpoint.holding(model=scorer.tensors(), player=in_integers(scorer))

@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from ludo_agents.value.encoders import PAIRS
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.module_state import copied
 from ludo_agents.value.modules import Scorer
+from ludo_agents.value.network import Network
 from ludo_agents.value.parts import router, rows_by_part
 from ludo_agents.value.weights import Design
 from ludo_env.arrays.states import States, rows_of
@@ -18,7 +20,7 @@ from ludo_env.support.jit import Array
 from ludo_train.beginning import OwnCode, scorer_maker
 from ludo_train.lessons import Lessons
 from ludo_train.losses import loss_of
-from ludo_train.model import PartedScorer
+from ludo_train.model import PartedScorer, in_integers
 from ludo_train.settings import Settings
 from ludo_train.setups import openings
 from ludo_train.soap import Soap
@@ -77,15 +79,17 @@ class Learner:
 
     def evaluator(self) -> Evaluator:
         """The fastest one for the weights as they are, until they next change."""
-        if self.is_ours and self.device.type == "cpu":
-            network = self.design.network(self.scorer.tensors())
+        if not self.is_ours or (self.device.type != "cpu" and self.design.encoder.name != PAIRS):
+            return self.scorer
+        if isinstance(network := self.snapshot(), Network):
             network.rough = self.settings.all_faces
-            return network
-        return self.scorer
+        return network
 
     def snapshot(self) -> Evaluator:
         """What a file of today's weights would give. Later updates leave it alone."""
-        return self.design.network(self.scorer.tensors()) if self.is_ours else self._reloaded()
+        if not self.is_ours:
+            return self._reloaded()
+        return self.design.network(in_integers(self.scorer) or self.scorer.tensors())
 
     def _reloaded(self) -> Scorer:
         scorer = self._fresh(self.settings.seed ^ 1)  # `load` knows nothing of the run's seed
@@ -174,8 +178,8 @@ class Learner:
         if not all((own.abs() < limit).all() for own in self.masters):
             raise FloatingPointError("the weights have blown up")
         if self.is_ours:  # on the CPU: a GPU may round to TF32, which is no divergence
-            gap = np.abs(self.design.network(tensors)(states) - self._reloaded()(states)).max()
-            if not gap < 1e-3:
+            gap = np.abs(self.snapshot()(states) - self._reloaded()(states)).max()
+            if not gap < (1e-2 if self.design.encoder.name == PAIRS else 1e-3):  # integers round
                 raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance")
         return tensors
 

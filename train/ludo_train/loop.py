@@ -22,6 +22,7 @@ from ludo_train import provenance, run
 from ludo_train.beginning import OwnCode
 from ludo_train.evaluation import win_rates
 from ludo_train.learner import Learner
+from ludo_train.model import in_integers
 from ludo_train.monitor import Monitor
 from ludo_train.others import load_opponents, load_others
 from ludo_train.progress import Callback, Progress
@@ -199,9 +200,8 @@ class Trainer:
         return Progress(*counts, counters.done(self.settings), loss, rates, player)
 
     def _checkpoint(self, parts: dict[str, dict[str, Array]]) -> Checkpoint:
-        parts = {"model": self.learner.weights(self.selfplay.states()[:256])} | parts
-        tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
-        return replace(self.start, tensors=tensors)
+        model = self.learner.weights(self.selfplay.states()[:256])
+        return self.start.holding(model=model, player=in_integers(self.learner.scorer), **parts)
 
     def _save(self) -> None:
         """Every worker calls this."""

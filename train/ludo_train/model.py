@@ -10,11 +10,12 @@ from torch import nn
 
 from ludo_agents.value.features.layout import HOUSE, ORDER
 from ludo_agents.value.modules import Scorer
-from ludo_agents.value.parts import router, rows_by_part
+from ludo_agents.value.parts import joined, router, rows_by_part
 from ludo_agents.value.weights import Design
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
+from ludo_train.pair_model import PairModel
 
 
 def _linears(sizes: Sequence[int]) -> nn.ModuleList:
@@ -47,7 +48,7 @@ class PartedScorer(Scorer):
     """For a list of models, of which each judges its own games."""
 
     def __init__(
-        self, make: Callable[[], Model], encode: Callable[[States], Any], design: Design
+        self, make: Callable[[], nn.Module], encode: Callable[[States], Any], design: Design
     ) -> None:
         self.routes = router(design.parts)
         super().__init__(
@@ -69,8 +70,16 @@ class PartedScorer(Scorer):
             model.requires_grad_(part in needed)
 
 
+def in_integers(scorer: Scorer) -> dict[str, Array]:
+    """A network of pairs as its player's file holds it. For any other model, nothing."""
+    parts = [own.player() for own in scorer.module.modules() if isinstance(own, PairModel)]
+    return joined(parts, [{}] * len(parts) * isinstance(scorer, PartedScorer)) if parts else {}
+
+
 def widths(tensors: dict[str, Array], stack: str) -> tuple[int, ...]:
-    """The outputs of the layers `seat` or `table` in stored weights."""
+    """The outputs of the layers `seat` or `table` in a player's weights."""
+    if stack == "seat" and "pairs" in tensors:
+        return tensors["pairs"].shape[1:]
     names = (f"{stack}.{depth}.bias" for depth in itertools.count())
     return tuple(tensors[name].size for name in itertools.takewhile(tensors.__contains__, names))
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +69,18 @@ class Checkpoint:
         return own | asdict(self.design)
 
     def part(self, name: str) -> dict[str, Array]:
-        """The tensors of the "model", the "optimizer" or the "games" in flight."""
+        """The tensors of the "model", the "optimizer", the "games" in flight or the "player"."""
         named = ((key.partition("."), value) for key, value in self.tensors.items())
         return {rest: value for (part, _, rest), value in named if part == name}
+
+    @property
+    def player(self) -> dict[str, Array]:
+        """The tensors of the player's file. Only a network of pairs trains in another form."""
+        return self.part("player") or self.part("model")
+
+    def holding(self, **parts: dict[str, Array]) -> "Checkpoint":
+        tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
+        return replace(self, tensors=tensors)
 
     @classmethod
     def of(cls, tensors: dict[str, Array], details: dict[str, Any], name: object) -> "Checkpoint":
@@ -123,7 +132,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 def _player(checkpoint: Checkpoint) -> bytes:
     lapses = asdict(checkpoint.settings.lapses)
-    return pack_weights(checkpoint.part("model"), checkpoint.design, lapses)
+    return pack_weights(checkpoint.player, checkpoint.design, lapses)
 
 
 def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:

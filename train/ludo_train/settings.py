@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.spec import Spec, path_text
-from ludo_agents.value.encoders import OBSERVATIONS, OWN
+from ludo_agents.value.encoders import OBSERVATIONS, OWN, PAIRS
 from ludo_agents.value.features.layout import WIDTHS
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.rules import Rules, as_rules, can_play
@@ -46,7 +46,7 @@ TEACHING = {
     "sample": 1.0,
     "eval_games": 200,
 }
-ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), *OBSERVATIONS, OWN)
+ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), PAIRS, *OBSERVATIONS, OWN)
 
 
 def _setting(default: Any, text: str, *allowed: Any, item: type | None = None) -> Any:
@@ -80,7 +80,8 @@ class Settings:
 
     init: str = _setting("", "a level, run or weights file to start from; it changes some defaults")
     encoder: str | Callable[..., Any] = _setting(  # noqa: RUF009 - it makes a field
-        "features", "what the model reads: features, observation, raw, planes, or file.py:name"
+        "features",
+        "what the model reads: features, pairs, observation, raw, planes, or file.py:name",
     )
     seat_layers: tuple[int, ...] = _setting((64,), "widths of the layers for each seat", 1, 1024)
     table_layers: tuple[int, ...] = _setting((128, 32), "widths of the layers after them", 1, 1024)
@@ -113,6 +114,7 @@ class Settings:
     )
     house_share: float = _setting(0.0, "share of games under any mix with house rules", 0, 1)
     short_share: float = _setting(0.15, "share of games with fewer than four pawns", 0, 1)
+    neighbour_share: float = _setting(0.0, "share of games of three that two neighbours play", 0, 1)
 
     miss_threat: float = _setting(0.0, "the player's chance not to see a pawn behind it", 0, 1)
     miss_capture: float = _setting(0.0, "the player's chance not to see a capture", 0, 1)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ludo_env.engine.board import NEIGHBOURS
 from ludo_env.engine.rules import Rules, can_play, mixes, opening, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT, PLAY_SWITCHES, PRESET_PLAY_SWITCHES, PRESETS
 from ludo_env.errors import LudoError
@@ -64,8 +65,14 @@ def setups(settings: Settings) -> list[tuple[Setup, float]]:
 
 def openings(settings: Settings) -> tuple[Array, Array]:
     """Every opening as a row of `core`, and the chance to draw each."""
-    found, weights = zip(*setups(settings), strict=True)
-    return np.array([opening(*setup) for setup in found]), np.array(weights) / sum(weights)
+    found = []
+    for (rules, players), weight in setups(settings):
+        # Two neighbours take the place of three, since the same part of a network judges both.
+        share = settings.neighbour_share * (players == 3)
+        found += [(opening(rules, players), weight * (1 - share))]
+        found += [(opening(rules, NEIGHBOURS[0]), weight * share)] if share else []
+    starts, weights = zip(*found, strict=True)
+    return np.array(starts), np.array(weights) / sum(weights)
 
 
 def has_house_rules(settings: Settings) -> bool:

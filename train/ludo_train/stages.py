@@ -102,7 +102,7 @@ def _rehearsed(
 
     given["opponents"] = tuple(map(at_hand, given.get("opponents", ())))
     given["teacher"], start = at_hand(given.get("teacher", "")), stage_of(given.get("init", ""))
-    return preflight.new_run(given, own, (start.part("model"), start.design) if start else None)
+    return preflight.new_run(given, own, (start.player, start.design) if start else None)
 
 
 def _begun(
@@ -119,13 +119,13 @@ def _begun(
 
 def _shape(checkpoint: Checkpoint) -> str:
     design = checkpoint.design
-    tensors = split(checkpoint.part("model"), design.parts)[0]
+    tensors = split(checkpoint.player, design.parts)[0]
     layers = list(widths(tensors, "seat")), list(widths(tensors, "table")[:-1])
     inputs = f"{design.encoder.name}-{design.encoder.version}"
-    return (
-        f"seat_layers {layers[0]}, table_layers {layers[1]}, encoder {inputs} with "
-        f"{tensors['seat.0.weight'].shape[1]} inputs{', and opponents' * design.best_response}"
-    )
+    if "seat.0.weight" in tensors:
+        inputs += f" with {tensors['seat.0.weight'].shape[1]} inputs"
+    opponents = ", and opponents" * design.best_response
+    return f"seat_layers {layers[0]}, table_layers {layers[1]}, encoder {inputs}{opponents}"
 
 
 def _parts(
@@ -141,7 +141,7 @@ def _parts(
                 f"the stages under [parts] must be alike, but {first} has {_shape(runs[first])}; "
                 f"and {name} has {_shape(runs[name])}"
             )
-        networks = split(runs[name].part("model"), design.parts)
+        networks = split(runs[name].player, design.parts)
         for inner, tensors in zip(design.parts or [{}], networks, strict=True):
             if (narrower := both(condition, inner)) is not None:
                 parts.append((narrower, tensors))
@@ -151,7 +151,7 @@ def _parts(
 
 def _player(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> bytes:
     chosen = [runs[name] for name in recipe.players]
-    tensors, design = chosen[-1].part("model"), chosen[-1].design
+    tensors, design = chosen[-1].player, chosen[-1].design
     if recipe.parts:
         conditions, networks = zip(*_parts(recipe, runs), strict=True)
         tensors, design = joined(networks, conditions), replace(design, parts=conditions)

@@ -3,20 +3,29 @@
 It is `pick_best`, from the same parts, without a return to Python for each move.
 """
 
+from typing import Any
+
 from ludo_agents.players.lapses import PackedLapses, best_pawn, perceive
+from ludo_agents.value import sparse
 from ludo_agents.value.evaluator import write_chances
-from ludo_agents.value.sparse import Packed, Scratch, forward
+from ludo_agents.value.pairs import compiled
 from ludo_agents.value.vectors import GROUP
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import play_into
 from ludo_env.step.replies import waits_for
 from ludo_env.step.stepping import Playing, take_turn
-from ludo_env.support.jit import Array, fixed_kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable
 
 
-@fixed_kernel
-def reply(
-    rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Packed, room: Scratch
+@jitable
+def _reply(
+    forward: Any,
+    rows: Array,
+    bot: int,
+    playing: Playing,
+    lapses: PackedLapses,
+    network: Any,
+    room: Any,
 ) -> int:
     # Between two passes of the network, its room for features is free.
     after, seen, by_seat, chances = room.tile, room.tile[4], room.described[0], room.described[1]
@@ -42,3 +51,17 @@ def reply(
             take_turn(game, best, playing)
             moved += 1
     return moved
+
+
+@fixed_kernel
+def by_features(
+    rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Any, room: Any
+) -> int:
+    return _reply(sparse.forward, rows, bot, playing, lapses, network, room)
+
+
+@fixed_kernel
+def by_pairs(
+    rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Any, room: Any
+) -> int:
+    return _reply(compiled.forward, rows, bot, playing, lapses, network, room)

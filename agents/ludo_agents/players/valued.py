@@ -8,6 +8,7 @@ from ludo_agents.players.agent import Agent, rolled
 from ludo_agents.players.lapses import NO_LAPSES, Lapses, pick_best
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.network import Network
+from ludo_agents.value.pairs.network import PairNetwork
 from ludo_agents.value.search import Expectimax, Moves
 from ludo_env.arrays.states import States, before_the_roll
 from ludo_env.engine.position import Position
@@ -52,18 +53,24 @@ class ValueAgent(Agent):
         return deeper
 
     @property
+    def is_weights(self) -> bool:
+        """Whether it judges by one of our networks, and so by no code of a user's."""
+        is_network = isinstance(self.glance, Network | PairNetwork) and not self.glance.encode
+        return type(self) is ValueAgent and is_network
+
+    @property
     def can_reply(self) -> bool:  # type: ignore[override]
-        network = self.evaluator
-        return type(self) is ValueAgent and isinstance(network, Network) and not network.encode
+        return self.is_weights and self.evaluator is self.glance
 
     def reply(self, rows: Array, number: int, playing: Playing) -> int:
-        assert isinstance(self.evaluator, Network)
-        lapses = (self.lapses or NO_LAPSES).packed
-        return self.evaluator.sparse.run(_reply_kernel().compiled, rows, number, playing, lapses)
+        network = self.evaluator
+        assert isinstance(network, Network | PairNetwork)
+        lapses, reply = (self.lapses or NO_LAPSES).packed, _replies()[type(network)]
+        return network.compiled.run(reply.compiled, rows, number, playing, lapses)
 
 
 @functools.cache
-def _reply_kernel() -> "kernel[..., int]":
-    from ludo_agents.players.network_replies import reply  # it loads Numba
+def _replies() -> "dict[type, kernel[..., int]]":
+    from ludo_agents.players import network_replies  # it loads Numba
 
-    return reply
+    return {Network: network_replies.by_features, PairNetwork: network_replies.by_pairs}

@@ -19,7 +19,6 @@ from ludo_agents.players.importing import source_file
 from ludo_agents.players.program import Hosted, Program
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
-from ludo_agents.value.network import Network
 from ludo_env.errors import AgentError, LudoError
 from ludo_env.support.checks import brief
 
@@ -66,7 +65,7 @@ def from_argument(text: str) -> Any:
 
 def is_ours(agent: Agent) -> bool:
     """Whether it runs no code but our own, and so needs neither a time limit nor a referee."""
-    is_weights = type(agent) is ValueAgent and isinstance(agent.glance, Network)
+    is_weights = isinstance(agent, ValueAgent) and agent.is_weights
     return agent.thread_safe and (is_weights or agent.shipped_as is not None)
 
 

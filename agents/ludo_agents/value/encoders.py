@@ -1,13 +1,14 @@
-"""What a model reads: our features, an observation, or a user's function of `States`."""
+"""What a model reads: our features, pairs of pawns, an observation, or a user's function."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from ludo_agents.value.features.layout import WIDTHS
 from ludo_agents.value.features.seats import features
+from ludo_agents.value.pairs.layout import rows_to_add
 from ludo_env.arrays.states import States
 
-OWN = "own"
+OWN, PAIRS = "own", "pairs"
 # An observation's numbers, by the encoder's name. "features" alone means the networks'.
 OBSERVATIONS = {"observation": "features", "raw": "raw", "planes": "planes"}
 
@@ -22,10 +23,12 @@ class Encoder:
         """Whether this release knows it."""
         if self.name in ("features", OWN):
             return self.version in list(WIDTHS)
-        return self.version == 1 and self.name in list(OBSERVATIONS)
+        return self.version == 1 and self.name in [PAIRS, *OBSERVATIONS]
 
     def __call__(self, states: States) -> Any:
         """For any but a user's own."""
         if self.name == "features":
             return features(states, version=self.version)
+        if self.name == PAIRS:
+            return rows_to_add(states)
         return states.observe(OBSERVATIONS[self.name])["observation"]

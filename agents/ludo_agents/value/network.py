@@ -38,7 +38,7 @@ def _in_order(layer: Layer, inputs: Array) -> Array:
     return sums
 
 
-def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
+def stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
     """Take the layers `name.0`, `name.1`, ... out of tensors in PyTorch's layout."""
     layers: list[Layer] = []
     while not layers or f"{name}.{len(layers)}.weight" in tensors:
@@ -48,7 +48,7 @@ def _stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
             raise LudoError(f"layer {prefix} is missing")
         if bias.ndim != 1 or not bias.size or weight.shape != (bias.size, inputs):
             raise LudoError(f"layer {prefix} has the wrong shape, {weight.shape}")
-        layers.append((weight.T.astype(np.float32, order="C"), bias.astype(np.float32)))
+        layers.append((np.ascontiguousarray(weight.T), bias))
         inputs = bias.size
     return layers
 
@@ -59,9 +59,9 @@ class Part(NamedTuple):
 
     @classmethod
     def of(cls, tensors: dict[str, Array], width: int) -> "Part":
-        rest = dict(tensors)
-        seat = _stack(rest, "seat", width)
-        common = _stack(rest, "table", 4 * seat[-1][1].size)
+        rest = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
+        seat = stack(rest, "seat", width)
+        common = stack(rest, "table", 4 * seat[-1][1].size)
         if rest or common[-1][1].size != 4:
             raise LudoError("the layers do not make a value network")
         return cls(seat, common)
@@ -111,7 +111,7 @@ class Network:
                 raise AgentError("the encoder gives NaN or infinite inputs")
             return self._judge(states, inputs, lambda layer, values: values @ layer[0] + layer[1])
         if jit.compiles(len(rows)):
-            return chances(states, self.sparse(rows, self.rough), self.best_response)
+            return chances(states, self.compiled(rows, self.rough), self.best_response)
         with jit.interpreting():
             inputs = np.zeros((len(rows), 4 * self.width), np.float32)
             for own, state in zip(inputs, rows.tolist(), strict=True):
@@ -130,7 +130,7 @@ class Network:
         return chances(states, logits, self.best_response)
 
     @functools.cached_property
-    def sparse(self) -> "SparseNetwork":
+    def compiled(self) -> "SparseNetwork":
         from ludo_agents.value.sparse import SparseNetwork  # it loads Numba
 
         return SparseNetwork(self.parts, self.routes, self.version, self.best_response)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ludo_agents.value.features.seats import describe
 from ludo_agents.value.parts import part_of
-from ludo_agents.value.vectors import GROUP, PLACES, adder, list_nonzero, list_positive
+from ludo_agents.value.vectors import GROUP, PLACES, adder, aligned, list_nonzero, list_positive
 from ludo_env.engine import core
 from ludo_env.engine.core import State
 from ludo_env.engine.rows import copy_rolled
@@ -172,13 +172,6 @@ def _forward_all(states: Array, out: Array, rough: bool, network: Packed, room: 
         first = end
 
 
-def _aligned(size: int) -> Array:
-    """Room for numbers that starts on a cache line."""
-    memory = np.empty(size + 16, np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + size]
-
-
 def _padded(size: int) -> int:
     return GROUP if size <= GROUP else -(-size // 32) * 32
 
@@ -215,8 +208,7 @@ class SparseNetwork:
         best_response: bool,
     ) -> None:
         weights, shapes = zip(*(_packed(*part) for part in parts), strict=True)
-        room = _aligned(len(parts) * weights[0].size).reshape(len(parts), -1)
-        stacked, seat_layers = np.stack(weights, out=room), len(parts[0][0])
+        stacked, seat_layers = aligned(weights), len(parts[0][0])
         self.packed = Packed(stacked, routes, shapes[0], seat_layers, version, best_response)
         self._spare: list[Scratch] = []
 
@@ -235,7 +227,7 @@ class SparseNetwork:
                 np.empty((2, 4 * shapes[0, INPUTS])),
                 np.empty((4 * TILE, 3), np.int64),
                 np.empty(size + GROUP, np.uint16),
-                _aligned(2 * size),
+                aligned([np.zeros(2 * size, np.float32)])[0],
             )
         result = work(*arguments, self.packed, room)
         self._spare.append(room)

@@ -1,5 +1,6 @@
 """Two loops in LLVM's terms, because Numba's vectoriser keeps sums in memory, not in registers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numba
@@ -8,12 +9,21 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from ludo_env.support.jit import Array
+
 GROUP = 8  # numbers that are tested at once. Every layer's width is padded to a multiple.
 # For each mask of a group: the places of its set bits.
 PLACES = np.array([np.argsort(~mask >> np.arange(GROUP) & 1, kind="stable") for mask in range(256)])
 PLACES = PLACES.astype(np.uint16).ravel()
 
 _INT, _SHORT, _FLOAT = ir.IntType(64), ir.IntType(16), ir.FloatType()
+
+
+def aligned(rows: Sequence[Array]) -> Array:
+    """Flat arrays of one size as the rows of one, which starts on a cache line."""
+    memory = np.empty(len(rows) * rows[0].nbytes + 64, np.uint8)
+    room = memory[-memory.ctypes.data % 64 :][: len(memory) - 64].view(rows[0].dtype)
+    return np.stack(rows, out=room.reshape(len(rows), -1))
 
 
 def _data(context: Any, builder: Any, signature: Any, args: Any, count: int) -> list[Any]:

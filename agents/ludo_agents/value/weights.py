@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ludo_agents.storage import TensorFormat
-from ludo_agents.value.encoders import Encoder
+from ludo_agents.value.encoders import PAIRS, Encoder
 from ludo_agents.value.network import Network
+from ludo_agents.value.pairs.network import PairNetwork
 from ludo_agents.value.parts import Condition, router
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import brief
@@ -26,10 +27,12 @@ class Design:
     @property
     def is_ours(self) -> bool:
         """Whether it needs no code of a user's."""
-        return self.model is None and self.encoder.name == "features"
+        return self.model is None and self.encoder.name in ("features", PAIRS)
 
-    def network(self, tensors: dict[str, Array], encode: Any = None) -> Network:
+    def network(self, tensors: dict[str, Array], encode: Any = None) -> Network | PairNetwork:
         """For a design without a user's model. `encode` is the encoder, where that is theirs."""
+        if self.encoder.name == PAIRS:
+            return PairNetwork(tensors, self.best_response, self.parts)
         return Network(tensors, self.encoder.version, self.best_response, self.parts, encode)
 
     @classmethod

@@ -1,0 +1,154 @@
+"""The network of pairs in PyTorch, for training.
+
+Most pairs of places are rare. So a pair's row is its own plus some that it shares with like pairs,
+which learn far sooner. A player's file holds only their sums. Those are rounded to its integers
+in training too, so that the network learns to live with the rounding.
+"""
+
+import functools
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ludo_agents.value.pairs import layout
+from ludo_agents.value.pairs.layout import BAG, ROWS, RULE_BITS
+from ludo_env.engine.board import HOME, LAST, MARKED, TRACK, YARD, seen_by
+from ludo_env.errors import LudoError
+from ludo_env.support.jit import Array
+
+OWN_SHARE = 0.3  # of a row's own numbers, which so learn more slowly than the shared ones
+FAR = 25  # from here on, all distances are alike
+SHARED = 5  # rows that go into each
+
+
+def _ground(progress: int) -> str:
+    if YARD < progress <= LAST:
+        return "marked" if MARKED >> progress & 1 else "track"
+    return {YARD: "yard", HOME: "home"}.get(progress, "column")
+
+
+def _chase(gap: int, progress: int, prey: int) -> int:
+    """The steps from a pawn to one whose seat comes `gap` later; -1 if it can never get there."""
+    place = seen_by(0, gap, prey)
+    if not YARD < prey <= LAST or not progress <= place <= LAST:
+        return -1
+    return min(place - progress, FAR)
+
+
+def _likenesses() -> Iterator[Sequence[tuple[Hashable, float]]]:
+    """For each row of the table: the shared rows that go into it, by name, with their shares."""
+    for gap, own, other in itertools.product(range(4), *[range(YARD, HOME + 1)] * 2):
+        meeting = _ground(own), _ground(other), _chase(gap, own, other), _chase(-gap, other, own)
+        yield [
+            (("meeting", gap, meeting), 1),
+            (("with anyone", gap > 0, meeting), 1),
+            (("what it has to lose", gap > 0, meeting), own / TRACK),
+            (("what it has to gain", gap > 0, meeting), other / TRACK),
+            (("the other's place", gap, other), OWN_SHARE),
+        ]
+    for stance, own in itertools.product(range(6), range(YARD, HOME + 1)):
+        place = ("place", own), ("ground", _ground(own)), ("stance", stance)
+        yield [
+            *((name, 1) for name in place),
+            ("progress", own / TRACK),
+            (("ground", stance, _ground(own)), 1),
+        ]
+    yield from ([(("rule", bit), 1 / SHARED)] * SHARED for bit in range(RULE_BITS))
+
+
+@functools.cache
+def _recipe() -> tuple[Array, Array]:
+    """(ROWS, SHARED) each: which shared rows make each row, and how much of them."""
+    numbers: dict[Hashable, int] = {}
+    rows = [
+        [(numbers.setdefault(name, len(numbers)), share) for name, share in row]
+        for row in _likenesses()
+    ]
+    which, shares = np.array(rows).transpose(2, 0, 1)
+    return which.astype(np.int64), shares.astype(np.float32)
+
+
+def _integers(values: torch.Tensor, one: int, bits: int) -> torch.Tensor:
+    most = 2 ** (bits - 1) - 1
+    return (values.detach() * one).round().clamp(-most, most)
+
+
+def _rounded(values: torch.Tensor, one: int, bits: int) -> torch.Tensor:
+    """As the file will hold them. Within their range, the gradient passes unchanged."""
+    most = (2 ** (bits - 1) - 1) / one
+    values = values.clamp(-most, most)
+    return values + (_integers(values, one, bits) / one - values.detach())
+
+
+def _weight_one(depth: int) -> int:
+    return layout.SUM_ONE // (layout.OUTPUT_ONE if depth else layout.TABLE_ONE)
+
+
+class PairModel(nn.Module):
+    which: torch.Tensor
+    shares: torch.Tensor
+    table: Any  # a list of `nn.Linear`
+
+    def __init__(self, seat_layers: Sequence[int], table_layers: Sequence[int]) -> None:
+        super().__init__()
+        if len(seat_layers) != 1:
+            raise LudoError("with the encoder pairs, seat_layers is one width: that of the table")
+        for name, values in zip(("which", "shares"), _recipe(), strict=True):
+            self.register_buffer(name, torch.from_numpy(values), persistent=False)
+        self.own = nn.Parameter(torch.zeros(ROWS, *seat_layers))
+        self.shared = nn.Parameter(0.02 * torch.randn(int(self.which.max()) + 1, *seat_layers))
+        sizes = [4 * seat_layers[0], *table_layers, 4]
+        self.table = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(sizes))
+
+    def _pairs(self) -> torch.Tensor:
+        shared = functional.embedding_bag(
+            self.which, self.shared, mode="sum", per_sample_weights=self.shares
+        )
+        return OWN_SHARE * self.own + shared
+
+    def forward(self, listed: torch.Tensor) -> torch.Tensor:
+        """Logits in the order of play, from `rows_to_add`."""
+        table = functional.pad(_rounded(self._pairs(), layout.TABLE_ONE, 8), (0, 0, 0, 1))
+        bags = listed[:, : 16 * BAG].reshape(-1, BAG).int()
+        sums = functional.embedding_bag(bags, table, mode="sum", padding_idx=ROWS)
+        rules = (listed[:, 16 * BAG :] != ROWS).float() @ table[layout.RULES : ROWS]
+        values = (sums.view(len(listed), 16, -1) + rules[:, None]).relu()
+        values = values * (bags[:, -1] != ROWS).view(-1, 16, 1)
+        values = values.view(len(listed), 4, 4, -1).sum(dim=2).flatten(1)
+        for depth, layer in enumerate(self.table):
+            weight = _rounded(layer.weight, _weight_one(depth), 16)
+            values = functional.linear(values.relu() if depth else values, weight, layer.bias)
+        return values
+
+    def player(self) -> dict[str, Array]:
+        """The integers of a player's file."""
+        tensors = {"pairs": _integers(self._pairs(), layout.TABLE_ONE, 8).to(torch.int8)}
+        for depth, layer in enumerate(self.table):
+            weight = _integers(layer.weight, _weight_one(depth), 16).to(torch.int16)
+            bias = _integers(layer.bias, layout.SUM_ONE, 30).to(torch.int32)
+            # With half a step more, the shift that follows rounds to the nearest.
+            bias += (1 << layout.SHIFT - 1) * (depth < len(self.table) - 1)
+            tensors |= {f"table.{depth}.weight": weight, f"table.{depth}.bias": bias}
+        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+
+def resumed(player: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array]:
+    """The model's tensors that give a player's integers again."""
+    tensors = {
+        "own": player["pairs"] / (layout.TABLE_ONE * OWN_SHARE),
+        "shared": 0 * fresh["shared"],
+    }
+    layers = len(player) // 2
+    for depth in range(layers):
+        half = (1 << layout.SHIFT - 1) * (depth < layers - 1)
+        weight, bias = f"table.{depth}.weight", f"table.{depth}.bias"
+        tensors[weight] = player[weight] / _weight_one(depth)
+        tensors[bias] = (player[bias] - half) / layout.SUM_ONE
+    if {name: own.shape for name, own in tensors.items()} != {n: t.shape for n, t in fresh.items()}:
+        raise LudoError("a network of pairs keeps the seat_layers and table_layers of its init")
+    return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
