@@ -20,6 +20,7 @@ from ludo_agents.value.pairs.layout import BAG, ROWS, RULE_BITS
 from ludo_env.engine.board import HOME, LAST, MARKED, TRACK, YARD, seen_by
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
+from ludo_train import bags
 
 OWN_SHARE = 0.3  # of a row's own numbers, which so learn more slowly than the shared ones
 FAR = 25  # from here on, all distances are alike
@@ -70,7 +71,7 @@ def _recipe() -> tuple[Array, Array]:
         for row in _likenesses()
     ]
     which, shares = np.array(rows).transpose(2, 0, 1)
-    return which.astype(np.int64), shares.astype(np.float32)
+    return which.astype(np.int32, order="C"), shares.astype(np.float32, order="C")
 
 
 def _integers(values: torch.Tensor, one: int, bits: int) -> torch.Tensor:
@@ -106,20 +107,17 @@ class PairModel(nn.Module):
         self.table = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(sizes))
 
     def _pairs(self) -> torch.Tensor:
-        shared = functional.embedding_bag(
-            self.which, self.shared, mode="sum", per_sample_weights=self.shares
-        )
-        return OWN_SHARE * self.own + shared
+        pairs: torch.Tensor = OWN_SHARE * self.own + bags.sums(self.shared, self.which, self.shares)
+        return pairs
 
     def forward(self, listed: torch.Tensor) -> torch.Tensor:
         """Logits in the order of play, from `rows_to_add`."""
-        table = functional.pad(_rounded(self._pairs(), layout.TABLE_ONE, 8), (0, 0, 0, 1))
-        bags = listed[:, : 16 * BAG].reshape(-1, BAG).int()
-        sums = functional.embedding_bag(bags, table, mode="sum", padding_idx=ROWS)
-        rules = (listed[:, 16 * BAG :] != ROWS).float() @ table[layout.RULES : ROWS]
-        values = (sums.view(len(listed), 16, -1) + rules[:, None]).relu()
-        values = values * (bags[:, -1] != ROWS).view(-1, 16, 1)
-        values = values.view(len(listed), 4, 4, -1).sum(dim=2).flatten(1)
+        table = _rounded(self._pairs(), layout.TABLE_ONE, 8)
+        rows = listed[:, : 16 * BAG].reshape(-1, BAG).int()
+        rules = (listed[:, 16 * BAG :] != ROWS).float() @ table[layout.RULES :]
+        seated = (rows[::4, -1] != ROWS).view(-1, 4, 1)
+        sums = bags.sums(table, rows).view(len(listed), 16, -1) + rules[:, None]
+        values: torch.Tensor = (sums.relu_().view(len(listed), 4, 4, -1).sum(2) * seated).flatten(1)
         for depth, layer in enumerate(self.table):
             weight = _rounded(layer.weight, _weight_one(depth), 16)
             values = functional.linear(values.relu() if depth else values, weight, layer.bias)
