@@ -5,6 +5,7 @@ With the defaults, this makes the shipped edition again.
 
 import argparse
 import itertools
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import numpy as np
 import ludo_agents
 from ludo_agents.tournament.estimates import Z
 from ludo_agents.tournament.exam import EDITION, FILE_NAME, FORMAT, PLAYERS, Paper
+from ludo_agents.tournament.mistakes import KINDS, kinds_of
 from ludo_env import Rules
 from ludo_env.batch import States
 from ludo_env.bots.match import Course, Match, Played
@@ -24,8 +26,10 @@ from ludo_env.support.progress import bar
 
 SKILLS = ("random", "easy-1", "normal-2", "heuristic", "hard-2")  # each seat draws one
 AGENT = "hard-2"  # plays and judges the rollouts
-# A choice matters if a short rollout, on dice of its own, puts a point between two of its moves.
-PILOT_GAMES, PILOT_ROLLS, MATTERS = 6, 8, 0.01
+# A short rollout, on dice of its own, must put so much between a choice's best and worst move.
+# Less does not matter, and more would let one decision swamp a paper.
+PILOT_GAMES, PILOT_ROLLS, LEAST, MOST = 6, 8, 0.01, 0.15
+TURNS = ("capture", "race", "escape", "race", "coming_out", "race")  # the kinds, over and over
 BATCH = 500  # games
 
 
@@ -62,19 +66,31 @@ def labelled(preset: str, players: int, games: int, rolls: int) -> Iterator[Pape
     key, agent = seed_key(EDITION, f"exam {preset} {players}"), ludo_agents.load(AGENT)
     seeds = itertools.count(key)
 
-    def moves(games: int, rolls: int) -> list[dict]:
+    def moves(state: States, games: int, rolls: int) -> list[dict]:
         where = preset, state.position(0), int(state.die[0])
         how = {"agent": agent, "judge": agent, "games": games, "rolls": rolls, "threads": 1}
         return ludo_agents.rollout(*where, seed=next(seeds), **how)["moves"]
 
-    for state in choices(Rules.preset(preset), players, key):
-        if moves(PILOT_GAMES, PILOT_ROLLS)[-1]["behind"] >= MATTERS:
-            chances, errors, own = *np.zeros((2, 1, 4)), state.pawns[0, state.turn[0]]
-            for move in moves(games, rolls):
-                together = own == own[move["pawn"]]
-                chances[0, together] = move["chance"]
-                errors[0, together] = (move["behind_interval"][1] - move["behind"]) / Z
-            yield Paper(state, chances, errors)
+    stream, waiting = choices(Rules.preset(preset), players, key), defaultdict(deque)
+
+    def candidates(kind: str) -> Iterator[States]:
+        while True:
+            while not waiting[kind]:
+                state = next(stream)
+                waiting[KINDS[kinds_of(state)[0]]].append(state)
+            yield waiting[kind].popleft()
+
+    for kind in itertools.cycle(TURNS):
+        gaps = (
+            (own, moves(own, PILOT_GAMES, PILOT_ROLLS)[-1]["behind"]) for own in candidates(kind)
+        )
+        state = next(own for own, gap in gaps if LEAST <= gap <= MOST)
+        chances, errors, places = *np.zeros((2, 1, 4)), state.pawns[0, state.turn[0]]
+        for move in moves(state, games, rolls):
+            together = places == places[move["pawn"]]
+            chances[0, together] = move["chance"]
+            errors[0, together] = (move["behind_interval"][1] - move["behind"]) / Z
+        yield Paper(state, chances, errors)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def test_two_hundred_decisions_tell_three_agents_apart(preset, players):
     assert len(states) == 1000
     assert (states.seated.sum(axis=1) == players).all()
     assert np.bincount(states.afterstates(distinct=True).rows).min() > 1
-    assert np.median(np.nanmax(chances, 1) - np.nanmin(chances, 1)) > 0.02
+    assert np.median(np.nanmax(chances, 1) - np.nanmin(chances, 1)) > 0.015
     names = "hard", "heuristic", "random"
     results = [grade(name, preset, players=players, decisions=200) for name in names]
     bounds = [bound for result in results for bound in result["interval"]]

@@ -17,7 +17,7 @@ from ludo_agents.reports.result import Result
 from ludo_agents.storage import TensorFormat
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.mistakes import KINDS, SURPRISE, Mistakes
+from ludo_agents.tournament.mistakes import KINDS, Mistakes
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.standings import Account
 from ludo_agents.tournament.watchers import Scribe, read_rolls
@@ -34,6 +34,7 @@ from ludo_env.support.jit import Array
 EDITION = 1
 FORMAT, FILE_NAME = TensorFormat("exam"), f"exam-{EDITION}.safetensors"
 PLAYERS = (2, 4)
+SURPRISE = 5  # points that the next decision may well cost, though none so far did
 _COLUMNS = ("pawns", "turn", "sixes", "die")
 
 

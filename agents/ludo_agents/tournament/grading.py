@@ -19,7 +19,7 @@ from ludo_agents.tournament import exam
 from ludo_agents.tournament.driver import MAX_GAMES, PIECE_GAMES, Conduct, Driver
 from ludo_agents.tournament.entrants import Made
 from ludo_agents.tournament.estimates import Mean
-from ludo_agents.tournament.mistakes import COSTLIEST, KINDS, SURPRISE, Mistakes, worst
+from ludo_agents.tournament.mistakes import COSTLIEST, KINDS, Mistakes, worst
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
 from ludo_agents.tournament.standings import Account
 from ludo_agents.value.evaluator import Evaluator
@@ -31,6 +31,7 @@ from ludo_env.errors import LudoError
 from ludo_env.support.checks import integer
 from ludo_env.support.jit import Array
 
+SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
 JUDGED_PIECE_GAMES = 48
 EXACT_LIMITS = "Every move is measured against perfect play."
 JUDGED_LIMITS = (

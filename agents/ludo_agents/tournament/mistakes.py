@@ -12,7 +12,6 @@ from ludo_env.engine.dice import first_of
 from ludo_env.support.jit import Array, kernel
 
 SAME = 1e-4  # points. Moves this close are equally good: the solved table is in single precision.
-SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
 COSTLIEST = 5
 KINDS = ("capture", "escape", "coming_out", "race")  # a decision is the first that it offers
 
@@ -30,6 +29,12 @@ def _kinds(rows: Array, out: Array) -> None:
         out[index] = first_of(offers)
 
 
+def kinds_of(states: States) -> Array:
+    """For rolled states: the index in `KINDS` of each."""
+    _kinds(rows_of(states), out := np.empty(len(states), np.int64))
+    return out
+
+
 def worst(mistakes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     different = {(mistake["position"], mistake["die"]): mistake for mistake in mistakes}
     return heapq.nlargest(COSTLIEST, different.values(), lambda mistake: mistake["points_lost"])
@@ -43,8 +48,7 @@ class Mistakes:
         top, played = np.nanmax(chances, axis=1), chances[np.arange(len(pawns)), pawns]
         self.points = 100 * (top - np.where(pawns == FORFEIT, 0, played))
         self.matters = 100 * (top - np.nanmin(chances, axis=1)) > SAME
-        self.are_best, self.kinds = self.points <= SAME, np.empty(len(states), np.int64)
-        _kinds(rows_of(states), self.kinds)
+        self.are_best, self.kinds = self.points <= SAME, kinds_of(states)
 
     def costliest(self, above: float = 0) -> list[dict[str, Any]]:
         points = np.where(self.pawns == FORFEIT, 0, self.points)
