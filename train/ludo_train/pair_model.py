@@ -16,11 +16,11 @@ from torch import nn
 from torch.nn import functional
 
 from ludo_agents.value.pairs import layout
-from ludo_agents.value.pairs.layout import BAG, ROWS, RULE_BITS
+from ludo_agents.value.pairs.layout import ROWS, RULE_BITS
 from ludo_env.engine.board import HOME, LAST, MARKED, TRACK, YARD, seen_by
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-from ludo_train import bags
+from ludo_train.pooling import pooled
 
 OWN_SHARE = 0.3  # of a row's own numbers, which so learn more slowly than the shared ones
 FAR = 25  # from here on, all distances are alike
@@ -64,26 +64,27 @@ def _likenesses() -> Iterator[Sequence[tuple[Hashable, float]]]:
 
 @functools.cache
 def _recipe() -> tuple[Array, Array]:
-    """(ROWS, SHARED) each: which shared rows make each row, and how much of them."""
+    """(SHARED, ROWS) each: which shared rows make each row, and how much of them."""
     numbers: dict[Hashable, int] = {}
     rows = [
         [(numbers.setdefault(name, len(numbers)), share) for name, share in row]
         for row in _likenesses()
     ]
-    which, shares = np.array(rows).transpose(2, 0, 1)
-    return which.astype(np.int32, order="C"), shares.astype(np.float32, order="C")
+    which, shares = np.array(rows).T
+    return which.astype(np.int64, order="C"), shares.astype(np.float32, order="C")
 
 
 def _integers(values: torch.Tensor, one: int, bits: int) -> torch.Tensor:
     most = 2 ** (bits - 1) - 1
-    return (values.detach() * one).round().clamp(-most, most)
+    return (values.detach() * one).round_().clamp_(-most, most)
 
 
 def _rounded(values: torch.Tensor, one: int, bits: int) -> torch.Tensor:
     """As the file will hold them. Within their range, the gradient passes unchanged."""
     most = (2 ** (bits - 1) - 1) / one
     values = values.clamp(-most, most)
-    return values + (_integers(values, one, bits) / one - values.detach())
+    values.detach().mul_(one).round_().div_(one)
+    return values
 
 
 def _weight_one(depth: int) -> int:
@@ -107,17 +108,15 @@ class PairModel(nn.Module):
         self.table = nn.ModuleList(nn.Linear(*pair) for pair in itertools.pairwise(sizes))
 
     def _pairs(self) -> torch.Tensor:
-        pairs: torch.Tensor = OWN_SHARE * self.own + bags.sums(self.shared, self.which, self.shares)
+        pairs = OWN_SHARE * self.own
+        for which, shares in zip(self.which, self.shares, strict=True):
+            pairs.addcmul_(self.shared.index_select(0, which), shares[:, None])
         return pairs
 
     def forward(self, listed: torch.Tensor) -> torch.Tensor:
         """Logits in the order of play, from `rows_to_add`."""
         table = _rounded(self._pairs(), layout.TABLE_ONE, 8)
-        rows = listed[:, : 16 * BAG].reshape(-1, BAG).int()
-        rules = (listed[:, 16 * BAG :] != ROWS).float() @ table[layout.RULES :]
-        seated = (rows[::4, -1] != ROWS).view(-1, 4, 1)
-        sums = bags.sums(table, rows).view(len(listed), 16, -1) + rules[:, None]
-        values: torch.Tensor = (sums.relu_().view(len(listed), 4, 4, -1).sum(2) * seated).flatten(1)
+        values: torch.Tensor = pooled(table, listed).flatten(1)
         for depth, layer in enumerate(self.table):
             weight = _rounded(layer.weight, _weight_one(depth), 16)
             values = functional.linear(values.relu() if depth else values, weight, layer.bias)
