@@ -43,7 +43,8 @@ def test_contrast_counts_only_errors_that_differ_between_the_moves_of_a_roll():
     def contrast(errors):
         chances = found.targets + errors[:, None] * (found.ours - 0.25) * 4 / 3
         scores = torch.from_numpy(np.log(in_order_of_play(found.states, chances))).float()
-        return float(loss_of(scores, found, False, 100) - loss_of(scores, found, False, 0)) / 100
+        high, low = (loss_of(scores, found, False, Settings(contrast=own)) for own in (100, 0))
+        return float(high - low) / 100
 
     found = lessons("star")[1]
     found = found.take(np.flatnonzero(found.targets.min(axis=1) > 0.05))

@@ -19,7 +19,7 @@ from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
 from ludo_train.beginning import OwnCode, scorer_maker
 from ludo_train.lessons import Lessons
-from ludo_train.losses import loss_of
+from ludo_train.losses import CLOSE, loss_of
 from ludo_train.model import PartedScorer, in_integers
 from ludo_train.settings import Settings
 from ludo_train.setups import openings
@@ -126,7 +126,7 @@ class Learner:
         loss = torch.zeros((), device=self.device)
         if size:
             scores = self.scorer.scores(batch.states)
-            loss = loss_of(scores, batch, self.design.best_response, settings.contrast)
+            loss = loss_of(scores, batch, self.design.best_response, settings)
         # The forward pass stays exact, so the weights settle where play needs them.
         with _rough_products() if settings.rough_gradients else nullcontext():
             if size:
@@ -152,7 +152,9 @@ class Learner:
         flat = torch.cat([part.flatten() for part in (*gradients, loss, torch.ones_like(loss))])
         total = self.group.total(flat.mul_(size))
         mean = total[:-1] / total[-1].clamp(min=1)
-        limit = MAX_LOSS + self.settings.contrast * bool(self.settings.teacher)
+        limit = MAX_LOSS + (self.settings.contrast + self.settings.ranking / CLOSE) * bool(
+            self.settings.teacher
+        )
         if not (mean[-1] < limit and mean.norm().isfinite()):
             raise FloatingPointError(f"the loss is {mean[-1]:.3g}, its gradient {mean.norm():.3g}")
         parts = mean[:-1].split([own.numel() for own in parameters])

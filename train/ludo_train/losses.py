@@ -7,12 +7,14 @@ from torch.nn import functional
 from ludo_agents.value.evaluator import MAX_EDGE, in_order_of_play, partner_orders, side_logit
 from ludo_env.support.jit import Array
 from ludo_train.lessons import Lessons
+from ludo_train.settings import Settings
 
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
+CLOSE = 0.01  # in the ranking, a move that is this much better is e times as likely
 
 
 def loss_of(
-    scores: torch.Tensor, lessons: Lessons, best_response: bool, contrast: float
+    scores: torch.Tensor, lessons: Lessons, best_response: bool, settings: Settings
 ) -> torch.Tensor:
     def ordered(by_seat: Array) -> torch.Tensor:
         return torch.from_numpy(in_order_of_play(lessons.states, by_seat)).to(scores.device)
@@ -30,9 +32,13 @@ def loss_of(
     loss = functional.kl_div(predicted, wanted, reduction="batchmean")
     if lessons.rolls is None:
         return loss
-    return loss + contrast * _between_moves(
-        ((predicted.exp() - wanted) * own).sum(1), lessons.rolls
-    )
+    rolls = _Rolls(lessons.rolls, scores.device)
+    found, taught = ((chances * own).sum(1) for chances in (predicted.exp(), wanted))
+    loss = loss + settings.contrast * rolls.centred(found - taught).square().mean()
+    if settings.ranking:
+        odds = [rolls.log_softmax(chances / CLOSE) for chances in (found, taught)]
+        loss = loss + settings.ranking * (odds[1].exp() * (odds[1] - odds[0])).mean()
+    return loss
 
 
 def _own_side(
@@ -48,9 +54,19 @@ def _own_side(
     return functional.kl_div(predicted, both, reduction="batchmean")
 
 
-def _between_moves(errors: torch.Tensor, rolls: Array) -> torch.Tensor:
-    """The squared errors, less what all moves of a roll share: that part changes no choice."""
-    _, groups, sizes = np.unique(rolls, return_inverse=True, return_counts=True)
-    group, size = (torch.from_numpy(array).to(errors.device) for array in (groups, sizes))
-    means = errors.new_zeros(len(size)).index_add(0, group, errors) / size
-    return (errors - means[group]).square().mean()
+class _Rolls:
+    """The moves of each roll, as groups. What all of them share changes no choice."""
+
+    def __init__(self, rolls: Array, device: torch.device) -> None:
+        _, groups, sizes = np.unique(rolls, return_inverse=True, return_counts=True)
+        self.groups, self.sizes = (torch.from_numpy(own).to(device) for own in (groups, sizes))
+
+    def _sums(self, values: torch.Tensor) -> torch.Tensor:
+        return values.new_zeros(len(self.sizes)).index_add(0, self.groups, values)
+
+    def centred(self, values: torch.Tensor) -> torch.Tensor:
+        return values - (self._sums(values) / self.sizes)[self.groups]
+
+    def log_softmax(self, values: torch.Tensor) -> torch.Tensor:
+        values = self.centred(values)  # so that no power overflows
+        return values - self._sums(values.exp()).log()[self.groups]

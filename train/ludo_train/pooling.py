@@ -1,6 +1,6 @@
 """The first layer of the network of pairs, with its gradient.
 
-PyTorch's own operations serve on a GPU. On a CPU they take ten times as long as these kernels.
+PyTorch's own operations serve on a GPU. On a CPU they take several times as long as these kernels.
 """
 
 from typing import Any

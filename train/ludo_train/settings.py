@@ -88,6 +88,7 @@ class Settings:
 
     teacher: str = _setting("", "an agent whose chances are learned; it changes some defaults")
     contrast: float = _setting(300.0, "with a teacher: weight of the gaps between moves", 0, 10**4)
+    ranking: float = _setting(0.0, "with a teacher: weight of the order of close moves", 0, 100)
     all_faces: bool = _setting(False, "average targets over the six faces: slower, less noisy")
     td_lambda: float = _setting(0.6, "how far later errors reach back", 0, 1)
     explore: float = _setting(0.02, "share of moves that are played at random", 0, 1)

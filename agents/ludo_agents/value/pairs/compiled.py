@@ -8,7 +8,7 @@ import numpy as np
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.pairs import lanes
 from ludo_agents.value.pairs.lanes import LANES
-from ludo_agents.value.pairs.layout import ROWS, RULES, SHIFT, SUM_ONE, pair_row, stance_row
+from ludo_agents.value.pairs.layout import PLACES, ROWS, RULES, SHIFT, SUM_ONE, pair_row, stance_row
 from ludo_agents.value.parts import part_of
 from ludo_agents.value.vectors import GROUP, aligned
 from ludo_env.engine import core
@@ -42,25 +42,33 @@ class Scratch(NamedTuple):
 
 
 @jitable
-def _with_seat(total: Any, table: Array, first: int, state: State, seat: int) -> Any:
-    """Add a pawn's rows for the four pawns of a seat. `first` is that for a pawn at progress 0."""
-    for other in range(4):
-        total = lanes.plus(total, lanes.widened(table, first + LANES * state[4 * seat + other]))
-    return total
+def _with_row(total: Any, table: Array, row: int) -> Any:
+    return lanes.plus(total, lanes.widened(table, LANES * row))
 
 
 @jitable
 def _seat_sum(state: State, order: int, table: Array, rules: Any) -> Any:
-    seat, total = (state[core.TURN] + order) & 3, lanes.zeros_like(rules)
-    for pawn in range(4 * core.is_seated(state, seat)):
-        own = state[4 * seat + pawn] + 1
-        sums = lanes.plus(rules, lanes.widened(table, LANES * stance_row(state, order, own)))
-        for other in range(4):
-            if core.is_seated(state, other):
-                first = LANES * pair_row((other - seat) & 3, own, 1)
-                sums = _with_seat(sums, table, first, state, other)
-        total = lanes.plus(total, lanes.positive(sums))
-    return total
+    """A seat's four pawns go side by side, so that each other pawn is looked at only once."""
+    seat = (state[core.TURN] + order) & 3
+    if not core.is_seated(state, seat):
+        return lanes.zeros_like(rules)
+    at = 4 * seat
+    one, two, three, four = state[at] + 1, state[at + 1] + 1, state[at + 2] + 1, state[at + 3] + 1
+    first = _with_row(rules, table, stance_row(state, order, one))
+    second = _with_row(rules, table, stance_row(state, order, two))
+    third = _with_row(rules, table, stance_row(state, order, three))
+    fourth = _with_row(rules, table, stance_row(state, order, four))
+    step = LANES * PLACES  # from one of its own places to the next
+    for other in range(4):
+        if core.is_seated(state, other):
+            for pawn in range(4):
+                at = LANES * pair_row((other - seat) & 3, 0, state[4 * other + pawn] + 1)
+                first = lanes.plus(first, lanes.widened(table, at + step * one))
+                second = lanes.plus(second, lanes.widened(table, at + step * two))
+                third = lanes.plus(third, lanes.widened(table, at + step * three))
+                fourth = lanes.plus(fourth, lanes.widened(table, at + step * four))
+    pair = lanes.plus(lanes.positive(first), lanes.positive(second))
+    return lanes.plus(pair, lanes.plus(lanes.positive(third), lanes.positive(fourth)))
 
 
 @jitable
@@ -69,7 +77,7 @@ def _pool(state: State, tables: Array, width: int, values: Array) -> None:
         table = tables[strip * TABLE :]
         rules, left = lanes.widened(table, LANES * ROWS), state[core.RULES]
         while left:
-            rules = lanes.plus(rules, lanes.widened(table, LANES * (RULES + first_of(left))))
+            rules = _with_row(rules, table, RULES + first_of(left))
             left &= left - 1
         for order in range(4):
             lanes.store(
