@@ -10,7 +10,7 @@ from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
 from ludo_env.engine.core import State
-from ludo_env.engine.switches import FIRST_HOUSE_BIT, HOUSE_BITS
+from ludo_env.engine.switches import FIRST_HOUSE_BIT, HOUSE_BITS, ROLL_OFF
 from ludo_env.support.jit import Array, jitable, kernel
 
 PLACES = HOME + 2
@@ -39,6 +39,12 @@ def stance_row(state: State, order: int, own: int) -> int:
     return STANCES + (3 + sixes if sixes else order) * PLACES + own
 
 
+@jitable
+def rules_read(state: State) -> int:
+    """A bit for each rule that has a row. Who began the game changes no position's worth."""
+    return state[core.RULES] & ~ROLL_OFF
+
+
 @kernel
 def _list_rows(states: Array, out: Array) -> None:
     for index in range(len(states)):
@@ -53,7 +59,7 @@ def _list_rows(states: Array, out: Array) -> None:
                         gap = ((other >> 2) - seat) & 3
                         listed[BAG * pawn + other] = pair_row(gap, own, state[other] + 1)
         for bit in range(RULE_BITS):
-            if (state[core.RULES] >> bit) & 1:
+            if (rules_read(state) >> bit) & 1:
                 listed[16 * BAG + bit] = RULES + bit
 
 
