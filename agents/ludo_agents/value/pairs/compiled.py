@@ -8,7 +8,16 @@ import numpy as np
 from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.pairs import lanes
 from ludo_agents.value.pairs.lanes import LANES
-from ludo_agents.value.pairs.layout import PLACES, ROWS, RULES, SHIFT, SUM_ONE, pair_row, stance_row
+from ludo_agents.value.pairs.layout import (
+    PLACES,
+    ROWS,
+    RULES,
+    SHIFT,
+    SUM_ONE,
+    pair_row,
+    rules_read,
+    stance_row,
+)
 from ludo_agents.value.parts import part_of
 from ludo_agents.value.vectors import GROUP, aligned
 from ludo_env.engine import core
@@ -75,7 +84,7 @@ def _seat_sum(state: State, order: int, table: Array, rules: Any) -> Any:
 def _pool(state: State, tables: Array, width: int, values: Array) -> None:
     for strip in range(width // LANES):
         table = tables[strip * TABLE :]
-        rules, left = lanes.widened(table, LANES * ROWS), state[core.RULES]
+        rules, left = lanes.widened(table, LANES * ROWS), rules_read(state)
         while left:
             rules = _with_row(rules, table, RULES + first_of(left))
             left &= left - 1
