@@ -86,7 +86,7 @@ def _html(block: Block) -> str:
         items = "".join(_tagged("li", item) for item in block.items)
         return f"{_tagged('p', block.title)}<ul>{items}</ul>"
     if not isinstance(block, Table):
-        return _tagged("p", " ".join(block.lines) if isinstance(block, Lines) else block)
+        return f"<p>{'<br>'.join(map(html.escape, _text(block)))}</p>"
 
     def row(tag: str, cells: Sequence[str]) -> str:
         sides = ("left" if column in block.left else "right" for column in range(len(cells)))
