@@ -126,18 +126,32 @@ def habits() -> None:
     )
 
 
+class _AsInTheFullGame:
+    """An agent that is shown each short game as an endgame of the full one, which it also is."""
+
+    def __init__(self, agent: ludo_agents.Agent) -> None:
+        self.agent = agent
+
+    def moves(self, states: States) -> np.ndarray:
+        rules = replace(states.rules(0), pawns=4)
+        return self.agent.moves(States(rules, states.pawns, states.turn, states.sixes, states.die))
+
+
 def perfect() -> None:
-    def cell(name: str, rules: str) -> str:
-        agent = shipped(Spec.parse(name), tables=False) if name == "expert" else name
+    def cell(name: str, rules: str, in_full: bool) -> str:
+        agent = shipped(Spec.parse(name), tables=False)
         games = some(4000 if name == "expert" else 20_000)
-        grade = ludo_agents.grade(agent, f"{rules},pawns=2", games, SEED, threads=cores())
+        graded = _AsInTheFullGame(agent) if in_full else agent
+        grade = ludo_agents.grade(graded, f"{rules},pawns=2", games, SEED, threads=cores())
         half = grade["interval"][1] - grade["points_lost"]
         return f"{grade['points_lost']:.2f} ± {half:.2f}, {grade['best_moves']:.0%}"
 
     chances = [f"{ludo_agents.solve(f'{r},pawns=2').first_player_chance:.6f}" for r in PRESETS]
+    names = "random", "easy", "normal", "heuristic", "hard-1", "swift", "hard", "expert"
+    cases = [(name, False) for name in names] + [(name, True) for name in names[-3:]]
     rows = (
-        [f"`{n}`", *(cell(n, r) for r in PRESETS)]
-        for n in ("random", "easy", "normal", "heuristic", "hard", "expert")
+        [f"`{name}`{', as in the full game' * full}", *(cell(name, r, full) for r in PRESETS)]
+        for name, full in cases
     )
     show(["", *PRESETS], itertools.chain([["the first player's chance", *chances]], rows))
 

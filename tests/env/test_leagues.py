@@ -55,7 +55,7 @@ def test_a_batched_policy_gets_all_waiting_games_in_one_call():
 @pytest.mark.parametrize("rules", ["star,pawns=2", "teams,entry=one_or_six,no_exact_home,pawns=2"])
 def test_compiled_replies_and_threads_change_no_game(rules):
     def history(games, **options):
-        pool = ["random", "heuristic", "easy", "hard", first]
+        pool = ["random", "heuristic", "easy", "hard", "swift", first]
         envs = gymnasium.make_vec(
             "Ludo-v0", games, rules=rules, pool=pool, reward="shaped", events=True, **options
         )

@@ -11,6 +11,7 @@ from typing import Any
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.expert import Expert
 from ludo_agents.players.importing import ImportedCode
+from ludo_agents.players.master import Master
 from ludo_agents.players.program import Program
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.players.spec import LEVELS, NAMES, NUMBERED, Spec
@@ -57,6 +58,8 @@ def shipped(spec: Spec, tables: bool = True) -> Agent:
         if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
             expert.win_chances(Rules(), [Rules().start()])
             expert.choose(Rules(), [Rules().start()], [6])
+    elif spec.level == "master":
+        agent = Master(_level(Spec.parse("hard-2")).evaluator, _level(Spec.parse("swift-1")))
     elif spec.level == "perfect":
         agent = Perfect(spec.source, Exact())
     else:

@@ -9,9 +9,17 @@ from ludo_env.errors import AgentError
 from ludo_env.support.files import PathLike
 from ludo_env.support.shell import command_line, words_of
 
-LEVELS = ("easy", "normal", "hard")  # those that are one file of weights
-NAMES = (*LEVELS, "expert", "perfect", "random", "heuristic")
-GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2}  # the newest of each
+LEVELS = ("easy", "normal", "hard", "swift")  # those that are one file of weights
+LATER = ("swift", "master")  # released programs may have runs of these names, which keep them
+NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", *LATER)
+GENERATIONS = {
+    "easy": 1,
+    "normal": 2,
+    "hard": 2,
+    "expert": 2,
+    "swift": 1,
+    "master": 1,
+}  # the newest
 PROGRAM = "exec:"
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 
@@ -49,6 +57,8 @@ class Spec:
         source, *parts = re.split(r"@(model|encoder)=", text)
         spec = cls(source, None, None, tuple(zip(parts[::2], parts[1::2], strict=True)), depth)
         if (word := source.strip().lower()) not in (*NAMES, *NUMBERED):
+            return spec
+        if word in LATER and _existing(f"{source}/agent.safetensors"):
             return spec
         level, _, number = word.partition("-")
         generation = int(number or (stored or GENERATIONS[level])) if level in GENERATIONS else None

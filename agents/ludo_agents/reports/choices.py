@@ -26,14 +26,13 @@ def _between(interval: list[float]) -> str:
 def grade(result: dict[str, Any]) -> Iterator[Block]:
     lost, best = result["points_lost"], percent(result["best_moves"])
     who = f"{shown(result)} against {result['against_player']}"
-    yield Lines(
-        [
-            f"{who}, {setting(result)}, {result['games']:,} games",
-            f"This grades {result['game']}.",
-            f"Gives away {lost:.2f} points of win chance a game ({_between(result['interval'])}).",
-            f"Plays the best move in {best} of the decisions that matter.",
-        ]
-    )
+    lines = [
+        f"{who}, {setting(result)}, {result['games']:,} games",
+        f"This grades {result['game']}.",
+        f"Gives away {lost:.2f} points of win chance a game ({_between(result['interval'])}).",
+        f"Plays the best move in {best} of the decisions that matter.",
+    ]
+    yield Lines(lines)
     rows = []
     for kind, own in result["kinds"].items():
         figures = f"{own['decisions']:.1f}", f"{own['points_lost']:.2f}", percent(own["best_moves"])

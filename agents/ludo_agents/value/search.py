@@ -56,11 +56,17 @@ def with_every_face(states: States) -> States:
     return states[np.arange(len(states)).repeat(6)].roll(np.tile(FACES, len(states)))
 
 
-def every_face(evaluator: Evaluator, states: States) -> tuple[Array, Array]:
-    """For each state and face: the mover's best pawn, and all seats' chances after it."""
-    moves = Moves(evaluator, with_every_face(states))
-    best = moves.best().reshape(-1, 6)
-    return moves.pawns[best], moves.values.take(best, axis=0)
+def every_face(
+    evaluator: Evaluator, states: States, guide: Evaluator | None = None
+) -> tuple[Array, Array]:
+    """For each state and face: the mover's best pawn, and all seats' chances after it.
+
+    A `guide` chooses the pawns, so that the evaluator judges only one move for each face.
+    """
+    moves = Moves(guide or evaluator, with_every_face(states), choices_only=guide is not None)
+    best = moves.best()
+    values = evaluator(moves.after[best]) if guide else moves.values.take(best, axis=0)
+    return moves.pawns[best].reshape(-1, 6), values.reshape(-1, 6, 4)
 
 
 class Expectimax:
@@ -77,10 +83,8 @@ class Expectimax:
 
     def __call__(self, states: States) -> Array:
         out = np.empty((len(states), 4))
+        judge, guide = (self.deeper, self.glance) if self.deeper else (self.glance, None)
         for start in range(0, len(states), self.BATCH):
             part = slice(start, start + self.BATCH)
-            moves = Moves(self.glance, with_every_face(states[part]), self.deeper is not None)
-            best = moves.best()
-            values = self.deeper(moves.after[best]) if self.deeper else moves.values[best]
-            out[part] = values.reshape(-1, 6, 4).mean(axis=1)
+            out[part] = every_face(judge, states[part], guide)[1].mean(axis=1)
         return out

@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
 
     tile: Array
     described: Array
-    work: Array  # logits
+    work: Array  # logits, in double precision, where even the sum of two partners' is exact
     values: Array  # a layer's inputs in one half, and its outputs in the other
     sums: Array
 
@@ -116,7 +116,7 @@ def _judge(state: State, network: Packed, room: Scratch, out: Array) -> None:
             bias += LANES
         source = target
     for order in range(4):
-        out[order] = np.float32(room.sums[order]) * np.float32(1 / SUM_ONE)
+        out[order] = room.sums[order] * (1 / SUM_ONE)
 
 
 @jitable
@@ -167,7 +167,7 @@ class CompiledPairs:
         room = Scratch(
             np.empty((TILE, core.ROLLED_SIZE), np.int64),
             np.empty((2, 4)),
-            np.empty(TILE * GROUP, np.float32),
+            np.empty(TILE * GROUP),
             np.empty(2 * max(self.packed.widths.tolist()), np.int16),
             np.empty(LANES, np.int32),
         )

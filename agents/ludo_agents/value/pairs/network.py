@@ -53,7 +53,7 @@ class Part(NamedTuple):
             inputs = values.reshape(len(listed), -1).astype(np.int64)
             sums = (inputs @ weight + bias).astype(np.int32)  # it wraps as the compiled sum does
             values = (sums >> layout.SHIFT).clip(0, layout.MAX_OUTPUT)
-        logits: Array = sums.astype(np.float32) / np.float32(layout.SUM_ONE)
+        logits: Array = sums / layout.SUM_ONE
         return logits
 
 
@@ -73,7 +73,7 @@ class PairNetwork:
     def __call__(self, states: States) -> Array:
         if jit.compiles(len(rows := rows_of(states))):
             return self.compiled(rows)
-        logits, listed = np.empty((len(rows), 4), np.float32), layout.rows_to_add(states)
+        logits, listed = np.empty((len(rows), 4)), layout.rows_to_add(states)
         for part, own in rows_by_part(rows, self.routes).items():
             with jit.interpreting():
                 logits[own] = self.parts[part].logits(listed[own])
