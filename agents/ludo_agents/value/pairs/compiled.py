@@ -94,6 +94,18 @@ def _pool(state: State, tables: Array, width: int, values: Array) -> None:
             )
 
 
+@jitable
+def _strip(first: Any, inputs: Array, width: int, weights: Array) -> Any:
+    """Add a layer's products to `LANES` sums. In four parts, none waits for its own last step."""
+    second = third = fourth = lanes.zeros_like(first)
+    for at in range(0, width, 8):
+        first = lanes.plus(first, lanes.products(inputs, at, weights, at * LANES))
+        second = lanes.plus(second, lanes.products(inputs, at + 2, weights, (at + 2) * LANES))
+        third = lanes.plus(third, lanes.products(inputs, at + 4, weights, (at + 4) * LANES))
+        fourth = lanes.plus(fourth, lanes.products(inputs, at + 6, weights, (at + 6) * LANES))
+    return lanes.plus(lanes.plus(first, second), lanes.plus(third, fourth))
+
+
 @jitable_large
 def _judge(state: State, network: Packed, room: Scratch, out: Array) -> None:
     """Write a position's four logits."""
@@ -104,13 +116,9 @@ def _judge(state: State, network: Packed, room: Scratch, out: Array) -> None:
     for layer in range(len(widths) - 1):
         target = len(values) // 2 - source
         for first in range(0, widths[layer + 1], LANES):
-            even = lanes.loaded(biases, bias)
-            odd = lanes.zeros_like(even)  # two sums, so that neither waits for its own last step
-            for item in range(source, source + widths[layer], 4):
-                even = lanes.plus(even, lanes.products(values, item, weights, weight))
-                odd = lanes.plus(odd, lanes.products(values, item + 2, weights, weight + 2 * LANES))
-                weight += 4 * LANES
-            sums = lanes.plus(even, odd)
+            sums = lanes.loaded(biases, bias)
+            sums = _strip(sums, values[source:], widths[layer], weights[weight:])
+            weight += widths[layer] * LANES
             lanes.store(sums, room.sums, 0)
             lanes.store(lanes.narrowed(sums, SHIFT), values, target + first)
             bias += LANES
