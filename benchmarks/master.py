@@ -12,10 +12,10 @@ from ludo_env.engine.game import Turn
 from ludo_env.engine.rules import distinct_moves
 
 TABLES = {
-    "against three, classic": (4, "classic", 2400),
-    "against three, star": (4, "star", 2400),
-    "against one, star": (2, "star", 1000),
-    "team against team, star": (4, "star,teams", 600),
+    "against three, classic": (4, "classic", 1400),
+    "against three, star": (4, "star", 1400),
+    "against one, star": (2, "star", 600),
+    "team against team, star": (4, "star,teams", 300),
 }
 
 

@@ -25,7 +25,9 @@ HOUSE = ("entry=one_or_six", "entry=any", "no_six_bonus", "no_three_sixes", "no_
 
 
 def play(agents: list[Any], rules: Rules | str, games: int, **options: Any) -> dict[str, Any]:
-    return ludo_agents.arena(agents, rules, some(games), SEED, threads=cores(), **options)
+    return ludo_agents.arena(
+        agents, rules, some(games), **{"seed": SEED, "threads": cores()} | options
+    )
 
 
 def against(
@@ -90,8 +92,8 @@ def neighbours() -> None:
 
     def cell(agent: str, other: str, rules: str) -> str:
         agents, luck = [agent, other], other == "hard-1"
-        entry = play(agents, rules, 2000 if luck else 10_000, players=(0, 1), luck=luck)["agents"][
-            0
+        entry, _ = play(agents, rules, 2000 if luck else 10_000, players=(0, 1), luck=luck)[
+            "agents"
         ]
         return win_rate(entry.get("without_luck", entry))
 

@@ -6,11 +6,13 @@ import numpy as np
 import workloads
 from common import Work, rates, run_sections, show, some, win_rate
 from positions import POSITION
-from strength import HOUSE, SEED, against, play
+from strength import HOUSE, against, play
 
 import ludo_agents
 from ludo_env.batch import BatchEnv
 from ludo_env.engine.switches import PRESETS
+
+SEED = 2027  # the other tables' seed had a say in which parts trained longer
 
 
 def speed() -> None:
@@ -42,9 +44,8 @@ def against_hard() -> None:
     """Against a table of hard-1, with the luck taken out."""
 
     def cell(players: int, rules: str) -> str:
-        return win_rate(
-            against("swift-1", "hard-1", players, rules, 3000, luck=True)["without_luck"]
-        )
+        entry = against("swift-1", "hard-1", players, rules, 3000, luck=True, seed=SEED)
+        return win_rate(entry["without_luck"])
 
     show(["players", *PRESETS], ([n, *(cell(n, rules) for rules in PRESETS)] for n in (2, 3, 4)))
 
@@ -53,7 +54,8 @@ def against_normal() -> None:
     """At two players, or as two teams."""
 
     def cell(rules: str, players: tuple[int, int] | None = None) -> str:
-        return win_rate(play(["swift-1", "normal"], rules, 4000, players=players)["agents"][0])
+        result = play(["swift-1", "normal"], rules, 4000, players=players, seed=SEED)
+        return win_rate(result["agents"][0])
 
     rules = (*HOUSE, "teams", "pawns=3", "pawns=2")
     rows = [[f"`{rule}`", *(cell(f"{preset},{rule}") for preset in PRESETS)] for rule in rules]

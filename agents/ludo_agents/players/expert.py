@@ -14,7 +14,7 @@ CLOSE = 0.02  # a move further behind at a glance is not looked into
 
 
 class Expert(ValueAgent):
-    slow = True
+    slow = searches = True
 
     def __init__(self, glance: Evaluator, seed: int | None = None) -> None:
         super().__init__("expert", glance, seed=seed)
@@ -32,6 +32,3 @@ class Expert(ValueAgent):
             best[close] = np.where(other > first, second[close], best[close])
         pawns: Array = moves.pawns[best]
         return pawns
-
-    def looking_ahead(self, depth: int) -> ValueAgent:
-        return ValueAgent(self.name, self.glance).looking_ahead(depth)

@@ -1,10 +1,9 @@
 """A player that settles its close decisions by short rollouts.
 
-Swift plays the lines, and Hard judges them. They come in rounds, and after each a move that is
-clearly behind drops out. The dice follow from the position, so the same one gets the same move.
+Hard plays each line's first rolls and judges its end. Swift plays the rest and measures the luck.
+Lines come in rounds, and after each a move that is clearly behind drops out. The dice follow from
+the position, so the same one always gets the same move.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,21 +15,17 @@ from ludo_env.arrays.states import States, rows_of
 from ludo_env.bots.match import Match
 from ludo_env.engine import core
 from ludo_env.engine.dice import derive
+from ludo_env.engine.position import Position
 from ludo_env.support import jit
 from ludo_env.support.jit import Array, kernel
 
 BATCH = 32  # decisions at once, which bounds the memory
-
-
-class Effort(NamedTuple):
-    close: float  # a move further behind at a glance gets no line
-    rolls: int  # in a line
-    rounds: tuple[int, ...] = (6, 12, 24, 48, 96)  # the lines that a move has had after each
-
-
-EFFORTS = {2: Effort(0.02, 8), 3: Effort(0.02, 12), 4: Effort(0.02, 16)}  # by players
-TRUST = 4  # the glance counts for so many lines
-CLEAR = 1.5  # standard errors behind, at which a move drops out
+ROLLS = {2: 12, 3: 14, 4: 16}  # in a line, by players
+HARDS_ROLLS = 4  # later slips of Swift's fall on many different positions, and even out
+ROUNDS = 18, 36, 72, 144, 216  # the lines that a move has had after each
+CLOSE = 0.02  # a move further behind at a glance gets no line
+TRUST = 24  # the glance counts for so many lines
+CLEAR = 1.2  # standard errors behind, at which a move drops out
 
 
 @kernel
@@ -43,9 +38,9 @@ def _keys(rows: Array, out: Array) -> None:
 
 
 class Master(ValueAgent):
-    slow = True
+    slow = searches = True
 
-    def __init__(self, glance: Evaluator, guide: ValueAgent, seed: int | None = None) -> None:
+    def __init__(self, glance: Evaluator, guide: Evaluator, seed: int | None = None) -> None:
         super().__init__("master", glance, seed=seed)
         self.guide = guide
 
@@ -54,24 +49,24 @@ class Master(ValueAgent):
         states = States.from_observations(states.observe("raw"))
         pawns, players = np.empty(len(states), np.int64), states.seated.sum(axis=1)
         with jit.force(compiled=True):  # interpreted, one answer would take minutes
-            for count, effort in EFFORTS.items():
+            for count, rolls in ROLLS.items():
                 own = np.flatnonzero(players == count)
                 for rows in (own[start : start + BATCH] for start in range(0, len(own), BATCH)):
-                    pawns[rows] = self._decide(states[rows], effort)
+                    pawns[rows] = self._decide(states[rows], rolls)
         return pawns
 
-    def _decide(self, states: States, effort: Effort) -> Array:
+    def _decide(self, states: States, rolls: int, close: float = CLOSE) -> Array:
         moves = Moves(self.glance, states, choices_only=True)
         origins, scores, best = moves.origins, moves.chances.copy(), moves.best()
-        is_in = scores[best[origins]] - scores < effort.close
+        is_in = scores[best[origins]] - scores < close
         _keys(rows_of(states), keys := np.empty(len(states), np.int64))
-        found, done = np.zeros((len(origins), effort.rounds[-1])), 0
-        for lines in effort.rounds:
+        found, done = np.zeros((len(origins), ROUNDS[-1])), 0
+        for lines in ROUNDS:
             rivals = np.flatnonzero(is_in & (np.bincount(origins, is_in)[origins] > 1))
             if not len(rivals):
                 break
             starts, own = moves.after[rivals], keys[origins[rivals]]
-            new = Lines.of(starts, own, range(done, lines), effort.rolls)
+            new = Lines.of(starts, own, range(done, lines), rolls)
             found[rivals, done:lines], done = self._worths(new, len(rivals)), lines
             totals = found[rivals].sum(axis=1) + TRUST * moves.chances[rivals]
             scores[rivals] = totals / (lines + TRUST)
@@ -85,10 +80,16 @@ class Master(ValueAgent):
 
     def _worths(self, lines: Lines, moves: int) -> Array:
         """(moves, lines), for the seat that chooses."""
-        luck = Luck(len(lines.dice), self.glance, self.guide.glance)
-        match = Match([self.guide], lines.course, 0, lines.dice, lines.lineups, judge=self.glance)
+        luck = Luck(len(lines.dice), self.guide)
+        player = ValueAgent(
+            "line", lambda states: (self.glance if luck.rolls < HARDS_ROLLS else self.guide)(states)
+        )
+        match = Match([player], lines.course, 0, lines.dice, lines.lineups, judge=self.glance)
         match.watchers["luck"] = luck
         return worths(match.play(), moves)[:, :, 0].T
 
-    def looking_ahead(self, depth: int) -> ValueAgent:
-        return ValueAgent(self.name, self.glance).looking_ahead(depth)
+    def warm_up(self) -> None:
+        """Have its kernels compiled or loaded, which its first close decision would wait for."""
+        states = States.of("star", [Position.parse("red=3,9,y,y green=4,y,y,y turn=red")], [2])
+        with jit.force(compiled=True):
+            self._decide(States.from_observations(states.observe("raw")), ROLLS[2], close=1)

@@ -20,6 +20,8 @@ from ludo_env.support.jit import Array, kernel
 class ValueAgent(Agent):
     """A trained, searching or perfect player, or a user's value function."""
 
+    searches = False  # in a way of its own, which `looking_ahead` replaces
+
     def __init__(
         self, name: str, evaluator: Evaluator, lapses: Lapses | None = None, seed: int | None = None
     ) -> None:
@@ -46,7 +48,7 @@ class ValueAgent(Agent):
 
     def looking_ahead(self, depth: int) -> "ValueAgent":
         """A player like this one that judges every move so many rolls deep."""
-        deeper = copy.copy(self)
+        deeper = ValueAgent(self.name, self.glance) if self.searches else copy.copy(self)
         deeper.evaluator = Expectimax(self.glance, depth) if depth else self.glance
         deeper.slow = depth > 0
         deeper._random = copy.deepcopy(self._random)

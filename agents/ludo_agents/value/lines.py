@@ -52,12 +52,12 @@ class Lines(NamedTuple):
         return cls(course, keys + each, starts.seated[rows].astype(np.int64) - 1)
 
 
-def luck_of(evaluator: Evaluator, states: States, guide: Evaluator | None = None) -> Array:
+def luck_of(evaluator: Evaluator, states: States) -> Array:
     """For each seat: its chance after the best move for the die, less the mean over all faces.
 
     That averages zero over a fair die, whoever plays and however poor the evaluator is.
     """
-    values = every_face(evaluator, states, guide)[1]
+    values = every_face(evaluator, states)[1]
     luck: Array = values[np.arange(len(states)), states.die - 1] - values.mean(axis=1)
     return luck
 
@@ -65,11 +65,13 @@ def luck_of(evaluator: Evaluator, states: States, guide: Evaluator | None = None
 class Luck:
     """Watches a match, and adds up the luck of each game, by seat."""
 
-    def __init__(self, games: int, judge: Evaluator, guide: Evaluator | None = None) -> None:
-        self.judge, self.guide, self.total = judge, guide, np.zeros((games, 4))
+    def __init__(self, games: int, judge: Evaluator) -> None:
+        self.judge, self.total = judge, np.zeros((games, 4))
+        self.rolls = 0  # that it has seen
 
     def __call__(self, states: States, pawns: Array) -> None:
-        self.total[states.game] += luck_of(self.judge, states, self.guide)
+        self.total[states.game] += luck_of(self.judge, states)
+        self.rolls += 1
 
     def result(self, played: Played) -> Array:
         return self.total
