@@ -106,6 +106,14 @@ def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
     told = story(state, game.die, pawn)
     move, lost = told.move, [state[4 * seat + index] for seat, index in told.victims]
     before_a_column = 6 <= move.target % 13 <= 11 and move.target < 45
+    own, seat = game.position.pawns[told.owner], told.owner
+    passes_a_yard = any(
+        0 <= move.origin < 13 * gap < move.target and -1 in game.position.pawns[(seat + gap) % 4]
+        for gap in (1, 2, 3)
+    )
+    stakes = lost, told.attackers_before, told.attackers_after, told.threatens, passes_a_yard
+    shelters = told.starts_safe, move.lands_safe, told.forms_block, told.breaks_block
+    is_quiet = min(own) >= 0 and move.target <= 50 and not any(stakes + shelters)
     return {
         "bring a pawn out": move.comes_out,
         "do not stop within reach": not told.attackers_after,
@@ -116,6 +124,11 @@ def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
         "move a track pawn, not one in the column": move.origin <= 50,
         "land on a star or a start square": move.lands_safe and not move.comes_out,
         "threaten a capture": told.threatens,
+        "take a capture": bool(lost),
+        "come home by an exact roll": move.comes_home,
+        "earn another roll": move.rolls_again,
+        "do not pass the start square of a yard with pawns": not passes_a_yard,
+        "with nothing at stake, move the last pawn": move.origin == min(own) if is_quiet else None,
     }
 
 

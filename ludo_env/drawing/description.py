@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ludo_env.drawing import words
 from ludo_env.engine import core, threats
 from ludo_env.engine.board import COLORS, HOME, LAST, MARKED, TRACK, YARD, square_of, who_won
-from ludo_env.engine.moves import Story, story
+from ludo_env.engine.moves import story
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, as_rules, check_die, checked_state, rules_name
 from ludo_env.support.bits import members
@@ -15,16 +15,8 @@ def _square(seat: int, progress: int) -> int:
     return square_of(seat, progress).bit_length() - 1
 
 
-def _pawns(numbers: list[int]) -> str:
-    return f"pawn{'s' * (len(numbers) > 1)} {words.listed(map(str, numbers))}"
-
-
-def _victims(told: Story) -> str:
-    seats = dict.fromkeys(seat for seat, _ in told.victims)
-    return words.listed(
-        f"{COLORS[seat]} {_pawns([pawn for own, pawn in told.victims if own == seat])}"
-        for seat in seats
-    )
+def _pawns(seat: int, numbers: list[int]) -> str:
+    return f"{COLORS[seat]} pawn{'s' * (len(numbers) > 1)} {words.listed(map(str, numbers))}"
 
 
 def _place(seat: int, progress: int) -> str:
@@ -53,26 +45,24 @@ def _board(rules: Rules, position: Position) -> Iterator[str]:
         yield f"The safe squares, all called stars here, are {words.listed(safe)}."
 
 
-def standing(rules: Rules, position: Position) -> Iterator[str]:
+def standing(rules: Rules, position: Position, called: words.Naming = _pawns) -> Iterator[str]:
     """Where every pawn is."""
     state = checked_state(rules, position)
     for seat in position.seats:
         for progress, pawns in _stacks(rules, position, seat).items():
             square = square_of(seat, progress)
-            where = ("" if progress == HOME else "on " if square else "in ") + _place(
-                seat, progress
-            )
+            preposition = "" if progress == HOME else "on " if square else "in "
             facts = {
-                where: True,
+                preposition + _place(seat, progress): True,
                 f"{HOME - progress} from home": YARD < progress < HOME,
                 "a star": square & core.safe_squares(state),
                 "a block": square & state[core.BLOCKED] & state[core.STACKED + seat],
             }
             told = ", ".join(text for text, holds in facts.items() if holds)
-            yield f"{words.name(seat)} {_pawns(pawns)}: {told}."
+            yield f"{words.capital(called(seat, pawns))}: {told}."
 
 
-def reach(rules: Rules, position: Position) -> Iterator[str]:
+def reach(rules: Rules, position: Position, called: words.Naming = _pawns) -> Iterator[str]:
     """Who can capture whom with the first roll of a turn."""
     state = checked_state(rules, position)
     entries = [str(face) for face in range(1, 7) if core.brings_out(state, face)]
@@ -82,8 +72,8 @@ def reach(rules: Rules, position: Position) -> Iterator[str]:
             for other, origin in dict.fromkeys((o, state[4 * o + pawn]) for o, pawn in attackers):
                 steps = (_square(seat, progress) - _square(other, origin)) % TRACK
                 faces = words.listed(entries, "or") if origin == YARD else steps
-                who = f"{words.name(other)} {_pawns(_stacks(rules, position, other)[origin])}"
-                yield f"{who} can capture {COLORS[seat]} {_pawns(pawns)} with a {faces}."
+                who = words.capital(called(other, _stacks(rules, position, other)[origin]))
+                yield f"{who} can capture {called(seat, pawns)} with a {faces}."
 
 
 def move_text(
@@ -96,7 +86,7 @@ def move_text(
     ends = (_place(told.owner, progress) for progress in (told.move.origin, told.move.target))
     way = "" if briefly else "from {} to {}: ".format(*ends)
     again = ["rolls again"] * (told.move.rolls_again and not told.wins)
-    return way + "; ".join(words.facts(told, whom=_victims) + again)
+    return way + "; ".join(words.facts(told, called=_pawns) + again)
 
 
 def _turn(rules: Rules, position: Position, die: int | None) -> Iterator[str]:

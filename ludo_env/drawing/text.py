@@ -28,18 +28,17 @@ def board_text(
 ) -> str:
     """The board. A pawn is its colour's letter and its index: R0, or R01 for two.
 
-    With `marks`, a pawn is its letter alone, and a marked cell shows its mark after them.
-    Safe start squares then carry the star.
+    With `marks` it is the terminal game's: pawns count from 1, a marked cell shows its mark after
+    them, and safe start squares carry the star.
     What does not fit a cell is spelled out below the board. A `die` lies in the mover's yard.
     """
     labels: dict[Cell, str] = {}
     notes: list[str] = []
+    first = int(marks is not None)
     for cell, pawns in occupants(position.pawns, rules.pawns).items():
-        if marks is None:
-            groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())
-            label = "".join(key + "".join(str(pawn) for _, pawn in own) for key, own in groups)
-        else:
-            label = "".join(COLORS[seat][0].upper() for seat, _ in pawns) + marks.get(cell, "")
+        groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())
+        label = "".join(key + "".join(str(pawn + first) for _, pawn in own) for key, own in groups)
+        label += (marks or {}).get(cell, "")
         if len(label) > WIDTH:
             notes.append(f"({chr(ord('a') + len(notes))}) {label}")
             label = notes[-1][:3]

@@ -1,6 +1,7 @@
 """Rules and moves in a player's words, for `describe` and for the terminal game."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
 from ludo_env.engine import core
 from ludo_env.engine.board import COLORS, HOME, LAST, square_of
@@ -10,15 +11,25 @@ from ludo_env.engine.rules import Rules, checked_state, obstacle
 from ludo_env.engine.switches import SWITCHES
 
 NUMBERS = ("no", "one", "two", "three", "four")
+Naming: TypeAlias = Callable[[int, list[int]], str]  # some pawns of a seat
 
 
 def name(seat: int) -> str:
     return COLORS[seat].title()
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def risk(chance: float) -> str:
     """0% promises safety, so a slight danger never rounds down to it. Three columns hold any."""
     return f"{min(max(chance, 0.01), 0.99) if chance else 0:.0%}"
+
+
+def a_risk(chance: float, noun: str = "risk") -> str:
+    is_said_with_vowel = risk(chance).startswith(("8", "11", "18"))
+    return f"a{'n' * is_said_with_vowel} {risk(chance)} {noun}"
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -34,12 +45,18 @@ def points(share: float) -> str:
     return f"{100 * share:.1f} points"
 
 
-def victims(told: Story) -> str:
-    seats = [seat for seat, _ in told.victims]
-    return listed(
-        COLORS[seat] if seats.count(seat) == 1 else count(seats.count(seat), f"{COLORS[seat]} pawn")
-        for seat in dict.fromkeys(seats)
-    )
+def tag(seat: int, pawn: int) -> str:
+    """A pawn as the terminal game draws it: R1 is red's pawn 0."""
+    return f"{COLORS[seat][0].upper()}{pawn + 1}"
+
+
+def tags(seat: int, pawns: Iterable[int]) -> str:
+    return listed(tag(seat, pawn) for pawn in pawns)
+
+
+def victims(told: Story, called: Naming = tags) -> str:
+    seats = dict.fromkeys(seat for seat, _ in told.victims)
+    return listed(called(s, [pawn for own, pawn in told.victims if own == s]) for s in seats)
 
 
 def effects(told: Story) -> dict[str, bool]:
@@ -54,10 +71,10 @@ def effects(told: Story) -> dict[str, bool]:
     return {text: text in good for text, holds in (good | bad).items() if holds}
 
 
-def way(told: Story, whom: Callable[[Story], str] = victims) -> list[str]:
+def way(told: Story, called: Naming = tags) -> list[str]:
     """Where a move goes, and whom it captures."""
     move, left = told.move, f"{HOME - told.move.target} from home"
-    captures = [f"captures {whom(told)}"] if told.victims else []
+    captures = [f"captures {victims(told, called)}"] if told.victims else []
     if move.comes_home:
         return ["comes home"]
     if move.comes_out:
@@ -67,9 +84,9 @@ def way(told: Story, whom: Callable[[Story], str] = victims) -> list[str]:
     return [*(captures or ["onto a star" if move.lands_safe else "forward"]), left]
 
 
-def facts(told: Story, fully: bool = True, whom: Callable[[Story], str] = victims) -> list[str]:
+def facts(told: Story, fully: bool = True, called: Naming = tags) -> list[str]:
     """What a legal move does. `fully` adds what it means for the rolls to come."""
-    return [*way(told, whom), *["wins"] * told.wins, *(effects(told) if fully else ())]
+    return [*way(told, called), *["wins"] * told.wins, *(effects(told) if fully else ())]
 
 
 def _obstacle(state: list[int], die: int, pawn: int) -> str:

@@ -27,8 +27,9 @@ class Record:
     rolls: tuple[tuple[int, int, int | None], ...]  # seat, die and pawn
     die: int | None = None  # rolled, and not yet played
     names: tuple[str | None, ...] = (None,) * 4  # what people are called, by seat
-    helped: bool = False  # a move was taken back, or the game was played on from another's middle
+    helped: bool = False  # by a hint, by taking a move back, or by playing on from another's middle
     taken_back: tuple[tuple[int, int], ...] = ()  # an index of `rolls`, and the pawn first moved
+    resigned: int | None = None  # the seat that gave the game up, which ended it
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
@@ -59,7 +60,10 @@ class Record:
             moves = (f"{roll + 1} {pawn_text(pawn)}" for roll, pawn in self.taken_back)
             added.append(f"taken back: {', '.join(moves)}")
         # The oldest version that holds it, so that earlier releases read what they can.
-        lines = [f"ludo record {2 if added else 1}", f"rules: {self.rules}", f"seed: {self.seed}"]
+        version = 2 if added else 1
+        if self.resigned is not None:
+            version, added = 3, [*added, f"resigned: {COLORS[self.resigned]}"]
+        lines = [f"ludo record {version}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
         lines += added
         if self.roll_off:

@@ -15,10 +15,10 @@ from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, integer, one_of
 from ludo_env.support.formats import Format
 
-FORMAT = Format("record", (dict,))  # version 2 only adds fields
+FORMAT = Format("record", (dict, dict))  # later versions only add fields
 MAX_ROLLS = 20_000
 _SEATS = tuple(f"{color}{part}" for part in ("", " name") for color in (*COLORS, "gold"))
-_FIELDS = ("rules", "seed", "start", "roll-off", "helped", "taken back", *_SEATS)
+_FIELDS = ("rules", "seed", "start", "roll-off", "helped", "taken back", "resigned", *_SEATS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
 
 
@@ -74,6 +74,8 @@ def _read_field(line: str, fields: dict[str, Any]) -> str:
         fields[key] = tuple((seat_of(color), die) for color, die, _ in map(_roll, value.split(",")))
     elif key == "helped":
         fields[key] = one_of(value, "answer", ("yes", "no", "true", "false")) in ("yes", "true")
+    elif key == "resigned":
+        fields[key] = seat_of(value)
     elif key == "taken back":
         fields[key] = tuple(map(_taken_back, value.split(",")))
     else:
@@ -92,6 +94,7 @@ class _Playback:
                 raise LudoError(f"a line '{key}: ...' must come before the rolls")
         named = {seat for seat, _ in fields.get("roll-off", ())}
         named |= {seat_of(key.split()[0]) for key in fields if key.split()[0] in COLORS}
+        named |= {fields[key] for key in fields if key == "resigned"}
         for seat in named - set(fields["start"].seats):
             raise LudoError(
                 f"{COLORS[seat]} is named above, but has no pawns in the start position"
@@ -151,6 +154,9 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         for roll, pawn in fields.get("taken back", ()):
             number = field_lines["taken back"]
             played.check_taken_back(roll, pawn)
+        if "resigned" in fields and played.state[core.WINNER] != core.NOBODY:
+            number = field_lines["resigned"]
+            raise LudoError("the game was played to its end, so nobody resigned")
     except LudoError as error:
         raise FileError(f"{source}, line {number}: {error}") from None
     seats = fields["start"].seats
@@ -165,4 +171,5 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         "names": tuple(fields.get(f"{color} name") or None for color in COLORS),
         "helped": fields.get("helped", False) or "taken back" in fields,
         "taken_back": fields.get("taken back", ()),
+        "resigned": fields.get("resigned"),
     }

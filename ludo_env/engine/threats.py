@@ -133,6 +133,13 @@ def _hits_in_turn(state: list[int], seat: int, rolls: int) -> list[float]:
     return chances
 
 
+def hits(state: list[int], hunter: int, seat: int) -> list[float]:
+    """For each pawn of `seat`: the chance that one turn of the hunter's can capture it."""
+    theirs = state.copy()
+    theirs[core.TURN], theirs[core.SIXES] = hunter, 0
+    return _hits_in_turn(theirs, seat, 3)
+
+
 def risks(state: list[int], seat: int) -> list[float]:
     """For each pawn, the chance of being hit where it stands, if every opponent tries for it.
 
@@ -142,8 +149,6 @@ def risks(state: list[int], seat: int) -> list[float]:
     missed = [1.0] * 4
     exposed = any(is_exposed(state, seat, progress) for progress in state[4 * seat : 4 * seat + 4])
     for other in members(core.opponents(state, seat) * exposed):
-        theirs = state.copy()
-        theirs[core.TURN], theirs[core.SIXES] = other, 0
-        hits = _hits_in_turn(theirs, seat, 3)
-        missed = [chance * (1 - hit) for chance, hit in zip(missed, hits, strict=True)]
+        found = hits(state, other, seat)
+        missed = [chance * (1 - hit) for chance, hit in zip(missed, found, strict=True)]
     return [1 - chance for chance in missed]

@@ -7,6 +7,7 @@ from rich.color import Color, ColorSystem
 from helpers import at, decisions
 from ludo_cli.coach.hints import Choice
 from ludo_cli.screen.board.canvas import Canvas
+from ludo_cli.screen.board.examples import examples
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.board.surface import Scale
 from ludo_env import Rules
@@ -116,12 +117,23 @@ def test_the_last_move_leaves_a_trail():
     assert [written[CELLS[name]].strip(" ▐") for name in "23456"] == ["", "→", "↗", "↑", "R1"]
 
 
-def test_pawns_that_may_move_pulse_and_a_victim_takes_turns_with_the_marker():
+@pytest.mark.parametrize("scale", SCALES)
+def test_pawns_that_may_move_pulse_and_a_landing_hides_no_pawn(scale):
     scene = offering("red=3,20,y,y green=50,y,y,y", 4)
-    calm, bright = Canvas(scene, Scale(3, 2)), Canvas(scene, Scale(3, 2), pulse=True)
-    assert find(calm, "(1)") == find(bright, "(1)") == [CELLS["7"]]
-    assert find(calm, "G1") == find(bright, "(2)") == [CELLS["24"]]
-    assert calm.glyphs[6][12] != bright.glyphs[6][12]
+    calm, bright = Canvas(scene, scale), Canvas(scene, scale, pulse=True)
+    assert squares(calm) == squares(bright)
+    assert calm.glyphs != bright.glyphs
+    assert (find(calm, "»1"), find(calm, "G1")) == ([CELLS["7"]], [CELLS["24"]])
+    assert ("»" in squares(calm)[CELLS["24"]]) == (scale.width > 2)
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize(
+    "position", ["y,y,8,y green=34,y,y,y", "y,y,8,8 green=y,y,y,y", "y,8,8,8 green=34,34,y,y"]
+)
+def test_a_pawn_on_offer_always_shows_its_number(scale, position):
+    scene = offering(f"red={position}", 2, Rules.parse("open" if "34,34" in position else "star"))
+    assert len(find(Canvas(scene, scale), f"R{scene.offers[0].pawn + 1}")) == 1
 
 
 @pytest.mark.parametrize("scale", SCALES)
@@ -143,10 +155,26 @@ def test_a_landing_that_the_cursor_hides_is_not_clicked():
     assert Canvas(offering(position, 3, cursor=2), scale).meant_at(*middle(scale, "4")) == [1]
 
 
-def test_each_risk_stands_next_to_its_square():
-    risks = {CELLS[name]: share for name, share in (("4", 0.17), ("5", 0.31), ("11", 0.06))}
-    canvas = Canvas(Scene(Rules(), Rules().start().pawns, risks=risks), Scale(3, 2))
-    assert all(math.dist(find(canvas, f"{risks[c]:.0%}")[0], c) == 1 for c in risks)
+def test_a_warning_stands_on_the_square_that_it_is_about():
+    scene = offering("red=4,y,y,y green=y,y,y,y", 3, dangers=frozenset({CELLS["4"], CELLS["7"]}))
+    written = squares(Canvas(scene, Scale(3, 2)))
+    assert {text for text in written.values() if "!" in text} == {"!R1", "»1!"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "told"),
+    [
+        ("star", "6: R1 comes out|R1 captures B1|block is in the way|reaches a star|an exact 3"),
+        ("no_blocks,entry=any,no_exact_home", "3: R1 comes out|B1!|captures B1 and B2|is home"),
+        ("teams,pawns=1,entry=one_or_six", "1: R1 comes out|R1 captures B1|an exact 3"),
+    ],
+)
+def test_the_rules_are_pictured_as_they_are_in_force(rules, told):
+    rules = Rules.parse(rules)
+    for example, text in zip(examples(rules), told.split("|"), strict=True):
+        assert text in example.caption(rules)
+        picture = example.picture(rules, mono=True).plain
+        assert ("R1" in picture, "B" in picture) == (True, bool(example.blue))
 
 
 def test_scales():

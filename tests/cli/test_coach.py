@@ -2,11 +2,9 @@
 
 import pytest
 
-import oracle
-from helpers import at, decisions
+from helpers import at
 from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice, risks
-from ludo_cli.coach.tutor import Lesson
 from ludo_cli.session.cast import Cast
 from ludo_env import Event, Rules
 from ludo_env.drawing import words
@@ -22,7 +20,7 @@ def told(rules, position, die, pawn):
 @pytest.mark.parametrize(
     ("position", "die", "text"),
     [
-        ("red=28,y,y,y green=4,y,y,y", 2, "captures green, 26 from home"),
+        ("red=28,y,y,y green=4,y,y,y", 2, "captures G1, 26 from home"),
         ("red=12,y,y,y green=36,37,h,h", 1, "onto a star, 43 from home, escapes"),
         (
             "red=14,y,y,y green=37,38,h,h",
@@ -62,13 +60,38 @@ def test_a_roll_without_a_move_says_why(position, die, why):
     ("position", "die", "end"),
     [
         ("red=1,y,y,y green=y,y,y,y", 6, "49 from home. A 6 rolls again."),
-        ("red=28,y,y,y green=4,y,y,y", 2, "captures green! A capture rolls again."),
+        ("red=28,y,y,y green=4,y,y,y", 2, "R1 captures G1! A capture rolls again."),
         ("red=55,y,y,y green=y,y,y,y", 1, "That is 1 of 4. Coming home rolls again."),
         ("red=1,y,y,y green=y,y,y,y", 2, "53 from home."),
     ],
 )
 def test_another_roll_says_why(position, die, end):
     assert told(STAR, position, die, 0)[0].endswith(end)
+
+
+@pytest.mark.parametrize(
+    ("cast", "whom"),
+    [
+        (Cast({0: "human", 2: "easy"}, {0: "Ada"}), "your R1 and R3"),
+        (Cast({0: "human", 2: "human"}, {0: "Ada"}), "Ada's R1 and R3"),
+        (Cast({0: "easy", 2: "human"}), "R1 and R3"),
+    ],
+)
+def test_a_capture_names_both_pawns_and_whose_they_are(cast, whom):
+    turn = Turn(at("red=30,y,30,y green=y,1,y,y turn=green"), 3, 1)
+    (line,) = narration.turn(Rules(blocks=False), turn, cast)
+    assert line.text == line.brief == f"Green rolls 3: G2 captures {whom}!"
+
+
+def test_a_list_of_rolls_leaves_the_details_out():
+    turns = [
+        Turn(at("red=y,y,y,y green=y,y,y,y"), 3, None),
+        Turn(at("red=y,5,y,y green=y,y,y,y"), 6, 1),
+    ]
+    assert [narration.turn(STAR, turn, Cast({}))[0].brief for turn in turns] == [
+        "Red rolls 3: no move.",
+        "Red rolls 6: R2 moves on. A 6 rolls again.",
+    ]
 
 
 def test_the_roll_off_shows_its_ties():
@@ -108,61 +131,12 @@ def test_the_chance_of_being_hit(rules, position, risk):
 
 
 @pytest.mark.parametrize(
-    ("position", "die", "reason"),
-    [
-        ("red=10,18,y,y green=46,h,h,h", 2, "It captures green."),
-        ("red=20,53,h,h green=43,h,h,h", 1, "It hurries a pawn that has more to lose."),
-        (
-            "red=5,49,h,h green=20,h,h,h",
-            4,
-            "It reaches the safety of the column and escapes. "
-            "The move played leaves a pawn at a 17% risk of being hit, 7 from home.",
-        ),
-    ],
-)
-def test_a_lesson_gives_the_reason(position, die, reason):
-    choice = Choice(Rules(), at(position), die)
-    assert Lesson(choice, choice.ranked[-1]).reason == reason
-
-
-def facts(rules, position, die, pawn):
-    """What the tutor may say of a move, by the positions before and after it."""
-    after, seat = rules.play(position, die, pawn), position.owner
-    before, now = position.pawns[seat], after.pawns[seat]
-    origin, target = before[pawn], now[pawn]
-    return {
-        "captures": any(after.pawns[s] != position.pawns[s] for s in position.seats if s != seat),
-        "brings a pawn out": origin == -1,
-        "brings a pawn home": target == 56,
-        "reaches the safety of the column": origin <= 50 < target < 56,
-        "earns another roll": after.turn == position.turn,
-        "reaches a star": rules.safe_squares and oracle.square(seat, target) in oracle.MARKED,
-        "forms a block": rules.blocks and target <= 50 and now.count(target) == 2,
-        "breaks a block": rules.blocks and 0 <= origin <= 50 and before.count(origin) == 2,
-        "was safe already": origin > 50,
-        "gives up a safe square": rules.safe_squares
-        and oracle.square(seat, origin) in oracle.MARKED,
-    }
-
-
-@pytest.mark.slow
-def test_what_a_lesson_says_of_each_move_is_true(size):
-    said = set()
-    for rules in map(Rules.parse, ("classic", "star,teams,no_exact_home", "open,entry=any")):
-        for position, die in list(zip(*decisions(rules), strict=True))[:: size(11, long=1)]:
-            choice = Choice(rules, position, die)
-            for pawn in choice.ranked[1:2]:
-                merits, _, faults = Lesson(choice, pawn).reason.partition("The move played")
-                best, played = (facts(rules, position, die, own) for own in (choice.best, pawn))
-                assert all(best[claim] for claim in best if claim in merits)
-                assert all(played[claim] for claim in played if claim in faults)
-                assert "captures" in merits or not best["captures"] or played["captures"]
-                said |= {claim for claim in best if claim in merits + faults}
-    assert len(said) >= size(7, long=10)
-
-
-@pytest.mark.parametrize(
     ("chance", "text"), [(0, "0%"), (1 / 216, "1%"), (1 / 6, "17%"), (0.999, "99%")]
 )
 def test_only_a_safe_pawn_has_no_risk(chance, text):
     assert words.risk(chance) == text
+
+
+def test_a_risk_has_the_article_that_it_is_said_with():
+    takes_an = [n for n in range(1, 100) if words.a_risk(n / 100).startswith("an ")]
+    assert takes_an == [8, 11, 18, *range(80, 90)]

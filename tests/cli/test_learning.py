@@ -1,5 +1,6 @@
 """The tutor, the review and the puzzles, on screen and line by line."""
 
+import asyncio
 import json
 from dataclasses import replace
 
@@ -30,9 +31,10 @@ async def test_the_tutor_shows_the_better_move_and_takes_back(window):
         await asked(pilot, "move")
         await pilot.press("1")
         await asked(pilot, "tutor")
-        await sees(app, "✓ 2 captures green, 36 from home It captures green", "#panel")
+        await sees(app, "✓ Move R2: It sends G1 back 46 squares", "#panel")
         assert [(r.target, r.sign) for r in app.screen.board.scene.trails] == [(12, "✗"), (20, "✓")]
-        assert Record.load(saved_games("unfinished")[0]).rolls == ((0, 2, 0),)
+        record = Record.load(saved_games("unfinished")[0])  # what quitting now would leave
+        assert (record.rolls, record.die, record.taken_back) == ((), 2, ((0, 0),))
         await pilot.press("space", "u")
         await asked(pilot, "move")
         record = Record.load(saved_games("unfinished")[0])
@@ -49,7 +51,55 @@ async def test_a_game_is_not_helped_unless_a_move_is_taken_back(tutor, keys):
             await until(lambda: asking(app))
             await pilot.press(key)
         await asked(pilot, "roll")
-        assert not app.session.record.helped
+        assert not Record.load(saved_games("unfinished")[0]).helped
+
+
+async def test_a_hint_is_help_and_may_be_asked_for_while_the_die_rolls(monkeypatch):
+    app, gate = app_at(BLUNDER, None, "classic,no_three_sixes", speed="fast"), asyncio.Event()
+    async with app.run_test() as pilot:
+        await asked(pilot, "roll")
+        monkeypatch.setattr(app.screen.flow, "_pause", lambda seconds: gate.wait())
+        await pilot.press("space", "h")
+        assert not app.session.helped
+        gate.set()
+        await sees(app, "best move first")
+        assert Record.load(saved_games("unfinished")[0]).helped
+
+
+async def test_undo_goes_back_past_the_bots_moves_without_the_tutor():
+    app = app_at(BLUNDER, 2, "classic")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await pilot.press("u")
+        await sees(app, "no move to take back")
+        await pilot.press("1")
+        await asked(pilot, "roll")
+        replies = app.session.record.rolls
+        await pilot.press("u")
+        await asked(pilot, "move")
+        record = Record.load(saved_games("unfinished")[0])
+        assert (record.rolls, record.die, record.helped, len(replies)) == ((), 2, True, 2)
+        await pilot.press("1")
+        await asked(pilot, "roll")
+        assert app.session.record.rolls == replies
+
+
+async def test_resigning_asks_first_and_leads_to_the_verdict_and_this_games_puzzles():
+    app = app_at(BLUNDER, 2, "classic")
+    async with app.run_test(size=(80, 24)) as pilot:
+        await asked(pilot, "move")
+        await pilot.press("1")
+        await asked(pilot, "roll")
+        await pilot.press("x")
+        await sees(app, "Resign for Red (you)?")
+        await pilot.press("enter")
+        assert (asking(app), saved_games("finished")) == ("roll", [])
+        await pilot.press("x", "y")
+        await sees(app, "points, skill", "#panel")
+        assert all(text in text_of(app, "#panel") for text in ("beginner", "R1 at roll 1. R2 was"))
+        assert Record.load(saved_games("finished")[0]).resigned == 0
+        await pilot.press("z")
+        await sees(app, "Puzzle 1 of 1 [2]")
 
 
 def test_the_dice_to_come_stay_the_same_after_taking_back():
@@ -60,7 +110,7 @@ def test_the_dice_to_come_stay_the_same_after_taking_back():
         ]
 
     kept, undone = blundered(), blundered()
-    undone.take_back()
+    undone.undo()
     undone.move(1)
     assert dice(kept) == dice(undone)
 
@@ -68,8 +118,8 @@ def test_the_dice_to_come_stay_the_same_after_taking_back():
 def test_the_plain_tutor(ludo):
     session_at(BLUNDER, 2, "classic").save()
     out = ludo("play", "--continue", "--tutor", typed="d\n1\nmaybe\ny\n2\n")[1]
-    told = ("chance of being hit", "Tutor: that gave", "better (!) captures green", "Type y or n")
-    assert all(text in out for text in (*told, "R?", "R!", "marked as helped"))
+    told = ("chance of being hit", "Tutor: that gives", "Better, R2: It sends G1", "Type y or n")
+    assert all(text in out for text in (*told, "R1?", "R2!", "marked as helped"))
     record = Record.load(saved_games("unfinished")[0])
     assert (record.rolls[0], record.taken_back) == ((0, 2, 1), ((0, 0),))
     assert not Preferences.load().tutor
@@ -90,7 +140,11 @@ async def test_the_review_steps_jumps_and_plays_on():
         assert (screen.roll, record.rolls[second][0]) == (second, 0)
         assert "gives away" in text_of(app, "#message")
         assert "✓" in text_of(app, "#panel")
-        await pilot.press("up", "up")
+        await pilot.press("h")
+        assert text_of(app, "#panel").count("%") == len(screen.mistakes[second].choice.pawns)
+        await pilot.press("e")
+        assert app.screen.setup.position() == record.replay().turns[second].position
+        await pilot.press("escape", "up", "up")
         assert (screen.roll, "no earlier mistake" in shown(app)) == (first, True)
         await pilot.click("Graph", (screen.graph.size.width - 1, 3))
         await until(lambda: screen.roll > 85)
@@ -122,12 +176,16 @@ async def test_puzzles_on_screen_begin_with_ones_own_mistake():
         await asked(pilot, "move")
         assert "From your game of" in text_of(app, "#message")
         await pilot.press("2")
-        await sees(app, "Right!")
+        await sees(app, "than R1, which you moved then", "#message")
+        assert "✓ Move R2" in shown(app)
+        assert "✗" not in shown(app)
         await pilot.press("enter")
         await asked(pilot, "move")
         assert "Hard's games" in text_of(app, "#message")
         await pilot.press(str(app.screen.choice.ranked[1] + 1))
         await sees(app, "That gives away")
+        await pilot.resize_terminal(100, 40)
+        await until(lambda: shown(app).count("●") == app.screen.puzzle.choice.die)
         await pilot.press("enter")
         await sees(app, "1 of 2 right", "#message")
     assert list(drill.streaks.values()) == [1]
@@ -145,7 +203,7 @@ def test_a_mistake_is_asked_until_it_is_got_right_twice_in_a_row(ludo):
 def test_a_move_that_was_taken_back_is_a_puzzle_too_but_only_its_players():
     session = blundered()
     session.cast = replace(session.cast, names={0: "Ada"})
-    session.take_back()
+    session.undo()
     session.move(1)
     assert Drill(Rules(), 2, name=" ada").next().played == 0
     assert Drill(Rules(pawns=1), 2, name="Bo").next() is None
@@ -156,7 +214,7 @@ def test_hards_puzzles_have_one_clearly_best_move():
     drill = Drill(Rules.preset("star"), 2, seed=5)
     for puzzle in (drill.next() for _ in range(4)):
         assert [puzzle.choice.cost(pawn) < CLEAR for pawn in puzzle.choice.pawns].count(True) == 1
-        assert puzzle.lesson(puzzle.choice.best).reason.endswith(".")
+        assert puzzle.lesson(puzzle.choice.best).cost >= CLEAR
 
 
 @pytest.mark.parametrize("text", ["{", '{"version": 9}', '{"version": 1, "right in a row": 3}'])
@@ -166,6 +224,13 @@ def test_answers_that_cannot_be_read_are_kept(ludo, home, text):
     status, out, errors = ludo("puzzles", "--count", 1, typed="2\n")
     assert (status, "Right!" in out, "puzzles.json is not used" in errors) == (0, True, True)
     assert (home / "puzzles.json").read_text(encoding="utf-8") == text
+
+
+def test_quitting_at_the_plain_tutors_question_takes_the_move_back(ludo):
+    session_at(BLUNDER, 2, "classic").save()
+    ludo("play", "--continue", "--tutor", typed="1\nq\n")
+    record = Record.load(saved_games("unfinished")[0])
+    assert (record.rolls, record.die, record.helped) == ((), 2, True)
 
 
 def test_bare_review_takes_the_finished_game_over_one_hardly_begun(ludo):

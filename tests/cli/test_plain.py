@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import last_unfinished, saved_games
 from ludo_env import Record
 from ludo_env.drawing import words
+from piloting import session_at
 
 SHORT = ("play", "--plain", "--players", 2, "--rules", "star", "--seed", 7, "--level", "easy")
 TO_THE_END = "1\n" * 500
@@ -28,6 +30,28 @@ def test_a_whole_game_tells_every_roll(ludo):
     told = re.findall(r"(?m)^(\w+) rolls (\d):", out)
     assert told == [(words.name(turn.position.turn), str(turn.die)) for turn in game.turns]
     assert f"1st  {words.name(game.winner)}" in out
+    assert re.search(r"Red \(you\): \w+, .* Luck [+-]\d+ points, skill -\d+\. Worst move: R", out)
+
+
+def test_it_can_be_listened_to(ludo):
+    session_at("red=y,8,17,53 green=49,3,3,y", 6).save()
+    out = ludo("play", "--continue", "--no-board", typed="?\nw\nR3\n")[1]
+    assert not any(text in out for text in ("::::", "% to win"))
+    told = ("w where", "R3: on square 17, 39 from home.", "R3 can capture G1 with a 6.")
+    assert all(text in out for text in told)
+    assert (last_record().rolls[0], last_record().helped) == ((0, 6, 2), False)
+    assert "::::" in ludo("play", "--continue", "--no-board", typed="b\n")[1]
+    assert "|" not in ludo("review", "--no-board")[1]
+
+
+def test_a_hint_an_undo_and_a_resignation(ludo):
+    ludo(*SHORT, typed="h\n")
+    assert (asked := last_record()).helped
+    ludo(*SHORT, typed="1\nu\nx\nn\n")
+    assert last_record() == replace(asked, taken_back=last_record().taken_back) != asked
+    assert "Red (you) resigned" in ludo("play", "--continue", typed="x\ny\n")[1]
+    assert "Red (you) resigned, helped" in ludo("review")[1]
+    assert (len(saved_games("finished")), last_record().resigned) == (1, 0)
 
 
 @pytest.mark.slow(compiled=False)
@@ -50,7 +74,7 @@ def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
     def interrupt(prompt):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("ludo_cli.plain._read", interrupt)
+    monkeypatch.setattr("ludo_cli.plain.prompt.read", interrupt)
     status, out, _ = ludo(*SHORT)
     assert (status, "--continue" in out) == (0, True)
 
@@ -95,6 +119,33 @@ def test_newer_preferences_are_kept(ludo, home):
     (home / "preferences.json").write_text('{"version": 9}', encoding="utf-8")
     assert "newer release" in ludo(*SHORT)[2]
     assert json.loads((home / "preferences.json").read_text(encoding="utf-8")) == {"version": 9}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"version": 2,\n"sound": true,\n}', "line 2 has a comma too many"),
+        ('{"players": ["human", "easy",]}', "line 1 has a comma too many"),
+        ('{"sound": True}', "line 1 is not JSON"),
+        ('{"sond": true}', "did you mean 'sound'"),
+        ('{"sound": "loud"}', "sound must be"),
+        ('{"players": "human"}', "players must be a list"),
+        ('{"rules": null}', "must be text"),
+        ("[]", "an object in braces"),
+        ("[" * 10**5, "recursion"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_preferences_that_cannot_be_used_name_the_cause(home, text, cause):
+    home.mkdir()
+    (home / "preferences.json").write_text(text, encoding="utf-8")
+    assert cause in Preferences.load().problem
+
+
+def test_preferences_may_be_typed_in_any_case_and_in_part(home):
+    home.mkdir()
+    (home / "preferences.json").write_text('{"Sound": true, "Auto-roll": true}', encoding="utf-16")
+    assert Preferences.load() == Preferences(sound=True, auto_roll=True)
 
 
 def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, monkeypatch):
@@ -165,7 +216,7 @@ def test_the_review_blames_random_moves_and_not_hards(ludo, size):
     ludo("play", "--watch", "--level", "hard", "random", "--seed", 2, "--pawns", size(2, long=4))
     game = last_record().replay()
     analysis = Analysis(last_record())
-    causes = analysis.causes()
+    causes = analysis.causes
     assert causes[0]["skill: own moves"] > -0.02  # its taste for captures costs a little
     assert causes[2]["skill: own moves"] < -0.05
     assert analysis.chances[-1, game.winner] == 1
@@ -175,7 +226,7 @@ def test_the_review_blames_random_moves_and_not_hards(ludo, size):
     status, out, _ = ludo("review", "--color", "green")
     assert (status, "luck of the dice" in out) == (0, True)
     assert f"Roll {worst + 1}, a {game.turns[worst].die}:" in out
-    assert "G!" in out
+    assert re.search(r"G\d+!", out)
 
 
 @pytest.mark.parametrize("rolls", [0, 20])
@@ -201,7 +252,9 @@ def test_a_team_game_says_when_a_player_begins_to_move_the_partners_pawns(ludo):
 @pytest.mark.slow
 def test_perfect_solves_before_the_game_begins(ludo, monkeypatch, home):
     tables = []
-    monkeypatch.setattr("ludo_cli.plain.play", lambda *_: tables.extend(home.glob("cache/*")))
+    monkeypatch.setattr(
+        "ludo_cli.plain.game.PlainGame.play", lambda *_: tables.extend(home.glob("cache/*"))
+    )
     assert ludo("play", "--level", "perfect", "--players", 2, "--pawns", 1)[0] == 0
     assert len(tables) == 1
 

@@ -12,6 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import needs_posix
+from ludo_agents import ValueAgent
+from ludo_agents.players.master import Master
 from ludo_cli.screen.app import LudoApp
 from ludo_cli.screen.widgets import sound
 from ludo_cli.screen.widgets.log import GameLog
@@ -54,12 +56,13 @@ async def test_a_whole_game_then_the_review_and_a_rematch(mouse, size):
                 await (pilot.click("#roll") if mouse else pilot.press("space"))
                 continue
             pawn, turn, moves = app.screen.choice.pawns[-1], len(session.game.turns), moves + 1
-            line = f" {pawn + 1}  {app.screen.choice.describe(pawn, False)[:4]}"
+            line = f" R{pawn + 1} {app.screen.choice.describe(pawn, False)[:4]}"
             await (click_text(pilot, line) if mouse else pilot.press("left", "enter"))
             await until(lambda: len(session.game.turns) > turn)  # noqa: B023
             assert session.game.turns[turn].pawn == pawn
         assert moves > size(0, long=3)
         await sees(app, f"1st  {session.cast.who(session.game.winner)}")
+        await sees(app, "points, skill", "#panel")
         assert Record.load(saved_games("finished")[0]).replay().events == session.game.events
         log = app.screen.query_one(GameLog).entries
         assert sum(bool(re.search(r" rolls \d:", line.plain)) for line in log) == len(
@@ -85,7 +88,7 @@ async def test_the_end_leaves_the_board_in_view_explains_the_ranks_and_closes(wi
         assert all(text in shown(app) for text in ("R⁴", "G⁴", "pawns home, then squares", "wins!"))
         await pilot.press("space", "escape")
         await until(lambda: "2nd" not in shown(app))
-        await sees(app, "Esc shows the ranks")
+        await sees(app, "Esc shows the result")
         await pilot.press("n")
         await sees(app, "New game")
         assert len(app.screen_stack) == 2
@@ -96,9 +99,9 @@ async def test_a_click_on_a_pawn_under_a_marker_asks():
     async with app.run_test() as pilot:
         await asked(pilot, "move")
         await click_square(pilot, 4)
-        await sees(app, "could mean pawn 1 or 2", "#message")
+        await sees(app, "could mean R1 or R2", "#message")
         await click_square(pilot, -1, 3)
-        await sees(app, "Pawn 4 cannot move: leaving the yard needs a 6.", "#message")
+        await sees(app, "R4 cannot move: leaving the yard needs a 6.", "#message")
         assert not app.session.game.turns
         await click_square(pilot, 7)
         await until(lambda: app.session.game.turns)
@@ -114,8 +117,8 @@ async def test_the_cursor_shows_one_landing_at_a_time_and_enter_plays_it():
             await pilot.press(key)
             landings += [route.target for route in app.screen.board.scene.landings]
         assert landings == [4, 7, 23, 4, 23, 7]
-        assert "▸2" in text_of(app, "#panel")
-        assert "(2)" in shown(app)
+        assert "▸R2" in text_of(app, "#panel")
+        assert "»2" in shown(app)
         await pilot.press("space")
         assert not app.session.game.turns
         await pilot.press("enter")
@@ -167,8 +170,23 @@ async def test_a_capture_is_a_moment_and_its_move_stays_marked():
         await pilot.press("3")
         await asked(pilot, "roll")
         assert [scene.burst for scene in scenes if scene.burst] == [((6, 14), "capture")]
-        assert "✶ Red rolls 6: captures green! A 6 rolls again." in text_of(app, "#message")
+        assert "✶ Red rolls 6: R3 captures G1! A 6 rolls again." in text_of(app, "#message")
         assert "→  →  → ★→  → ▐R3" in shown(app)
+
+
+async def test_every_move_since_your_last_turn_stays_marked():
+    app = app_at("red=1,9,y,y blue=2,y,y,y green=20,y,y,y yellow=h,h,h,30", 2, "open,no_six_bonus")
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        await pilot.press("1")
+        await asked(pilot, "roll")
+        await pilot.press("space")
+        await asked(pilot, "move")
+        moves = [event for event in app.session.game.events if event.kind == "move"][1:]
+        assert [route[:4] for route in app.screen.board.scene.trails] == [
+            (move.seat, move.pawn, move.origin, move.target) for move in moves
+        ]
+        assert len(moves) == 3
 
 
 async def test_the_log_follows_the_game_after_it_was_scrolled():
@@ -207,7 +225,7 @@ async def test_every_key_is_answered_at_40_by_24(monkeypatch):
     async with app.run_test(size=(40, 24)) as pilot:
         await asked(pilot, "move")
         for key, answer in {
-            "4": "Pawn 4 cannot move: home needs an exact 3.",
+            "4": "R4 cannot move: home needs an exact 3.",
             "space": "Pick a pawn",
             "h": "best move first",
             "d": "Danger on",
@@ -229,6 +247,43 @@ async def test_a_finished_player_clicks_the_partners_pawns():
         await click_text(pilot, "G2")
         await until(lambda: app.session.game.turns)
         assert (app.session.game.events[1].owner, app.session.game.events[1].target) == (2, 11)
+
+
+async def test_partners_are_marked_and_share_one_chance():
+    app = app_at(
+        "red=1,9,y,y blue=y,y,y,y green=y,y,y,y yellow=y,y,y,y teams", 2, "teams", chances=True
+    )
+    async with app.run_test(size=(80, 24)) as pilot:
+        await asked(pilot, "move")
+        assert re.findall(r"[┌└]\w+", shown(app)) == ["┌Red", "└Green", "┌Blue", "└Yellow"]
+        shares = re.fullmatch(r"▏ R\+G (\d+)% ▏ B\+Y (\d+)%", text_of(app, "#chances"))
+        assert int(shares[1]) + int(shares[2]) == 100
+
+
+async def test_without_colour_no_text_is_dimmed(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    app = app_at()
+    async with app.run_test() as pilot:
+        await asked(pilot, "move")
+        styles = [
+            style for strip in app.screen._compositor.render_strips() for _, style, _ in strip
+        ]
+        assert all(style.color.is_default for style in styles if style and style.color)
+
+
+async def test_master_gets_ready_while_the_screen_answers(monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(Master, "warm_up", lambda self: release.wait(30))
+    monkeypatch.setattr(Master, "pick", ValueAgent.pick)
+    session = session_at("red=y,y,y,y green=1,9,y,y turn=green", 2, bot="master")
+    app = LudoApp(Preferences(speed="instant"), session)
+    async with app.run_test() as pilot:
+        await sees(app, "Master is still getting ready", "#message")
+        await pilot.press("s", "s", "s", "s")
+        await sees(app, "Speed: instant")
+        assert not session.game.turns
+        release.set()
+        await asked(pilot, "roll")
 
 
 async def test_keys_count_where_events_have_another_clock(monkeypatch):
@@ -258,7 +313,7 @@ async def test_it_survives_resizing_and_always_shows_the_board_and_the_moves():
             if scale:
                 assert app.screen.board.scale == scale
                 assert app.screen.region.contains_region(app.screen.board.region)
-                for text in ("Red (you)", "R4", "captures green", "q quit", "Roll"):
+                for text in ("Red (you)", "R4", "captures G1", "q quit", "Roll"):
                     await sees(app, text)
         await pilot.press("b")
         assert app.screen.board.region.size == (60, 23)
@@ -272,13 +327,13 @@ async def test_hints_chances_rules_and_a_click_on_a_move():
     async with app.run_test(size=(100, 24)) as pilot:
         await click_text(pilot, "hint")
         await pilot.press("c")
-        await sees(app, "% captures green")
+        await sees(app, "% captures G1")
         assert "%" in shown(app).split("▏")[1]
         await pilot.press("question_mark")
         await sees(app, "Ludo is a race")
-        assert "A safe square" in shown(app)
+        assert "R1 comes out" in shown(app)
         await pilot.press("escape")
-        await click_text(pilot, "captures green")
+        await click_text(pilot, "captures G1")
         await until(lambda: app.session.game.turns)
         assert app.session.game.turns[0].pawn == 2
     assert Preferences.load().chances
@@ -290,8 +345,8 @@ async def test_the_danger_overlay():
         await asked(pilot, "move")
         assert "%" not in shown(app)
         await pilot.press("d")
-        assert text_of(app, "Board").count("0%") == 2
-        assert text_of(app, "Board").count("17%") == 2
+        assert text_of(app, "#danger") == "Risk: R1 17% R2 0%"
+        assert re.findall(r"!R\d|»\d!", text_of(app, "Board")) == ["!R1", "»1!"]
         assert "25 from home, 17% risk" in text_of(app, "#panel")
 
 
@@ -394,7 +449,7 @@ async def test_sound_is_off_at_first_and_windows_needs_no_player(keys, monkeypat
         await asked(pilot, "move")
         for key in keys:
             await pilot.press(key)
-            await sees(app, "Sound on." if key == "m" else "captures green!")
+            await sees(app, "Sound on." if key == "m" else "captures G1!")
         await asked(pilot, "roll")
     assert ("capture.wav" in played) == bool(played) == ("m" in keys)
 

@@ -8,8 +8,8 @@ from ludo_cli.screen.app import LudoApp
 from ludo_cli.screen.widgets.menu import Row
 from ludo_cli.session.lineup import Lineup
 from ludo_cli.session.preferences import Preferences
-from ludo_cli.session.saves import Slot
-from ludo_env import Record, Rules
+from ludo_cli.session.saves import Slot, delete, saved_games
+from ludo_env import FileError, Record, Rules
 from piloting import asked, asking, sees, shown, text_of, until
 
 
@@ -31,7 +31,7 @@ async def test_it_sets_up_a_game_and_remembers_it():
         await go_to(pilot, "color", "left")
         await go_to(pilot, "name0", *"Zoq")
         await go_to(pilot, "seat1", "left", "left")
-        await go_to(pilot, "seat2", "right", "right", "right")
+        await go_to(pilot, "seat2", "left", "left", "left")
         await go_to(pilot, "own2", *"[b]hrad")
         await go_to(pilot, "tutor", "right")
         await go_to(pilot, "preset", "right", "right")
@@ -76,10 +76,28 @@ async def test_every_row_comes_into_view_and_explains_itself():
             assert len(row.explained()) > 12
 
 
+async def test_a_family_with_saved_games_fits_80_by_24():
+    Slot().write(Record.of(random_game(rolls=3)), finished=False)
+    app = LudoApp(Preferences(Lineup(players=("human",) * 4)))
+    async with app.run_test(size=(80, 24)) as pilot:
+        await sees(app, "Continue")
+        await pilot.pause()
+        assert app.screen.query_one("#form").max_scroll_y == 0
+
+
+def test_a_game_that_is_open_elsewhere_is_not_deleted(home):
+    (slot := Slot()).write(Record.of(random_game(rolls=3)), finished=False)
+    with pytest.raises(FileError, match="another window"):
+        delete(slot.path)
+    slot.release()
+    delete(slot.path)
+    assert not [*(home / "unfinished").iterdir()]
+
+
 async def test_house_rules_and_a_partner():
     app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
     async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("up", "right")
+        await pilot.press("up", "up", "up", "right")
         await sees(app, "Partner")
         await pilot.click("#entry", (17, 0))
         await pilot.click("#exact_home", (30, 0))
@@ -102,6 +120,13 @@ async def test_saved_games_are_listed_continued_and_reviewed(ludo, home, size):
         await pilot.press("enter")
         await sees(app, "Review: roll 1")
         await pilot.press("q")
-        await go_to(pilot, "saved", "enter", *["down"] * later, "enter")
+        await go_to(pilot, "saved", "enter", "d", "n", "d")
+        await sees(app, "Delete this game for good?")
+        await pilot.press("y", "escape")
+        assert len(saved_games("unfinished")) == later
+        await go_to(pilot, "stats", "enter")
+        await sees(app, "Ada: 0 finished")
+        await pilot.press("escape")
+        await go_to(pilot, "saved", "enter", *["down"] * (later - 1), "enter")
         await until(lambda: asking(app))
         assert app.session.game.rules == Rules.preset("open")

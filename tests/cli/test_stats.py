@@ -1,6 +1,7 @@
 """`ludo stats`, from saved games."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -36,7 +37,25 @@ def test_the_record_the_grade_and_the_dice(ludo):
     assert (found["recent"]["games"], found["recent"]["grade"]) == (5, "beginner")
     assert found["recent"]["points_given_away"] > 3
     out = ludo("stats")[1]
-    assert all(text in out for text in (f"{sum(won[:3])} of 3", "beginner", "A fair die is"))
+    assert all(text in out for text in ("easy, helped", "beginner", "A fair die is"))
+    assert re.search(rf"easy +3 +{sum(won[:3])} +\d+% +50%", out)
+
+
+def test_each_person_is_counted_apart_and_their_game_once(ludo):
+    for seed, names in enumerate([("Ada", None, "Bo", None), ("bo", None, None, None)]):
+        record = Record.of(random_game("star,pawns=2", 2, seed, 30))
+        Slot().write(replace(record, names=names, resigned=0), finished=True)
+    found = stats(ludo)
+    people = {own["name"].lower(): own for own in found["people"]}
+    results = {name: (own["games"], own["record"][0]["won"]) for name, own in people.items()}
+    assert (found["games"], results) == (2, {"bo": (2, 1), "ada": (1, 0), "green": (1, 1)})
+
+
+def test_dice_count_once_where_they_repeat_and_always_where_they_differ(ludo):
+    games = [random_game("star", 2, seed, rolls) for seed, rolls in ((1, 40), (1, 20), (2, 30))]
+    for game in games:  # a record without a seed has 0
+        Slot().write(replace(Record.of(game, {2: "easy"}), seed=0), finished=False)
+    assert stats(ludo)["dice"]["rolls"] + stats(ludo)["bots_dice"]["rolls"] == 70
 
 
 def test_the_best_moves_give_nothing_away(ludo):
@@ -55,6 +74,8 @@ def test_a_game_is_judged_once_and_the_cache_is_only_a_cache(ludo, home, monkeyp
     (cache := home / "cache/summaries.json").write_text(
         cache.read_text(encoding="utf-8")[:-9], encoding="utf-8"
     )
+    assert stats(ludo) == first
+    cache.write_text(cache.read_text(encoding="utf-8").replace("0.5", "null"), encoding="utf-8")
     assert stats(ludo) == first
     monkeypatch.setattr(summaries, "sittings_of", None)
     assert stats(ludo) == first

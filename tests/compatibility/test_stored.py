@@ -69,6 +69,11 @@ def test_version_2_of_the_record():
     assert (record.players[2], str(record)) == ("hard-2", text)
 
 
+def test_version_3_of_the_record():
+    record = Record.parse(text := (FIXTURES / "record-3.ludo").read_text(encoding="utf-8"))
+    assert (record.resigned, len(record.rolls), str(record)) == (2, 1, text)
+
+
 def test_version_2_of_the_preferences_and_1_of_the_puzzles(home):
     home.mkdir()
     shutil.copy(FIXTURES / "preferences-2.json", home / "preferences.json")

@@ -59,7 +59,8 @@ def shipped(spec: Spec, tables: bool = True) -> Agent:
             expert.win_chances(Rules(), [Rules().start()])
             expert.choose(Rules(), [Rules().start()], [6])
     elif spec.level == "master":
-        agent = Master(*(_level(Spec.parse(name)).evaluator for name in ("hard-2", "swift-1")))
+        hard, swift = (_level(Spec.parse(name)).evaluator for name in ("hard-2", "swift-1"))
+        agent = Master(hard, swift)
     elif spec.level == "perfect":
         agent = Perfect(spec.source, Exact())
     else:

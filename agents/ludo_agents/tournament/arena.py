@@ -182,11 +182,11 @@ class _Pace:
     def __init__(self, driver: Driver, slow: bool, is_kept: bool) -> None:
         entrants, conduct = driver.entrants.values(), driver.conduct
         slow = slow or any(own.bot.slow for own in entrants)
-        self.games = self.most = SLOW_PIECE_GAMES if slow else PIECE_GAMES
+        self.games = self.most = driver.most_games(SLOW_PIECE_GAMES if slow else PIECE_GAMES)
         if any(own.is_stateful for own in entrants):
             self.games = self.most = driver.piece_games(self.most)
         elif is_kept or conduct.is_shared or (conduct.progress and not driver.has_only_ours):
-            self.games = min(max(driver.games // 64, LEAST_GAMES), SLOW_PIECE_GAMES)
+            self.games = min(max(driver.games // 64, LEAST_GAMES), SLOW_PIECE_GAMES, self.most)
 
     def note(self, games: int, seconds: float) -> None:
         if seconds < 1:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from ludo_agents.players.catalog import as_judge
+from ludo_agents.players.master import Master
 from ludo_agents.players.program import START_SECONDS
 from ludo_agents.tournament import jobs
 from ludo_agents.tournament.entrants import Entrant, is_ours
@@ -38,6 +39,7 @@ from ludo_env.support.progress import bar
 MAX_GAMES = 10**12
 PIECE_GAMES = 2520  # large enough that threads seldom wait for the GIL
 SLOW_PIECE_GAMES = 252  # where each roll costs much: the progress bar moves, and Ctrl-C is quick
+MASTERS_PIECE_GAMES = 4
 PIECES, LEAST_GAMES = 16, 16  # where an agent's speed is unknown: so many pieces, of that size
 AHEAD = 512  # pieces that a user's executor is given at once, since its size is unknown
 
@@ -124,10 +126,15 @@ class Driver:
     def has_only_ours(self) -> bool:
         return all(is_ours(entrant.bot) for entrant in self.entrants.values())
 
+    def most_games(self, usual: int) -> int:
+        """In a piece. Each game of Master's takes seconds."""
+        has_master = any(isinstance(entrant.bot, Master) for entrant in self.entrants.values())
+        return min(usual, MASTERS_PIECE_GAMES) if has_master else usual
+
     def piece_games(self, usual: int) -> int:
         """A user's agent may be slow. Smaller pieces keep all workers busy with it."""
         fine = max(LEAST_GAMES, math.ceil(self.games / PIECES))
-        return usual if self.has_only_ours else min(usual, fine)
+        return self.most_games(usual if self.has_only_ours else min(usual, fine))
 
     def play(
         self,

@@ -1,6 +1,8 @@
 """Which move is best in one position, and how sure that is."""
 
 import itertools
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import closing
 from typing import Any
@@ -25,6 +27,7 @@ from ludo_env.support.jit import Array
 from ludo_env.support.machine import cores
 
 GAMES = 6**4  # every way in which the first four rolls can fall
+WATCHED_PIECE_GAMES = 36
 MAX_ROLLS = 10**6
 
 
@@ -99,20 +102,40 @@ def rollout(
     threads = cores() if threads is None else threads
     conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
     driver = Driver(rules, games, seed, conduct)
+    return deque(_so_far(driver, position, die, rolls, agent, judge, SLOW_PIECE_GAMES), 1)[0]
+
+
+def by_hard(rules: Rules, position: Position, die: int | None) -> Iterator[Result]:
+    """The usual rollout, with a result after every few games."""
+    driver = Driver(rules, GAMES, 0, Conduct(threads=1, progress=False))
+    return _so_far(driver, position, die, None, "hard", "hard", WATCHED_PIECE_GAMES)
+
+
+def _so_far(
+    driver: Driver,
+    position: Position | str,
+    die: int | None,
+    rolls: int | None,
+    agent: Any,
+    judge: Any,
+    piece_games: int,
+) -> Iterator[Result]:
     position, die = driver.begin_at(position), None if die is None else check_die(die)
     rolls = None if rolls is None else integer(rolls, "rolls", 1, MAX_ROLLS)
     player, judging = driver.enter(agent), driver.appoint(judge)
+    names = {"name": player.name, "player": player.player}
+    names |= {"judge": judging.name, "judge_player": judging.player}
     rolled = States.of(driver.rules, [position], [die])
     starts, _, pawns = rolled.afterstates(distinct=True, passes=True)
     keys = np.full(len(starts), seed_key(driver.seed, "lines") >> 1, np.int64)
-    step = max(driver.piece_games(SLOW_PIECE_GAMES) // len(starts), 1)
+    step = max(driver.piece_games(piece_games) // len(starts), 1)
 
     def piece(numbers: range) -> Piece:
         course, dice, lineups = Lines.of(starts, keys, numbers, rolls)
         return Piece((0,), numbers, dice, lineups, course=course)
 
     pieces = (piece(range(driver.games)[at : at + step]) for at in range(0, driver.games, step))
-    forfeits = conduct.on_fault == "forfeit"
+    forfeits = driver.conduct.on_fault == "forfeit"
     estimates, account = _Estimates(len(starts) if die else 4, forfeits), Account()
     planned = driver.games * len(starts)
     with closing(driver.play(pieces, planned, {"luck": luck}, "rollout")) as results:
@@ -120,7 +143,6 @@ def rollout(
             found = worths(played, len(starts))
             estimates.add(found[:, :, position.turn] if die else found[:, 0])
             account.add(own, played, 0)
-    result = estimates.by_move(pawns.tolist()) if die else estimates.by_seat(position.seats)
-    result |= {**driver.about(driver.games), "die": die, "rolls": rolls, **account.faults()}
-    result |= {"name": player.name, "player": player.player}
-    return Result(result | {"judge": judging.name, "judge_player": judging.player}, choices.rollout)
+            result = estimates.by_move(pawns.tolist()) if die else estimates.by_seat(position.seats)
+            result |= {**driver.about(own.deals.stop), "die": die, "rolls": rolls}
+            yield Result(result | account.faults() | names, choices.rollout)

@@ -15,6 +15,8 @@ from ludo_env.engine.position import from_state
 from ludo_env.engine.record import passed_states
 from ludo_env.support.jit import Array
 
+LUCK, SKILL = "luck of the dice", "skill: own moves"
+
 
 def _batch(states: list[list[int]]) -> States:
     rows = np.zeros((len(states), core.ROLLED_SIZE), np.int64)
@@ -54,17 +56,17 @@ class Analysis:
         best = np.nanmax(chances, axis=1)
         return best - chances[np.arange(len(moves)), pawns], best - np.nanmean(chances, axis=1)
 
-    def lesson(self, roll: int, pawn: int) -> Lesson:
-        position = from_state(self.states[roll])
-        return Lesson(Choice(self.record.rules, position, self.dice[roll]), pawn)
+    def choice(self, roll: int) -> Choice:
+        return Choice(self.record.rules, from_state(self.states[roll]), self.dice[roll])
 
     def mistakes(self, seats: Collection[int], least: float) -> dict[int, Lesson]:
         """By roll, the costliest first."""
         moves = self.choices(seats)
         costs, _ = self.costs(moves)
         worst = (moves[at] for at in np.argsort(-costs, kind="stable") if costs[at] >= least)
-        return {roll: self.lesson(roll, pawn) for roll, pawn in worst}
+        return {roll: Lesson.against(self.choice(roll), pawn) for roll, pawn in worst}
 
+    @functools.cached_property
     def causes(self) -> dict[int, dict[str, float]]:
         """For each seat, the change in its chance from start to end, in parts that add up."""
         chances = self.chances
@@ -75,8 +77,8 @@ class Analysis:
         movers, found = np.array([seat for seat, _, _ in self.record.rolls]), {}
         for seat in self.record.start.seats:
             parts = {
-                "luck of the dice": luck[:, seat].sum(),
-                "skill: own moves": moves[movers == seat, seat].sum(),
+                LUCK: luck[:, seat].sum(),
+                SKILL: moves[movers == seat, seat].sum(),
                 "others' moves": moves[movers != seat, seat].sum(),
             }
             parts["unexplained"] = chances[-1, seat] - chances[0, seat] - sum(parts.values())

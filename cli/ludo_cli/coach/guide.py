@@ -1,5 +1,7 @@
 """The game explained: its levels, its presets, and how to play it well."""
 
+from enum import StrEnum
+
 from ludo_cli.session.lineup import HUMAN
 from ludo_env import Rules
 
@@ -7,8 +9,10 @@ LEVELS = {
     HUMAN: "A person at this keyboard.",
     "easy": "Often stops in danger, and overlooks plain captures.",
     "normal": "Takes the captures that it sees, and leaves an opening now and then.",
+    "swift": "Answers at a glance, and is nearly as strong as Hard.",
     "hard": "Keeps out of danger, and seldom lets a capture go.",
-    "expert": "Hard, looking ahead at close decisions. The strongest.",
+    "expert": "Hard, looking ahead at close decisions.",
+    "master": "The strongest: it plays close moves out. Its first game waits for a compiler.",
 }
 PRESETS = {
     "classic": "Blocks, and no safe squares: the most captures.",
@@ -17,15 +21,26 @@ PRESETS = {
 }
 
 
+class Principle(StrEnum):
+    """As on the strategy page."""
+
+    COME_OUT = "Bring pawns out early, so that every roll gives you a choice."
+    CAPTURE = "Take a capture when you can."
+    REACH = "Do not stop one to six squares ahead of an opponent."
+    STAR = "Rest on stars and start squares."
+    BLOCK = "Build blocks when they come cheaply."
+    COLUMN = "Tuck a chased pawn into your column."
+    TRACK = "Move a pawn on the track rather than one in your column."
+    AGAIN = "Take a move that earns another roll."
+    HUNT = "Keep a pawn close behind an opponent, rather than run past."
+    AMBUSH = "Wait before a start square while its yard has pawns."
+    REAR = "With nothing at stake, bring up your last pawn."
+
+
 def advice(rules: Rules) -> list[str]:
-    tips = {
-        "Get several pawns out early, so that every roll gives you a choice.": True,
-        "Do not stop one to six squares ahead of an opponent.": True,
-        "Build blocks, above all just before an opponent's column.": rules.blocks,
-        "Given a choice of captures, take the pawn that has come furthest.": True,
-        "Tuck a chased pawn into your column.": True,
-        "While one pawn waits for an exact roll, keep another in play.": rules.exact_home,
-        "Rest on a star when you can.": rules.safe_squares,
-        "Stop just behind an opponent, where you threaten a capture.": True,
+    applies = {
+        Principle.STAR: rules.safe_squares,
+        Principle.BLOCK: rules.blocks,
+        Principle.AGAIN: rules.capture_bonus or rules.home_bonus,
     }
-    return [tip for tip, applies in tips.items() if applies]
+    return [principle.value for principle in Principle if applies.get(principle, True)]

@@ -13,6 +13,8 @@ from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state, distinct_moves
 from ludo_env.support.jit import Array
 
+DANGEROUS = 0.1  # a risk from which the board marks a pawn, and a lesson tells of it
+
 
 @functools.cache
 def judge() -> ValueAgent:
@@ -71,14 +73,19 @@ class Choice:
         origin = self.stories[pawn].move.origin
         return next(other for other in self.pawns if self.stories[other].move.origin == origin)
 
+    def tag(self, pawn: int) -> str:
+        return words.tag(self.position.owner, pawn)
+
     def describe(self, pawn: int, fully: bool = True) -> str:
         return ", ".join(words.facts(self.stories[pawn], fully))
 
+    def after(self, pawn: int) -> list[int]:
+        """The row of `core` after a legal pawn's move."""
+        core.play(state := checked_state(self.rules, self.position), self.die, pawn)
+        return state
+
     @functools.cached_property
-    def risks_after(self) -> dict[int, list[float]]:
-        """After each legal pawn's move: the chance of being hit for each of its owner's pawns."""
-        found = {}
-        for pawn, told in self.stories.items():
-            core.play(state := checked_state(self.rules, self.position), self.die, pawn)
-            found[pawn] = threats.risks(state, told.owner)
-        return found
+    def risks_after(self) -> dict[int, float]:
+        """For every legal pawn: its chance of being hit where it would land."""
+        owner = self.position.owner
+        return {pawn: threats.risks(self.after(pawn), owner)[pawn] for pawn in self.stories}

@@ -1,23 +1,36 @@
 """What happens in a game, told as it goes: each roll, the roll-off and the ranks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ludo_cli.session.cast import Cast
-from ludo_env import COLORS, Event, Game, Position, Rules
-from ludo_env.drawing.words import listed, name, victims, way, why_stuck
+from ludo_env import COLORS, Event, Game, Position, Record, Rules
+from ludo_env.drawing.words import listed, name, tag, victims, why_stuck
 from ludo_env.engine.board import HOME
 from ludo_env.engine.game import Turn
 from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state
 
 PLACES = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
-TAKEN_BACK = "Taken back. The game is marked as helped."
+HELPED = "The game is marked as helped."
+TAKEN_BACK = f"Taken back. {HELPED}"
+PREPARING = "Master needs compiled code, and is getting ready. The first time takes up to a minute."
+NOTHING_TO_UNDO = "There is no move to take back."
 
 
 class Line(NamedTuple):
-    text: str
+    lead: str
     moment: str = ""  # "capture" or "homecoming"
+    detail: str = ""  # a list of rolls leaves it out
+    end: str = "."
+
+    @property
+    def text(self) -> str:
+        return self.lead + f", {self.detail}" * bool(self.detail) + self.end
+
+    @property
+    def brief(self) -> str:
+        return self.lead + self.end
 
 
 def _why_again(rules: Rules, die: int, told: Story | None) -> str:
@@ -26,32 +39,46 @@ def _why_again(rules: Rules, die: int, told: Story | None) -> str:
     return "A capture" if told and told.victims else "Coming home"
 
 
+def _deed(rules: Rules, told: Story, after: Position, cast: Cast) -> Line:
+    """What a pawn did."""
+    move = told.move
+    if move.comes_home:
+        home = pawns_home(rules, after, told.owner)
+        return Line("is home", "homecoming", end=f"! That is {home} of {rules.pawns}.")
+    if told.victims:
+        whom = victims(told, cast.pawns)
+        return Line(f"{'comes out and ' * move.comes_out}captures {whom}", "capture", end="!")
+    deeds = {
+        "comes out": move.comes_out,
+        "enters the column": move.leaves_track,
+        "forms a block": told.forms_block,
+        "reaches a star": move.lands_safe,
+    }
+    deed = next((text for text, holds in deeds.items() if holds), "moves on")
+    return Line(deed, detail="" if move.comes_out else f"{HOME - move.target} from home")
+
+
 def turn(rules: Rules, played: Turn, cast: Cast) -> list[Line]:
     """What a roll did: a line for it, one for each moment, and why there is another roll."""
     before, die, pawn = played
     who, after = cast.who(before.turn), rules.play(before, die, pawn)
     told = None if pawn is None else story(checked_state(rules, before), die, pawn)
     whose = f" for {COLORS[before.owner]}" * (before.owner != before.turn)
-    if told is None:
-        lines = [Line(f"{who} rolls {die}: no move, {why_stuck(rules, before, die)}.")]
-    elif told.move.comes_home:
-        home = pawns_home(rules, after, told.owner)
-        lines = [
-            Line(f"{who} rolls {die}{whose}: home! That is {home} of {rules.pawns}.", "homecoming")
-        ]
-    elif told.victims:
-        out = "out of the yard, and " * told.move.comes_out
-        lines = [Line(f"{who} rolls {die}{whose}: {out}captures {victims(told)}!", "capture")]
+    if pawn is None or told is None:
+        lines = [Line(f"{who} rolls {die}: no move", detail=why_stuck(rules, before, die))]
     else:
-        lines = [Line(f"{who} rolls {die}{whose}: {', '.join(way(told))}.")]
+        deed = _deed(rules, told, after, cast)
+        lines = [
+            deed._replace(lead=f"{who} rolls {die}{whose}: {tag(told.owner, pawn)} {deed.lead}")
+        ]
     if after.winners:
         return lines
     helped = after.partner(before.turn)
     if helped is not None and not whose and pawns_home(rules, after, before.turn) == rules.pawns:
-        lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[helped]}'s."))
+        lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[helped]}'s"))
     if after.turn == before.turn:
-        text, moment = lines[-1]
-        lines[-1] = Line(f"{text} {_why_again(rules, die, told)} rolls again.", moment)
+        again = f"{_why_again(rules, die, told)} rolls again."
+        lines[-1] = lines[-1]._replace(end=f"{lines[-1].end} {again}")
     return lines
 
 
@@ -73,6 +100,23 @@ def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
 
 def pawns_home(rules: Rules, position: Position, seat: int) -> int:
     return (position.pawns[seat] or ())[: rules.pawns].count(HOME)
+
+
+def sides(position: Position) -> list[tuple[int, ...]]:
+    """Each team, or else each player alone."""
+    return [(0, 2), (1, 3)] if position.teams else [(seat,) for seat in position.seats]
+
+
+def ending(record: Record, end: Position, called: Callable[[int], str]) -> str | None:
+    """How a game ended, if it has."""
+    if record.resigned is not None:
+        return f"{called(record.resigned)} resigned"
+    return f"{' and '.join(map(called, end.winners))} won" if end.winners else None
+
+
+def resigning(cast: Cast, seat: int) -> str:
+    ends = "ends the game for everyone" if len(cast.humans) > 1 else "ends the game"
+    return f"Resign for {cast.title(seat)}? That {ends}, and counts as a loss."
 
 
 def ranks(game: Game) -> Iterator[tuple[int, str, str]]:

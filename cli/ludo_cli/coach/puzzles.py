@@ -5,20 +5,23 @@ import random
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from ludo_cli.coach.hints import Choice
-from ludo_cli.coach.summaries import named, sittings
+from ludo_cli.coach.summaries import Sitting, named, sittings, sittings_of
 from ludo_cli.coach.tutor import COSTLY, SLIGHT, Lesson
-from ludo_env import Game, LudoError, Position, Rules
+from ludo_cli.session import remembered
+from ludo_env import Game, LudoError, Position, Record, Rules
 from ludo_env.drawing import words
 from ludo_env.engine.dice import MAX_SEED
-from ludo_env.support.checks import integer
-from ludo_env.support.files import read_text, write_atomically
+from ludo_env.support.checks import brief, harmless, integer
+from ludo_env.support.files import write_atomically
 from ludo_env.support.folders import data_folder
 from ludo_env.support.formats import Format
 
 FORMAT = Format("puzzles")
+STREAKS = "right in a row"
 COUNT = 10  # in one sitting
 LEARNT = 2  # right answers in a row, after which a mistake is not asked again
 CLEAR = 2 * COSTLY  # the lead of the best move, in a position from Hard's games
@@ -31,6 +34,7 @@ class Puzzle(NamedTuple):
     choice: Choice
     played: int | None = None  # what the person moved, where it is their own
     date: str = ""
+    name: str = ""  # the person's
 
     @property
     def key(self) -> str:
@@ -38,20 +42,25 @@ class Puzzle(NamedTuple):
 
     @property
     def source(self) -> str:
-        return f"your game of {self.date[:10]}" if self.date else "one of Hard's games"
+        whose = f"{harmless(self.name)}'s" if self.name else "your"
+        return f"{whose} game of {self.date[:10]}" if self.date else "one of Hard's games"
 
     def is_right(self, pawn: int) -> bool:
         return self.choice.cost(pawn) < SLIGHT
 
     def lesson(self, answer: int) -> Lesson:
-        """The best move beside a worse one: the answer, the old mistake, or the runner-up."""
-        others = (answer, self.played, *self.choice.ranked)
-        worse = next(pawn for pawn in others if pawn is not None and not self.is_right(pawn))
-        return Lesson(self.choice, worse)
+        """A wrong answer beside the best move; a right one beside the old mistake or runner-up."""
+        if not self.is_right(answer):
+            return Lesson.against(self.choice, answer)
+        others = (pawn for pawn in (self.played, *self.choice.ranked) if pawn is not None)
+        return Lesson(self.choice, next(own for own in others if not self.is_right(own)), answer)
 
     def verdict(self, answer: int) -> str:
         if self.is_right(answer):
-            return f"Right! It gains {words.points(self.lesson(answer).cost)}."
+            lesson, tag = self.lesson(answer), self.choice.tag
+            which = ", which you moved then" * (lesson.worse == self.played)
+            gain = f"{words.points(lesson.cost)} better than {tag(lesson.worse)}{which}"
+            return f"Right! {tag(answer)} is {gain}."
         return f"That gives away {words.points(self.choice.cost(answer))}."
 
 
@@ -88,31 +97,39 @@ class Drill:
         self.asked = self.right = 0
         self.streaks: dict[str, int] = {}
         self.problem: str | None = None  # why the file could not be read; it is then left as it is
-        self._path, self._own = data_folder() / "puzzles.json", deque[Puzzle]()
+        self._path = data_folder() / "puzzles.json"
+        self._own: deque[Puzzle] | None = None
         try:
-            if self._path.is_file():
-                stored = json.loads(read_text(self._path))
-                streaks = FORMAT.upgraded(stored, stored["version"], "it")["right in a row"]
-                self.streaks = {key: integer(streaks[key], "a count", 0) for key in streaks}
-        except (KeyError, OSError, RecursionError, TypeError, ValueError) as error:
-            why = error if isinstance(error, LudoError) else "it is damaged"
-            self.problem = f"{self._path} is not used: {why}. Delete it to have answers remembered."
+            stored = remembered.read(self._path, FORMAT, [STREAKS]) if self._path.is_file() else {}
+            if not isinstance(streaks := stored.get(STREAKS, {}), dict):
+                raise LudoError(f"{STREAKS!r} must be an object in braces, not {brief(streaks)}")
+            self.streaks = {key: integer(streaks[key], "a count", 0) for key in streaks}
+        except (LudoError, OSError) as error:
+            self.problem = remembered.unused(self._path, error, "answers")
 
-    def _mistakes(self) -> list[Puzzle]:
+    @classmethod
+    def of_game(cls, record: Record) -> "Drill":
+        """The mistakes of one game alone."""
+        drill = cls(record.rules, len(record.start.seats))
+        drill._own = drill._mistakes(sittings_of(record, "", datetime.now()))
+        drill.count = len(drill._own)
+        return drill
+
+    def _mistakes(self, games: list[Sitting]) -> deque[Puzzle]:
         """Those never got right come first, and among them the costliest."""
         found: dict[str, tuple[float, Puzzle]] = {}
-        for sitting in named(sittings(NEW_GAMES)[0], self.name):
+        for sitting in games:
             for cost, position, die, pawn in sitting.mistakes:
                 choice = Choice(Rules.parse(sitting.rules), Position.parse(position), die)
-                puzzle = Puzzle(choice, pawn, sitting.date)
+                puzzle = Puzzle(choice, pawn, sitting.date, sitting.name)
                 found[puzzle.key] = cost, puzzle
         keys = sorted(found, key=lambda key: (self.streaks.get(key, 0), -found[key][0]))
-        return [found[key][1] for key in keys if self.streaks.get(key, 0) < LEARNT]
+        return deque(found[key][1] for key in keys if self.streaks.get(key, 0) < LEARNT)
 
     def next(self) -> Puzzle | None:
         """None at the end. This may take some seconds."""
-        if not self.asked:
-            self._own = deque(self._mistakes())
+        if self._own is None:
+            self._own = self._mistakes(named(sittings(NEW_GAMES)[0], self.name))
         if self.asked == self.count:
             return None
         return self._own.popleft() if self._own else next(self.others, None)
@@ -123,7 +140,7 @@ class Drill:
         if puzzle.played is None or self.problem:
             return
         self.streaks[puzzle.key] = (self.streaks.get(puzzle.key, 0) + 1) * right
-        stored = {"version": FORMAT.version, "right in a row": self.streaks}
+        stored = {"version": FORMAT.version, STREAKS: self.streaks}
         with suppress(OSError):
             write_atomically(self._path, json.dumps(stored, indent=2).encode())
 

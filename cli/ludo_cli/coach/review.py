@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ludo_cli.coach import charts
+from ludo_cli.coach import charts, narration
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.tutor import SLIGHT, Lesson
 from ludo_cli.palette import BRIGHT
@@ -28,21 +28,21 @@ def _chart(chances: Array, width: int, height: int, style: str, plain: bool) -> 
 
 
 def lesson_board(lesson: Lesson) -> str:
-    """The position, with `?` by the pawn that was moved and `!` by the better one."""
+    """The position, with `?` by the pawn of the worse move and `!` by the better one."""
     choice = lesson.choice
     marks = {
         cell_of(choice.position.owner, pawn, choice.stories[pawn].move.origin): mark
-        for pawn, mark in ((lesson.played, "?"), (choice.best, "!"))
+        for pawn, mark in ((lesson.worse, "?"), (lesson.better, "!"))
     }
     return board_text(choice.position, choice.rules, marks)
 
 
 def lesson_lines(lesson: Lesson) -> list[str]:
-    choice = lesson.choice
+    choice, told = lesson.choice, lesson.explained
     return [
-        f"played (?) {choice.describe(lesson.played)}",
-        f"better (!) {choice.describe(choice.best)}",
-        lesson.reason,
+        f"Worse, {choice.tag(lesson.worse)}: {told.worse or choice.describe(lesson.worse)}",
+        f"Better, {choice.tag(lesson.better)}: {told.better or choice.describe(lesson.better)}",
+        f"{told.why} {told.principle or ''}".rstrip(),
     ]
 
 
@@ -59,28 +59,33 @@ def _mistakes(analysis: Analysis, seat: int, boards: bool) -> Text:
 
 
 def review(
-    analysis: Analysis, focus: Sequence[int], width: int, plain: bool = False, boards: bool = False
+    analysis: Analysis,
+    focus: Sequence[int],
+    width: int,
+    plain: bool = False,
+    boards: bool = False,
+    charted: bool = True,
 ) -> Text:
     """Everyone's chances over the game; then the luck, skill and mistakes of the seats in focus."""
     record, cast = analysis.record, Cast.of(analysis.record)
     boards &= len(focus) <= 2 and width >= SIDE * WIDTH
-    width, winners = max(20, min(width, 100) - 7), from_state(analysis.states[-1]).winners
-    outcome = f"{' and '.join(map(cast.title, winners))} won" if winners else "unfinished"
-    helped = ", helped" * record.helped
-    text = Text(
-        f"Review: {rules_name(record.rules)}, {len(record.rolls)} rolls, {outcome}{helped}\n"
-    )
-    for seat in cast.players:
-        text.append(f"\n{cast.title(seat)}: chance to win\n", f"bold {BRIGHT[seat]}")
-        height = 6 if seat in focus and len(focus) <= 2 else 3
+    width, end = max(20, min(width, 100) - 7), from_state(analysis.states[-1])
+    outcome = (
+        narration.ending(record, end, cast.title) or "unfinished"
+    ) + ", helped" * record.helped
+    text = Text(f"Review: {rules_name(record.rules)}, {len(record.rolls)} rolls, {outcome}\n")
+    for side in narration.sides(end) if charted else ():
+        seat, who = side[0], " and ".join(map(cast.title, side))
+        text.append(f"\n{who}: chance to win\n", f"bold {BRIGHT[seat]}")
+        height = 6 if {*side} & {*focus} and len(focus) <= 2 else 3
         text += _chart(analysis.chances[:, seat], width, height, BRIGHT[seat], plain)
-    text.append(" " * 6 + "roll 1".ljust(width - 5) + f"{len(record.rolls):>5}\n", "dim")
-    causes = analysis.causes()
+    if charted:
+        text.append(" " * 6 + "roll 1".ljust(width - 5) + f"{len(record.rolls):>5}\n", "dim")
     for seat in focus:
-        start, end = analysis.chances[[0, -1], seat]
-        heading = f"\n{cast.who(seat)} went from {start:.0%} to {end:.0%}\n"
+        first, last = analysis.chances[[0, -1], seat]
+        heading = f"\n{cast.who(seat)} went from {first:.0%} to {last:.0%}\n"
         text.append(heading, f"bold {BRIGHT[seat]}")
-        for cause, change in causes[seat].items():
+        for cause, change in analysis.causes[seat].items():
             text.append(f"  {cause:<17}{100 * change:+7.1f} points\n")
         text += _mistakes(analysis, seat, boards)
     text.rstrip()

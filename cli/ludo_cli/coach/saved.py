@@ -20,8 +20,7 @@ def listing(path: Path, record: Record) -> tuple[str, str, str]:
     cast, position = Cast.of(record), from_state(passed_states(record)[-1])
     seats = sorted(cast.players, key=lambda seat: (seat - [*cast.humans, 0][0]) % 4)
     home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
-    winners = " and ".join(map(cast.role, position.winners))
-    progress = f"{winners} won" if winners else f"roll {len(record.rolls) + 1}"
+    progress = narration.ending(record, position, cast.role) or f"roll {len(record.rolls) + 1}"
     with reading(path):
         about = f"{rules_name(record.rules)}, {begun_at(path):%Y-%m-%d %H:%M}"
     progress += f", {home} home" + ", helped" * record.helped

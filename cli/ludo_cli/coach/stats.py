@@ -1,7 +1,8 @@
-"""A person's record, their progress, and how fair their dice were."""
+"""Each person's record, their progress, and how fair their dice were."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,11 @@ import numpy as np
 from ludo_agents import NAMES
 from ludo_agents.players.spec import GENERATIONS, Spec
 from ludo_cli.coach.summaries import Sitting
+from ludo_cli.coach.verdict import grade
 from ludo_cli.session.cast import short_name
 
 PERIODS = 10
 RECENT = 10  # games
-# By what a player gives away, as a share of what random moves would. See docs/playing.md.
-GRADES = (
-    (0.10, "expert", "about as sound as Hard"),
-    (0.22, "strong", "between Normal and Hard"),
-    (0.45, "good", "about as sound as Normal"),
-    (0.65, "casual", "between Easy and Normal"),
-    (math.inf, "beginner", "no sounder than Easy"),
-)
 LEAST_ROLLS = 30  # five of each face, as the test of fairness needs
 
 
@@ -51,14 +45,14 @@ def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
 
 def _skill(games: Sequence[Sitting]) -> dict[str, Any]:
     lost, blindly = (sum(own.given_away for own in games), sum(own.blindly for own in games))
-    _, grade, meaning = next(row for row in GRADES if lost <= row[0] * blindly)
+    name, meaning = grade(lost, blindly)
     return {
         "from": games[0].date,
         "to": games[-1].date,
         "games": len(games),
         "points_given_away": 100 * lost / len(games),
         "share_of_random": lost / blindly,
-        "grade": grade,
+        "grade": name,
         "meaning": meaning,
     }
 
@@ -70,28 +64,53 @@ def as_uneven(faces: Sequence[int]) -> float:
     return math.erfc(math.sqrt(x / 2)) + math.sqrt(2 * x / math.pi) * math.exp(-x / 2) * (1 + x / 3)
 
 
-def _dice(counts: list[list[int]]) -> dict[str, Any]:
-    faces = np.sum([[0] * 6, *counts], axis=0).tolist()
-    chance = as_uneven(faces) if sum(faces) >= LEAST_ROLLS else None
-    return {"rolls": sum(faces), "faces": faces, "as_uneven": chance}
+def _dice(sequences: Iterable[str]) -> dict[str, Any]:
+    """A game that was played on from another, or with the same seed, repeats its dice."""
+    pairs = itertools.pairwise([*sorted(sequences), ""])
+    once = "".join(own.split(" ")[-1] for own, later in pairs if not later.startswith(own))
+    faces = [once.count(face) for face in "123456"]
+    chance = as_uneven(faces) if len(once) >= LEAST_ROLLS else None
+    return {"rolls": len(once), "faces": faces, "as_uneven": chance}
 
 
-def statistics(sittings: Sequence[Sitting]) -> dict[str, Any]:
-    """`sittings` are oldest first. Only finished games without help are graded."""
+def _counts(sittings: Sequence[Sitting]) -> dict[str, Any]:
+    finished = {own.game: own.helped for own in sittings if own.won is not None}
+    return {
+        "games": len(finished),
+        "unfinished": len({own.game for own in sittings}) - len(finished),
+        "helped": sum(finished.values()),
+        "dice": _dice(own.dice for own in sittings),
+    }
+
+
+def _person(sittings: Sequence[Sitting]) -> dict[str, Any]:
+    """Only finished games without help are graded."""
     finished = [own for own in sittings if own.won is not None]
     graded = [own for own in finished if not own.helped and own.blindly > 0]
     size = max(1, math.ceil(len(graded) / PERIODS))
     periods = [graded[max(0, end - size) : end] for end in range(len(graded), 0, -size)][::-1]
-    # A game that was played on from another, or with the same seed, repeats its dice.
-    once = {own.dice_key: own for own in sorted(sittings, key=lambda own: sum(own.dice))}.values()
     return {
-        "games": len(finished),
-        "unfinished": len(sittings) - len(finished),
-        "helped": sum(own.helped for own in finished),
-        "names": sorted({own.name for own in sittings} - {""}),
+        "name": sittings[-1].name if sittings else "",
+        **_counts(sittings),
         "record": _record(finished),
         "over_time": list(map(_skill, periods)),
         "recent": _skill(graded[-RECENT:]) if graded else None,
-        "dice": _dice([own.dice for own in once]),
-        "bots_dice": _dice([own.bots_dice for own in once]),
+    }
+
+
+def statistics(sittings: Sequence[Sitting]) -> dict[str, Any]:
+    """`sittings` are oldest first. Whoever played most is the first of the "people".
+
+    The counts and the dice beside those are everyone's, and the record and grades the first's.
+    """
+    by_name: dict[str, list[Sitting]] = {}
+    for own in sittings:
+        by_name.setdefault(own.name.casefold(), []).append(own)
+    people = [_person(own) for own in sorted(by_name.values(), key=len, reverse=True)]
+    return {
+        **(people[0] if people else _person([])),
+        **_counts(sittings),
+        "names": sorted({own["name"] for own in people} - {""}),
+        "bots_dice": _dice(dice for own in sittings for dice in own.bots_dice),
+        "people": people,
     }

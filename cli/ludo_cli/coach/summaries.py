@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from ludo_cli.coach.tutor import COSTLY
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.saves import begun_at, saved_games
 from ludo_env import FileError, Record
+from ludo_env.drawing import words
 from ludo_env.engine import core
 from ludo_env.engine.position import from_state
 from ludo_env.support import jit
@@ -23,7 +24,7 @@ from ludo_env.support.bits import members
 from ludo_env.support.files import reading, write_atomically
 from ludo_env.support.folders import cache_folder
 
-VERSION = 1  # of the cache. One of another version, or by another coach, is made anew
+VERSION = 2  # of the cache. One of another version, or by another coach, is made anew
 KEPT_MISTAKES = 5  # of each person in a game
 WORTH_COMPILING = 100  # games that are not in the cache
 
@@ -31,51 +32,56 @@ WORTH_COMPILING = 100  # games that are not in the cache
 class Sitting(NamedTuple):
     """One person's part in one game."""
 
+    game: str
     date: str
-    name: str
+    name: str  # without one, the colour; but "" for somebody who played alone
     rules: str
-    dice_key: str  # the same wherever the same dice were rolled
     opponents: list[str]
     fair_share: float
     won: bool | None  # None while it is unfinished
     helped: bool
     given_away: float
     blindly: float  # what moves at random would have given away at the same choices
-    dice: list[int]  # how often each face came
-    bots_dice: list[int]
+    dice: str  # the seed, the seat, and every face in order
+    bots_dice: list[str]
     mistakes: list[tuple[float, str, int, int]]  # the cost, the position, the die and the pawn
 
 
-def _faces(record: Record, seats: Sequence[int]) -> list[int]:
-    rolled = np.array([die - 1 for seat, die, _ in record.rolls if seat in seats], np.int64)
-    return [int(count) for count in np.bincount(rolled, minlength=6)]
+def _dice(record: Record, seat: int) -> str:
+    return f"{record.seed} {seat} " + "".join(
+        str(die) for own, die, _ in record.rolls if own == seat
+    )
 
 
-def sittings_of(path: Path) -> list[Sitting]:
-    record = Record.load(path)
+def _has_won(record: Record, end: list[int], seat: int) -> bool | None:
+    if record.resigned is None:
+        return seat in members(core.winners(end)) if core.winners(end) else None
+    others = core.opponents(end, record.resigned)
+    return seat in members(others) and (others == core.side(end, seat) or None)
+
+
+def sittings_of(record: Record, game: str, begun: datetime) -> list[Sitting]:
     cast, analysis, found = Cast.of(record), Analysis(record), []
-    end, bots = analysis.states[-1], [seat for seat in cast.players if seat not in cast.humans]
+    end = analysis.states[-1]
     for seat in cast.humans:
         undone = [move for move in record.taken_back if analysis.states[move[0]][core.TURN] == seat]
         moves = [*undone, *analysis.choices([seat])]
         costs, blind = analysis.costs(moves)
         worst = [(float(costs[at]), moves[at]) for at in np.argsort(-costs)[:KEPT_MISTAKES]]
-        with reading(path):
-            date = begun_at(path).isoformat(timespec="seconds")
         found.append(
             Sitting(
-                date,
-                cast.names.get(seat, ""),
+                game,
+                begun.isoformat(timespec="seconds"),
+                cast.names.get(seat, "" if cast.humans == [seat] else words.name(seat)),
                 str(record.rules),
-                f"{record.seed} {seat}",
                 [cast.players[other] for other in members(core.opponents(end, seat))],
                 (1 + record.rules.teams) / len(cast.players),
-                seat in members(core.winners(end)) if core.winners(end) else None,
+                _has_won(record, end, seat),
                 record.helped,
                 float(costs[len(undone) :].sum()),
                 float(blind[len(undone) :].sum()),
-                _faces(record, [seat]),
-                _faces(record, bots if seat == cast.humans[0] else []),
+                _dice(record, seat),
+                [_dice(record, bot) for bot in cast.players if bot not in cast.humans],
                 [
                     (cost, str(from_state(analysis.states[roll])), analysis.dice[roll], pawn)
                     for cost, (roll, pawn) in worst
@@ -87,20 +93,26 @@ def sittings_of(path: Path) -> list[Sitting]:
 
 
 class _Cache:
+    """Its one key is a checksum. So whatever was changed in the file, it is made anew."""
+
     def __init__(self) -> None:
         with weights_file(Spec.parse("hard")) as weights:
-            self.key = f"{VERSION} {hashlib.sha256(weights.read_bytes()).hexdigest()}"
+            self.coach = hashlib.sha256(weights.read_bytes()).hexdigest()
         self.path = cache_folder() / "summaries.json"
         self.games: dict[str, list[Sitting]] = {}
-        with suppress(AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError):
-            stored = json.loads(self.path.read_bytes())[self.key]
-            self.games = {key: [Sitting(*own) for own in stored[key]] for key in stored}
+        with suppress(AttributeError, OSError, RecursionError, ValueError):
+            ((key, stored),) = json.loads(self.path.read_bytes()).items()
+            if key == self._key(stored):
+                self.games = {stamp: [Sitting(*own) for own in stored[stamp]] for stamp in stored}
+
+    def _key(self, games: object) -> str:
+        return hashlib.sha256(json.dumps([VERSION, self.coach, games]).encode()).hexdigest()
 
     def save(self, stamps: Iterable[str]) -> None:
         kept = {stamp: self.games[stamp] for stamp in stamps if stamp in self.games}
         with suppress(OSError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, json.dumps({self.key: kept}).encode())
+            write_atomically(self.path, json.dumps({self._key(kept): kept}).encode())
 
 
 def sittings(
@@ -119,7 +131,8 @@ def sittings(
         with jit.force(compiled=len(new) > WORTH_COMPILING):
             for stamp in track(new):
                 try:
-                    cache.games[stamp] = sittings_of(paths[stamp])
+                    with reading(path := paths[stamp]):
+                        cache.games[stamp] = sittings_of(Record.load(path), stamp, begun_at(path))
                 except FileError as error:
                     problems.append(str(error))
     finally:

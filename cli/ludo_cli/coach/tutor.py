@@ -1,97 +1,104 @@
 """When a move is costly, and why another was better."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from ludo_cli.coach.hints import Choice
+from ludo_cli.coach import trial
+from ludo_cli.coach.guide import Principle
+from ludo_cli.coach.hints import DANGEROUS, Choice
+from ludo_cli.coach.outcome import Outcome
+from ludo_cli.coach.reasons import Reason, reasons
 from ludo_cli.session.session import Session
-from ludo_env.drawing import words
-from ludo_env.engine.board import HOME, LAST
 
 COSTLY = 0.015  # of win chance: the tutor speaks up, and the move becomes a puzzle
 SLIGHT = 0.005  # smaller differences are within the coach's own error
-CLEARLY_RISKIER = 0.08
+# Plain reasons account for a gap if they weigh this share of those against, and so many squares
+# for each point. The first is below 1 since the weights are rough.
+OUTWEIGHS, SQUARES_A_POINT = 0.6, 0.5
+WORTH_TELLING = 1 / 2  # of the weightiest reason
+TEMPTING = 3  # squares
+NO_PLAIN_REASON = "No plain reason accounts for the gap."
 
 
-class Lesson(NamedTuple):
+class Explanation(NamedTuple):
+    worse: str  # the two moves, on the same terms
+    better: str
+    why: str
+    principle: Principle | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
     choice: Choice
-    played: int
+    worse: int
+    better: int
+
+    @classmethod
+    def against(cls, choice: Choice, pawn: int) -> "Lesson":
+        return cls(choice, pawn, choice.best)
 
     @property
     def cost(self) -> float:
-        return self.choice.cost(self.played)
+        return self.choice.chances[self.better] - self.choice.chances[self.worse]
+
+    @functools.cached_property
+    def _outcomes(self) -> tuple[Outcome, Outcome]:
+        return Outcome(self.choice, self.better), Outcome(self.choice, self.worse)
+
+    @functools.cached_property
+    def _reasons(self) -> tuple[list[Reason], list[Reason]]:
+        """For the better move, and for the worse."""
+        return reasons(*self._outcomes), reasons(*self._outcomes[::-1])
 
     @property
-    def reason(self) -> str:
-        """A sentence or two on the better move, which they call "it"."""
-        good = list(dict.fromkeys(_merits(self.choice, self.played)))[:2]
-        bad = list(_faults(self.choice, self.played))[:1]
-        if not good and not bad:
-            good = [_quiet_merit(self.choice, self.played)]
-        merits = [f"It {words.listed(good)}."] if good else []
-        return " ".join([*merits, *(f"The move played {fault}." for fault in bad)])
+    def is_plain(self) -> bool:
+        pros, cons = (sum(reason.weight for reason in own) for own in self._reasons)
+        return pros > max(OUTWEIGHS * cons, SQUARES_A_POINT * 100 * self.cost)
+
+    @property
+    def _lure(self) -> Reason | None:
+        """What makes the worse move tempting."""
+        return next((con for con in self._reasons[1] if con.weight >= TEMPTING), None)
+
+    def _side_by_side(self, pros: Sequence[Reason | trial.Finding]) -> tuple[str, str]:
+        """Whatever is said of one move is said of the other. The better one's own risk is, too."""
+        (better, worse), lure = self._outcomes, self._lure
+        pairs = [*([(lure.good, lure.bad)] if lure else []), *((pro.bad, pro.good) for pro in pros)]
+        if better.risks[better.pawn] >= DANGEROUS:
+            pairs.append((worse.danger(better.pawn), better.danger(better.pawn)))
+        first, second = (" ".join(pair[side] for pair in dict.fromkeys(pairs)) for side in (0, 1))
+        return first, second
+
+    @property
+    def at_once(self) -> Explanation:
+        """What can be said without waiting for a rollout."""
+        if self.is_plain or "explained" in vars(self):
+            return self.explained
+        return Explanation(*self._side_by_side([]), f"{NO_PLAIN_REASON} Playing both moves out...")
+
+    @functools.cached_property
+    def explained(self) -> Explanation:
+        if not self.is_plain:
+            return self._played_out()
+        main, *others = self._reasons[0]
+        more = [pro for pro in others[:1] if pro.weight >= WORTH_TELLING * main.weight]
+        does = f"{self._lure.lure}, but " if self._lure else ""
+        why = f"Moving {self.choice.tag(self.worse)} {does}{main.flaw}."
+        return Explanation(*self._side_by_side([main, *more]), why, main.principle)
+
+    def _played_out(self) -> Explanation:
+        found = trial.findings(self.choice, self.better, self.worse)
+        told = [own for own in found[:2] if own.weight >= WORTH_TELLING * found[0].weight]
+        pros = [pro for pro in self._reasons[0][:1] if pro.weight >= TEMPTING]
+        games = f"{trial.GAMES:,} games of {trial.rolls_of(self.choice)} rolls from each move"
+        why = f"A rollout played {games}." if found else f"Nor do {games} show one."
+        return Explanation(*self._side_by_side([*pros, *told]), f"{NO_PLAIN_REASON} {why}")
 
 
-def objection(session: Session, choice: Choice) -> Lesson | None:
-    """To the move just played, if a person chose it and it was costly. It is made only once."""
-    game, pawn = session.game, session.game.turns[-1].pawn
-    is_chosen = len(choice.pawns) > 1 and choice.position.turn not in session.bots
-    if pawn is None or not is_chosen or game.winners:
-        return None
-    heard = (undone for roll, undone in session.taken_back if roll == len(game.turns) - 1)
+def objection(session: Session, choice: Choice, pawn: int) -> Lesson | None:
+    """To a costly move that a person is about to play. It is made only once."""
+    heard = (undone for roll, undone in session.taken_back if roll == len(session.game.turns))
     insists = choice.first_alike(pawn) in map(choice.first_alike, heard)
-    return None if insists or choice.cost(pawn) < COSTLY else Lesson(choice, pawn)
-
-
-def _achievements(choice: Choice, pawn: int) -> list[str]:
-    told = choice.stories[pawn]
-    move = told.move
-    done = {
-        "wins the game": told.wins,
-        f"captures {words.victims(told)}" if told.victims else "": told.victims,
-        "brings a pawn out": move.comes_out,
-        "brings a pawn home": move.comes_home,
-        "reaches the safety of the column": move.leaves_track and not move.comes_home,
-        "earns another roll": move.rolls_again,
-        "reaches a star": move.lands_safe and not move.comes_out,
-    }
-    good = [text for text, is_good in words.effects(told).items() if is_good]
-    return [*(text for text, holds in done.items() if holds), *good]
-
-
-def _merits(choice: Choice, played: int) -> Iterator[str]:
-    theirs = _achievements(choice, played)
-    return (text for text in _achievements(choice, choice.best) if text not in theirs)
-
-
-def _faults(choice: Choice, played: int) -> Iterator[str]:
-    told, better = choice.stories[played], choice.stories[choice.best]
-    risks, fewer = choice.risks_after[played], choice.risks_after[choice.best]
-    places = list(choice.position.pawns[told.owner] or ())
-    places[played] = told.move.target
-    worse = [pawn for pawn in range(4) if risks[pawn] - fewer[pawn] > CLEARLY_RISKIER]
-    if worse:  # the one with the most to lose
-        pawn = max(worse, key=lambda pawn: (risks[pawn] - fewer[pawn]) * (places[pawn] + 1))
-        does = "puts a pawn at" if pawn == played else "leaves a pawn at"
-        risk = words.risk(risks[pawn])
-        yield f"{does} a {risk} risk of being hit, {HOME - places[pawn]} from home"
-    if told.breaks_block and not better.breaks_block:
-        yield "breaks a block"
-    if told.move.origin > LAST >= better.move.origin:
-        yield "spends the roll on a pawn that was safe already"
-    if _leaves_star(choice, played) and not _leaves_star(choice, choice.best):
-        yield "gives up a safe square"
-    if told.overtakes and not better.overtakes:
-        yield "runs past an opponent that it could have chased"
-
-
-def _leaves_star(choice: Choice, pawn: int) -> bool:
-    told = choice.stories[pawn]
-    return told.starts_safe and not told.move.lands_safe and told.move.target <= LAST
-
-
-def _quiet_merit(choice: Choice, played: int) -> str:
-    told, better = choice.stories[played], choice.stories[choice.best]
-    if better.move.origin > told.move.origin:
-        return "hurries a pawn that has more to lose"
-    return "brings up a pawn from behind, and leaves the one ahead where it is"
+    return None if insists or choice.cost(pawn) < COSTLY else Lesson.against(choice, pawn)

@@ -1,7 +1,8 @@
 """Rank the moves of a position: by Hard's estimate at once, and then by a rollout.
 
 A rollout plays each move many times on the same dice, and takes the luck out. Without --die it
-gives each seat's chance; from the start, that shows whether going first helps.
+gives each seat's chance; from the start, that shows whether going first helps. Without a position,
+it opens an editor in which you set one up.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -12,6 +13,9 @@ from ludo_agents.reports.result import Block, Table, as_text, percent
 from ludo_agents.tournament.rollouts import GAMES
 from ludo_cli.coach.hints import Choice, win_chances
 from ludo_cli.commands import flags
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.setup import Setup
+from ludo_cli.terminal import has_screen
 from ludo_env import COLORS, LudoError, Position, Rules
 from ludo_env.drawing.description import move_text
 from ludo_env.drawing.text import LEGEND, board_text, status_line
@@ -26,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
         "position",
         nargs="*",
         metavar="POSITION",
-        help=f'such as "red=28,9,y,y green=8,20,y,y turn=red", or {START} (the default)',
+        help=f'such as "red=28,9,y,y green=8,20,y,y turn=red", or {START}',
     )
     parser.add_argument("--die", type=int, help="the roll to play")
     flags.add_rules(parser)
@@ -63,10 +67,22 @@ def _estimate(rules: Rules, position: Position, die: int | None) -> Iterator[Blo
         yield Table(["pawn", "wins", "move"], rows, left=(0, 2))
 
 
-def run(arguments: Namespace) -> None:
+def _edit(setup: Setup) -> int:
+    from ludo_cli.screen.app import LudoApp
+    from ludo_cli.screen.pages.editor import EditorScreen
+
+    preferences = Preferences.load()
+    with jit.force(compiled=False):
+        return LudoApp(preferences, EditorScreen(setup, preferences)).run_to_end()
+
+
+def run(arguments: Namespace) -> int:
     rules = flags.rules_from(arguments)
+    edits = not arguments.position and not arguments.json and has_screen()
     arguments.position = position = _position(rules, arguments)
     die = None if arguments.die is None else check_die(arguments.die)
+    if edits:
+        return _edit(Setup.of(rules, position, die))
     if not arguments.json:
         print(board_text(position, rules, die=die), LEGEND, sep="\n")
         print(f"{rules_name(rules)}: {status_line(position, die)}\n")
@@ -74,3 +90,4 @@ def run(arguments: Namespace) -> None:
             estimate = as_text(_estimate(rules, position, die))
         print(estimate, end="\n\n" * bool(estimate), flush=True)
     flags.play(rollout, arguments, "position", "die", "rolls", "agent", "judge")
+    return 0

@@ -11,7 +11,7 @@ from ludo_agents.players.program import START_SECONDS
 from ludo_agents.reports.matches import standings
 from ludo_agents.reports.result import Result, as_markdown
 from ludo_agents.tournament.referee import ON_FAULT
-from ludo_cli.terminal import output_reserved, print_json, warn
+from ludo_cli.terminal import has_screen, output_reserved, print_json, warn
 from ludo_env import LudoError, Rules
 from ludo_env.support.machine import cores
 
@@ -37,6 +37,16 @@ def rules_from(arguments: Namespace) -> Rules:
     if arguments.pawns is not None:
         return replace(rules, pawns=arguments.pawns)
     return rules if "pawns" in text.lower() else replace(rules, pawns=arguments.usual_pawns)
+
+
+def add_plain(parser: ArgumentParser, does: str) -> None:
+    parser.add_argument("--plain", action="store_true", help=does)
+    words = "as --plain, but in words alone, for a screen reader"
+    parser.add_argument("--no-board", dest="board", action="store_false", help=words)
+
+
+def wants_screen(arguments: Namespace) -> bool:
+    return has_screen() and arguments.board and not arguments.plain
 
 
 def players(text: str) -> int | list[str]:

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from ludo_cli import plain
 from ludo_cli.commands import flags
+from ludo_cli.plain.game import PlainGame
 from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import last_unfinished
 from ludo_cli.session.session import Session, trust
-from ludo_cli.terminal import has_screen, warn
+from ludo_cli.terminal import warn
 from ludo_env import LudoError
 from ludo_env.engine.board import seat_of, seating
 from ludo_env.support import jit
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
         "--tutor", action=BooleanOptionalAction, help="hear of a costly move, and take it back"
     )
     parser.add_argument("--auto-roll", action=BooleanOptionalAction, help="have the die rolled")
-    parser.add_argument("--plain", action="store_true", help="play line by line")
+    flags.add_plain(parser, "play line by line")
     parser.add_argument(
         "--continue",
         dest="resume",
@@ -107,7 +107,7 @@ def run(arguments: Namespace) -> int:
         if getattr(arguments, name) is not None:
             preferences.for_now(name, getattr(arguments, name))
     notices = [preferences.problem] if preferences.problem else []
-    full_screen = has_screen() and not arguments.plain
+    full_screen = flags.wants_screen(arguments)
     chosen = any(getattr(arguments, name) is not None for name in (*NEW_GAME, "level"))
     with jit.force(compiled=False):
         session = None
@@ -119,7 +119,7 @@ def run(arguments: Namespace) -> int:
         if session and not full_screen:
             for notice in notices:
                 warn(notice)
-            plain.play(session, preferences)
+            PlainGame(session, preferences, arguments.board).play()
             return 0
 
         from ludo_cli.screen.app import LudoApp

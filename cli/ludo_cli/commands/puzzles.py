@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ludo_cli import plain
 from ludo_cli.coach.puzzles import COUNT, Drill
 from ludo_cli.commands import flags
+from ludo_cli.plain.puzzles import ask_all
 from ludo_cli.session.preferences import Preferences
-from ludo_cli.terminal import has_screen, warn
+from ludo_cli.terminal import warn
 from ludo_env import LudoError
 from ludo_env.engine.dice import check_seed
 from ludo_env.support import jit
@@ -16,7 +16,7 @@ from ludo_env.support.checks import integer
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=COUNT, help=f"puzzles (default {COUNT})")
     parser.add_argument("--name", help="only the mistakes of the person of this name")
-    parser.add_argument("--plain", action="store_true", help="ask line by line")
+    flags.add_plain(parser, "ask line by line")
     group = parser.add_argument_group("Hard's games")
     flags.add_rules(group)
     group.add_argument("--players", type=int, default=4, help="2, 3 or 4 (the default)")
@@ -30,16 +30,16 @@ def run(arguments: Namespace) -> int:
         raise LudoError("one pawn leaves no choice, and so no puzzle")
     seed = None if arguments.seed is None else check_seed(arguments.seed)
     drill = Drill(rules, players, integer(arguments.count, "--count", 1), seed, arguments.name)
-    status, notices = 0, [drill.problem] if drill.problem else []
+    status = 0
     with jit.force(compiled=False):
-        if has_screen() and not arguments.plain:
+        if flags.wants_screen(arguments):
             from ludo_cli.screen.app import LudoApp
             from ludo_cli.screen.pages.puzzles import PuzzleScreen
 
-            status = LudoApp(Preferences.load(), PuzzleScreen(drill), notices).run_to_end()
+            status = LudoApp(Preferences.load(), PuzzleScreen(drill)).run_to_end()
         else:
-            for notice in notices:
-                warn(notice)
-            plain.drill(drill)
+            if drill.problem:
+                warn(drill.problem)
+            ask_all(drill, arguments.board)
     print(drill.score)
     return status

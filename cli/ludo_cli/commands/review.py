@@ -8,9 +8,9 @@ from rich.console import Console
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.review import review
 from ludo_cli.coach.saved import last_worth_reviewing
+from ludo_cli.commands import flags
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
-from ludo_cli.terminal import has_screen
 from ludo_env import COLORS, FileError, LudoError, Record
 from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         help="default: the last game that is finished or well begun",
     )
     parser.add_argument("--color", "--colour", help="whose moves to judge (default: the humans')")
-    parser.add_argument("--plain", action="store_true", help="print the review as text")
+    flags.add_plain(parser, "print the review as text")
     parser.add_argument(
         "--gif", metavar="FILE", help="print it, and write the game as an animation"
     )
@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
         focus = [seat_of(arguments.color)]
         if focus[0] not in cast.players:
             raise LudoError(f"{COLORS[focus[0]]} did not play in this game")
-    if has_screen() and not arguments.plain and not arguments.gif:
+    if flags.wants_screen(arguments) and not arguments.gif:
         from ludo_cli.screen.app import LudoApp
         from ludo_cli.screen.pages.review import ReviewScreen
 
@@ -58,7 +58,8 @@ def run(arguments: Namespace) -> int:
             return LudoApp(preferences, ReviewScreen(record, preferences, focus)).run_to_end()
     console = Console()
     with jit.force(compiled=len(record.rolls) > LONG_GAME):
-        text = review(Analysis(record), focus, console.width, console.options.ascii_only, True)
+        plain, boards = console.options.ascii_only, arguments.board
+        text = review(Analysis(record), focus, console.width, plain, boards, charted=boards)
     console.print(text)
     if arguments.gif:
         record.save_gif(arguments.gif)

@@ -1,8 +1,11 @@
 """The application: from the start screen to a game, and back."""
 
 import asyncio
+import atexit
 import functools
 import gc
+import os
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -10,7 +13,9 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from tqdm import tqdm
 
+from ludo_cli.screen import background
 from ludo_cli.screen.pages.game import GameScreen
 from ludo_cli.screen.pages.start import StartScreen
 from ludo_cli.session.preferences import Preferences
@@ -39,9 +44,11 @@ class LudoApp(App[LudoError]):
         notices: Sequence[str] = (),
     ) -> None:
         """`first` is a game, or a screen that ends the program unless it ends with a game."""
-        super().__init__()
+        # Textual's other way with NO_COLOR is shades of grey, in which red is hard to read.
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
         self.preferences, self.first, self.notices = preferences, first, notices
         self.session: Session | None = None
+        self.copied = ""  # is printed at the end, for a terminal without a clipboard
 
     def terminate(self, number: int, frame: object) -> None:
         """Handle a signal by leaving as `q` does, which gives the terminal back as it was."""
@@ -73,12 +80,16 @@ class LudoApp(App[LudoError]):
 
     def run_to_end(self) -> int:
         """Returns the exit status."""
+        tqdm.set_lock(
+            threading.RLock()
+        )  # on macOS, its own would pass on a stderr that is none now
         gc.freeze()  # else a key now and then waits for a sweep of all that was imported
         with on_termination(self.terminate), ending_with_the_terminal():
             failure = self.run()
-        if self.session and (farewell := self.session.farewell()):
+        atexit.register(background.abandon, 1 if failure else self.return_code or 0)
+        for line in filter(None, [self.copied, self.session and self.session.farewell()]):
             with suppress(OSError):  # the terminal may be gone
-                print(farewell)
+                print(line)
         if failure:
             raise failure
         return self.return_code or 0

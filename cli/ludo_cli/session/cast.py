@@ -6,6 +6,7 @@ from pathlib import Path
 from ludo_agents.players.spec import GENERATIONS, Spec
 from ludo_cli.session.lineup import HUMAN, MAX_NAME
 from ludo_env import COLORS, Record
+from ludo_env.drawing.words import tags
 from ludo_env.support.checks import harmless
 
 
@@ -41,6 +42,11 @@ class Cast:
     def who(self, seat: int) -> str:
         """The subject of a sentence."""
         return self.role(seat) if seat in self.names else COLORS[seat].title()
+
+    def pawns(self, seat: int, pawns: list[int]) -> str:
+        """B2, your R1, or Ada's R1 where several people play."""
+        whose = "your " if self.humans == [seat] else f"{self.who(seat)}'s " * (seat in self.names)
+        return whose + tags(seat, pawns)
 
     def title(self, seat: int) -> str:
         return f"{COLORS[seat].title()} ({self.role(seat)})"

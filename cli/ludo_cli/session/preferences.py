@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from ludo_cli.session import remembered
 from ludo_cli.session.lineup import Lineup
 from ludo_env import COLORS, LudoError, Rules
 from ludo_env.engine.board import seat_of, seating
-from ludo_env.support.checks import flag, one_of
-from ludo_env.support.files import read_text, write_atomically
+from ludo_env.support.checks import brief, flag, one_of
+from ludo_env.support.files import write_atomically
 from ludo_env.support.folders import data_folder
 from ludo_env.support.formats import Fields, Format
 
@@ -19,10 +20,16 @@ SPEEDS = {"slow": 1.8, "normal": 1.0, "fast": 0.35, "instant": 0.0}  # factors o
 
 
 def _add_learning(stored: Fields) -> Fields:
-    return stored | {"names": [], "danger": False, "tutor": False, "auto_roll": False}
+    return {"names": [], "danger": False, "tutor": False, "auto_roll": False} | stored
 
 
 FORMAT = Format("preferences", (_add_learning,))
+
+
+def _texts(stored: Fields, key: str) -> tuple[str, ...]:
+    if not isinstance(stored[key], list):
+        raise LudoError(f"{key} must be a list in brackets, not {brief(stored[key])}")
+    return tuple(map(str, stored[key]))
 
 
 @dataclass
@@ -41,23 +48,20 @@ class Preferences:
     @classmethod
     def load(cls) -> "Preferences":
         path = data_folder() / FILE
+        usual = cls()._fields()
         try:
-            if not path.is_file():
-                return cls()
-            stored = json.loads(read_text(path))
-            stored = FORMAT.upgraded(stored, stored["version"], "it")
-            players, names = (tuple(map(str, stored[key])) for key in ("players", "names"))
+            stored = usual | (remembered.read(path, FORMAT, usual) if path.is_file() else {})
+            players, names, trusted = (
+                _texts(stored, key) for key in ("players", "names", "trusted")
+            )
             seating(len(players))
+            lineup = Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players, names)
             options: dict[str, Any] = {name: flag(stored[name], name) for name in OPTIONS}
             return cls(
-                Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players, names),
-                one_of(stored["speed"], "speed", SPEEDS),
-                trusted=list(map(str, stored["trusted"])),
-                **options,
+                lineup, one_of(stored["speed"], "speed", SPEEDS), trusted=[*trusted], **options
             )
-        except (KeyError, OSError, RecursionError, TypeError, ValueError) as error:
-            why = error if isinstance(error, LudoError) else "it is damaged"
-            return cls(problem=f"{path} is not used: {why}. Delete it to have choices remembered.")
+        except (LudoError, OSError) as error:
+            return cls(problem=remembered.unused(path, error, "choices"))
 
     def for_now(self, name: str, value: Any) -> None:
         """Take a flag, which holds until the program ends and is not remembered."""
@@ -69,17 +73,18 @@ class Preferences:
         setattr(self, name, value)
         self.save()
 
-    def save(self) -> None:
-        """Quietly: the saved game warns of a disk that cannot be written."""
-        stored = {
-            "version": FORMAT.version,
+    def _fields(self) -> Fields:
+        return {
             "rules": str(self.lineup.rules),
             "color": COLORS[self.lineup.color],
-            "players": self.lineup.players,
-            "names": self.lineup.names,
+            "players": list(self.lineup.players),
+            "names": list(self.lineup.names),
             **{name: getattr(self, name) for name in ("speed", *OPTIONS, "trusted")},
-            **self._under_flags,
         }
+
+    def save(self) -> None:
+        """Quietly: the saved game warns of a disk that cannot be written."""
+        stored = {"version": FORMAT.version, **self._fields(), **self._under_flags}
         if not self.problem:
             with suppress(OSError):
                 data_folder().mkdir(parents=True, exist_ok=True)

@@ -65,17 +65,43 @@ class Slot:
             folder = data_folder() / "finished"
             folder.mkdir(exist_ok=True)
             self.path = move(self.path, folder / self.path.name)
-            self.release()
-            discard(Path(self._lock.lock_file))
+            self.close()
 
     def release(self) -> None:
         self._lock.release(force=True)
 
+    def close(self) -> None:
+        """Release it for good."""
+        self.release()
+        discard(Path(self._lock.lock_file))
+
+
+class NoSlot(Slot):
+    """For a game that is not to be saved."""
+
+    def write(self, record: Record, finished: bool) -> None:
+        pass
+
+
+def _taken(path: Path) -> Slot:
+    if not (slot := Slot(path)).claim():
+        raise FileError(f"{path.name} is open in another window.")
+    return slot
+
+
+def delete(path: Path) -> None:
+    slot = _taken(path)
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path} cannot be deleted: {error.strerror}") from None
+    finally:
+        slot.close()
+
 
 def claimed(path: Path) -> tuple[Slot, Record]:
     """A game to go on with, which no other window can take now."""
-    if not (slot := Slot(path)).claim():
-        raise FileError(f"{path.name} is open in another window.")
+    slot = _taken(path)
     try:
         return slot, Record.load(path)
     except FileError as error:

@@ -1,6 +1,7 @@
 """A game with its players and its save: all that the plain and the full-screen game share."""
 
 import copy
+import threading
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -9,14 +10,15 @@ import numpy as np
 
 import ludo_agents
 from ludo_agents.players.catalog import Perfect, as_bot
-from ludo_agents.players.spec import Spec, recorded_name
+from ludo_agents.players.master import Master
+from ludo_agents.players.spec import GENERATIONS, Spec, recorded_name
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name
 from ludo_cli.session.preferences import Preferences
-from ludo_cli.session.saves import Slot
-from ludo_env import AgentError, Event, Game, Record, Rules
+from ludo_cli.session.saves import NoSlot, Slot
+from ludo_env import AgentError, Event, Game, Position, Record, Rules
 from ludo_env.batch import States
 from ludo_env.bots.bot import announce, ask
 from ludo_env.engine.dice import BITS, seed_key
@@ -51,7 +53,7 @@ def _up_to(record: Record, roll: int) -> Record:
     """The game as it was when a roll's die was still to be played."""
     die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
     earlier = tuple(move for move in record.taken_back if move[0] <= roll)
-    return replace(record, rolls=record.rolls[:roll], die=die, taken_back=earlier)
+    return replace(record, rolls=record.rolls[:roll], die=die, taken_back=earlier, resigned=None)
 
 
 class Session:
@@ -63,13 +65,16 @@ class Session:
         self.bots = {seat: loaded[name] for seat, name in bots.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
             _prepare_perfect(game.rules, game.start.seats, may_solve)
-        self.helped = False
-        self.taken_back: tuple[tuple[int, int], ...] = ()
         self.is_saved = True
         self._warning: str | None = None
-        self._ready_bots()
+        self._thinking = threading.Lock()  # a bot may still be at a move that was undone
+        self._unready = [bot for bot in loaded.values() if isinstance(bot, Master)]
+        self._begin()
 
-    def _ready_bots(self) -> None:
+    def _begin(self) -> None:
+        self.helped = False
+        self.taken_back: tuple[tuple[int, int], ...] = ()
+        self.resigned: int | None = None
         bots = list(dict.fromkeys(self.bots.values()))
         for number, bot in enumerate(bots):
             bot.seed(seed_key(self.game.seed, f"bot {number} from roll {len(self.game.turns)}"))
@@ -113,7 +118,8 @@ class Session:
             session = cls(record.replay(), cast, slot, may_solve)
             on_failure.pop_all()
         session.helped, session.taken_back = record.helped, record.taken_back
-        if session.game.winner is not None:  # it was killed between its last move and its filing
+        session.resigned = record.resigned
+        if session.is_over:  # it was killed between its last move and its filing
             session.save()
         return session
 
@@ -128,29 +134,73 @@ class Session:
         session.save()
         return session
 
+    @classmethod
+    def from_board(
+        cls, rules: Rules, position: Position, die: int | None, preferences: Preferences
+    ) -> "Session":
+        """A person takes the seat to move, against the last opponent. It is never saved."""
+        levels = (name for name in preferences.lineup.players if name in GENERATIONS)
+        level = str(Spec.parse(next(levels, "normal")).exact)
+        players = {seat: HUMAN if seat == position.turn else level for seat in position.seats}
+        session = cls(Game(rules, position=position), Cast(players), NoSlot())
+        if die:
+            session.game.roll(die)
+        return session
+
     def rematch(self) -> "Session":
         again = copy.copy(self)
         again.game, again.slot = Game(self.game.rules, list(self.cast.players)), Slot()
-        again.helped, again.taken_back = False, ()
-        again._ready_bots()
+        again._begin()
         return again
 
     @property
     def record(self) -> Record:
         names = tuple(map(self.cast.names.get, range(4)))
         played = Record.of(self.game, self.cast.players)
-        return replace(played, names=names, helped=self.helped, taken_back=self.taken_back)
+        helped, taken_back, resigned = self.helped, self.taken_back, self.resigned
+        return replace(played, names=names, helped=helped, taken_back=taken_back, resigned=resigned)
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.winner is not None or self.resigned is not None
+
+    @property
+    def person(self) -> int:
+        """The seat of the person to play, or of the next. Where all are bots, the seat to move."""
+        turn = self.game.position.turn
+        return min(self.cast.humans or [turn], key=lambda seat: (seat - turn) % 4)
 
     @property
     def asks_human(self) -> bool:
         return self.game.position.turn not in self.bots
 
-    def take_back(self) -> None:
-        """Undo the last move. Its die waits to be played, and the dice to come stay the same."""
-        last, pawn = len(self.game.turns) - 1, self.game.turns[-1].pawn
-        assert pawn is not None
-        self.game = _up_to(self.record, last).replay()
-        self.helped, self.taken_back = True, (*self.taken_back, (last, pawn))
+    def note_help(self) -> None:
+        self.helped = True
+        self.save()
+
+    def question(self, pawn: int) -> None:
+        """Save a move as taken back while the tutor asks about it. To play it undoes that."""
+        taken_back = (*self.taken_back, (len(self.game.turns), pawn))
+        self.save(replace(self.record, helped=True, taken_back=taken_back))
+
+    def take_back(self, pawn: int) -> None:
+        """Of a move for the die that waits to be played."""
+        self.taken_back += ((len(self.game.turns), pawn),)
+        self.note_help()
+
+    def undo(self) -> bool:
+        """Go back to the last move that a person chose, if any. The dice to come stay the same."""
+        for roll, (position, die, pawn) in reversed(list(enumerate(self.game.turns))):
+            is_chosen = len(distinct_moves(self.game.rules, position, die)) > 1
+            if pawn is not None and is_chosen and position.turn in self.cast.humans:
+                earlier = _up_to(self.record, roll)
+                self.game, self.taken_back = earlier.replay(), earlier.taken_back
+                self.take_back(pawn)
+                return True
+        return False
+
+    def resign(self, seat: int) -> None:
+        self.resigned = seat
         self.save()
 
     def bot_move(self) -> int | None:
@@ -162,7 +212,24 @@ class Session:
         key = seed_key(seed_key(game.seed, f"bot {len(game.turns)}"), "agent")
         noise = np.random.default_rng(key).integers(BITS, size=1)
         states = States.of(game.rules, [game.position], [die])
-        return int(ask(self.bots[game.position.turn], states, noise)[0])
+        bot = self.bots[game.position.turn]
+        with self._thinking:
+            return int(ask(bot, states, noise)[0])
+
+    @property
+    def is_preparing(self) -> bool:
+        """Whether the seat to move waits for `prepare`."""
+        return self.bots.get(self.game.position.turn) in self._unready
+
+    @property
+    def needs_preparing(self) -> bool:
+        return bool(self._unready)
+
+    def prepare(self) -> None:
+        """Compile what Master needs, or load it from the cache."""
+        for master in self._unready:
+            master.warm_up()
+        self._unready = []
 
     def roll(self) -> int:
         die = self.game.roll()
@@ -174,9 +241,9 @@ class Session:
         self.save()
         return events
 
-    def save(self) -> None:
+    def save(self, record: Record | None = None) -> None:
         try:
-            self.slot.write(self.record, self.game.winner is not None)
+            self.slot.write(record or self.record, self.is_over)
             self.is_saved = True
         except OSError as error:
             if self.is_saved:
@@ -192,7 +259,9 @@ class Session:
         return warning
 
     def farewell(self) -> str:
-        if self.game.winner is not None:
+        if isinstance(self.slot, NoSlot):
+            return ""
+        if self.is_over:
             return "Go through the game with: ludo review" if self.is_saved else ""
         if self.is_saved and self.slot.path.exists():
             return "The game is saved. Go on with: ludo play --continue"

@@ -7,17 +7,15 @@ from collections.abc import Iterator
 
 from ludo_cli import palette
 from ludo_cli.screen.board import pieces
-from ludo_cli.screen.board.scene import BETTER, WORSE, Route, Scene
+from ludo_cli.screen.board.scene import BETTER, LANDING, WARNING, WORSE, Route, Scene
 from ludo_cli.screen.board.surface import Scale, Surface
 from ludo_env import COLORS
-from ludo_env.drawing import words
 from ludo_env.drawing.grid import GROUND, Cell, cell_of, occupants
 from ludo_env.engine.board import HOME, LAST, YARD
 
 STARTS = "►▼◄▲"
 STEPS = ("↖↑↗", "← →", "↙↓↘")
 RAYS = {"capture": ("╲│╱", "─ ─", "╱│╲"), "homecoming": ("✦✧✦", "✧ ✧", "✦✧✦")}
-RISKS = ((0.25, "#ff5f5f"), (0.1, "#ffaf5f"), (1e-9, "#ffff87"), (0, "#87d787"))
 SIGNS = {BETTER: "#5fff87", WORSE: "#a8a8a8"}
 TRACK = ("track", "start", "star")
 MARGINS = {"yard": 0.0, "centre": 0.2, "column": 0.7}  # with the detour that avoids each
@@ -25,12 +23,16 @@ MARGINS = {"yard": 0.0, "centre": 0.2, "column": 0.7}  # with the detour that av
 
 @functools.cache
 def _margins(cell: Cell) -> list[Cell]:
-    """Where a note on a square of the track may stand, the nearest first."""
+    """Where a stack that is too large for its square goes on, the nearest first."""
 
     def distance(other: Cell) -> float:
         return math.dist(cell, other) + MARGINS[GROUND[other].kind]
 
     return sorted((other for other in GROUND if GROUND[other].kind in MARGINS), key=distance)
+
+
+def _color(route: Route) -> str:
+    return SIGNS.get(route.sign, palette.BRIGHT[route.seat])
 
 
 class Canvas(Surface):
@@ -40,18 +42,16 @@ class Canvas(Surface):
         super().__init__(scale, mono)
         self.scene, self.pulse = scene, pulse
         self.pawns = occupants(scene.pawns, scene.rules.pawns)
-        signed = [route for route in (*scene.trails, *scene.landings) if route.sign]
-        self._taken = {*self.pawns, *(route.cells[-1] for route in signed)}
+        routes = (*scene.trails, *scene.landings, *scene.marks)
+        self.landings = {route.cells[-1]: route for route in routes if route.sign}
+        self._taken = {*self.pawns, *self.landings}
         self._markings()
         for route in scene.trails:
             self._trail(route)
-        for route in signed:
+        for route in self.landings.values():
             self._landing(route)
         for cell, chips in self.pawns.items():
-            if not (pulse and any(route.cells[-1] == cell for route in signed)):
-                pieces.draw(self, cell, self._groups(chips), self._free_beside(cell))
-        for cell, risk in scene.risks.items():
-            self._tag(next(self._free_beside(cell)), risk)
+            pieces.draw(self, cell, self._groups(chips), self._free_beside(cell), self._mark(cell))
         if scene.burst:
             self._burst(*scene.burst)
 
@@ -90,13 +90,17 @@ class Canvas(Surface):
                 continue
             for pawn in range(self.scene.rules.pawns):
                 self.centred(cell_of(seat, pawn, YARD), "○", palette.YARD[seat])
-            row, col = cell_of(seat, 0, YARD)
-            x, rows = self.scale.box((row + 1, col + 2))
-            plays, name = seat == self.scene.turn, COLORS[seat].upper()
-            name = f"▸{name}◂" if plays else name
-            self.write(
-                x - (len(name) + 1) // 2, rows[-1], name, palette.DARK if plays else palette.INK
-            )
+            self._name(seat)
+
+    def _name(self, seat: int) -> None:
+        row, col = cell_of(seat, 0, YARD)
+        x, rows = self.scale.box((row + 1, col + 2))
+        plays, name = seat == self.scene.turn, COLORS[seat].upper()
+        lines = [(f"▸{name}◂", palette.DARK) if plays else (name, palette.INK)]
+        if self.scene.rules.teams:
+            lines.append((f"+{COLORS[seat ^ 2]}", palette.DEEP[seat ^ 2]))
+        for y, (text, ink) in enumerate(lines, rows[-1]):
+            self.write(x - (len(text) + 1) // 2, y, text, ink)
 
     def _trail(self, route: Route) -> None:
         ink = palette.INK if route.sign == WORSE else palette.DEEP[route.seat]
@@ -107,13 +111,17 @@ class Canvas(Surface):
                 self.centred(here, self._star(here) + STEPS[down + 1][across + 1], ink)
 
     def _landing(self, route: Route) -> None:
-        """A pawn that stands there is drawn over it, on every other beat."""
-        cell, (width, _) = route.cells[-1], self.scale
-        self.fill(cell, SIGNS.get(route.sign, palette.BRIGHT[route.seat]))
-        if self.pulse or cell not in self.pawns:
-            self.centred(
-                cell, f"({route.sign})" if width == 3 else f"»{route.sign}", palette.DARK, True
+        self.fill(cell := route.cells[-1], _color(route))
+        if cell not in self.pawns:
+            text = (
+                LANDING * route.sign.isdigit() + route.sign + WARNING * (cell in self.scene.dangers)
             )
+            self.centred(cell, text[: self.scale.width], palette.DARK, True)
+
+    def _mark(self, cell: Cell) -> pieces.Mark | None:
+        if route := self.landings.get(cell):
+            return pieces.Mark(LANDING if route.sign.isdigit() else route.sign, _color(route))
+        return pieces.Mark(WARNING, palette.GOLD) if cell in self.scene.dangers else None
 
     def _groups(self, chips: list[tuple[int, int]]) -> list[pieces.Group]:
         scene, groups = self.scene, []
@@ -121,16 +129,12 @@ class Canvas(Surface):
             pawns = [pawn for _, pawn in own]
             at = (scene.pawns[seat] or ())[pawns[0]]
             is_block = scene.rules.blocks and len(pawns) > 1 and at <= LAST
-            lit = any((route.seat, route.origin) == (seat, at) for route in scene.landings)
-            groups.append(pieces.Group(seat, pawns, is_block, at == HOME, lit and self.pulse))
+            active = next((pawn for pawn in pawns if (seat, pawn) == scene.selected), None)
+            if any((route.seat, route.origin) == (seat, at) for route in scene.landings):
+                active = pawns[0]
+            is_lit = active is not None and self.pulse
+            groups.append(pieces.Group(seat, pawns, is_block, at == HOME, active, is_lit))
         return groups
-
-    def _tag(self, cell: Cell, risk: float) -> None:
-        color = next(color for least, color in RISKS if risk >= least)
-        text, (x, rows) = words.risk(risk)[: self.scale.width], self.scale.box(cell)
-        ink, ground = (color, palette.DARK) if sum(cell) % 2 else (palette.DARK, color)
-        text = text.center(self.scale.width)
-        self.write(x, rows[(len(rows) - 1) // 2], text, ink, ground, underline=bool(sum(cell) % 2))
 
     def _burst(self, cell: Cell, moment: str) -> None:
         for down, across in itertools.product((-1, 0, 1), repeat=2):

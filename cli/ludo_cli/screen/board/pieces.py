@@ -13,6 +13,13 @@ RAISED = ("", "", "²", "³", "⁴")
 BRICKS = "▓"
 
 
+class Mark(NamedTuple):
+    """One character before the pawns of a square, wherever they leave room for it."""
+
+    char: str
+    color: str
+
+
 class Group(NamedTuple):
     """The pawns of one colour on one square."""
 
@@ -20,13 +27,15 @@ class Group(NamedTuple):
     pawns: list[int]
     is_block: bool = False
     is_home: bool = False
-    is_lit: bool = False  # it may move, and this is the bright half of the beat
+    active: int | None = None  # the pawn that may move. Its number is always shown.
+    is_lit: bool = False  # and this is the bright half of its beat
 
     @property
     def labels(self) -> tuple[str, str]:
-        """With each pawn's number, and with their count."""
+        """With each pawn's number, and with their count or the active one's number."""
         letter, numbers = COLORS[self.seat][0].upper(), (str(pawn + 1) for pawn in self.pawns)
-        return letter + "".join(numbers), letter + RAISED[len(self.pawns)]
+        short = RAISED[len(self.pawns)] if self.active is None else str(self.active + 1)
+        return letter + "".join(numbers), letter + short
 
     @property
     def look(self) -> tuple[str, str, bool, bool]:
@@ -46,12 +55,12 @@ def _label(group: Group, room: int) -> str:
     return numbered if len(numbered) <= room else counted
 
 
-def _token(surface: Surface, cell: Cell, group: Group) -> None:
+def _token(surface: Surface, cell: Cell, group: Group, room: int) -> None:
     """A piece with rounded edges, as far as the square has room for them."""
     (x, rows), width, fill = surface.scale.box(cell), surface.scale.width, group.look[1]
     inner, top = width - 2, int(len(rows) > 2)
     if len(rows) == 1:
-        text = _label(group, width)
+        text = _label(group, room)
         left = (width - len(text) + 1) // 2
         surface.write(x, rows[0], "▐" * left + text + "▌" * (width - left - len(text)), fill)
         surface.write(x + left, rows[0], text, *group.look)
@@ -65,13 +74,13 @@ def _token(surface: Surface, cell: Cell, group: Group) -> None:
     surface.write(x, rows[-1], f" {'▀' * inner} " if top else f"▝{'▀' * inner}▘", fill)
 
 
-def _block(surface: Surface, cell: Cell, group: Group) -> None:
+def _block(surface: Surface, cell: Cell, group: Group, room: int) -> None:
     """A wall that fills its square."""
     (x, rows), width = surface.scale.box(cell), surface.scale.width
     surface.fill(cell, palette.DARK)
     for y in rows:
         surface.write(x, y, BRICKS * width, palette.PAWN[group.seat])
-    text = _label(group, width - 2)
+    text = _label(group, width - 2 if group.active is None else room)
     surface.write(x + (width - len(text) + 1) // 2, rows[(len(rows) - 1) // 2], text, *group.look)
 
 
@@ -85,11 +94,7 @@ def _lines(groups: Sequence[Group], form: int, width: int) -> list[list[tuple[st
     return lines
 
 
-def draw(surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator[Cell]) -> None:
-    """A stack that its square cannot hold goes on in the free squares `beside` it."""
-    if len(groups) == 1:
-        (_block if groups[0].is_block else _token)(surface, cell, groups[0])
-        return
+def _stack(surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator[Cell]) -> None:
     width, own = surface.scale.width, surface.scale.box(cell)[1]
     lines = _lines(groups, 0, width)
     if len(lines) > len(own):
@@ -98,7 +103,22 @@ def draw(surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator
     spots = ((x, y) for x, rows in boxes for y in rows)
     for line, (x, y) in zip(lines, itertools.islice(spots, len(lines)), strict=True):
         spare, side = width - sum(len(text) for text, _ in line), x - cell[1] * width
-        x += spare if side < 0 else 0 if side else spare // 2  # it stays in one piece
+        x += spare if side < 0 else 0 if side else (spare + 1) // 2  # it stays in one piece
         for text, group in line:
             surface.write(x, y, text, *group.look)
             x += len(text)
+
+
+def draw(
+    surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator[Cell], mark: Mark | None
+) -> None:
+    """A stack that its square cannot hold goes on in the free squares `beside` it."""
+    if len(groups) > 1:
+        _stack(surface, cell, groups, beside)
+    else:
+        piece = _block if groups[0].is_block else _token
+        piece(surface, cell, groups[0], max(surface.scale.width - bool(mark), 2))
+    if mark:
+        x, rows = surface.scale.box(cell)
+        first = surface.glyphs[y := rows[(len(rows) - 1) // 2]][x].char
+        surface.write(x, y, first if first.isalpha() else mark.char, palette.DARK, mark.color)

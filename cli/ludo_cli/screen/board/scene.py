@@ -1,15 +1,16 @@
 """What the board shows at one moment."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson
 from ludo_env import Position, Rules
 from ludo_env.drawing.grid import Cell, cell_of
+from ludo_env.engine import core
 from ludo_env.engine.position import Pawns
 
-BETTER, WORSE = "✓", "✗"
+BETTER, WORSE, LANDING, WARNING = "✓", "✗", "»", "!"
 
 
 class Route(NamedTuple):
@@ -26,6 +27,11 @@ class Route(NamedTuple):
         told = choice.stories[pawn]
         return cls(told.owner, pawn, told.move.origin, told.move.target, sign)
 
+    @classmethod
+    def played(cls, position: Position, die: int, pawn: int) -> "Route":
+        origin = (position.pawns[position.owner] or ())[pawn]
+        return cls(position.owner, pawn, origin, core.landing(origin, die))
+
     @property
     def cells(self) -> list[Cell]:
         return [cell_of(self.seat, self.pawn, at) for at in range(self.origin, self.target + 1)]
@@ -38,10 +44,12 @@ class Scene:
     rules: Rules
     pawns: Pawns
     turn: int | None = None
-    trails: tuple[Route, ...] = ()  # drawn step by step: the last move, or the cursor's
+    trails: tuple[Route, ...] = ()  # drawn step by step: the last moves, or the cursor's
     offers: tuple[Route, ...] = ()  # the different moves that a click can play
     cursor: int | None = None  # the pawn of the one offer whose landing is shown; None for all
-    risks: dict[Cell, float] = field(default_factory=dict)
+    marks: tuple[Route, ...] = ()  # landings that are only shown
+    selected: tuple[int, int] | None = None  # the seat and index of a pawn that is being placed
+    dangers: frozenset[Cell] = frozenset()
     burst: tuple[Cell, str] | None = None  # where a moment happens, and which
 
     @classmethod
@@ -49,10 +57,12 @@ class Scene:
         return cls(rules, position.pawns, None if position.winners else position.turn, trails)
 
     @classmethod
-    def teaching(cls, lesson: Lesson) -> "Scene":
+    def teaching(cls, lesson: Lesson, was_wrong: bool = True) -> "Scene":
         choice = lesson.choice
-        routes = Route.of(choice, lesson.played, WORSE), Route.of(choice, choice.best, BETTER)
-        return cls.of(choice.rules, choice.position, *routes)
+        worse = [Route.of(choice, lesson.worse, WORSE)] * was_wrong
+        return cls.of(
+            choice.rules, choice.position, *worse, Route.of(choice, lesson.better, BETTER)
+        )
 
     @property
     def landings(self) -> list[Route]:

@@ -11,6 +11,7 @@ from ludo_cli.screen.board.canvas import Canvas
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.board.surface import Scale
 from ludo_env import Rules
+from ludo_env.drawing.grid import GROUND, Cell
 
 PULSE_SECONDS = 0.45
 
@@ -19,6 +20,7 @@ class Board(Widget):
     @dataclass
     class Clicked(Message):
         pawns: list[int]  # those that it could mean
+        cells: list[Cell]
         when: float
 
     def __init__(self) -> None:
@@ -40,7 +42,7 @@ class Board(Widget):
         self.refresh()
 
     def _toggle_pulse(self) -> None:
-        if any(route.sign for route in (*self.scene.trails, *self.scene.offers)):
+        if self.scene.offers or self.scene.selected:
             self.pulse = not self.pulse
             self._outdated()
 
@@ -49,7 +51,7 @@ class Board(Widget):
         self._outdated()
 
     def show(self, scene: Scene) -> None:
-        self.scene, self.pulse = scene, scene.cursor is not None
+        self.scene, self.pulse = scene, scene.cursor is not None or bool(scene.selected)
         self._beat.reset()
         self._outdated()
 
@@ -58,4 +60,5 @@ class Board(Widget):
         return Strip(segments).apply_style(self.rich_style)
 
     def on_click(self, event: events.Click) -> None:
-        self.post_message(self.Clicked(self.canvas.meant_at(event.x, event.y), event.time))
+        cells = sorted(self.scale.cells_at(event.x, event.y) & GROUND.keys())
+        self.post_message(self.Clicked(self.canvas.meant_at(event.x, event.y), cells, event.time))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -13,9 +13,11 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
+from ludo_cli.coach.tutor import Lesson
+from ludo_cli.screen import background
 from ludo_cli.screen.board.surface import Scale
 from ludo_cli.screen.board.view import Board
-from ludo_cli.screen.pages.dialogs import RulesDialog
+from ludo_cli.screen.pages.rules import rules_page
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
 from ludo_env.support.checks import harmless
@@ -24,16 +26,18 @@ T = TypeVar("T")
 
 SIDE_PANEL = 30  # the least columns for it to stand beside the board
 LOWER_PANEL = 4  # the least rows for it to stand below
+TALL = 32  # rows, for a long text to leave the die and the players in view
 BARS = 4  # rows of the heading, the message and the keys
 NOTICE_SECONDS, UNTIL_THE_NEXT_KEY = 2.5, 3600.0
 COMMON = {"?": Key("rules", "rules"), "q": Key("quit", "quit")}
-BOARD = {"b": Key("board", "board")}
+BOARD = {"b": Key("board", "board", meaning="The board alone, as large as fits.")}
 
 
 class BoardScreen(Screen[T]):
     """A heading, the board above a message, a panel beside or below them, and a bar of keys."""
 
     AUTO_FOCUS = ""
+    PLAYS = False  # whether its page of help tells how to roll and move
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,6 +45,7 @@ class BoardScreen(Screen[T]):
         self.pressed_at = 0.0  # when the key or the click that is being answered was made
         self._heading, self._message = Text(), Text()
         self._notice: tuple[Text, Timer] | None = None
+        self._played_out: list[Lesson] = []
 
     def keys(self) -> Mapping[str, Key]:
         """Those that work now, by their character or name, in the order of the bar."""
@@ -53,7 +58,7 @@ class BoardScreen(Screen[T]):
         return ()
 
     def around_panel(self, panel: Widget) -> Iterable[Widget]:
-        return [panel]
+        return Horizontal(Static(id="die"), Static(id="players"), id="seats"), panel
 
     def draw(self) -> None:
         """Bring everything but the message up to date."""
@@ -73,11 +78,29 @@ class BoardScreen(Screen[T]):
     def put(self, name: str, text: RenderableType, layout: bool = False) -> None:
         self.query_one(f"#{name}", Static).update(text, layout=layout)
 
-    def show_panel(self, text: RenderableType | None) -> None:
+    def show_panel(self, text: RenderableType | None, is_long: bool = False) -> None:
+        """A long text takes all the room beside the board."""
         if text is not None:
             self.put("text", text, layout=True)
             self.query_one("#panel").scroll_home(animate=False)
         self.query_one("#panel").display = text is not None
+        self.query_one("#side").set_class(is_long, "long")
+
+    def buttons(self, keys: Mapping[str, Key]) -> RenderableType:
+        """For the panel. Where there is no room for them, the bar of keys is right below."""
+        return Group() if self.has_class("low") else panels.key_bar(keys, 99)
+
+    def taught(self, lesson: Lesson, was_wrong: bool = True) -> RenderableType:
+        """A lesson for the panel. Any rollout that it needs is drawn when it is done."""
+
+        async def complete() -> None:
+            await background.begin(lambda: lesson.explained)
+            self.draw()
+
+        if not lesson.is_plain and lesson not in self._played_out:
+            self._played_out.append(lesson)
+            self.run_worker(complete())
+        return panels.lesson(lesson, was_wrong)
 
     def head(self, heading: Text) -> None:
         self._heading = heading
@@ -122,6 +145,7 @@ class BoardScreen(Screen[T]):
         scale = Scale.fitting(width, height - 1) if alone else usual
         low, roomy = narrow and rows - usual.rows < 10, not narrow and rows > usual.rows
         wanted = {"alone": alone, "narrow": narrow, "low": low, "roomy": roomy}
+        wanted["short"] = narrow or height < TALL
         if self.classes != (classes := {name for name in wanted if wanted[name]}):
             self.classes = classes  # all at once, since each change styles every widget anew
         self.query_one("#play").styles.width = "100%" if narrow or alone else scale.columns
@@ -166,8 +190,13 @@ class BoardScreen(Screen[T]):
             self.set_alone(False)
             self.notice("The board is as large as this window allows.")
 
+    def pass_on(self, result: T | None) -> None:
+        """End with what a screen above has ended with, if anything."""
+        if result:
+            self.dismiss(result)
+
     def action_quit(self) -> None:
         self.dismiss()
 
     def action_rules(self) -> None:
-        self.app.push_screen(RulesDialog(self.board.scene.rules, self.keys()))
+        self.app.push_screen(rules_page(self.app, self.board.scene.rules, self.keys(), self.PLAYS))

@@ -53,9 +53,12 @@ class ChoosingScreen(BoardScreen[T]):
         """A key or a click that was made before the question decides nothing."""
         question = self._question
         if question and (question.kind == "roll" or self.pressed_at >= question.asked_at):
-            self._question = self.choice = self.cursor = None
+            self.stop_asking()
             question.answer.set_result(value)
-            self.end_notice()
+
+    def stop_asking(self) -> None:
+        self._question = self.choice = self.cursor = None
+        self.end_notice()
 
     async def pick(self, choice: Choice) -> int:
         self.choice = choice
@@ -80,7 +83,7 @@ class ChoosingScreen(BoardScreen[T]):
             self.action_answer(pawn)
         elif pawn < choice.rules.pawns:
             why = words.why_stuck(choice.rules, choice.position, choice.die, [pawn])
-            self.notice(f"Pawn {pawn + 1} cannot move: {why}.")
+            self.notice(f"{choice.tag(pawn)} cannot move: {why}.")
         else:
             self.notice(f"This game has no pawn {pawn + 1}.")
 
@@ -91,7 +94,7 @@ class ChoosingScreen(BoardScreen[T]):
         self.draw()
         if self.choice and self.cursor is not None:
             way = self.choice.describe(self.cursor, False)
-            self.notice(f"Enter plays pawn {self.cursor + 1}: {way}.", UNTIL_THE_NEXT_KEY)
+            self.notice(f"Enter plays {self.choice.tag(self.cursor)}: {way}.", UNTIL_THE_NEXT_KEY)
         else:
             self.end_notice()
 
@@ -108,7 +111,7 @@ class ChoosingScreen(BoardScreen[T]):
         if len(click.pawns) == 1:
             self.action_pawn(click.pawns[0])
         elif click.pawns:
-            numbers = words.listed((str(pawn + 1) for pawn in click.pawns), "or")
-            self.notice(f"That square could mean pawn {numbers}. Which one?", UNTIL_THE_NEXT_KEY)
+            names = words.listed(map(self.choice.tag, click.pawns), "or")
+            self.notice(f"That square could mean {names}. Which one?", UNTIL_THE_NEXT_KEY)
         else:
             self.action_explain()

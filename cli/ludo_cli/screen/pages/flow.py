@@ -1,6 +1,7 @@
 """The course of a game on screen: who is asked what, and how a roll is acted out."""
 
 import asyncio
+import itertools
 import random
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +12,11 @@ from rich.text import Text
 from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson, objection
+from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.widgets import panels
 from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.saves import NoSlot
 from ludo_cli.session.session import Session
 from ludo_env.engine.game import Turn
 
@@ -39,38 +42,51 @@ class Flow:
         self.running = asyncio.Event()  # clear during a pause
         self.hurried = asyncio.Event()  # set to skip the waits until a person's next turn
         self.running.set()
-        self._last: tuple[Route, ...] = ()  # the last move, once there is one
+        self._prepared: asyncio.Future[None] | None = None
 
-    async def play(self) -> None:
+    async def open(self) -> None:
+        """Tell what has happened so far."""
         session, game = self.session, self.session.game
-        for before, die, pawn in [turn for turn in game.turns if turn.pawn is not None][-1:]:
-            self._last = (Route.of(Choice(game.rules, before, die), pawn or 0),)
         self._show()
-        for line in (
-            narration.roll_off(game.events, game.start.turn) if len(game.turns) <= RETOLD else ()
-        ):
-            self.stage.record(Text(line, "dim"))
-            if not game.turns and game.die is None:
-                self.stage.say(line)
-                await self._pause(1.4 * READ)
+        if session.needs_preparing:
+            self._prepared = background.begin(session.prepare)
+            self.stage.record(Text(narration.PREPARING, "dim"))
+        if isinstance(session.slot, NoSlot):
+            self.stage.record(Text("A game from a set-up board is not saved.", "dim"))
+        elif len(game.turns) <= RETOLD:
+            for line in narration.roll_off(game.events, game.start.turn):
+                self.stage.record(Text(line, "dim"))
+                if not game.turns and game.die is None:
+                    self.stage.say(line)
+                    await self._pause(1.4 * READ)
         for turn in game.turns[-RETOLD:]:
             self._tell(turn)
-        while session.game.winner is None:
+
+    async def play(self) -> None:
+        session = self.session
+        while not session.is_over:
             await self.running.wait()
             if session.asks_human or not session.cast.humans:
                 self.hurried.clear()
             await self._play(session.game.die or await self._roll())
         self._show()
 
+    def _trails(self) -> list[Route]:
+        """The moves since the last turn of the person who plays next; or else their own."""
+        turns, person = self.session.game.turns[::-1], self.session.person
+        since = list(itertools.takewhile(lambda turn: turn.position.turn != person, turns))
+        moves = (since or turns[:1])[::-1]
+        return [Route.played(before, die, pawn) for before, die, pawn in moves if pawn is not None]
+
     def _show(self) -> None:
-        self.stage.show(Scene.of(self.session.game.rules, self.session.game.position, *self._last))
+        game = self.session.game
+        self.stage.show(Scene.of(game.rules, game.position, *self._trails()))
 
     def _tell(self, turn: Turn) -> list[narration.Line]:
         lines = narration.turn(self.session.game.rules, turn, self.session.cast)
-        told = [panels.told(turn[0].turn, line) for line in lines]
-        for line in told:
-            self.stage.record(line)
-        self.stage.say(Text(" ").join(told))
+        for line in lines:
+            self.stage.record(panels.told(turn.position.turn, line, briefly=True))
+        self.stage.say(Text(" ").join(panels.told(turn.position.turn, line) for line in lines))
         return lines
 
     @property
@@ -79,7 +95,8 @@ class Flow:
 
     async def _pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.hurried.wait(), seconds * self._factor)
+            async with asyncio.timeout(seconds * self._factor):
+                await self.hurried.wait()
         await asyncio.sleep(0)  # keys have their turn, at any speed
         await self.running.wait()
 
@@ -105,43 +122,58 @@ class Flow:
         if session.asks_human:
             self.hurried.clear()
         if chooses and session.asks_human:
-            self._show()
-            self.stage.say(f"{session.cast.who(game.position.turn)} rolls {die}. Which pawn?")
-            pawn = await self.stage.pick(choice)
+            pawn = await self._ask(choice)
         elif choice.pawns:
             await self._pause(GLANCE)
-            pawn = await asyncio.to_thread(session.bot_move) if chooses else pawn
+            pawn = await self._bot_move() if chooses else pawn
         session.move(pawn)  # saved before it is shown, so leaving now loses nothing
-        lesson = objection(session, choice) if self.preferences.tutor else None
-        if lesson and await self.stage.takes_back(lesson):
-            session.take_back()
+        await self._act_out(choice, pawn)
+
+    async def _ask(self, choice: Choice) -> int:
+        session, who = self.session, self.session.cast.who(choice.position.turn)
+        while True:
+            self._show()
+            self.stage.say(f"{who} rolls {choice.die}. Which pawn?")
+            pawn = await self.stage.pick(choice)
+            if not (self.preferences.tutor and (lesson := objection(session, choice, pawn))):
+                return pawn
+            session.question(pawn)
+            if not await self.stage.takes_back(lesson):
+                return pawn
+            session.take_back(pawn)
             self.stage.record(Text(narration.TAKEN_BACK, "dim"))
-        else:
-            await self._act_out(choice, pawn)
+
+    async def _bot_move(self) -> int | None:
+        if self._prepared and self.session.is_preparing:
+            self.stage.say("Master is still getting ready...")
+            await asyncio.shield(self._prepared)
+        return await background.begin(self.session.bot_move)
 
     async def _act_out(self, choice: Choice, pawn: int | None) -> None:
-        game, mover = self.session.game, choice.position.turn
+        game, mover, trails = self.session.game, choice.position.turn, self._trails()
         if pawn is not None:
-            self._last = (Route.of(choice, pawn),)
-            begun = narration.Line(f"{self.session.cast.who(mover)} rolls {choice.die}.")
+            begun = narration.Line(f"{self.session.cast.who(mover)} rolls {choice.die}")
             self.stage.say(panels.told(mover, begun))
-            await self._walk(choice, *self._last)
+            await self._walk(choice, *trails[::-1])
         lines = self._tell(game.turns[-1])
-        scene, moment = Scene(game.rules, game.position.pawns, mover, self._last), lines[0].moment
+        scene, moment = (
+            Scene(game.rules, game.position.pawns, mover, tuple(trails)),
+            lines[0].moment,
+        )
         if moment:
             self.stage.sound(moment)
-            self.stage.show(replace(scene, burst=(self._last[0].cells[-1], moment)))
+            self.stage.show(replace(scene, burst=(trails[-1].cells[-1], moment)))
             await self._pause(READ)
         self.stage.show(scene)
         stuck = pawn is None and mover in self.session.cast.humans
         await self._pause(READ if stuck or len(lines) > 1 else GLANCE)
 
-    async def _walk(self, choice: Choice, route: Route) -> None:
+    async def _walk(self, choice: Choice, route: Route, *earlier: Route) -> None:
         self.stage.sound("move")
         pawns = list(choice.position.pawns)
         for progress in range(route.origin + 1, route.target + 1) if self._factor else ():
             own = pawns[route.seat] or ()
             pawns[route.seat] = (*own[: route.pawn], progress, *own[route.pawn + 1 :])
-            so_far = (route._replace(target=progress),)
+            so_far = (*earlier[::-1], route._replace(target=progress))
             self.stage.show(Scene(choice.rules, tuple(pawns), choice.position.turn, so_far))
             await self._pause(STEP)

@@ -1,23 +1,29 @@
 """The game screen: what it shows of a game, and its keys."""
 
-import asyncio
+import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
-from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Button, Static
 
 from ludo_cli.coach import hints, narration
-from ludo_cli.coach.tutor import Lesson
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.puzzles import Drill
+from ludo_cli.coach.tutor import COSTLY, Lesson
+from ludo_cli.coach.verdict import verdict
+from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.board.view import Board
-from ludo_cli.screen.pages.board_screen import BOARD, COMMON
+from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY
 from ludo_cli.screen.pages.choosing import PICKING, ChoosingScreen
+from ludo_cli.screen.pages.dialogs import Confirm
 from ludo_cli.screen.pages.flow import Flow
+from ludo_cli.screen.pages.puzzles import PuzzleScreen
 from ludo_cli.screen.pages.review import ReviewScreen
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.log import GameLog
@@ -27,15 +33,15 @@ from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.session import Session
 from ludo_env import LudoError
 from ludo_env.drawing import words
-from ludo_env.drawing.grid import Cell, cell_of
+from ludo_env.drawing.grid import cell_of
 from ludo_env.engine.board import LAST
 
-# For each option: its key, its word in the bar, and what is said when it is turned on.
+# For each option: its key, its word in the bar, and what it does.
 OPTIONS = {
-    "danger": ("d", "danger", "Danger on: each pawn's chance of being hit before its next turn."),
-    "tutor": ("t", "tutor", "Tutor on: it speaks up after a costly move."),
-    "auto_roll": ("a", "auto-roll", "Auto-roll on: the die is rolled for you."),
-    "chances": ("c", "chances", "Chances on: each player's chance to win."),
+    "danger": ("d", "danger", "each pawn's chance of being hit before its next turn."),
+    "tutor": ("t", "tutor", "it speaks up after a costly move."),
+    "auto_roll": ("a", "auto-roll", "the die is rolled for you."),
+    "chances": ("c", "chances", "each side's chance to win."),
 }
 WAITING = {
     **dict.fromkeys(("space", "enter"), Key("", "roll")),
@@ -48,12 +54,20 @@ TEACHING = {
     "enter": Key("keep", "answer", (False,)),
     **dict.fromkeys(("k", "escape"), Key("", "answer", (False,))),
 }
-OVER = {"r": Key("rematch", "rematch"), "v": Key("review", "review"), "n": Key("new", "new")}
+UNDO = {"u": Key("undo", "undo", meaning="Take your last move back. That counts as help.")}
+OVER = {
+    "v": Key("review", "review"),
+    "z": Key("puzzles", "puzzles"),
+    "r": Key("rematch", "rematch"),
+}
+NEW = {"n": Key("new", "new", meaning="A new game. This one stays saved.")}
 DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
 
 
 class GameScreen(ChoosingScreen[Session | None]):
     """Ends with the next game, or with None for the start screen."""
+
+    PLAYS = True
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__()
@@ -62,12 +76,13 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.scene = Scene.of(session.game.rules, session.game.position)
         self.face: int | None = None
         self.lesson: Lesson | None = None
-        self.hinted = self.paused = self.is_over = False
+        self.verdicts: dict[int, list[str]] = {}  # by each person's seat
+        self.hinted = self.wants_hint = self.paused = self.is_over = False
 
     def under_board(self) -> Iterable[Widget]:
-        self._chances = Static(id="chances", classes="bar")
-        self._chances.display = self.preferences.chances
-        yield self._chances
+        for name in ("chances", "danger"):
+            yield (bar := Static(id=name, classes="bar"))
+            bar.display = getattr(self.preferences, name)
 
     def beside_message(self) -> Iterable[Widget]:
         button = Button("Roll", "success", id="roll", compact=True)
@@ -76,33 +91,35 @@ class GameScreen(ChoosingScreen[Session | None]):
         yield button
 
     def around_panel(self, panel: Widget) -> Iterable[Widget]:
-        return Horizontal(Static(id="die"), Static(id="players"), id="seats"), panel, self.game_log
+        return *super().around_panel(panel), self.game_log
 
     def keys(self) -> Mapping[str, Key]:
         if self.is_over:
-            again = {"escape": Key("close" if self.asking else "ranks", "ranks")}
-            return WAITING | OVER | {"q": COMMON["q"]} | again | COMMON | BOARD
+            again = {"escape": Key("close" if self.asking else "result", "result")}
+            return WAITING | OVER | {"q": COMMON["q"]} | NEW | again | COMMON | BOARD
         options = {
-            key: Key(word, "toggle_option", (name,), getattr(self.preferences, name))
-            for name, (key, word, _) in OPTIONS.items()
+            key: Key(word, "toggle_option", (name,), getattr(self.preferences, name), f"On: {does}")
+            for name, (key, word, does) in OPTIONS.items()
         }
         asked = {"move": PICKING, "tutor": TEACHING}.get(self.asking or "", WAITING)
         return {
             **asked,
             **COMMON,
-            "h": Key("hint", "hint"),
+            "h": Key("hint", "hint", meaning="Rank your moves. That counts as help."),
+            **({} if self.lesson else UNDO),
             **{key: options[key] for key in "dt"},
             "p": Key("pause", "pause", is_on=self.paused),
             "s": Key("speed", "speed"),
             **BOARD,
             **options,
             "m": Key("sound", "sound", is_on=self._sounds),
-            "n": OVER["n"],
+            **NEW,
+            "x": Key("resign", "resign"),
             "r": Key("", "rules"),
         }
 
     def on_mount(self) -> None:
-        self.run_worker(self._play())
+        self.run_worker(self._play(is_opening=True))
 
     def on_unmount(self) -> None:
         self.speaker.close()
@@ -113,14 +130,28 @@ class GameScreen(ChoosingScreen[Session | None]):
     def on_screen_resume(self) -> None:
         self._set_paused(self.paused)
 
-    async def _play(self) -> None:
+    async def _play(self, is_opening: bool = False) -> None:
         try:
+            if is_opening:
+                await self.flow.open()
             await self.flow.play()
         except LudoError as error:
             self.app.call_next(self.app.exit, error)
             return
         self.is_over = True
-        self.action_ranks()
+        self.action_result()
+        analysis = Analysis(self.session.record)
+        for with_luck, seat in itertools.product((False, True), self.session.cast.humans):
+            self.verdicts[seat] = await background.begin(verdict, analysis, seat, with_luck)
+            self.draw()
+
+    def _go_on_anew(self) -> None:
+        """After the game has changed under the flow."""
+        self.workers.cancel_node(self)
+        self.stop_asking()
+        self.lesson = None
+        self._set_paused(False)
+        self.run_worker(self._play())
 
     def show(self, scene: Scene) -> None:
         self.scene, self.hinted = scene, False
@@ -129,7 +160,7 @@ class GameScreen(ChoosingScreen[Session | None]):
             self.notify(warning, severity="warning", timeout=10, markup=False)
 
     def show_die(self, face: int | None) -> None:
-        self.face = face
+        self.face, self.wants_hint = face, self.wants_hint and face is not None
         self.put("die", panels.die(face))
         self.head(self._turn())
 
@@ -144,6 +175,11 @@ class GameScreen(ChoosingScreen[Session | None]):
         if self._sounds:
             self.speaker.play(name)
 
+    async def pick(self, choice: Choice) -> int:
+        if self.wants_hint:
+            self.call_later(self.action_hint)
+        return await super().pick(choice)
+
     async def takes_back(self, lesson: Lesson) -> bool:
         self.lesson = lesson
         self.set_alone(False)
@@ -155,41 +191,35 @@ class GameScreen(ChoosingScreen[Session | None]):
     def offered(self) -> list[int]:
         return self.choice.ranked if self.choice and self.hinted else super().offered()
 
-    def _risks(self, scene: Scene) -> dict[Cell, float]:
+    def _with_danger(self, scene: Scene) -> Scene:
         """For the pawns of the person to play, or the next one, and for where they would land."""
-        game, found = self.session.game, {}
-        if scene.pawns != game.position.pawns or self.is_over:
-            return {}
-        seats = self.session.cast.humans or [game.position.turn]
-        seat = min(seats, key=lambda seat: (seat - game.position.turn) % 4)
-        seat = game.position.owner if seat == game.position.turn else seat
-        for pawn, risk in enumerate(hints.risks(game.rules, game.position, seat)):
-            if 0 <= (at := (scene.pawns[seat] or ())[pawn]) <= LAST:
-                found[cell_of(seat, pawn, at)] = risk
-        for route in scene.landings if self.choice else ():
-            # A square that a pawn stands on tells of that pawn, unless the cursor points there.
-            if route.target <= LAST and (route.cells[-1] not in found or self.cursor is not None):
-                assert self.choice
-                found[route.cells[-1]] = self.choice.risks_after[route.pawn][route.pawn]
-        return found
+        rules, position, seat = scene.rules, self.session.game.position, self.session.person
+        seat = position.owner if seat == position.turn else seat
+        places, found = position.pawns[seat] or (), hints.risks(rules, position, seat)
+        running = {pawn: found[pawn] for pawn, at in enumerate(places) if 0 <= at <= LAST}
+        self.put("danger", "" if self.is_over else panels.risks(seat, running))
+        risks = {cell_of(seat, pawn, places[pawn]): risk for pawn, risk in running.items()}
+        if self.choice:
+            risks = {
+                own.cells[-1]: self.choice.risks_after[own.pawn] for own in scene.landings
+            } | risks
+        dangers = frozenset(cell for cell, risk in risks.items() if risk >= hints.DANGEROUS)
+        return replace(scene, dangers=dangers) if scene.pawns == position.pawns else scene
 
     def _panel(self) -> RenderableType | None:
-        game, cast = self.session.game, self.session.cast
         if self.choice:
             danger = self.preferences.danger
             return panels.moves(self.choice, self.offered(), self.cursor, self.hinted, danger)
         if self.lesson:
-            return Group(panels.lesson(self.lesson), self._buttons(TEACHING))
+            return Group(self.taught(self.lesson), self.buttons(TEACHING))
         if self.asking == "end":
-            return Group(panels.ranks(game, cast), self._buttons(OVER))
+            return Group(panels.result(self.session, self.verdicts), self.buttons(OVER))
         return None
-
-    def _buttons(self, keys: Mapping[str, Key]) -> RenderableType:
-        """Where there is no room for them, the bar of keys is right below."""
-        return Group() if self.has_class("low") else Group("", panels.key_bar(keys, 99))
 
     def _turn(self) -> Text:
         game, cast, seat = self.session.game, self.session.cast, self.scene.turn
+        if (resigned := self.session.resigned) is not None:
+            return panels.badge(resigned, f" {cast.title(resigned)} resigned ")
         if seat is None:
             return panels.badge(game.winner or 0, f" ★ {cast.verdict(game.winners)} ★ ")
         doing = "PAUSED: p goes on" if self.paused else DOING.get(self.asking or "", "to play")
@@ -200,15 +230,15 @@ class GameScreen(ChoosingScreen[Session | None]):
         super().draw()
         game, cast = self.session.game, self.session.cast
         scene = Scene.teaching(self.lesson) if self.lesson else self.with_offers(self.scene)
-        self.board.show(replace(scene, risks=self._risks(scene) if self.preferences.danger else {}))
-        self.show_panel(panel := self._panel())
-        self.game_log.display = panel is None or not self.has_class("low")
+        self.board.show(self._with_danger(scene) if self.preferences.danger else scene)
+        self.show_panel(panel := self._panel(), is_long=panel is not None and not self.choice)
+        self.game_log.display = panel is None or bool(self.choice and not self.has_class("low"))
         self.head(self._turn())
         self.query_one("#roll").set_class(self.asking == "roll", "ready")
         self.put("players", panels.players(game, cast, scene.turn))
         if self.preferences.chances:
             values = hints.win_chances(game.rules, game.position)
-            self.put("chances", panels.chances(cast.players, values, self.board.scale.columns))
+            self.put("chances", panels.chances(game.position, values, self.board.scale.columns))
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
         if self.asking in ("roll", None):
@@ -250,25 +280,45 @@ class GameScreen(ChoosingScreen[Session | None]):
             self.action_scroll(direction * max(1, self.game_log.size.height - 1))
 
     def action_hint(self) -> None:
+        self.wants_hint = self.session.asks_human and not self.asking  # while the die rolls
         if not self.choice:
             self.notice("A hint comes when you have moves to choose from.")
             return
         self.hinted, self.cursor = True, self.choice.best
+        self.session.note_help()
         self.set_alone(False)
-        self.notice("Your chances to win, best move first.")
+        self.notice(f"Your chances to win, best move first. {narration.HELPED}")
         self.draw()
+
+    def action_undo(self) -> None:
+        if self.session.is_over or not self.session.undo():
+            self.notice(narration.NOTHING_TO_UNDO)
+            return
+        self._go_on_anew()
+        self.record(Text(narration.TAKEN_BACK, "dim"))
+        self.notice(narration.TAKEN_BACK)
+
+    def action_resign(self) -> None:
+        def answer(is_sure: bool | None) -> None:
+            if is_sure and not self.session.is_over:
+                self.session.resign(seat)
+                self._go_on_anew()
+
+        if (seat := self.session.person) in self.session.cast.humans:
+            self.app.push_screen(Confirm(narration.resigning(self.session.cast, seat)), answer)
+        else:
+            self.notice("Only a person can resign.")
 
     def action_toggle_option(self, name: str) -> None:
         self.preferences.change(name, is_on := not getattr(self.preferences, name))
-        _, word, meaning = OPTIONS[name]
-        self.notice(meaning if is_on else f"{word.capitalize()} off.")
-        if self._chances.display != self.preferences.chances:
-            self._chances.display = self.preferences.chances
+        _, word, does = OPTIONS[name]
+        for bar in self.query(f".bar#{name}"):
+            bar.display = is_on
             self.lay_out()
-        self.draw()
         if name == "auto_roll" and is_on and self.asking == "roll":
             self.action_answer()
-            self.notice(meaning)
+        self.notice(f"{word.capitalize()} {f'on: {does}' if is_on else 'off.'}")
+        self.draw()
 
     def action_speed(self) -> None:
         speeds = [*SPEEDS, *SPEEDS]
@@ -277,7 +327,7 @@ class GameScreen(ChoosingScreen[Session | None]):
 
     def action_sound(self) -> None:
         async def try_it() -> None:
-            works = await asyncio.to_thread(self.speaker.works)
+            works = await background.begin(self.speaker.works)
             self.preferences.change("sound", works)
             self.notice("Sound on." if works else "No sound: nothing here can play it.")
             self.draw()
@@ -299,25 +349,34 @@ class GameScreen(ChoosingScreen[Session | None]):
         self.end_notice()
         self.draw()
 
-    def action_ranks(self) -> None:
+    def action_result(self) -> None:
         if self.asking:
             self.action_answer()
-            self.say("The game is over. Esc shows the ranks.")
+            self.say("The game is over. Esc shows the result.")
             self.draw()
             return
         self.set_alone(False)
         self.query_one("#roll").display = False
+        game, helped = self.session.game, " A helped game." * self.session.helped
         self.say(
-            narration.how_ranked(self.session.game.rules) + " A helped game." * self.session.helped
+            (narration.how_ranked(game.rules) if game.winners else "The game is over.") + helped
         )
         self.run_worker(self.ask("end"))
 
     def action_review(self) -> None:
-        def after(session: Session | None) -> None:
-            if session:
-                self.dismiss(session)
+        self.app.push_screen(ReviewScreen(self.session.record, self.preferences), self.pass_on)
 
-        self.app.push_screen(ReviewScreen(self.session.record, self.preferences), after)
+    def action_puzzles(self) -> None:
+        async def find() -> None:
+            drill = await background.begin(Drill.of_game, self.session.record)
+            self.end_notice()
+            if drill.count:
+                self.app.push_screen(PuzzleScreen(drill))
+            else:
+                self.notice(f"No puzzle: no move is left that gave away {words.points(COSTLY)}.")
+
+        self.notice("Looking for this game's puzzles...", UNTIL_THE_NEXT_KEY)
+        self.run_worker(find(), group="puzzles", exclusive=True)
 
     def action_rematch(self) -> None:
         self.dismiss(self.session.rematch())

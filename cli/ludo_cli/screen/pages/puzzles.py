@@ -1,12 +1,12 @@
 """Puzzles on the board: pick a move, and see whether it was the best."""
 
-import asyncio
 from collections.abc import Mapping
 
 from rich.text import Text
 
 from ludo_cli.coach.puzzles import Drill, Puzzle
 from ludo_cli.coach.tutor import Lesson
+from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON
 from ludo_cli.screen.pages.choosing import PICKING, ChoosingScreen
@@ -14,6 +14,7 @@ from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
 from ludo_env.drawing import words
 from ludo_env.engine.rules import rules_name
+from ludo_env.support.checks import harmless
 
 GOING_ON = {"enter": Key("next", "answer"), "space": Key("", "answer"), "n": Key("", "answer")}
 
@@ -24,6 +25,7 @@ class PuzzleScreen(ChoosingScreen[None]):
         self.drill, self.number = drill, 1
         self.puzzle: Puzzle | None = None
         self.lesson: Lesson | None = None  # once it is answered
+        self.was_wrong = False
 
     def keys(self) -> Mapping[str, Key]:
         asked = {"move": PICKING, "next": GOING_ON}.get(self.asking or "", {})
@@ -33,8 +35,10 @@ class PuzzleScreen(ChoosingScreen[None]):
         self.run_worker(self._drill())
 
     async def _drill(self) -> None:
+        if self.drill.problem:
+            self.notify(harmless(self.drill.problem), severity="warning", timeout=10, markup=False)
         self.say("Looking for a puzzle...")
-        coming = asyncio.ensure_future(asyncio.to_thread(self.drill.next))
+        coming = background.begin(self.drill.next)
         while puzzle := await coming:
             choice = puzzle.choice
             self.puzzle, self.lesson, self.number = puzzle, None, self.drill.asked + 1
@@ -42,10 +46,10 @@ class PuzzleScreen(ChoosingScreen[None]):
             self.say(f"{who} rolls {choice.die}. Which move is best? From {puzzle.source}.")
             pawn = await self.pick(choice)
             self.drill.answer(puzzle, pawn)
-            coming = asyncio.ensure_future(asyncio.to_thread(self.drill.next))
-            self.lesson = puzzle.lesson(pawn)
+            coming = background.begin(self.drill.next)
+            self.lesson, self.was_wrong = puzzle.lesson(pawn), not puzzle.is_right(pawn)
             self.set_alone(False)
-            self.say(Text(puzzle.verdict(pawn), "#5fff87" if puzzle.is_right(pawn) else ""))
+            self.say(Text(puzzle.verdict(pawn), "" if self.was_wrong else "#5fff87"))
             await self.ask("next")
             self.say("Looking for a puzzle...")
         self.say(f"That was the last: {self.drill.score}" if self.drill.asked else self.drill.score)
@@ -61,9 +65,14 @@ class PuzzleScreen(ChoosingScreen[None]):
             f" Puzzle {self.number} of {drill.count} [{choice.die}]  {rules_name(choice.rules)} "
         )
         self.head(panels.badge(choice.position.turn, heading))
+        self.put("die", panels.die(choice.die))
+        self.put(
+            "players",
+            Text(f"{words.name(choice.position.turn)} to move\n{drill.right} right so far"),
+        )
         if self.lesson:
-            self.board.show(Scene.teaching(self.lesson))
-            self.show_panel(panels.lesson(self.lesson))
+            self.board.show(Scene.teaching(self.lesson, self.was_wrong))
+            self.show_panel(self.taught(self.lesson, self.was_wrong), is_long=True)
         else:
             self.board.show(self.with_offers(Scene.of(choice.rules, choice.position)))
             self.show_panel(panels.moves(choice, choice.pawns, self.cursor))

@@ -1,6 +1,5 @@
 """The review: a game step by step on the board, along the graph of its chances."""
 
-import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich.console import Group, RenderableType
@@ -13,15 +12,18 @@ from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.review import review
 from ludo_cli.coach.tutor import SLIGHT, Lesson
+from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY, BoardScreen
 from ludo_cli.screen.pages.dialogs import Page
-from ludo_cli.screen.widgets import panels
+from ludo_cli.screen.pages.editor import EditorScreen
+from ludo_cli.screen.widgets import panels, rankings
 from ludo_cli.screen.widgets.graph import Graph
 from ludo_cli.screen.widgets.panels import Key
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
+from ludo_cli.session.setup import Setup
 from ludo_env import LudoError, Record
 from ludo_env.drawing import words
 from ludo_env.engine.game import Turn
@@ -30,13 +32,15 @@ from ludo_env.engine.position import from_state
 FAR = 10**6
 KEYS = {
     "left": Key("", "step", (-1,)),
-    "right": Key("step", "step", (1,)),
-    "down": Key("mistake", "mistake", (1,)),
+    "right": Key("step", "step", (1,), meaning="One roll back or on. Or click on the graph."),
+    "down": Key("mistake", "mistake", (1,), meaning="To the player's last mistake, or the next."),
     "up": Key("", "mistake", (-1,)),
-    "p": Key("play", "play_on"),
+    "p": Key("play", "play_on", meaning="Play on from this position, with the same dice."),
     "q": COMMON["q"],
-    "s": Key("summary", "summary"),
-    "tab": Key("player", "player"),
+    "h": Key("hint", "hint", meaning="Rank this roll's moves by chance to win."),
+    "e": Key("edit", "edit", meaning="Open this position in the board editor."),
+    "s": Key("summary", "summary", meaning="Luck against skill, and the costliest moves."),
+    "tab": Key("player", "player", meaning="Look at the next player."),
     "?": COMMON["?"],
     **BOARD,
     "space": Key("", "step", (1,)),
@@ -55,6 +59,7 @@ class ReviewScreen(BoardScreen[Session | None]):
         self.analysis, self.graph, self.roll = Analysis(record), Graph(), 0
         self.seat = next(iter([*focus, *self.cast.humans, *self.cast.players]))
         self.mistakes: dict[int, Lesson] | None = None  # everyone's, once the coach is done
+        self.hinted = False
 
     def around_panel(self, panel: Widget) -> Iterable[Widget]:
         return self.graph, panel
@@ -66,8 +71,8 @@ class ReviewScreen(BoardScreen[Session | None]):
         self.run_worker(self._judge())
 
     async def _judge(self) -> None:
-        await asyncio.to_thread(lambda: self.analysis.chances)
-        self.mistakes = await asyncio.to_thread(self.analysis.mistakes, self.cast.players, SLIGHT)
+        await background.begin(lambda: self.analysis.chances)
+        self.mistakes = await background.begin(self.analysis.mistakes, self.cast.players, SLIGHT)
         self.draw()
 
     @property
@@ -81,8 +86,8 @@ class ReviewScreen(BoardScreen[Session | None]):
             return ""
         chances, found = self.analysis.chances[self.roll], len(self.own_mistakes)
         shares = (
-            Text(f"{words.name(seat)[0]} {chances[seat]:.0%}", palette.BRIGHT[seat])
-            for seat in self.cast.players
+            Text(f"{panels.initials(side)} {chances[side[0]]:.0%}", palette.BRIGHT[side[0]])
+            for side in narration.sides(self.record.start)
         )
         graph = f"Graph: {self.cast.who(self.seat)}'s chance to win."
         marks = f" ! marks the {words.count(found, 'mistake')}." * (found > 0)
@@ -94,8 +99,8 @@ class ReviewScreen(BoardScreen[Session | None]):
         position, lesson = from_state(self.analysis.states[roll]), (self.mistakes or {}).get(roll)
         scene, title = Scene.of(rules, position), f"roll {roll + 1} of {len(rolls)}"
         if roll == len(rolls):
-            title, winners = "the end", position.winners
-            self.say(self.cast.verdict(winners) if winners else "The game was left here.")
+            title, ending = "the end", narration.ending(self.record, position, self.cast.title)
+            self.say(f"{ending or 'The game was left here'}.")
         elif lesson:
             scene, who = Scene.teaching(lesson), self.cast.who(position.turn)
             self.say(
@@ -114,13 +119,17 @@ class ReviewScreen(BoardScreen[Session | None]):
             self.graph.show(chances, self.seat, roll, self.own_mistakes)
         self.head(panels.badge(self.seat, f" Review: {title} "))
         self.board.show(scene)
-        self.show_panel(panels.lesson(lesson) if lesson else self._overview())
+        if self.hinted:
+            self.show_panel(rankings.of_moves(self.analysis.choice(roll), None))
+        else:
+            self.show_panel(self.taught(lesson) if lesson else self._overview(), bool(lesson))
 
     def on_graph_clicked(self, click: Graph.Clicked) -> None:
         self.action_step(click.roll - self.roll)
 
     def action_step(self, rolls: int) -> None:
         self.roll = min(max(self.roll + rolls, 0), len(self.record.rolls))
+        self.hinted = False
         self.end_notice()
         self.draw()
 
@@ -136,6 +145,19 @@ class ReviewScreen(BoardScreen[Session | None]):
             where = "later" if direction > 0 else "earlier"
             self.notice(f"{self.cast.who(self.seat)} made no {where} mistake.")
 
+    def action_hint(self) -> None:
+        if self.analysis.dice[self.roll] and self.analysis.choice(self.roll).pawns:
+            self.hinted = not self.hinted
+            self.set_alone(False)
+            self.draw()
+        else:
+            self.notice("There is no move to rank here.")
+
+    def action_edit(self) -> None:
+        position, die = from_state(self.analysis.states[self.roll]), self.analysis.dice[self.roll]
+        setup = Setup.of(self.record.rules, position, die or None)
+        self.app.push_screen(EditorScreen(setup, self.preferences), self.pass_on)
+
     def action_player(self) -> None:
         seats = [*self.cast.players, *self.cast.players]
         self.seat = seats[seats.index(self.seat) + 1]
@@ -144,7 +166,7 @@ class ReviewScreen(BoardScreen[Session | None]):
     def action_summary(self) -> None:
         async def write() -> None:
             width = min(self.app.size.width, 100) - 6
-            text = await asyncio.to_thread(review, self.analysis, [self.seat], width)
+            text = await background.begin(review, self.analysis, [self.seat], width)
             self.end_notice()
             self.app.push_screen(Page(text))
 

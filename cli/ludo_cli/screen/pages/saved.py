@@ -12,7 +12,8 @@ from textual.widgets import OptionList, Static
 
 from ludo_cli import palette
 from ludo_cli.coach.saved import listing
-from ludo_cli.session.saves import saved_games
+from ludo_cli.screen.pages.dialogs import Confirm
+from ludo_cli.session.saves import delete, saved_games
 from ludo_env import FileError, Record
 from ludo_env.support.checks import harmless
 
@@ -29,7 +30,7 @@ def _entry(path: Path) -> Text:
 
 
 class SavedGames(ModalScreen[Path | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q", "dismiss"), ("d,delete", "delete")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +40,7 @@ class SavedGames(ModalScreen[Path | None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog narrow"):
             yield self.games
-            yield Static("↑↓ choose   enter open   esc close", classes="help")
+            yield Static("enter open   d delete   esc close", classes="help")
 
     def on_mount(self) -> None:
         self._read_past(0)
@@ -59,3 +60,24 @@ class SavedGames(ModalScreen[Path | None]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self.paths[event.option_index])
+
+    def action_delete(self) -> None:
+        def answer(is_sure: bool | None) -> None:
+            try:
+                if is_sure:
+                    delete(self.paths[index])
+                    self._forget(index)
+            except FileError as error:
+                self.notify(harmless(error), severity="warning", timeout=10, markup=False)
+
+        index = self.games.highlighted or 0
+        game = str(self.games.get_option_at_index(index).prompt).rpartition(":")[0]
+        self.app.push_screen(Confirm(f"Delete this game for good?\n\n{game}"), answer)
+
+    def _forget(self, index: int) -> None:
+        del self.paths[index]
+        self._read -= 1
+        self.games.remove_option_at_index(index)
+        self._read_past(index)
+        if not self.paths:
+            self.dismiss()

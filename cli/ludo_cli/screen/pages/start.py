@@ -1,15 +1,14 @@
 """The start screen: go on with a game, or set up a new one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
-from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -17,25 +16,41 @@ from ludo_cli import palette
 from ludo_cli.coach import guide
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.saved import listing
-from ludo_cli.screen.pages.dialogs import RulesDialog
+from ludo_cli.coach.stats import statistics
+from ludo_cli.coach.stats_text import stats_text
+from ludo_cli.coach.summaries import sittings
+from ludo_cli.screen import background
+from ludo_cli.screen.pages.dialogs import Page
+from ludo_cli.screen.pages.editor import EditorScreen
+from ludo_cli.screen.pages.menu_screen import MenuScreen
 from ludo_cli.screen.pages.puzzles import PuzzleScreen
 from ludo_cli.screen.pages.review import ReviewScreen
+from ludo_cli.screen.pages.rules import rules_page
 from ludo_cli.screen.pages.saved import SavedGames
-from ludo_cli.screen.widgets.menu import Command, Field, Form, Row, Setting
+from ludo_cli.screen.widgets.menu import ON_OFF, Command, Field, Form, Setting
 from ludo_cli.screen.widgets.panels import badge
+from ludo_cli.screen.widgets.rule_rows import RuleRows
 from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, seats_from
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import claimed, last_unfinished, saved_games
 from ludo_cli.session.session import Session
-from ludo_env import LudoError, Record, Rules
+from ludo_cli.session.setup import Setup
+from ludo_env import LudoError, Record
 from ludo_env.drawing import words
-from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
+from ludo_env.engine.switches import SWITCHES
 from ludo_env.support.checks import harmless
 
-OWN, CUSTOM = "own", "custom"
+OWN = "own"
 LEVELS = guide.LEVELS | {OWN: "An agent that you have trained or written."}
-RULE_SETS = guide.PRESETS | {CUSTOM: "Your own mix of the switches below."}
-ON_OFF = {False: "off", True: "on"}
+COMMANDS = {
+    "continue": ("Continue", ""),
+    "begin": ("New game", "Play, with the players and the rules set here."),
+    "saved": ("Saved games", "Go on with a game, review a finished one, or delete one."),
+    "puzzles": ("Puzzles", "Find the best move, where you once missed it."),
+    "stats": ("Statistics", "Each person's record, grade and dice."),
+    "edit": ("Set up a board", "Place the pawns, see the moves ranked, and play on from there."),
+    "rules": ("How to play", "The aim, the board and the rules."),
+}
 HELPS = {
     "tutor": ("Tutor", "Speaks up after a costly move, and lets you take it back."),
     "auto_roll": ("Auto-roll", "Rolls the die for you."),
@@ -43,109 +58,66 @@ HELPS = {
 WHERE = "a run's folder, a weights file, or file.py:name"
 
 
-def _preset(rules: Rules) -> str:
-    on = tuple(name for name in PRESET_SWITCHES if getattr(rules, name))
-    return next((name for name in PRESETS if PRESETS[name] == on), CUSTOM)
-
-
-def _fixed(name: str, label: str, choices: dict[Any, str], value: Any, meaning: str) -> Setting:
-    return Setting(name, label, choices, value, lambda _: meaning)
-
-
-def _switch(name: str, value: Any) -> Setting:
-    switch = SWITCHES[name]
-    shown = {own: ON_OFF.get(own) or own.replace("_", " ") for own in switch.choices}
-
-    def meaning(own: Any) -> str:
-        return switch.choices[own].sentence or f"If on: {switch.choices[True].sentence}"
-
-    return Setting(name, switch.title, shown, value, meaning)
-
-
-class StartScreen(Screen[Session]):
+class StartScreen(MenuScreen[Session]):
     BINDINGS: ClassVar[list[BindingType]] = [
         ("q,escape", "app.quit"),
         ("question_mark", "rules"),
         ("enter", "begin"),
-        Binding("up", "app.focus_previous", priority=True),
-        Binding("down", "app.focus_next", priority=True),
     ]
-    AUTO_FOCUS = "Command"
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
-        self.preferences = preferences
-        self.latest, self.problems = last_unfinished()
-        if self.latest:
-            self.latest[0].release()
+        self.preferences, self.rule_rows = preferences, RuleRows(preferences.lineup.rules)
+        self.latest: Path | None = None
+        self.commands = {name: Command(name, *texts) for name, texts in COMMANDS.items()}
+        self.problems = self._find_saves()
 
-    def _commands(self) -> Iterator[Widget]:
-        if self.latest:
-            slot, record = self.latest
-            yield Command("continue", "Continue", "; ".join(listing(slot.path, record)))
-        yield Command("begin", "New game", "Play, with the players and the rules set here.")
-        if saved_games("unfinished", "finished"):
-            yield Command("saved", "Saved games", "Go on with a game, or review a finished one.")
-        yield Command("puzzles", "Puzzles", "Find the best move, where you once missed it.")
-        yield Command("rules", "How to play", "The aim, the board and the rules.")
+    def _find_saves(self) -> list[str]:
+        found, problems = last_unfinished()
+        self.commands["continue"].display = bool(found)
+        self.commands["saved"].display = bool(saved_games("unfinished", "finished"))
+        if found:
+            found[0].release()
+            self.latest = found[0].path
+            self.commands["continue"].meaning = "; ".join(listing(self.latest, found[1]))
+        return problems
 
     def _players(self) -> Iterator[Widget]:
         lineup, counts = self.preferences.lineup, {n: str(n) for n in (2, 3, 4)}
-        yield _fixed("count", "Players", counts, len(lineup.players), "People and bots together.")
+        yield Setting("count", "Players", counts, len(lineup.players), "People and bots together.")
         colors = {seat: words.name(seat) for seat in range(4)}
-        yield _fixed("color", "Your colour", colors, lineup.color, "The others follow clockwise.")
+        yield Setting("color", "Your colour", colors, lineup.color, "The others follow clockwise.")
         levels = {level: level.title() for level in LEVELS} | {OWN: "Your own agent"}
         players, names = [*lineup.players, *[lineup.players[-1]] * 2], [*lineup.names, *[""] * 4]
         for index, (player, name) in enumerate(zip(players[:4], names, strict=False)):
             level = player if player in guide.LEVELS else OWN
             yield Setting(f"seat{index}", "", levels, level, LEVELS.__getitem__)
-            asks = "Type a name, if you like. Statistics can be kept apart by it."
+            asks = "Type a name, if you like. Statistics are kept for each name."
             yield Field(f"name{index}", harmless(name), "name", asks, MAX_NAME)
             own = harmless(player) if level == OWN else ""
             yield Field(f"own{index}", own, "where it is", f"Type {WHERE}.")
-        for name, (label, meaning) in HELPS.items():
-            yield _fixed(name, label, ON_OFF, getattr(self.preferences, name), meaning)
-
-    def _rule_rows(self) -> Iterator[Widget]:
-        rules, presets = self.preferences.lineup.rules, {name: name.title() for name in RULE_SETS}
-        yield Setting("preset", "Rules", presets, _preset(rules), RULE_SETS.__getitem__)
-        counts = {n: str(n) for n in (1, 2, 3, 4)}
-        yield _fixed("pawns", "Pawns", counts, rules.pawns, "For each player. Fewer is quicker.")
-        yield from (_switch(name, getattr(rules, name)) for name in SWITCHES)
 
     def compose(self) -> ComposeResult:
         yield Static(Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title")
         with Form(id="form"):
             with Vertical(classes="column"):
-                yield Vertical(*self._commands(), id="commands")
+                yield Vertical(*self.commands.values(), id="commands")
                 yield from self._players()
-            yield Vertical(*self._rule_rows(), classes="column")
+            with Vertical(classes="column"):
+                yield self.rule_rows
+                for name, (label, meaning) in HELPS.items():
+                    yield Setting(name, label, ON_OFF, getattr(self.preferences, name), meaning)
         yield Static(id="meaning")
         yield Static("↑↓ choose  ←→ change  enter play  q quit", classes="help")
 
     def on_mount(self) -> None:
         self._show_seats()
+        next(row for row in self.commands.values() if row.display).focus()
         for problem in self.problems:
             self.notify(harmless(problem), severity="warning", timeout=10, markup=False)
 
-    def on_resize(self) -> None:
-        self.set_class(self.size.width >= 76, "wide")
-
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        self._explain()
-
-    def _explain(self, problem: object = None) -> None:
-        if problem:
-            text = Text(harmless(problem), palette.BRIGHT[0])
-        else:
-            text = Text(self.focused.explained() if isinstance(self.focused, Row | Field) else "")
-        self.query_one("#meaning", Static).update(text)
-
     def _row(self, name: str) -> Setting:
         return self.query_one(f"#{name}", Setting)
-
-    def _rules(self) -> Rules:
-        return Rules(**{name: self._row(name).value for name in (*SWITCHES, "pawns")})
 
     def _show_seats(self) -> None:
         seats = seats_from(self._row("color").value, self._row("count").value)
@@ -164,36 +136,28 @@ class StartScreen(Screen[Session]):
         name, value = event.setting.id or "", event.setting.value
         if name in HELPS:
             self.preferences.change(name, value)
-        for switch in PRESET_SWITCHES if name == "preset" and value in PRESETS else ():
-            self._row(switch).value = switch in PRESETS[value]
-        if name in SWITCHES:
-            self._row("preset").value = _preset(self._rules())
-        for own, switch_ in SWITCHES.items():  # of two choices that clash, the later holds
-            if switch_.players and self._row(own).value != switch_.default:
+        for own, switch in SWITCHES.items():  # of two choices that clash, the later holds
+            if switch.players and self._row(own).value != switch.default:
                 if name == own:
-                    self._row("count").value = switch_.players
-                elif self._row("count").value != switch_.players:
-                    self._row(own).value = switch_.default
+                    self._row("count").value = switch.players
+                elif self._row("count").value != switch.players:
+                    self._row(own).value = switch.default
         self._show_seats()
-        self._explain()
+
+    def _typed(self, name: str) -> str:
+        return self.query_one(f"#{name}", Field).value.strip()
 
     def _lineup(self) -> Lineup:
-        def typed(name: str) -> str:
-            return self.query_one(f"#{name}", Field).value.strip()
-
-        places = range(self._row("count").value)
+        places, typed = range(self._row("count").value), self._typed
         levels = [self._row(f"seat{index}").value for index in places]
         players = tuple(typed(f"own{i}") if levels[i] == OWN else levels[i] for i in places)
         if "" in players:
             raise LudoError(f"Type where your own agent is: {WHERE}.")
         names = tuple(typed(f"name{index}") for index in places)
-        return Lineup(self._rules(), self._row("color").value, players, names)
+        return Lineup(self.rule_rows.rules, self._row("color").value, players, names)
 
     def on_input_submitted(self) -> None:
         self.focus_next()
-
-    def on_command_chosen(self, event: Command.Chosen) -> None:
-        getattr(self, f"action_{event.name}")()
 
     def _go_on(self, session: Session | None) -> None:
         if session:
@@ -203,7 +167,7 @@ class StartScreen(Screen[Session]):
         try:
             self.dismiss(Session.new(self._lineup(), self.preferences))
         except LudoError as error:
-            self._explain(error)
+            self.explain(error)
 
     def _open(self, path: Path | None) -> None:
         try:
@@ -212,16 +176,40 @@ class StartScreen(Screen[Session]):
             elif path:
                 self.dismiss(Session.resume(*claimed(path), self.preferences))
         except LudoError as error:
-            self._explain(error)
+            self.explain(error)
 
     def action_continue(self) -> None:
-        self._open(self.latest and self.latest[0].path)
+        self._open(self.latest)
 
     def action_saved(self) -> None:
-        self.app.push_screen(SavedGames(), self._open)
+        def after(path: Path | None) -> None:
+            self._find_saves()  # some may be deleted
+            if not (self.focused and self.focused.display):
+                self.commands["begin"].focus()
+            self._open(path)
+
+        self.app.push_screen(SavedGames(), after)
 
     def action_puzzles(self) -> None:
-        self.app.push_screen(PuzzleScreen(Drill(self._rules(), self._row("count").value)))
+        """Those of the first person, if they have a name."""
+        name = self._typed("name0") if self._row("seat0").value == HUMAN else ""
+        drill = Drill(self.rule_rows.rules, self._row("count").value, name=name or None)
+        self.app.push_screen(PuzzleScreen(drill))
+
+    def action_stats(self) -> None:
+        async def write() -> None:
+            found, problems = await background.begin(sittings)
+            left_out = (f"\n{harmless(problem)}. It is left out." for problem in problems)
+            self.explain()
+            self.app.push_screen(Page(Text("\n".join([stats_text(statistics(found)), *left_out]))))
+
+        self.query_one("#meaning", Static).update("The coach is going through your games...")
+        self.run_worker(write(), exclusive=True)
+
+    def action_edit(self) -> None:
+        rules, color = self.rule_rows.rules, self._row("color").value
+        start = replace(rules.start(seats_from(color, self._row("count").value)), turn=color)
+        self.app.push_screen(EditorScreen(Setup.of(rules, start), self.preferences), self._go_on)
 
     def action_rules(self) -> None:
-        self.app.push_screen(RulesDialog(self._rules(), {}))
+        self.app.push_screen(rules_page(self.app, self.rule_rows.rules, {}, playing=True))

@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 LABEL = 15  # columns
+ON_OFF = {False: "off", True: "on"}
 
 
 class Form(VerticalScroll, can_focus=False):
@@ -66,13 +67,13 @@ class Setting(Row):
         label: str,
         words: Mapping[Any, str],
         value: Any,
-        meaning: Callable[[Any], str],
+        meaning: str | Callable[[Any], str],
     ) -> None:
         super().__init__(name, label)
         self.words, self.value, self._meaning = words, value, meaning
 
     def explained(self) -> str:
-        return self._meaning(self.value)
+        return self._meaning if isinstance(self._meaning, str) else self._meaning(self.value)
 
     def render(self) -> Text:
         line = super().render()

@@ -1,8 +1,9 @@
 """The text around the board: the die, the players, the moves on offer and the keys."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from rich.console import Group
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
@@ -13,7 +14,8 @@ from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen.board.scene import BETTER, WORSE
 from ludo_cli.session.cast import Cast
-from ludo_env import Game
+from ludo_cli.session.session import Session
+from ludo_env import Game, Position
 from ludo_env.drawing import words
 from ludo_env.drawing.grid import PIPS
 from ludo_env.support.jit import Array
@@ -27,6 +29,7 @@ class Key(NamedTuple):
     action: str  # a screen's method, after `action_`
     arguments: tuple[Any, ...] = ()
     is_on: bool = False
+    meaning: str = ""  # on the page of help, where the word does not say enough
 
 
 def key_label(name: str, key: Key) -> Text:
@@ -50,11 +53,11 @@ def remark(text: str) -> Text:
     return Text(text, f"italic {palette.GOLD}")
 
 
-def told(seat: int, line: narration.Line) -> Text:
+def told(seat: int, line: narration.Line, briefly: bool = False) -> Text:
     """A line of the game. A moment is a banner."""
     if line.moment:
         return badge(seat, f" {MOMENTS[line.moment]} {line.text} ")
-    return Text(line.text, palette.BRIGHT[seat])
+    return Text(line.brief if briefly else line.text, palette.BRIGHT[seat])
 
 
 def badge(seat: int, text: str) -> Text:
@@ -76,33 +79,44 @@ def _two_columns() -> Table:
     return table
 
 
+def initials(side: Sequence[int]) -> str:
+    return "+".join(words.name(seat)[0] for seat in side)
+
+
 def players(game: Game, cast: Cast, turn: int | None) -> Table:
-    """A line for each player: a mark for the turn, and a dot for each pawn that is home."""
+    """A line for each player, with a dot for each pawn that is home. A bracket joins partners."""
     table = _two_columns()
-    for seat in cast.players:
-        home = narration.pawns_home(game.rules, game.position, seat)
-        table.add_row(
-            Text(f"{'▸' if seat == turn else ' '} {cast.title(seat)}"),
-            "●" * home + "○" * (game.rules.pawns - home),
-            style=Style(color=palette.BRIGHT[seat], bold=seat == turn),
-        )
+    for side in narration.sides(game.position):
+        for seat, bracket in zip(side, "┌└" if len(side) > 1 else [""], strict=True):
+            home = narration.pawns_home(game.rules, game.position, seat)
+            table.add_row(
+                Text(f"{'▸' if seat == turn else ' '}{bracket or ' '}{cast.title(seat)}"),
+                "●" * home + "○" * (game.rules.pawns - home),
+                style=Style(color=palette.BRIGHT[seat], bold=seat == turn),
+            )
     return table
 
 
-def chances(seats: Collection[int], values: Array, width: int) -> Text:
-    """One bar, shared out among the players."""
-    labels = [f"{words.name(seat)[0]} {values[seat]:.0%}" for seat in seats]
-    spare = width - sum(len(label) + 1 for label in labels)
+def chances(position: Position, values: Array, width: int) -> Text:
+    """One bar, shared out among the sides."""
+    sides = narration.sides(position)
+    labels = {side[0]: f"{initials(side)} {values[side[0]]:.0%}" for side in sides}
+    spare = width - sum(len(label) + 1 for label in labels.values())
     used, total, bar = 0, 0.0, Text(no_wrap=True)
-    for seat, label in zip(seats, labels, strict=True):
-        total += values[seat] / values.sum()  # partners each show the chance of their team
+    for seat, label in labels.items():
+        total += values[seat]
         extra = round(spare * total) - used
         used += extra
         bar += badge(seat, f"▏{label.center(len(label) + extra)}")
     return bar
 
 
-def _listing() -> Table:
+def risks(seat: int, by_pawn: Mapping[int, float]) -> Text:
+    each = (f"{words.tag(seat, pawn)} {words.risk(risk)}" for pawn, risk in by_pawn.items())
+    return Text(f"Risk: {'  '.join(each) or 'no pawn is on the track'}", palette.BRIGHT[seat])
+
+
+def listing() -> Table:
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(width=3, no_wrap=True)
     return table
@@ -116,28 +130,38 @@ def moves(
     danger: bool = False,
 ) -> Table:
     """A line for each move, which a click plays. A hint adds its chance, and more words."""
-    table = _listing()
+    table = listing()
     for pawn in pawns:
         text = f"{choice.chances[pawn]:.1%} " if hinted else ""
         text += choice.describe(pawn, hinted)
-        text += f", {words.risk(choice.risks_after[pawn][pawn])} risk" if danger else ""
-        number = badge(choice.position.owner, f"{'▸' if pawn == cursor else ' '}{pawn + 1} ")
+        text += f", {words.risk(choice.risks_after[pawn])} risk" if danger else ""
+        number = badge(choice.position.owner, f"{'▸' if pawn == cursor else ' '}{choice.tag(pawn)}")
         style = Style(meta={"key": str(pawn + 1)}, bold=pawn == cursor)
         table.add_row(number, Text(text), style=style)
     return table
 
 
-def lesson(taught: Lesson) -> Table:
-    choice, table = taught.choice, _listing()
-    for sign, pawn, style in ((WORSE, taught.played, "grey66"), (BETTER, choice.best, "#5fff87")):
-        number = Text(f"{sign} {pawn + 1}", "bold")
-        table.add_row(number, Text(choice.describe(pawn, False)), style=style)
-    table.add_row("", Text(taught.reason))
-    return table
+def lesson(taught: Lesson, was_wrong: bool = True) -> Group:
+    """Only a move that the person has just made, or made in the game under review, gets a cross."""
+    choice, told = taught.choice, taught.at_once
+
+    def row(sign: str, pawn: int, text: str, style: str) -> Text:
+        move = f"{sign} Move {choice.tag(pawn)}: ".lstrip()
+        return Text.assemble((move, "bold"), text or choice.describe(pawn, False), style=style)
+
+    worse = row(WORSE * was_wrong, taught.worse, told.worse, "grey70")
+    better = row(BETTER, taught.better, told.better, "#5fff87")
+    why = Text.assemble(told.why, " ", remark(told.principle or ""))
+    return Group(worse, better, why) if was_wrong else Group(better, worse, why)
 
 
-def ranks(game: Game, cast: Cast) -> Table:
-    table = _two_columns()
-    for seat, place, grounds in narration.ranks(game):
+def result(session: Session, verdicts: Mapping[int, Sequence[str]]) -> Group:
+    """The ranks, and what the coach has found so far of each person's play."""
+    table, cast = _two_columns(), session.cast
+    for seat, place, grounds in narration.ranks(session.game) if session.game.winners else ():
         table.add_row(Text(f"{place}  {cast.who(seat)}"), grounds, style=palette.BRIGHT[seat])
-    return table
+    told = []
+    for seat in cast.humans:
+        first, *rest = verdicts.get(seat, ["The coach is going through the game..."])
+        told += [Text(), Text(first, f"bold {palette.BRIGHT[seat]}"), *map(Text, rest)]
+    return Group(table, *told, "")

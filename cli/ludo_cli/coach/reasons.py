@@ -1,0 +1,184 @@
+"""The plain reasons why one move is better than another.
+
+Each function compares two moves on one count, and gives a reason wherever the first is ahead.
+A weight is a rough worth in squares, set by a fit to Hard's choices. It only decides which reasons
+are told, and no lesson shows it.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ludo_cli.coach.guide import Principle
+from ludo_cli.coach.outcome import Outcome, tag
+from ludo_env import COLORS
+from ludo_env.drawing import words
+from ludo_env.engine import core
+from ludo_env.engine.board import HOME, LAST, YARD, seen_by
+
+RESTART = 15  # what a captured pawn loses besides its squares: the wait for a 6
+NEAR = 12  # squares: two rolls
+# What these are worth: a chaser and a star, as shares of a pawn's stake; the rest in squares.
+CHASED, HUNTING, ON_STAR, PAST_A_YARD = 0.04, 0.15, 0.12, 0.05
+NEW_PAWN, WASTED_SQUARE, ROLL, HOLD_UP, LAG = 25, 2, 5, 2, 0.03
+
+
+class Reason(NamedTuple):
+    weight: float
+    principle: Principle
+    good: str  # a sentence on the move that is ahead
+    bad: str  # the same of the other move
+    lure: str  # what the first does, after "Moving R1"
+    flaw: str  # what the second does, likewise
+
+
+Reasons = Iterator[Reason]
+
+
+def _squares(number: int) -> str:
+    return f"{number} square{'s' * (number != 1)}"
+
+
+def _stake(state: list[int], pawn: int) -> float:
+    return state[pawn] + RESTART / core.entry_faces(state).bit_count()
+
+
+def _prize(own: Outcome, pawn: int) -> float:
+    """What an opposing pawn's capture is worth. A rival who is far behind matters little."""
+    return _stake(own.before, pawn) * own.rivalry[pawn >> 2]
+
+
+def _pressure(own: Outcome, pawn: int) -> float:
+    """How closely a pawn is chased, in the turns to come."""
+    return sum(math.exp(-distance / NEAR) for distance in {d for d, _ in own.chasers(pawn)})
+
+
+def _capture(one: Outcome, other: Outcome) -> Reasons:
+    def told(own: Outcome) -> str:
+        if not own.victims:
+            return "It captures nothing."
+        lost = sum(own.before[pawn] for pawn in own.victims)
+        return f"It sends {whom(own)} back {f'{_squares(lost)} ' * bool(lost)}to the yard."
+
+    def whom(own: Outcome) -> str:
+        return words.victims(own.story)
+
+    more, less = (sum(_prize(own, pawn) for pawn in own.victims) for own in (one, other))
+    if more > less:
+        lure, flaw = f"captures {whom(one)}", f"lets {whom(one)} get away"
+        yield Reason(more - less, Principle.CAPTURE, told(one), told(other), lure, flaw)
+
+
+def _coming_out(one: Outcome, other: Outcome) -> Reasons:
+    def running(own: Outcome) -> str:
+        count = sum(own.is_on_track(pawn) for pawn in own.own if pawn >> 2 == one.pawn >> 2)
+        return f"{words.count(count, 'pawn')} on the track."
+
+    if one.move.comes_out and not other.move.comes_out:
+        name, faces = tag(one.pawn), core.entry_faces(one.state).bit_count()
+        wait, flaw = {
+            1: ("for another 6", "spends a 6, which comes once in six rolls"),
+            2: ("for a 1 or a 6", "spends a way out, which comes once in three rolls"),
+        }.get(faces, ("in the yard", f"keeps {name} out of play"))
+        told = f"{name} comes out: {running(one)}", f"{name} waits {wait}: {running(other)}"
+        yield Reason(NEW_PAWN / faces, Principle.COME_OUT, *told, f"brings {name} out", flaw)
+
+
+def _safety(one: Outcome, other: Outcome) -> Reasons:
+    def at_stake(own: Outcome, pawn: int) -> float:
+        risk = own.risks[pawn] / (1 + own.move.rolls_again)  # another roll may yet save it
+        later = CHASED * _pressure(own, pawn) if own.is_exposed(pawn) else 0
+        rests = own.is_on_star(pawn) and own.chasers(pawn)
+        return (risk + later - ON_STAR * bool(rests)) * _stake(own.state, pawn)
+
+    for pawn in one.own:
+        good, bad, name = one.danger(pawn), other.danger(pawn), tag(pawn)
+        gain = at_stake(other, pawn) - at_stake(one, pawn)
+        if gain > 0 and other.is_exposed(pawn) and one.risks[pawn] <= other.risks[pawn]:
+            if one.is_exposed(pawn) or not one.is_on_track(pawn):
+                principle = Principle.COLUMN if one.state[pawn] > LAST else Principle.REACH
+            else:
+                principle = Principle.STAR if one.is_on_star(pawn) else Principle.BLOCK
+            lost, lure = other.state[pawn], f"keeps {name} safer"
+            flaw = f"risks {name}'s {lost} squares" if lost > 1 else f"exposes {name}"
+            if not other.risks[pawn]:
+                lure, flaw = f"shelters {name}", f"leaves {name} without shelter"
+            yield Reason(gain, principle, good, bad, lure, flaw)
+
+
+def _threat(one: Outcome, other: Outcome) -> Reasons:
+    def hope(own: Outcome, pawn: int) -> float:
+        return own.threats[pawn] * (1 + own.move.rolls_again) + HUNTING * _pressure(own, pawn)
+
+    for pawn in {*one.theirs} - {*one.victims, *other.victims}:
+        gain, name = (hope(one, pawn) - hope(other, pawn)) * _prize(one, pawn), tag(pawn)
+        if gain > 0 and one.threats[pawn] >= other.threats[pawn]:
+            told = one.threat(pawn), other.threat(pawn)
+            yield Reason(gain, Principle.HUNT, *told, f"chases {name}", f"lets {name} off")
+
+
+def _ambush(one: Outcome, other: Outcome) -> Reasons:
+    """Past an opponent's start square, a pawn is chased by all that come out there."""
+    name, move = tag(other.pawn), other.move
+    for seat in {pawn >> 2 for pawn in one.theirs}:
+        start, color = seen_by(other.story.owner, seat, 0), COLORS[seat]
+        waiting = sum(other.state[pawn] <= 0 for pawn in one.theirs if pawn >> 2 == seat)
+        if waiting and YARD < move.origin < start < move.target:
+            good = f"{name} stays {start - move.origin} before {color}'s start."
+            bad = f"{name} passes {color}'s start, with {words.count(waiting, 'pawn')} to follow."
+            weight = PAST_A_YARD * waiting * _stake(one.state, other.pawn)
+            lure, flaw = f"keeps {name} in wait", f"turns {name} from hunter to hunted"
+            yield Reason(weight, Principle.AMBUSH, good, bad, lure, flaw)
+
+
+def _block(one: Outcome, other: Outcome) -> Reasons:
+    held, also = one.held_up(NEAR), other.held_up(NEAR)
+    if freed := [pawn for pawn in held if pawn not in also and pawn not in other.victims]:
+        distance, by = held[pawn := min(freed, key=held.__getitem__)]
+        good = f"{tag(by)}'s block stands {distance} ahead of {tag(pawn)}."
+        bad = f"{tag(pawn)} meets no block of yours for {NEAR} squares."
+        lure, flaw = f"holds {tag(pawn)} up", f"lets {tag(pawn)} through"
+        yield Reason(HOLD_UP * len(freed), Principle.BLOCK, good, bad, lure, flaw)
+
+
+def _column(one: Outcome, other: Outcome) -> Reasons:
+    """Where home needs the exact roll, one square of the column is as good as another."""
+
+    def gained(own: Outcome) -> int:
+        return max(min(own.move.target, LAST + 1) - own.move.origin, 0)
+
+    name, wasted = tag(other.pawn), gained(one) - gained(other)
+    is_idle = other.move.origin > LAST or LAST < other.move.target < HOME
+    if one.rules.exact_home and wasted > 0 and is_idle and not one.move.comes_out:
+        good = f"{tag(one.pawn)} gains {_squares(gained(one))} on the track."
+        bad = f"{name} goes up the column, and still needs an exact roll."
+        if other.move.comes_home:
+            bad = f"{name} comes home, but was safe already."
+        flaw = f"wastes {_squares(wasted)} of the roll"
+        yield Reason(WASTED_SQUARE * wasted, Principle.TRACK, good, bad, "gains ground", flaw)
+
+
+def _another_roll(one: Outcome, other: Outcome) -> Reasons:
+    if one.move.rolls_again and not other.move.rolls_again:
+        told = "You roll again.", "Your turn ends.", "earns a roll", "gives up a free roll"
+        yield Reason(ROLL, Principle.AGAIN, *told)
+
+
+def _rear(one: Outcome, other: Outcome) -> Reasons:
+    """The race ends when the last pawn is home."""
+    last, name = min(one.before[4 * one.story.owner :][:4]), tag(one.pawn)
+    if YARD < last == one.move.origin < other.move.origin and last <= LAST:
+        weight = LAG * (other.move.origin - last) * (one.move.target - last)
+        good, bad = (f"{name}, your last, is {own.to_go(one.pawn)}." for own in (one, other))
+        yield Reason(
+            weight, Principle.REAR, good, bad, f"brings {name} up", "leaves your last pawn behind"
+        )
+
+
+COUNTS = _capture, _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll, _rear
+
+
+def reasons(one: Outcome, other: Outcome) -> list[Reason]:
+    """All that speaks for the first move, the weightiest first."""
+    found = (reason for compare in COUNTS for reason in compare(one, other))
+    return sorted((reason for reason in found if reason.good != reason.bad), reverse=True)

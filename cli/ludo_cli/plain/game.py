@@ -1,0 +1,133 @@
+"""A game, line by line."""
+
+from ludo_cli.coach import narration
+from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.hints import Choice, risks
+from ludo_cli.coach.tutor import objection
+from ludo_cli.coach.verdict import verdict
+from ludo_cli.plain.prompt import Leave, Prompt, Request, agrees, print_ranked
+from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.session import Session
+from ludo_cli.terminal import warn
+from ludo_env.drawing import words
+from ludo_env.engine.rules import rules_name
+from ludo_env.engine.switches import SWITCHES
+
+
+def _danger(choice: Choice) -> None:
+    now = risks(choice.rules, choice.position, choice.position.owner)
+    for number, pawn in enumerate(choice.pawns, 1):
+        here, there = map(words.risk, (now[pawn], choice.risks_after[pawn]))
+        hit = f"{choice.tag(pawn)}'s chance of being hit"
+        print(f"  {number}) {hit}: {here} where it is, {there} after the move")
+
+
+class PlainGame:
+    def __init__(self, session: Session, preferences: Preferences, has_board: bool) -> None:
+        self.session, self.preferences, self.prompt = session, preferences, Prompt(has_board)
+        self.requests = {
+            "h": Request("hint", "rank your moves, which counts as help", self._hint),
+            "u": Request("undo", "take your last move back, which counts as help", self._undo),
+            "d": Request("danger", "each pawn's chance of being hit", _danger),
+            "t": Request("tutor", "hear of a costly move, or no longer", self._toggle_tutor),
+            "x": Request("resign", "give the game up", self._resign),
+        }
+
+    def _hint(self, choice: Choice) -> None:
+        print_ranked(choice)
+        if not self.session.helped:
+            print(narration.HELPED)
+        self.session.note_help()
+
+    def _undo(self, choice: Choice) -> bool:
+        is_undone = self.session.undo()
+        print(narration.TAKEN_BACK if is_undone else narration.NOTHING_TO_UNDO)
+        return is_undone
+
+    def _toggle_tutor(self, choice: Choice) -> None:
+        self.preferences.change("tutor", not self.preferences.tutor)
+        print(f"The tutor is {'on' if self.preferences.tutor else 'off'}.")
+
+    def _resign(self, choice: Choice) -> bool:
+        if agrees(narration.resigning(self.session.cast, choice.position.turn)):
+            self.session.resign(choice.position.turn)
+        return self.session.is_over
+
+    def _chosen(self, choice: Choice) -> int | None:
+        """None if no move is to be played after all."""
+        session = self.session
+        pawn = self.prompt.ask(choice, session.cast.title(choice.position.turn), self.requests)
+        if (
+            pawn is not None
+            and self.preferences.tutor
+            and (lesson := objection(session, choice, pawn))
+        ):
+            session.question(pawn)
+            print(f"Tutor: that gives away {words.points(lesson.cost)} of your chance to win.")
+            self.prompt.teach(lesson)
+            if agrees("Take it back?"):
+                session.take_back(pawn)
+                print(narration.TAKEN_BACK)
+                return None
+        return pawn
+
+    def _play_roll(self) -> None:
+        session, game = self.session, self.session.game
+        choice, is_person = (
+            Choice(game.rules, game.position, game.die or session.roll()),
+            session.asks_human,
+        )
+        if warning := session.take_warning():
+            warn(warning)
+        if len(choice.pawns) < 2 or not is_person:
+            session.move(session.bot_move())
+        elif (pawn := self._chosen(choice)) is not None:
+            session.move(pawn)
+        else:
+            return
+        for line in narration.turn(game.rules, game.turns[-1], session.cast):
+            print(line.text if is_person or choice.pawns else line.brief)
+
+    def _open(self) -> None:
+        game, cast = self.session.game, self.session.cast
+        print(f"Ludo, {rules_name(game.rules)}: {', '.join(map(cast.title, game.start.seats))}")
+        self.prompt.introduce()
+        if game.rules.teams:
+            print(SWITCHES["teams"].choices[True].sentence)
+        if self.session.needs_preparing:
+            print(narration.PREPARING, flush=True)
+            self.session.prepare()
+        self.prompt.show_board(game.rules, game.position)
+        if not game.turns:
+            print(*narration.roll_off(game.events, game.start.turn), sep="\n")
+
+    def _close(self) -> None:
+        session, game, cast = self.session, self.session.game, self.session.cast
+        helped = " (A helped game.)" * session.helped
+        if session.resigned is None:
+            self.prompt.show_board(game.rules, game.position)
+            print(cast.verdict(game.winners) + helped)
+            for seat, place, grounds in narration.ranks(game):
+                print(f"  {place}  {cast.title(seat)}, {grounds}")
+            print(narration.how_ranked(game.rules), flush=True)
+        else:
+            print(f"{cast.title(session.resigned)} resigned.{helped}", flush=True)
+        analysis = Analysis(session.record)
+        for seat in cast.humans:
+            print(*verdict(analysis, seat))
+
+    def play(self) -> None:
+        try:
+            self._open()
+            while not self.session.is_over:
+                self._play_roll()
+            self._close()
+        except Leave:
+            pass
+        except KeyboardInterrupt:
+            print()
+        finally:
+            self.session.slot.release()
+        if warning := self.session.take_warning():
+            warn(warning)
+        print(self.session.farewell())

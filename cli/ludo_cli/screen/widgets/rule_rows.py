@@ -1,0 +1,57 @@
+"""The rows of a menu that choose the rules: a preset, the pawns, and every switch."""
+
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from ludo_cli.coach import guide
+from ludo_cli.screen.widgets.menu import ON_OFF, Setting
+from ludo_env import Rules
+from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
+
+CUSTOM = "custom"
+RULE_SETS = guide.PRESETS | {CUSTOM: "Your own mix of the switches below."}
+
+
+def _preset(rules: Rules) -> str:
+    on = tuple(name for name in PRESET_SWITCHES if getattr(rules, name))
+    return next((name for name in PRESETS if PRESETS[name] == on), CUSTOM)
+
+
+def _switch(name: str, value: Any) -> Setting:
+    switch = SWITCHES[name]
+    shown = {own: ON_OFF.get(own) or own.replace("_", " ") for own in switch.choices}
+
+    def meaning(own: Any) -> str:
+        return switch.choices[own].sentence or f"If on: {switch.choices[True].sentence}"
+
+    return Setting(name, switch.title, shown, value, meaning)
+
+
+class RuleRows(Vertical):
+    def __init__(self, rules: Rules) -> None:
+        super().__init__()
+        presets, counts = (
+            {name: name.title() for name in RULE_SETS},
+            {n: str(n) for n in range(1, 5)},
+        )
+        self.preset = Setting("preset", "Rules", presets, _preset(rules), RULE_SETS.__getitem__)
+        fewer = "For each player. Fewer is quicker."
+        self.rows = {"pawns": Setting("pawns", "Pawns", counts, rules.pawns, fewer)}
+        self.rows |= {name: _switch(name, getattr(rules, name)) for name in SWITCHES}
+
+    def compose(self) -> ComposeResult:
+        return self.preset, *self.rows.values()
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**{name: row.value for name, row in self.rows.items()})
+
+    def on_setting_changed(self, event: Setting.Changed) -> None:
+        if event.setting is not self.preset:
+            self.preset.value = _preset(self.rules)
+        elif self.preset.value != CUSTOM:
+            for name in PRESET_SWITCHES:
+                self.rows[name].value = name in PRESETS[self.preset.value]
+        self.query(Setting).refresh()

@@ -1,0 +1,32 @@
+"""Reading the small JSON files in the data folder, which people also edit by hand."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+
+from ludo_env import LudoError
+from ludo_env.support.checks import brief, one_of
+from ludo_env.support.files import read_text
+from ludo_env.support.formats import Fields, Format
+
+
+def read(path: Path, kind: Format, keys: Collection[str]) -> Fields:
+    """Its fields, under the `keys` that they spell. A `LudoError` says what is wrong."""
+    try:
+        stored = json.loads(text := read_text(path))
+    except json.JSONDecodeError as error:
+        before = text[: error.pos + 1].rstrip("]}").rstrip()
+        if before.endswith(","):
+            raise LudoError(f"line {len(before.splitlines())} has a comma too many") from None
+        raise LudoError(f"line {error.lineno} is not JSON ({error.msg})") from None
+    except (RecursionError, ValueError) as error:  # too deep, too many digits, or not text
+        raise LudoError(str(error)) from None
+    if not isinstance(stored, dict):
+        raise LudoError(f"it must hold an object in braces, not {brief(stored)}")
+    version = next((stored.pop(key) for key in stored if key.strip().lower() == "version"), None)
+    stored = kind.upgraded(stored, kind.version if version is None else version, "it")
+    return {one_of(key, "key", keys): value for key, value in stored.items()}
+
+
+def unused(path: Path, why: Exception, what: str) -> str:
+    return f"{path} is not used: {why}. Mend or delete it to have {what} remembered."

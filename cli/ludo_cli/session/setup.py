@@ -1,0 +1,67 @@
+"""A board that a person sets up. Until they are done, it need not be a position that can occur."""
+
+from dataclasses import dataclass, replace
+
+from ludo_env import Position, Rules
+from ludo_env.engine.board import HOME, YARD
+from ludo_env.engine.position import Pawns, position_text
+from ludo_env.engine.rules import running
+from ludo_env.support.shell import command_line
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: Rules
+    pawns: Pawns
+    turn: int
+    sixes: int = 0
+    die: int | None = None
+
+    @classmethod
+    def of(cls, rules: Rules, position: Position, die: int | None = None) -> "Setup":
+        return cls(rules, position.pawns, position.turn, position.sixes, die)
+
+    @property
+    def seats(self) -> list[int]:
+        return [seat for seat, own in enumerate(self.pawns) if own]
+
+    def __str__(self) -> str:
+        return position_text(self.pawns, self.turn, self.sixes, self.rules.teams)
+
+    @property
+    def command(self) -> str:
+        die = ["--die", self.die] if self.die else []
+        return command_line("ludo", "analyse", self, "--rules", self.rules, *die)
+
+    def position(self) -> Position:
+        """Raises a `LudoError` that says why no game can go on from here."""
+        return running(self.rules, Position(self.pawns, self.turn, self.sixes, self.rules.teams))
+
+    def _with(self, seat: int, own: tuple[int, ...] | None) -> "Setup":
+        return replace(self, pawns=(*self.pawns[:seat], own, *self.pawns[seat + 1 :]))
+
+    def progress(self, seat: int, pawn: int) -> int:
+        return (self.pawns[seat] or (YARD,) * 4)[pawn]
+
+    def placing(self, seat: int, pawn: int, progress: int) -> "Setup":
+        """An empty seat joins the game."""
+        own = list(self.pawns[seat] or self.rules.start(4).pawns[seat] or ())
+        own[pawn] = min(max(progress, YARD), HOME)
+        return self._with(seat, tuple(own))
+
+    def without(self, seat: int) -> "Setup":
+        fewer = self._with(seat, None)
+        return fewer.next_turn() if seat == self.turn else fewer
+
+    def next_turn(self) -> "Setup":
+        turn = min(self.seats, key=lambda seat: (seat - self.turn - 1) % 4)
+        return replace(self, turn=turn, sixes=0)
+
+    def under(self, rules: Rules) -> "Setup":
+        """Pawns that the rules add begin in the yard, and teams fill every seat."""
+        kept, start = min(rules.pawns, self.rules.pawns), rules.start(4).pawns
+        pawns = tuple(
+            (*own[:kept], *(first or ())[kept:]) if own else first if rules.teams else None
+            for own, first in zip(self.pawns, start, strict=True)
+        )
+        return replace(self, rules=rules, pawns=pawns, sixes=0)
