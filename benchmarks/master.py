@@ -7,10 +7,16 @@ from common import run_sections, show, some, win_rate
 from strength import SEED, against
 
 import ludo_agents
+from ludo_agents.value.lines import Lines, Luck, worths
+from ludo_agents.value.search import Moves
 from ludo_env import Game, Rules
+from ludo_env.batch import States
+from ludo_env.bots.match import Match
 from ludo_env.engine.game import Turn
 from ludo_env.engine.rules import distinct_moves
 
+ROLLS = 32  # in each game of the longer rollout
+WITHIN = 0.03  # a move that is further behind by Hard's estimate is taken to be worse
 TABLES = {
     "against three, classic": (4, "classic", 1400),
     "against three, star": (4, "star", 1400),
@@ -44,7 +50,7 @@ def _turns(agent: ludo_agents.Agent, players: int, games: int) -> list[tuple[Tur
 def seconds() -> None:
     """On one core, one decision at a time."""
     master, games = ludo_agents.load("master-1"), some(4, 1)
-    _turns(master, 2, 1)  # it compiles
+    master.warm_up()
 
     def row(players: int) -> list[object]:
         times = [seconds for _, seconds in _turns(master, players, games)]
@@ -55,34 +61,40 @@ def seconds() -> None:
 
 def given_away() -> None:
     """Points in a game, against the move of a longer rollout. Other dice judge what that chose."""
-    agents = [ludo_agents.load(name) for name in ("hard-2", "master-1")]
-    rules, games = Rules.parse("star"), some(100, 1)
+    hard, master, swift = map(ludo_agents.load, ("hard-2", "master-1", "swift-1"))
+    rules, games = Rules.parse("star"), some(60, 1)
 
-    def chances(turn: Turn, seed: int) -> dict[int, float]:
-        how = {"agent": agents[0], "judge": agents[0], "games": some(216), "rolls": some(24)}
-        moves = ludo_agents.rollout(rules, turn.position, turn.die, seed=seed, **how)["moves"]
-        return {move["pawn"]: move["chance"] for move in moves}
+    def rolled_out(starts: States, seat: int, key: int) -> np.ndarray:
+        """Hard plays and judges the end. Swift measures the luck, which is five times quicker."""
+        lines = Lines.of(starts, np.full(len(starts), key << 32), range(some(648, 6)), ROLLS)
+        match = Match([hard], lines.course, SEED, lines.dice, lines.lineups, judge=hard.values)
+        match.watchers["luck"] = Luck(len(lines.dice), swift.values)
+        return worths(match.play(), len(starts))[:, :, seat].mean(axis=0)
+
+    def lost(turn: Turn, number: int) -> list[float]:
+        state, seat = States.of(rules, [turn.position], [turn.die]), turn.position.turn
+        moves = Moves(hard.values, state)
+        played = [agent.moves(state)[0] for agent in (hard, master)]
+        close = moves.pawns[moves.chances > moves.chances.max() - WITHIN]
+        if len(pawns := sorted({*close, *played})) > 1:
+            starts = state[[0] * len(pawns)].play(pawns)
+            best = pawns[rolled_out(starts, seat, 2 * number).argmax()]
+            if len(rivals := sorted({best, *played})) > 1:
+                starts = state[[0] * len(rivals)].play(rivals)
+                judged = dict(zip(rivals, rolled_out(starts, seat, 2 * number + 1), strict=True))
+                return [judged[best] - judged[pawn] for pawn in played]
+        return [0, 0]
 
     def row(players: int) -> list[object]:
-        turns = (turn for turn, _ in _turns(agents[0], players, games))
+        turns = (turn for turn, _ in _turns(hard, players, games))
         choices = [turn for turn in turns if len(distinct_moves(rules, *turn[:2])) > 1]
-        lost = np.zeros((some(1000, 2), len(agents)))
-        for index, at in enumerate(
-            np.random.default_rng(SEED).integers(len(choices), size=len(lost))
-        ):
-            turn = choices[at]
-            pawns = [agent.choose(rules, [turn.position], [turn.die])[0] for agent in agents]
-            if {best := next(iter(chances(turn, 2 * index)))} != set(pawns):
-                judged = chances(turn, 2 * index + 1)
-                lost[index] = [judged[best] - judged[pawn] for pawn in pawns]
-        lost *= 100 * len(choices) / games / players
-        halves = 1.96 * lost.std(axis=0) / np.sqrt(len(lost))
-        return [
-            players,
-            *(f"{m:.1f} ± {h:.1f}" for m, h in zip(lost.mean(axis=0), halves, strict=True)),
-        ]
+        sample = np.random.default_rng(SEED).permutation(len(choices))[: some(800, 2)]
+        points = np.array([lost(choices[at], at) for at in sample]) * 100 * len(choices)
+        points /= games * players
+        halves = 1.96 * points.std(axis=0) / np.sqrt(len(points))
+        return [players, *map("{:.1f} ± {:.1f}".format, points.mean(axis=0), halves)]
 
-    show(["players", *(f"`{agent.name}`" for agent in agents)], map(row, (2, 4)))
+    show(["players", "`hard-2`", "`master-1`"], map(row, (2, 4)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Measure Swift: its speed beside Hard's, its strength, and its use for taking out luck."""
 
+import itertools
 import time
 
 import numpy as np
@@ -68,15 +69,35 @@ def in_rollouts() -> None:
     def cell(agent: str, judge: str) -> str:
         how = {"agent": ludo_agents.load(agent), "judge": ludo_agents.load(judge), "threads": 1}
         ludo_agents.rollout("star", POSITION, 6, games=60, rolls=2, **how)
-        start = time.perf_counter()
-        moves = ludo_agents.rollout("star", POSITION, 6, games=some(432), seed=SEED, **how)["moves"]
+        start = time.process_time()
+        moves = ludo_agents.rollout("star", POSITION, 6, games=some(216), seed=SEED, **how)["moves"]
         widest = max(move["interval"][1] - move["chance"] for move in moves)
-        return f"±{100 * widest * np.sqrt((time.perf_counter() - start) / 10):.2f}"
+        return f"±{100 * widest * np.sqrt((time.process_time() - start) / 10):.2f}"
 
     judges = "hard-2", "hard-1", "swift-1"
     rows = ([f"`{a}` plays", *(cell(a, j) for j in judges)] for a in ("hard-2", "swift-1"))
     show(["", *(f"`{judge}` judges" for judge in judges)], rows)
 
 
+def for_luck() -> None:
+    """An arena's interval without luck, in points, scaled to ten seconds of one core."""
+
+    def cell(agent: str, other: str, players: int, judge: str) -> str:
+        agents, how = [agent, *[other] * (players - 1)], {"judge": judge, "threads": 1}
+        ludo_agents.arena(agents, "star", some(128), **how)  # it compiles
+        start = time.process_time()
+        found = against(agent, other, players, "star", 2000 // players, seed=SEED, **how)
+        low, high = found["without_luck"]["interval"]
+        return f"±{50 * (high - low) * np.sqrt((time.process_time() - start) / 10):.2f}"
+
+    judges = "hard-1", "swift-1"
+    tables = itertools.product([("normal", "heuristic"), ("hard-2", "hard-1")], (2, 4))
+    rows = (
+        [f"`{a}` against `{b}`", n, *(cell(a, b, n, judge) for judge in judges)]
+        for (a, b), n in tables
+    )
+    show(["", "players", *(f"`{judge}` judges" for judge in judges)], rows)
+
+
 if __name__ == "__main__":
-    run_sections(__doc__, [speed, against_hard, against_normal, in_rollouts])
+    run_sections(__doc__, [speed, against_hard, against_normal, in_rollouts, for_luck])

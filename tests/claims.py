@@ -88,7 +88,7 @@ class Board:
         kinds = set()
         for sentence in re.split(r"(?<=\.) ", text) if text else ():
             matches = (pattern.fullmatch(sentence.removesuffix(".")) for pattern in KINDS)
-            (found,) = [match for match in matches if match]
+            assert (found := next(filter(None, matches), None)), sentence
             assert KINDS[found.re](self, *found.groups()), sentence
             kinds.add(found.re)
         return kinds
@@ -98,13 +98,14 @@ def is_about(percent, chance):
     return abs(int(percent) - 100 * chance) < 0.501 or (percent == "1" and 0 < chance < 0.01)
 
 
-@claim(r"It captures nothing")
-def _(board):
-    return not board.victims()
+@claim(r"@ captures nothing")
+def _(board, tag):
+    return index(tag) == board.moved and not board.victims()
 
 
-@claim(r"It sends (.*) back (?:(\d+) squares? )?to the yard")
-def _(board, whom, squares):
+@claim(r"@ sends (.*) back (?:(\d+) squares? )?to the yard")
+def _(board, mover, whom, squares):
+    assert index(mover) == board.moved
     lost = sum(board.at(tag, board.before) for tag in board.victims())
     return (re.findall(PAWN, whom), int(squares or 0)) == (board.victims(), lost)
 
@@ -206,12 +207,6 @@ def _(board, tag):
 @claim(r"(You roll again|Your turn ends)")
 def _(board, which):
     return (board.turn == board.mover) == ("again" in which)
-
-
-@claim(r"@, your last, is (?:(\d+) from )?home")
-def _(board, tag, left):
-    was_last = board.at(tag, board.before) == min(board.before[index(tag)[0]])
-    return was_last and 56 - board.at(tag) == int(left or 0)
 
 
 def check_why(why, worse, better):

@@ -37,7 +37,6 @@ async def test_keys_set_up_a_board_which_is_ranked_copied_and_played_without_a_s
         await asked(pilot, "roll")
         assert app.session.game.events[2].kind == "capture"
     assert (home.exists(), app.session.farewell()) == (False, "")
-    assert app.copied.endswith("--rules classic --die 2")
 
 
 async def test_the_mouse_picks_up_and_puts_down_and_a_clash_is_explained():

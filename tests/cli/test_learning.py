@@ -31,7 +31,7 @@ async def test_the_tutor_shows_the_better_move_and_takes_back(window):
         await asked(pilot, "move")
         await pilot.press("1")
         await asked(pilot, "tutor")
-        await sees(app, "✓ Move R2: It sends G1 back 46 squares", "#panel")
+        await sees(app, "✓ Move R2: R2 sends G1 back 46 squares", "#panel")
         assert [(r.target, r.sign) for r in app.screen.board.scene.trails] == [(12, "✗"), (20, "✓")]
         record = Record.load(saved_games("unfinished")[0])  # what quitting now would leave
         assert (record.rolls, record.die, record.taken_back) == ((), 2, ((0, 0),))
@@ -118,7 +118,7 @@ def test_the_dice_to_come_stay_the_same_after_taking_back():
 def test_the_plain_tutor(ludo):
     session_at(BLUNDER, 2, "classic").save()
     out = ludo("play", "--continue", "--tutor", typed="d\n1\nmaybe\ny\n2\n")[1]
-    told = ("chance of being hit", "Tutor: that gives", "Better, R2: It sends G1", "Type y or n")
+    told = ("chance of being hit", "Tutor: that gives", "Better, R2: R2 sends G1", "Type y or n")
     assert all(text in out for text in (*told, "R1?", "R2!", "marked as helped"))
     record = Record.load(saved_games("unfinished")[0])
     assert (record.rolls[0], record.taken_back) == ((0, 2, 1), ((0, 0),))

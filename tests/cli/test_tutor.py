@@ -49,8 +49,8 @@ def test_every_stated_fact_is_true_and_nearly_every_lesson_has_a_reason(size):
     for taught in (own for table in TABLES for own in itertools.islice(lessons(*table), each)):
         told = getattr(taught, size("at_once", long="explained"))
         worse, better = (claims.Board(taught.choice, own) for own in (taught.worse, taught.better))
-        kinds |= worse.check(re.sub(FINDING, "", told.worse))
-        kinds |= better.check(re.sub(FINDING, "", told.better))
+        kinds |= worse.check(re.sub(FINDING, "", told.worse).strip())
+        kinds |= better.check(re.sub(FINDING, "", told.better).strip())
         assert told.worse.count(". ") == told.better.count(". ")
         assert (told.principle is None) == (NO_PLAIN_REASON in told.why) != taught.is_plain
         if taught.is_plain:

@@ -48,6 +48,7 @@ def arena(
     position: Position | str | None = None,
     threads: int = 1,
     luck: bool = False,
+    judge: Any = None,
     records: PathLike | None = None,
     csv: PathLike | None = None,
     progress: bool = False,
@@ -65,8 +66,8 @@ def arena(
     rounded up to whole deals. Under teams, four agents are two pairs: the first two against the
     last two. Any other number of agents each play both seats of a side.
     With a `position`, every game goes on from there, and the agents take its seats in turn.
-    `luck` adds an estimate with the dice's luck taken out. `records` is a folder for each game's
-    record, and `csv` a file with a row for each game.
+    `luck` adds an estimate with the dice's luck taken out, and so does naming the `judge` that
+    measures it. `records` is a folder for each game's record, and `csv` a file with a row a game.
 
     `on_fault` is "raise", "forfeit" or "random". `move_seconds` limits each move of a user's agent,
     and `start_seconds` its start. `store` is an SQLite file in which the same call goes on.
@@ -75,7 +76,7 @@ def arena(
     """
     conduct = Conduct(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
     driver, agents = Driver(rules, games, seed, conduct), named(agents, MAX_AGENTS)
-    teams = driver.rules.teams
+    teams, luck = driver.rules.teams, luck or judge is not None
     if position is None:
         seats = driver.seat(len(agents) if players is None and len(agents) in (3, 4) else players)
     else:
@@ -109,7 +110,7 @@ def arena(
         exports = stack.enter_context(Exports(driver, records, csv))
         watch: dict[str, Watch] = {"rolls": watchers.Scribe} if kept or records is not None else {}
         if luck:
-            driver.appoint_for_luck()
+            driver.appoint_for_luck(judge)
             watch["luck"] = watchers.luck
         standings, done = Standings(listed, schedule, terms), kept.deals if kept else {}
         if kept:

@@ -121,6 +121,7 @@ def compare(
     threads: int | None = None,
     progress: bool = False,
     stop_early: bool = False,
+    judge: Any = None,
     on_fault: str = "raise",
     move_seconds: float | None = None,
     start_seconds: float = START_SECONDS,
@@ -148,7 +149,7 @@ def compare(
         raise LudoError("stop_early is for two agents: more games do not settle how runs differ")
     entrants = [driver.enter(agent) for group in groups for agent in group]
     third = None if against is None else driver.enter(against)
-    driver.appoint_for_luck()
+    driver.appoint_for_luck(judge)
     sides = [range(shape[A]), range(shape[A], sum(shape))]
     duels = _Duels(driver, sides, sum(shape) if third else None)
     risk = duels.play(stop_early)

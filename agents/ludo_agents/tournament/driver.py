@@ -118,9 +118,10 @@ class Driver:
         judge.bot = as_judge(judge.bot)[0]
         return judge
 
-    def appoint_for_luck(self) -> None:
-        """Any judge takes the luck out fairly. hard-1 is quickest, where it can play."""
-        self.appoint("hard" if switch_bits(self.rules) >> FIRST_HOUSE_BIT else "hard-1")
+    def appoint_for_luck(self, judge: Any = None) -> None:
+        """Any judge takes the luck out fairly. hard-1 is the quicker Hard, where it can play."""
+        usual = "hard" if switch_bits(self.rules) >> FIRST_HOUSE_BIT else "hard-1"
+        self.appoint(usual if judge is None else judge)
 
     @property
     def has_only_ours(self) -> bool:

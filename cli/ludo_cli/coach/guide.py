@@ -34,7 +34,6 @@ class Principle(StrEnum):
     AGAIN = "Take a move that earns another roll."
     HUNT = "Keep a pawn close behind an opponent, rather than run past."
     AMBUSH = "Wait before a start square while its yard has pawns."
-    REAR = "With nothing at stake, bring up your last pawn."
 
 
 def advice(rules: Rules) -> list[str]:

@@ -82,9 +82,6 @@ class Outcome:
             if distance <= within and self.is_on_track(chaser)
         }
 
-    def to_go(self, pawn: int) -> str:
-        return f"{HOME - self.state[pawn]} from home" if self.state[pawn] < HOME else "home"
-
     def _stands(self, pawn: int) -> str:
         return f"{tag(pawn)} {'lands' if pawn == self.pawn else 'stays'}"
 

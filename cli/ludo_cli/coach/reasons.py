@@ -20,7 +20,7 @@ RESTART = 15  # what a captured pawn loses besides its squares: the wait for a 6
 NEAR = 12  # squares: two rolls
 # What these are worth: a chaser and a star, as shares of a pawn's stake; the rest in squares.
 CHASED, HUNTING, ON_STAR, PAST_A_YARD = 0.04, 0.15, 0.12, 0.05
-NEW_PAWN, WASTED_SQUARE, ROLL, HOLD_UP, LAG = 25, 2, 5, 2, 0.03
+NEW_PAWN, WASTED_SQUARE, ROLL, HOLD_UP = 25, 2, 5, 2
 
 
 class Reason(NamedTuple):
@@ -56,9 +56,10 @@ def _pressure(own: Outcome, pawn: int) -> float:
 def _capture(one: Outcome, other: Outcome) -> Reasons:
     def told(own: Outcome) -> str:
         if not own.victims:
-            return "It captures nothing."
+            return f"{tag(own.pawn)} captures nothing."
         lost = sum(own.before[pawn] for pawn in own.victims)
-        return f"It sends {whom(own)} back {f'{_squares(lost)} ' * bool(lost)}to the yard."
+        how_far = f"{_squares(lost)} " * bool(lost)
+        return f"{tag(own.pawn)} sends {whom(own)} back {how_far}to the yard."
 
     def whom(own: Outcome) -> str:
         return words.victims(own.story)
@@ -164,18 +165,7 @@ def _another_roll(one: Outcome, other: Outcome) -> Reasons:
         yield Reason(ROLL, Principle.AGAIN, *told)
 
 
-def _rear(one: Outcome, other: Outcome) -> Reasons:
-    """The race ends when the last pawn is home."""
-    last, name = min(one.before[4 * one.story.owner :][:4]), tag(one.pawn)
-    if YARD < last == one.move.origin < other.move.origin and last <= LAST:
-        weight = LAG * (other.move.origin - last) * (one.move.target - last)
-        good, bad = (f"{name}, your last, is {own.to_go(one.pawn)}." for own in (one, other))
-        yield Reason(
-            weight, Principle.REAR, good, bad, f"brings {name} up", "leaves your last pawn behind"
-        )
-
-
-COUNTS = _capture, _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll, _rear
+COUNTS = _capture, _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll
 
 
 def reasons(one: Outcome, other: Outcome) -> list[Reason]:

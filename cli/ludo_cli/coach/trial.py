@@ -18,7 +18,7 @@ from ludo_env.support.jit import Array
 
 GAMES = 6**4  # from each move
 ROLLS = 8  # in a game, for each player
-SURE = 3  # standard errors: some twenty counts are compared, and chance must not pick one
+SURE = 3  # standard errors: up to twenty counts are compared, and chance must not pick one
 MEAN_ROLL = 3.5
 
 
@@ -75,7 +75,8 @@ def _finding(counts: Array, worth: float, sentence: str) -> Iterator[Finding]:
 def findings(choice: Choice, better: int, worse: int) -> list[Finding]:
     """Hard plays on from both moves, on the same dice. What speaks for the first, by weight."""
     events, position = _play(choice, [better, worse]), choice.position
-    side, found = (position.turn, position.partner(position.turn)), list[Finding]()
+    side = position.turn, position.partner(position.turn)
+    found, races = list[Finding](), list[Finding]()  # the second only says that, not why
     gone = {victim for pawn in (better, worse) for victim in choice.stories[pawn].victims}
     for seat in position.seats:
         sign = -1 if seat in side else 1 / (len(position.seats) - 1)
@@ -85,6 +86,6 @@ def findings(choice: Choice, better: int, worse: int) -> list[Finding]:
             found += _finding(events.captured[:, seat, pawn], worth, sentence)
         sentence = f"{words.name(seat)} cannot move on {{:.1f}} rolls a game."
         found += _finding(events.stuck[:, seat], sign * MEAN_ROLL, sentence)
-    left = (HOME - events.pawns[:, position.owner]).sum(axis=1)
-    sentence = f"{words.name(position.owner)} ends with {{:.1f}} squares to go."
-    return sorted(found, reverse=True) or list(_finding(left, -1, sentence))
+        left, name = (HOME - events.pawns[:, seat]).sum(axis=1), words.name(seat)
+        races += _finding(left, sign, f"{name} ends with {{:.1f}} squares to go.")
+    return sorted(found or races, reverse=True)

@@ -19,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_players(parser, "one for each agent, or 2 for more than four")
     parser.add_argument("--position", help='where every game begins: "red=5,y,y,y ... turn=red"')
     parser.add_argument("--luck", action="store_true", help="add win rates with the luck taken out")
+    parser.add_argument("--judge", metavar="AGENT", help=f"as --luck; {flags.LUCK_JUDGE}")
     parser.add_argument("--records", metavar="FOLDER", help="write each game's record there")
     parser.add_argument("--csv", metavar="FILE", help="write a row for each game there")
     parser.add_argument(
@@ -31,7 +32,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json and arguments.markdown:
         raise LudoError("choose one of --json and --markdown")
     arguments.agents = list(map(from_argument, arguments.agents))
-    own = "agents", "players", "position", "luck", "records", "csv", "store"
+    own = "agents", "players", "position", "luck", "judge", "records", "csv", "store"
     try:
         flags.play(arena, arguments, *own)
     except BaseException as stop:

@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_games(parser)
     flags.add_players(parser, "2, or 4 under teams")
     parser.add_argument("--against", metavar="AGENT", help="each meets this agent, not the other")
+    parser.add_argument("--judge", metavar="AGENT", help=flags.LUCK_JUDGE)
     parser.add_argument("--stop-early", action="store_true", help="once the verdict is clear")
     parser.add_argument(
         "--require",
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> int:
     if required is not None and not math.isfinite(required):
         raise LudoError(f"--require must be a number of points, not {required}")
     arguments.a, arguments.b = _sides(arguments)
-    result = flags.play(compare, arguments, "a", "b", "players", "against", "stop_early")
+    result = flags.play(compare, arguments, "a", "b", "players", "against", "stop_early", "judge")
     least = result["interval"][0]
     if required is None or least > required:
         return 0

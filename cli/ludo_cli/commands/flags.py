@@ -20,6 +20,7 @@ AGENT = (
     "exec:COMMAND; "
     "+2 after a player with values makes it look two rolls ahead"
 )
+LUCK_JUDGE = "the agent that measures the luck: swift gives the narrowest interval for the time"
 
 
 def add_rules(parser: _ActionsContainer, pawns: int = 4) -> None:

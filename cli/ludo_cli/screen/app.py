@@ -48,7 +48,6 @@ class LudoApp(App[LudoError]):
         super().__init__(ansi_color="NO_COLOR" in os.environ)
         self.preferences, self.first, self.notices = preferences, first, notices
         self.session: Session | None = None
-        self.copied = ""  # is printed at the end, for a terminal without a clipboard
 
     def terminate(self, number: int, frame: object) -> None:
         """Handle a signal by leaving as `q` does, which gives the terminal back as it was."""
@@ -87,7 +86,8 @@ class LudoApp(App[LudoError]):
         with on_termination(self.terminate), ending_with_the_terminal():
             failure = self.run()
         atexit.register(background.abandon, 1 if failure else self.return_code or 0)
-        for line in filter(None, [self.copied, self.session and self.session.farewell()]):
+        # What was copied is printed, since not every terminal lets a program reach the clipboard.
+        for line in filter(None, [self.clipboard, self.session and self.session.farewell()]):
             with suppress(OSError):  # the terminal may be gone
                 print(line)
         if failure:

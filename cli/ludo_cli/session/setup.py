@@ -6,7 +6,6 @@ from ludo_env import Position, Rules
 from ludo_env.engine.board import HOME, YARD
 from ludo_env.engine.position import Pawns, position_text
 from ludo_env.engine.rules import running
-from ludo_env.support.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,6 @@ class Setup:
 
     def __str__(self) -> str:
         return position_text(self.pawns, self.turn, self.sixes, self.rules.teams)
-
-    @property
-    def command(self) -> str:
-        die = ["--die", self.die] if self.die else []
-        return command_line("ludo", "analyse", self, "--rules", self.rules, *die)
 
     def position(self) -> Position:
         """Raises a `LudoError` that says why no game can go on from here."""

@@ -139,7 +139,7 @@ class EditorScreen(BoardScreen[Session | None]):
         if self.rolled_out:
             status = f"Rolled out: {self.rolled_out['games']:,} of {GAMES:,} games."
         told = Text("Hard's estimate." if self.rolled_out is None else status, "italic")
-        self.show_panel(Group(ranking, told, self.buttons(USES), Text(f"\n{setup}", "dim")))
+        self.show_panel(Group(ranking, told, panels.key_bar(USES, 99), Text(f"\n{setup}", "dim")))
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
         chips = [chip for cell in click.cells for chip in self.board.canvas.pawns.get(cell, ())]
@@ -215,7 +215,6 @@ class EditorScreen(BoardScreen[Session | None]):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(str(self.setup))
-        self.app.copied = self.setup.command  # type: ignore[attr-defined]
         self.notice("Copied, if your terminal allows it. It is also printed when you quit.")
 
     def action_play_on(self) -> None:
