@@ -18,10 +18,10 @@ from ludo_env.engine.rules import distinct_moves
 ROLLS = 32  # in each game of the longer rollout
 WITHIN = 0.03  # a move that is further behind by Hard's estimate is taken to be worse
 TABLES = {
-    "against three, classic": (4, "classic", 1400),
-    "against three, star": (4, "star", 1400),
-    "against one, star": (2, "star", 600),
-    "team against team, star": (4, "star,teams", 300),
+    "against three, classic": (4, "classic", 920),
+    "against three, star": (4, "star", 1280),
+    "against one, star": (2, "star", 400),
+    "team against team, star": (4, "star,teams", 200),
 }
 
 
@@ -88,7 +88,7 @@ def given_away() -> None:
     def row(players: int) -> list[object]:
         turns = (turn for turn, _ in _turns(hard, players, games))
         choices = [turn for turn in turns if len(distinct_moves(rules, *turn[:2])) > 1]
-        sample = np.random.default_rng(SEED).permutation(len(choices))[: some(800, 2)]
+        sample = np.random.default_rng(SEED).permutation(len(choices))[: some(600, 2)]
         points = np.array([lost(choices[at], at) for at in sample]) * 100 * len(choices)
         points /= games * players
         halves = 1.96 * points.std(axis=0) / np.sqrt(len(points))

@@ -88,7 +88,8 @@ class Board:
         kinds = set()
         for sentence in re.split(r"(?<=\.) ", text) if text else ():
             matches = (pattern.fullmatch(sentence.removesuffix(".")) for pattern in KINDS)
-            assert (found := next(filter(None, matches), None)), sentence
+            found = next(filter(None, matches), None)
+            assert found, sentence
             assert KINDS[found.re](self, *found.groups()), sentence
             kinds.add(found.re)
         return kinds

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, at, decisions
-from ludo_agents import arena, load
+from ludo_agents import arena, compare, load
 from ludo_agents.players.spec import Spec
+from ludo_agents.tournament.driver import Conduct, Driver
 from ludo_agents.value.search import every_face
 from ludo_env.batch import States
 from ludo_env.support import jit
@@ -62,6 +63,23 @@ def test_master_needs_no_table_and_takes_a_win(solved):
     assert load("master").choose("star", [at("red=53,h,h,h green=3,y,y,y")], [3]) == [0]
     states = rolls(solved.rules, 2, 10)
     assert np.array_equal(load("master").values(states), load("hard").values(states))
+
+
+def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():
+    driver = Driver("star", 1000, 0, Conduct(1, False))
+    sizes = [(driver.enter(name), driver.piece_games(252))[1] for name in ("expert", "master")]
+    assert sizes == [252, 4]
+
+
+def test_swift_may_measure_the_luck():
+    table = ["heuristic", "random"], "star", 200
+    usual, swift = (
+        arena(*table, **how)["agents"][0] for how in ({"luck": True}, {"judge": "swift"})
+    )
+    assert swift["win_rate"] == usual["win_rate"]
+    assert 1.5 < swift["without_luck"]["saving"] != usual["without_luck"]["saving"]
+    differences = (compare("easy", "random", games=40, judge=own) for own in (None, "swift"))
+    assert len({result["difference"] for result in differences}) == 2
 
 
 def test_a_run_that_has_a_later_players_name_keeps_it(tmp_path, monkeypatch):
