@@ -25,7 +25,8 @@ class Format:
     def upgraded(self, fields: Fields, version: object, source: object) -> Fields:
         """What a file of any released version holds, as the newest would."""
         if type(version) is not int or version < 1:
-            raise FileError(f"{source} is damaged: it has version {brief(version)}")
+            why = f"it has version {brief(version)}, not a whole number from 1"
+            raise FileError(f"{source} is damaged: {why}")
         if version > self.version:
             raise FileError(
                 f"{source} has version {version}, and this release reads up to {self.version}: "

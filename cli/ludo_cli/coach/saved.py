@@ -5,6 +5,7 @@ from pathlib import Path
 from ludo_cli.coach import narration
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.session.cast import Cast
+from ludo_cli.session.lineup import clockwise
 from ludo_cli.session.saves import begun_at, saved_games
 from ludo_env import FileError, Record
 from ludo_env.engine.position import from_state
@@ -18,7 +19,7 @@ WELL_BEGUN = 10  # choices, which make an unfinished game worth a review
 def listing(path: Path, record: Record) -> tuple[str, str, str]:
     """Its players; its rules and date; its progress."""
     cast, position = Cast.of(record), from_state(passed_states(record)[-1])
-    seats = sorted(cast.players, key=lambda seat: (seat - [*cast.humans, 0][0]) % 4)
+    seats = clockwise([*cast.humans, 0][0], cast.players)
     home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
     progress = narration.ending(record, position, cast.role) or f"roll {len(record.rolls) + 1}"
     with reading(path):

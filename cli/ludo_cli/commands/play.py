@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from ludo_cli.commands import flags
 from ludo_cli.plain.game import PlainGame
-from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup
+from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, clockwise
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import last_unfinished
 from ludo_cli.session.session import Session, trust
@@ -74,7 +74,7 @@ def _names(given: list[str] | None, players: tuple[str, ...], last: Lineup) -> t
 def _lineup(arguments: Namespace, last: Lineup) -> Lineup:
     humans, levels = () if arguments.watch else (HUMAN,), arguments.level or ["normal"]
     color, *others = map(seat_of, ",".join(arguments.color or ["red"]).split(","))
-    seats = sorted(seating([color, *others]), key=lambda s: (s - color) % 4) if others else []
+    seats = clockwise(color, seating([color, *others])) if others else []
     implied = len(seats) or (len(levels) + len(humans) if len(levels) > 1 else 4)
     players = integer(implied if arguments.players is None else arguments.players, "players", 2, 4)
     if seats and len(seats) != players:

@@ -1,5 +1,6 @@
 """Who plays a game, and under which rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ludo_agents.players.spec import Spec
@@ -30,8 +31,11 @@ class Lineup:
 def seats_from(color: int, players: int) -> list[int]:
     """The seats in use, clockwise from one colour: the usual ones where it is among them."""
     usual = seating(players)
-    seats = usual if color in usual else [(color + seat) % 4 for seat in usual]
-    return sorted(seats, key=lambda seat: (seat - color) % 4)
+    return clockwise(color, usual if color in usual else [(color + seat) % 4 for seat in usual])
+
+
+def clockwise(first: int, seats: Iterable[int]) -> list[int]:
+    return sorted(seats, key=lambda seat: (seat - first) % 4)
 
 
 def lasting_name(name: str) -> str:

@@ -29,4 +29,4 @@ def read(path: Path, kind: Format, keys: Collection[str]) -> Fields:
 
 
 def unused(path: Path, why: Exception, what: str) -> str:
-    return f"{path} is not used: {why}. Mend or delete it to have {what} remembered."
+    return f"{path} is not used ({why}). Mend or delete it to have {what} remembered."

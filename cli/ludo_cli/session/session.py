@@ -15,7 +15,7 @@ from ludo_agents.players.spec import GENERATIONS, Spec, recorded_name
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
 from ludo_cli.session.cast import Cast
-from ludo_cli.session.lineup import HUMAN, Lineup, lasting_name
+from ludo_cli.session.lineup import HUMAN, Lineup, clockwise, lasting_name
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import NoSlot, Slot
 from ludo_env import AgentError, Event, Game, Position, Record, Rules
@@ -168,7 +168,7 @@ class Session:
     def person(self) -> int:
         """The seat of the person to play, or of the next. Where all are bots, the seat to move."""
         turn = self.game.position.turn
-        return min(self.cast.humans or [turn], key=lambda seat: (seat - turn) % 4)
+        return clockwise(turn, self.cast.humans or [turn])[0]
 
     @property
     def asks_human(self) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ludo_cli.session.lineup import clockwise
 from ludo_env import Position, Rules
 from ludo_env.engine.board import HOME, YARD
 from ludo_env.engine.position import Pawns, position_text
@@ -48,8 +49,7 @@ class Setup:
         return fewer.next_turn() if seat == self.turn else fewer
 
     def next_turn(self) -> "Setup":
-        turn = min(self.seats, key=lambda seat: (seat - self.turn - 1) % 4)
-        return replace(self, turn=turn, sixes=0)
+        return replace(self, turn=clockwise(self.turn + 1, self.seats)[0], sixes=0)
 
     def under(self, rules: Rules) -> "Setup":
         """Pawns that the rules add begin in the yard, and teams fill every seat."""

@@ -1,6 +1,5 @@
 """The game screen: what it shows of a game, and its keys."""
 
-import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -8,41 +7,28 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
 from textual.widget import Widget
-from textual.widgets import Button, Static
+from textual.widgets import Button
 
 from ludo_cli.coach import hints, narration
-from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.hints import Choice
-from ludo_cli.coach.puzzles import Drill
-from ludo_cli.coach.tutor import COSTLY, Lesson
-from ludo_cli.coach.verdict import verdict
-from ludo_cli.screen import background
+from ludo_cli.coach.tutor import Lesson
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.board.view import Board
-from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY
-from ludo_cli.screen.pages.choosing import PICKING, ChoosingScreen
+from ludo_cli.screen.pages.board_screen import BOARD, COMMON
+from ludo_cli.screen.pages.choosing import PICKING
 from ludo_cli.screen.pages.dialogs import Confirm
+from ludo_cli.screen.pages.ending import OVER, EndingScreen
 from ludo_cli.screen.pages.flow import Flow
-from ludo_cli.screen.pages.puzzles import PuzzleScreen
-from ludo_cli.screen.pages.review import ReviewScreen
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.log import GameLog
 from ludo_cli.screen.widgets.panels import Key
-from ludo_cli.screen.widgets.sound import Speaker
-from ludo_cli.session.preferences import SPEEDS, Preferences
+from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_env import LudoError
 from ludo_env.drawing import words
 from ludo_env.drawing.grid import cell_of
 from ludo_env.engine.board import LAST
 
-# For each option: its key, its word in the bar, and what it does.
-OPTIONS = {
-    "danger": ("d", "danger", "each pawn's chance of being hit before its next turn."),
-    "tutor": ("t", "tutor", "it speaks up after a costly move."),
-    "auto_roll": ("a", "auto-roll", "the die is rolled for you."),
-    "chances": ("c", "chances", "each side's chance to win."),
-}
 WAITING = {
     **dict.fromkeys(("space", "enter"), Key("", "roll")),
     **dict.fromkeys("1234", Key("", "too_soon")),
@@ -55,34 +41,22 @@ TEACHING = {
     **dict.fromkeys(("k", "escape"), Key("", "answer", (False,))),
 }
 UNDO = {"u": Key("undo", "undo", meaning="Take your last move back. That counts as help.")}
-OVER = {
-    "v": Key("review", "review"),
-    "z": Key("puzzles", "puzzles"),
-    "r": Key("rematch", "rematch"),
-}
 NEW = {"n": Key("new", "new", meaning="A new game. This one stays saved.")}
 DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
 
 
-class GameScreen(ChoosingScreen[Session | None]):
+class GameScreen(EndingScreen):
     """Ends with the next game, or with None for the start screen."""
 
     PLAYS = True
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
-        super().__init__()
-        self.session, self.preferences, self.speaker = session, preferences, Speaker()
+        super().__init__(session, preferences)
         self.flow, self.game_log = Flow(session, preferences, self), GameLog()
         self.scene = Scene.of(session.game.rules, session.game.position)
         self.face: int | None = None
         self.lesson: Lesson | None = None
-        self.verdicts: dict[int, list[str]] = {}  # by each person's seat
-        self.hinted = self.wants_hint = self.paused = self.is_over = False
-
-    def under_board(self) -> Iterable[Widget]:
-        for name in ("chances", "danger"):
-            yield (bar := Static(id=name, classes="bar"))
-            bar.display = getattr(self.preferences, name)
+        self.hinted = self.wants_hint = self.paused = False
 
     def beside_message(self) -> Iterable[Widget]:
         button = Button("Roll", "success", id="roll", compact=True)
@@ -97,10 +71,7 @@ class GameScreen(ChoosingScreen[Session | None]):
         if self.is_over:
             again = {"escape": Key("close" if self.asking else "result", "result")}
             return WAITING | OVER | {"q": COMMON["q"]} | NEW | again | COMMON | BOARD
-        options = {
-            key: Key(word, "toggle_option", (name,), getattr(self.preferences, name), f"On: {does}")
-            for name, (key, word, does) in OPTIONS.items()
-        }
+        options = self.option_keys()
         asked = {"move": PICKING, "tutor": TEACHING}.get(self.asking or "", WAITING)
         return {
             **asked,
@@ -112,7 +83,6 @@ class GameScreen(ChoosingScreen[Session | None]):
             "s": Key("speed", "speed"),
             **BOARD,
             **options,
-            "m": Key("sound", "sound", is_on=self._sounds),
             **NEW,
             "x": Key("resign", "resign"),
             "r": Key("", "rules"),
@@ -120,9 +90,6 @@ class GameScreen(ChoosingScreen[Session | None]):
 
     def on_mount(self) -> None:
         self.run_worker(self._play(is_opening=True))
-
-    def on_unmount(self) -> None:
-        self.speaker.close()
 
     def on_screen_suspend(self) -> None:
         self.flow.running.clear()  # nothing is missed behind the rules
@@ -137,13 +104,8 @@ class GameScreen(ChoosingScreen[Session | None]):
             await self.flow.play()
         except LudoError as error:
             self.app.call_next(self.app.exit, error)
-            return
-        self.is_over = True
-        self.action_result()
-        analysis = Analysis(self.session.record)
-        for with_luck, seat in itertools.product((False, True), self.session.cast.humans):
-            self.verdicts[seat] = await background.begin(verdict, analysis, seat, with_luck)
-            self.draw()
+        else:
+            await self.finish()
 
     def _go_on_anew(self) -> None:
         """After the game has changed under the flow."""
@@ -166,14 +128,6 @@ class GameScreen(ChoosingScreen[Session | None]):
 
     def record(self, line: Text) -> None:
         self.game_log.add(line)
-
-    @property
-    def _sounds(self) -> bool:
-        return self.preferences.sound and self.speaker.player is not None
-
-    def sound(self, name: str) -> None:
-        if self._sounds:
-            self.speaker.play(name)
 
     async def pick(self, choice: Choice) -> int:
         if self.wants_hint:
@@ -309,37 +263,6 @@ class GameScreen(ChoosingScreen[Session | None]):
         else:
             self.notice("Only a person can resign.")
 
-    def action_toggle_option(self, name: str) -> None:
-        self.preferences.change(name, is_on := not getattr(self.preferences, name))
-        _, word, does = OPTIONS[name]
-        for bar in self.query(f".bar#{name}"):
-            bar.display = is_on
-            self.lay_out()
-        if name == "auto_roll" and is_on and self.asking == "roll":
-            self.action_answer()
-        self.notice(f"{word.capitalize()} {f'on: {does}' if is_on else 'off.'}")
-        self.draw()
-
-    def action_speed(self) -> None:
-        speeds = [*SPEEDS, *SPEEDS]
-        self.preferences.change("speed", speeds[speeds.index(self.preferences.speed) + 1])
-        self.notice(f"Speed: {self.preferences.speed}.")
-
-    def action_sound(self) -> None:
-        async def try_it() -> None:
-            works = await background.begin(self.speaker.works)
-            self.preferences.change("sound", works)
-            self.notice("Sound on." if works else "No sound: nothing here can play it.")
-            self.draw()
-
-        if self._sounds:
-            self.preferences.change("sound", False)
-            self.notice("Sound off.")
-            self.draw()
-        else:
-            self.notice("Trying the sound...")
-            self.run_worker(try_it())
-
     def _set_paused(self, paused: bool) -> None:
         self.paused = paused
         self.flow.running.clear() if paused else self.flow.running.set()
@@ -348,38 +271,6 @@ class GameScreen(ChoosingScreen[Session | None]):
         self._set_paused(not self.paused)
         self.end_notice()
         self.draw()
-
-    def action_result(self) -> None:
-        if self.asking:
-            self.action_answer()
-            self.say("The game is over. Esc shows the result.")
-            self.draw()
-            return
-        self.set_alone(False)
-        self.query_one("#roll").display = False
-        game, helped = self.session.game, " A helped game." * self.session.helped
-        self.say(
-            (narration.how_ranked(game.rules) if game.winners else "The game is over.") + helped
-        )
-        self.run_worker(self.ask("end"))
-
-    def action_review(self) -> None:
-        self.app.push_screen(ReviewScreen(self.session.record, self.preferences), self.pass_on)
-
-    def action_puzzles(self) -> None:
-        async def find() -> None:
-            drill = await background.begin(Drill.of_game, self.session.record)
-            self.end_notice()
-            if drill.count:
-                self.app.push_screen(PuzzleScreen(drill))
-            else:
-                self.notice(f"No puzzle: no move is left that gave away {words.points(COSTLY)}.")
-
-        self.notice("Looking for this game's puzzles...", UNTIL_THE_NEXT_KEY)
-        self.run_worker(find(), group="puzzles", exclusive=True)
-
-    def action_rematch(self) -> None:
-        self.dismiss(self.session.rematch())
 
     def action_new(self) -> None:
         self.dismiss(None)
