@@ -1,4 +1,4 @@
-"""Measure rollouts and the exam, and print the tables of docs/positions.md and docs/exam.md."""
+"""Measure rollouts and the exam, and print the tables of docs/results.md."""
 
 import itertools
 import time

@@ -53,6 +53,18 @@ def one_core() -> None:
     show(["one core", "moves/s", "peer", "moves/s", "ratio"], rows)
 
 
+def against_bots() -> None:
+    """Steps of the learner, each with three bots' replies, at four players under star."""
+    names = "random", "heuristic", "swift-1", "normal-1", "hard-1", "hard-2"
+    works = [workloads.vector(name) for name in names]
+    for work in works:
+        workloads.repeated(work, 150)()  # until the games are at every stage
+    singly = [workloads.single("Ludo-v0", rules="star", opponents=name) for name in names]
+    found = zip(names, rates(works), rates(singly), strict=True)
+    rows = ([f"`{name}`", *(f"{round(rate, -2):,.0f}" for rate in both)] for name, *both in found)
+    show(["steps a second against", "`make_vec`, 1,024 games", "`gymnasium.make`"], rows)
+
+
 class _Borrowed:
     """A user's value function, which happens to be hard-1's."""
 
@@ -169,4 +181,6 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [one_core, own_agents, entrants, own_models, two_cores, growth])
+    run_sections(
+        __doc__, [one_core, against_bots, own_agents, entrants, own_models, two_cores, growth]
+    )

@@ -1,4 +1,4 @@
-"""Measure the shipped players, and print the tables of docs/agents.md."""
+"""Measure the shipped players, and print the tables of docs/results.md."""
 
 import itertools
 import statistics

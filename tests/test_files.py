@@ -49,7 +49,8 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("record 1", "record 3", "line 1: .* version 3"),
+        ("record 1", "record 4", "line 1: .* version 4"),
+        ("seed: 7", "resigned: red", "red is named above"),
         ("seed: 7", "helped: a bit", "line 3: unknown answer"),
         ("seed: 7", "taken back: 1 1", "line 3: pawn 1 could not move at roll 1"),
         ("seed: 7", "taken back: all", "line 3: expected a roll's number"),
@@ -68,7 +69,7 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
         ("\n\n", "\n" + "x\n" * 30_000, "at most 20,000 lines"),
         ("\n\n", " " * 2**20, "at most 1,048,576 characters"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_bad_record_names_the_line_and_the_cause(old, new, cause):
     with pytest.raises(FileError, match=cause):

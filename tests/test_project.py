@@ -5,17 +5,19 @@ import graphlib
 import importlib
 import inspect
 import re
+import shlex
 import tomllib
 
 import pytest
 
 from helpers import ROOT, python
+from ludo_cli.main import COMMANDS, parser_of
 from ludo_env import Record
 
 # Each part may import from itself and from the parts after it.
 LAYERS = {
     "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
-    ".plain .coach .session .",
+    ".screen.background .plain .coach .session .",
     "ludo_train": ". .workers",
     "ludo_agents": ". .tournament .reports .players .solver .value .value.features .storage",
     "ludo_env": ". .envs .bots .step .arrays .drawing .engine .support .errors",
@@ -104,7 +106,26 @@ def test_the_manuals_code_runs(page, tmp_path, monkeypatch, size):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(blocks(page, "python"))
     fewer = re.sub(r"\bgames=([\d_]+0)\b", lambda found: f"games={min(int(found[1]), 20)}", code)
+    fewer = re.sub(r"\brange\(\d{3,}\)", "range(10)", fewer)
     exec(compile(size(fewer, long=code), page, "exec"), {})
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_examples_of_a_commands_help_and_of_the_manual_are_understood(name):
+    parser = parser_of(name)
+    examples = re.findall(rf"(?m)^  ludo {name}\b(.*)", parser.format_help())
+    assert examples
+    for text in (block.replace("\\\n", "") for page in PAGES for block in blocks(page, "sh")):
+        examples += re.findall(rf"(?m)^ludo {name}\b(.*)", text)
+    for example in examples:
+        parser.parse_args(shlex.split(example, comments=True))
+
+
+def test_the_citation_has_the_packages_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
+        "version"
+    ]
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
 
 
 def test_the_manuals_record_is_one():

@@ -7,7 +7,9 @@ import importlib
 import io
 import logging
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
@@ -19,15 +21,15 @@ COMMANDS = {
     "review": "go through a game with the coach",
     "puzzles": "practise on your own mistakes",
     "stats": "see your record, your progress and your dice",
-    "analyse": "rank the moves of a position, by playing each many times",
-    "train": "train a player by self-play",
-    "arena": "play agents against each other and report win rates",
+    "train": "train a player by self-play, or from a teacher",
+    "dataset": "write training data from an agent's games",
+    "arena": "measure how often agents win against each other",
+    "compare": "find out whether one agent is better than another",
+    "grade": "find out where an agent loses its games",
     "standings": "show the table of an arena that is kept in a file",
     "serve": "run an agent as a program, for other languages",
+    "analyse": "find the best move in a position, or set up a board",
     "solve": "solve the two-player game with one or two pawns each",
-    "compare": "find out whether one agent is better than another",
-    "grade": "measure what an agent's moves give away",
-    "dataset": "write positions from an agent's games, with a judge's chances",
 }
 SPELLINGS = {"analyze": "analyse"}
 READER_LEFT = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
@@ -61,6 +63,7 @@ def _command(argv: Sequence[str]) -> str:
         return name
     parser = _Parser(prog="ludo", description="Ludo: play it, train players for it, and rate them.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.epilog = "Begin with 'ludo play'. 'ludo COMMAND --help' has examples for each command."
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
@@ -75,11 +78,25 @@ def _command(argv: Sequence[str]) -> str:
     parser.exit()
 
 
+def parser_of(name: str) -> argparse.ArgumentParser:
+    """A command's docstring is its help. Its examples keep their lines."""
+    command = importlib.import_module(f"ludo_cli.commands.{name}")
+    *paragraphs, examples = (command.__doc__ or "").split("\n\n")
+    width = max(shutil.get_terminal_size().columns - 2, 20)
+    parser = _Parser(
+        prog=f"ludo {name}",
+        description="\n\n".join([*(textwrap.fill(text, width) for text in paragraphs), examples]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    parser.set_defaults(run=command.run)
+    return parser
+
+
 def _run(argv: Sequence[str]) -> int:
     name = _command(argv)
-    command = importlib.import_module(f"ludo_cli.commands.{name}")
-    parser = _Parser(prog=f"ludo {name}", description=command.__doc__, allow_abbrev=False)
-    command.configure(parser)
+    parser = parser_of(name)
     arguments, extra = parser.parse_known_args(argv[1:])
     if extra:
         flags = [word.strip("[]") for word in parser.format_usage().split() if "--" in word]
@@ -89,7 +106,7 @@ def _run(argv: Sequence[str]) -> int:
     from ludo_env import LudoError
 
     try:
-        status: int = command.run(arguments) or 0
+        status: int = arguments.run(arguments) or 0
         sys.stdout.flush()
     except LudoError as error:
         warn(error)

@@ -164,10 +164,10 @@ def looking_ahead(rules, position, depth):
 
 
 @pytest.mark.slow
-def test_expert_looks_two_rolls_ahead_between_its_two_best_moves():
+def test_expert_looks_two_rolls_ahead_between_its_two_best_moves(size):
     rules, expert, overruled = Rules.preset("star"), load("expert"), 0
     positions, dice = decisions(rules, 3)
-    for position in [*positions[::60], positions[-1]]:
+    for position in [*positions[:: size(200, long=60)], positions[-1]]:
         assert expert.win_chances(rules, [position])[0] == pytest.approx(
             looking_ahead(rules, position, 2)
         )

@@ -72,7 +72,7 @@ def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():
 
 
 def test_swift_may_measure_the_luck():
-    table = ["heuristic", "random"], "star", 200
+    table = ["hard-1", "normal"], "star", 60
     usual, swift = (
         arena(*table, **how)["agents"][0] for how in ({"luck": True}, {"judge": "swift"})
     )

@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import threading
 from dataclasses import replace
 
 import pytest
 
 from helpers import random_game
 from ludo_cli.coach.puzzles import CLEAR, Drill
+from ludo_cli.coach.trial import Finding
 from ludo_cli.screen.app import LudoApp
 from ludo_cli.screen.pages.puzzles import PuzzleScreen
 from ludo_cli.screen.pages.review import ReviewScreen
@@ -84,6 +86,18 @@ async def test_undo_goes_back_past_the_bots_moves_without_the_tutor():
         assert app.session.record.rolls == replies
 
 
+async def test_a_lesson_without_a_plain_reason_is_completed_by_its_rollout(monkeypatch):
+    release, found = threading.Event(), [Finding(1, "R2 is seldom hit.", "R2 is often hit.")]
+    monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: release.wait(30) and found)
+    app = app_at("red=26,4,0,y green=y,y,y,y", 5, "classic", tutor=True)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await asked(pilot, "move")
+        await pilot.press("1")
+        await sees(app, "Playing both moves out", "#panel")
+        release.set()
+        await sees(app, "R2 is often hit.", "#panel")
+
+
 async def test_resigning_asks_first_and_leads_to_the_verdict_and_this_games_puzzles():
     app = app_at(BLUNDER, 2, "classic")
     async with app.run_test(size=(80, 24)) as pilot:
@@ -126,7 +140,8 @@ def test_the_plain_tutor(ludo):
 
 
 @pytest.mark.slow(compiled=False)
-async def test_the_review_steps_jumps_and_plays_on():
+async def test_the_review_steps_jumps_and_plays_on(monkeypatch):
+    monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: [])  # they need the compiler
     record = Record.of(random_game("classic", 2, 3, 90), {0: "human", 2: "easy"})
     app = LudoApp(preferences := Preferences(speed="instant"), ReviewScreen(record, preferences))
     async with app.run_test(size=(80, 24)) as pilot:

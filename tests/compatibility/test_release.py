@@ -84,6 +84,7 @@ def test_chances_are_the_same_to_five_places(commit, name):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_pinned_games_use_every_feature():
     """A column that is always zero there could change unnoticed."""
     tables = release_f63fa60.PLAYERS_TABLES

@@ -72,8 +72,8 @@ def _with_other_defaults(cls: type[T]) -> type[T]:
 class Settings:
     """What `train` does. Each field is also a flag of `ludo train`, and a key of its TOML file."""
 
-    minutes: float = _setting(0.0, "minutes to train; 5 where neither bound is given", 0, 1e6)
-    games: int = _setting(0, "games to train; alone, this bound repeats exactly", 0, 10**12)
+    minutes: float = _setting(0.0, "minutes to train; 5 if --games is not given either", 0, 1e6)
+    games: int = _setting(0, "games to train; without minutes, the run is reproducible", 0, 10**12)
     seed: int = _setting(0, "the seed of the weights and of every game", 0, MAX_SEED)
     workers: int = _setting(0, "processes that play and learn; 0 is one for each core", 0, 1024)
     device: str = _setting("cpu", "where the network runs", "cpu", "cuda")
@@ -84,22 +84,22 @@ class Settings:
         "what the model reads: features, pairs, observation, raw, planes, or file.py:name",
     )
     seat_layers: tuple[int, ...] = _setting((64,), "widths of the layers for each seat", 1, 1024)
-    table_layers: tuple[int, ...] = _setting((128, 32), "widths of the layers after them", 1, 1024)
+    table_layers: tuple[int, ...] = _setting((128, 32), "widths of the common layers", 1, 1024)
 
     teacher: str = _setting("", "an agent whose chances are learned; it changes some defaults")
     contrast: float = _setting(300.0, "with a teacher: weight of the gaps between moves", 0, 10**4)
     ranking: float = _setting(0.0, "with a teacher: weight of the order of close moves", 0, 100)
     all_faces: bool = _setting(False, "average targets over the six faces: slower, less noisy")
-    td_lambda: float = _setting(0.6, "how far later errors reach back", 0, 1)
+    td_lambda: float = _setting(0.6, "lambda: how far later errors reach back", 0, 1)
     explore: float = _setting(0.02, "share of moves that are played at random", 0, 1)
     parallel_games: int = _setting(1024, "games that each worker plays at once", 1, 1 << 16)
     round_rolls: int = _setting(32, "rolls in each game between two passes of learning", 1, 1024)
     sample: float = _setting(0.0625, "share of the positions that is learned from", 0.001, 1)
     batch: int = _setting(1024, "positions in each worker's part of an update", 1, 1 << 16)
     optimizer: str = _setting("soap", "the optimiser", "soap", "adam")
-    learning_rate: float = _setting(0.006, "at the start; it falls linearly to zero", 1e-9, 1e9)
+    learning_rate: float = _setting(0.006, "the first rate; it falls linearly to zero", 1e-9, 1e9)
     rough_gradients: bool = _setting(False, "let products round to 16 bits: faster on some CPUs")
-    weight_decay: float = _setting(0.01, "decoupled, as in AdamW", 0, 1)
+    weight_decay: float = _setting(0.01, "weight decay, decoupled as in AdamW", 0, 1)
 
     rules: tuple[str, ...] = _setting((), "rule sets to train on, in place of the mix", item=str)
     players: tuple[int, ...] = _setting((), "numbers of players to train on", 2, 4, item=int)

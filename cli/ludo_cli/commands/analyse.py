@@ -1,8 +1,12 @@
-"""Rank the moves of a position: by Hard's estimate at once, and then by a rollout.
+"""Find the best move in a position. Hard's estimate comes at once. Then a rollout plays each move
+many times on the same dice, and takes the luck out.
 
-A rollout plays each move many times on the same dice, and takes the luck out. Without --die it
-gives each seat's chance; from the start, that shows whether going first helps. Without a position,
-it opens an editor in which you set one up.
+Without --die, you get each seat's chance to win. Without a position, an editor opens.
+
+Examples:
+  ludo analyse
+  ludo analyse "red=28,9,y,y green=8,20,y,y turn=red" --die 6
+  ludo analyse start --players 2 --rules star
 """
 
 from argparse import ArgumentParser, Namespace
@@ -36,12 +40,16 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_rules(parser)
     flags.add_players(parser, f"4; only for the {START}")
     flags.add_games(parser, GAMES, f"{GAMES}, for each move")
-    parser.add_argument("--rolls", type=int, help="cut each game short after so many")
     parser.add_argument(
-        "--agent", default="hard", help=f"plays every seat (default hard): {flags.AGENT}"
+        "--rolls", type=int, help="end each game after so many rolls, which is quicker"
     )
     parser.add_argument(
-        "--judge", default="hard", help="measures the luck, and judges a game that is cut short"
+        "--agent", default="hard", help=f"who plays every seat (default hard). {flags.AGENT}"
+    )
+    parser.add_argument(
+        "--judge",
+        default="hard",
+        help="who measures the luck, and judges a game that ends early (default hard)",
     )
 
 

@@ -1,7 +1,12 @@
-"""Play agents against each other, in every order of seats and on the same dice.
+"""Measure how often each of some agents wins. They play in every order of seats, on the same dice.
 
-With more agents than seats, the groups that they can form play, and each gets a rating.
+With more agents than seats, every group that they can form plays, and each agent gets a rating.
 Under teams, four agents are two pairs, A B against C D; otherwise each plays a whole side.
+
+Examples:
+  ludo arena hard heuristic heuristic heuristic --rules star
+  ludo arena easy normal hard runs/first --players 2
+  ludo arena Ada=ada.py:act hard --on-fault forfeit --store league.db
 """
 
 from argparse import ArgumentParser, Namespace
@@ -18,12 +23,18 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_games(parser)
     flags.add_players(parser, "one for each agent, or 2 for more than four")
     parser.add_argument("--position", help='where every game begins: "red=5,y,y,y ... turn=red"')
-    parser.add_argument("--luck", action="store_true", help="add win rates with the luck taken out")
-    parser.add_argument("--judge", metavar="AGENT", help=f"as --luck; {flags.LUCK_JUDGE}")
-    parser.add_argument("--records", metavar="FOLDER", help="write each game's record there")
-    parser.add_argument("--csv", metavar="FILE", help="write a row for each game there")
     parser.add_argument(
-        "--store", metavar="FILE.db", help="keep every game there; the same command then goes on"
+        "--luck",
+        action="store_true",
+        help="add win rates with the luck taken out, which need fewer games",
+    )
+    parser.add_argument("--judge", metavar="AGENT", help=f"{flags.LUCK_JUDGE}. It implies --luck.")
+    parser.add_argument("--records", metavar="FOLDER", help="save each game in this folder")
+    parser.add_argument("--csv", metavar="FILE", help="write a row for each game to this file")
+    parser.add_argument(
+        "--store",
+        metavar="FILE.db",
+        help="keep every game in this file, so that the same command can resume",
     )
     parser.add_argument("--markdown", action="store_true", help="print the table as Markdown")
 

@@ -1,4 +1,10 @@
-"""Find out whether A is better than B: on the same dice, and with the luck taken out."""
+"""Find out whether agent A is better than agent B. Both get the same dice, and the luck is taken
+out. To compare two ways to train, give several runs of each.
+
+Examples:
+  ludo compare runs/new runs/old --rules star --stop-early
+  ludo compare --a runs/soap-* --b runs/adam-*
+"""
 
 import glob
 import math
@@ -15,16 +21,18 @@ UNMET = 3  # 1 and 2 mean bad input
 def configure(parser: ArgumentParser) -> None:
     # Not by nargs="?", with which no flag could stand between the two.
     parser.add_argument("first", metavar="A", help=flags.AGENT).required = False
-    parser.add_argument("second", metavar="B", help="the same").required = False
+    parser.add_argument("second", metavar="B", help="the other agent").required = False
     for side in "ab":
         text = f"in place of {side.upper()}: runs that differ only in their seeds"
         parser.add_argument(f"--{side}", nargs="+", metavar="RUN", help=text)
     flags.add_rules(parser)
     flags.add_games(parser)
     flags.add_players(parser, "2, or 4 under teams")
-    parser.add_argument("--against", metavar="AGENT", help="each meets this agent, not the other")
+    parser.add_argument(
+        "--against", metavar="AGENT", help="let each meet this agent, and not each other"
+    )
     parser.add_argument("--judge", metavar="AGENT", help=flags.LUCK_JUDGE)
-    parser.add_argument("--stop-early", action="store_true", help="once the verdict is clear")
+    parser.add_argument("--stop-early", action="store_true", help="stop once the verdict is clear")
     parser.add_argument(
         "--require",
         type=float,

@@ -1,4 +1,9 @@
-"""Write the positions of an agent's games, with a judge's chance for each move, as a .npz file."""
+"""Write training data: every position of an agent's games, with a judge's chance to win after each
+move, as a .npz file.
+
+Examples:
+  ludo dataset --out games.npz --agent hard --games 1000
+"""
 
 from argparse import ArgumentParser, Namespace
 
@@ -9,9 +14,11 @@ from ludo_cli.commands import flags
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE.npz", help="the file to write")
     parser.add_argument(
-        "--agent", default="hard", help=f"plays every seat (default hard): {flags.AGENT}"
+        "--agent", default="hard", help=f"who plays every seat (default hard). {flags.AGENT}"
     )
-    parser.add_argument("--judge", default="hard", help="gives the moves' chances (default hard)")
+    parser.add_argument(
+        "--judge", default="hard", help="who gives the moves' chances (default hard)"
+    )
     flags.add_players(parser, "4", 4)
     flags.add_rules(parser)
     flags.add_games(parser)

@@ -16,19 +16,19 @@ from ludo_env import LudoError, Rules
 from ludo_env.support.machine import cores
 
 AGENT = (
-    f"{', '.join(NAMES)}, a run's folder, a weights file, module:name, file.py:name or "
-    "exec:COMMAND; "
-    "+2 after a player with values makes it look two rolls ahead"
+    f"An agent is one of ours ({', '.join(NAMES)}), a run's folder, a weights file, your code as "
+    "file.py:name or module:name, or a program as exec:COMMAND. Add +2 to a network, as in hard+2, "
+    "and it looks two rolls ahead."
 )
-LUCK_JUDGE = "the agent that measures the luck: swift gives the narrowest interval for the time"
+LUCK_JUDGE = "the agent that measures the luck; swift gives the narrowest interval for the time"
 
 
 def add_rules(parser: _ActionsContainer, pawns: int = 4) -> None:
     parser.add_argument(
         "--rules",
-        help="classic (default), star or open, with any switches: star,teams,entry=one_or_six",
+        help="classic (the default), star or open; add changes after commas, as in star,teams",
     )
-    parser.add_argument("--pawns", type=int, help=f"that each player brings home (default {pawns})")
+    parser.add_argument("--pawns", type=int, help=f"pawns for each player, 1-4 (default {pawns})")
     parser.set_defaults(usual_pawns=pawns)
 
 
@@ -42,7 +42,7 @@ def rules_from(arguments: Namespace) -> Rules:
 
 def add_plain(parser: ArgumentParser, does: str) -> None:
     parser.add_argument("--plain", action="store_true", help=does)
-    words = "as --plain, but in words alone, for a screen reader"
+    words = "like --plain, but without pictures, for a screen reader"
     parser.add_argument("--no-board", dest="board", action="store_false", help=words)
 
 
@@ -56,14 +56,16 @@ def players(text: str) -> int | list[str]:
 
 
 def add_players(parser: ArgumentParser, usual: str, default: int | None = None) -> None:
-    text = f"how many, or their colours, as in red,blue (default {usual})"
+    text = f"the number of players, or their colours as in red,blue (default {usual})"
     parser.add_argument("--players", type=players, default=default, help=text)
 
 
 def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000") -> None:
     parser.add_argument("--games", type=int, default=games, help=f"games to play (default {usual})")
     parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")
-    parser.add_argument("--threads", type=int, default=cores(), help="default: one for each core")
+    parser.add_argument(
+        "--threads", type=int, default=cores(), help="threads to use (default: one per core)"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     _add_conduct(parser)
 
@@ -75,19 +77,19 @@ def _add_conduct(parser: ArgumentParser) -> None:
         type=str.lower,
         choices=ON_FAULT,
         default="raise",
-        help="after a crash, a bad answer or a timeout: stop (the default), lose that game, "
-        "or play a random move",
+        help="what follows a crash, a bad answer or a timeout: the command stops (the default), "
+        "the agent loses that game, or a random move is played for it",
     )
-    group.add_argument("--move-seconds", type=float, metavar="S", help="the limit for each move")
+    group.add_argument("--move-seconds", type=float, metavar="S", help="time limit for a move")
     group.add_argument(
         "--start-seconds",
         type=float,
         default=START_SECONDS,
         metavar="S",
-        help=f"with that, the allowance for an agent's start (default {START_SECONDS:g})",
+        help=f"with a time limit: the extra time for starting (default {START_SECONDS:g})",
     )
     where = parser.add_argument_group("more cores and machines").add_mutually_exclusive_group()
-    where.add_argument("--workers", type=int, metavar="N", help="play in so many processes")
+    where.add_argument("--workers", type=int, metavar="N", help="play in N processes")
     where.add_argument("--dask", metavar="ADDRESS", help="play on a Dask cluster: tcp://HOST:8786")
 
 

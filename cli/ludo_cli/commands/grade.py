@@ -1,7 +1,13 @@
-"""Measure the points of win chance that an agent's moves give away.
+"""Find out where an agent loses its games: how many points of win chance its moves give away, and
+at which kind of decision.
 
-Two players with one or two pawns are solved, and judged exactly. Elsewhere Expert judges.
-With --decisions, the agent sits an exam of fixed choices from the full game instead.
+Games of two players with one or two pawns are solved, and judged exactly. Expert judges all
+others. With --decisions, the agent plays no games, and sits an exam of fixed choices instead.
+
+Examples:
+  ludo grade runs/first --rules star
+  ludo grade runs/first --pawns 4 --players 4
+  ludo grade mine.py:act --decisions 200
 """
 
 from argparse import ArgumentParser, Namespace
@@ -19,9 +25,11 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_rules(parser, pawns=2)
     flags.add_games(parser, None, f"{SOLVED_GAMES} where solved, else {JUDGED_GAMES}")
     flags.add_players(parser, "2, or 4 under teams")
-    parser.add_argument("--judge", metavar="AGENT", help="one with values, in place of the usual")
     parser.add_argument(
-        "--decisions", type=int, metavar="N", help="sit the exam: so many fixed choices, no games"
+        "--judge", metavar="AGENT", help="an agent with values, to judge in place of the usual one"
+    )
+    parser.add_argument(
+        "--decisions", type=int, metavar="N", help="sit the exam, with N of its 1,000 decisions"
     )
 
 

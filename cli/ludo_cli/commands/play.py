@@ -1,4 +1,12 @@
-"""Play Ludo. Without flags, a start screen asks how; the game saves itself as it goes."""
+"""Play Ludo in the terminal. Without flags, a start screen asks who plays, and under which rules.
+The game saves itself after every roll.
+
+Examples:
+  ludo play
+  ludo play --rules star --players 2 --level hard --tutor
+  ludo play --level human easy easy --name Ada Bo
+  ludo play --continue
+"""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
@@ -19,29 +27,34 @@ NEW_GAME = ("rules", "pawns", "players", "color", "watch", "seed", "name")
 
 def configure(parser: ArgumentParser) -> None:
     flags.add_rules(parser)
-    parser.add_argument("--players", type=int, help="2, 3 or 4 (the default)")
+    parser.add_argument("--players", type=int, help="the number of players, 2-4 (default 4)")
     parser.add_argument(
         "--color",
         "--colour",
         nargs="+",
-        help="yours: red (the default), blue, green or yellow; then, if you like, all the others'",
+        help="your colour: red (the default), blue, green or yellow; or one for every seat",
     )
     parser.add_argument(
         "--level",
         nargs="+",
         metavar="AGENT",
-        help=f"one for all opponents or one each, clockwise (default normal): human, {flags.AGENT}",
+        help="your opponents: one for all, or one for each seat, clockwise (default normal). "
+        f"Say human for a person. {flags.AGENT}",
     )
     parser.add_argument(
-        "--name", nargs="+", help="yours, and then those of other people, clockwise"
+        "--name", nargs="+", help="your name, and then those of any other people, clockwise"
     )
-    parser.add_argument("--watch", action="store_true", default=None, help="bots play every seat")
+    parser.add_argument(
+        "--watch", action="store_true", default=None, help="let bots play every seat"
+    )
     parser.add_argument("--seed", type=int, help="the seed of the dice")
-    parser.add_argument("--speed", type=str.lower, choices=SPEEDS, help="of the animations")
+    parser.add_argument("--speed", type=str.lower, choices=SPEEDS, help="speed of the animations")
     parser.add_argument(
-        "--tutor", action=BooleanOptionalAction, help="hear of a costly move, and take it back"
+        "--tutor",
+        action=BooleanOptionalAction,
+        help="explain each costly move, and offer to undo it",
     )
-    parser.add_argument("--auto-roll", action=BooleanOptionalAction, help="have the die rolled")
+    parser.add_argument("--auto-roll", action=BooleanOptionalAction, help="roll without a key")
     flags.add_plain(parser, "play line by line")
     parser.add_argument(
         "--continue",

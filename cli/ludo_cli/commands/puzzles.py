@@ -1,4 +1,9 @@
-"""Find the best move: where you once missed it, and then in positions from Hard's games."""
+"""Practise finding the best move: first where you once missed it, and then in Hard's games.
+
+Examples:
+  ludo puzzles
+  ludo puzzles --name Ada --count 5
+"""
 
 from argparse import ArgumentParser, Namespace
 
@@ -14,12 +19,16 @@ from ludo_env.support.checks import integer
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--count", type=int, default=COUNT, help=f"puzzles (default {COUNT})")
-    parser.add_argument("--name", help="only the mistakes of the person of this name")
+    parser.add_argument(
+        "--count", type=int, default=COUNT, help=f"how many puzzles (default {COUNT})"
+    )
+    parser.add_argument("--name", help="ask only about this person's mistakes")
     flags.add_plain(parser, "ask line by line")
-    group = parser.add_argument_group("Hard's games")
+    group = parser.add_argument_group("the games of Hard's that further puzzles come from")
     flags.add_rules(group)
-    group.add_argument("--players", type=int, default=4, help="2, 3 or 4 (the default)")
+    group.add_argument(
+        "--players", type=int, default=4, help="the number of players, 2-4 (default 4)"
+    )
     group.add_argument("--seed", type=int, help="the seed of their dice")
 
 

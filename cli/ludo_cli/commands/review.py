@@ -1,4 +1,10 @@
-"""Go through a game: the chances at every roll, the costliest moves, and luck against skill."""
+"""Go through a game with the coach: your chances at every roll, your costliest moves, and how much
+of the result was luck.
+
+Examples:
+  ludo review
+  ludo review game.ludo --color blue --plain
+"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -24,12 +30,12 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         type=Path,
         metavar="GAME_FILE",
-        help="default: the last game that is finished or well begun",
+        help="a saved game (default: the last one that is finished or well begun)",
     )
     parser.add_argument("--color", "--colour", help="whose moves to judge (default: the humans')")
     flags.add_plain(parser, "print the review as text")
     parser.add_argument(
-        "--gif", metavar="FILE", help="print it, and write the game as an animation"
+        "--gif", metavar="FILE", help="print the review, and write the game as an animation"
     )
 
 

@@ -1,6 +1,9 @@
-"""Run an agent as a program: it reads a line of JSON for each decision, and writes a pawn, 0-3.
+"""Run an agent as a program, so that code in any language can ask it for moves. It reads one line
+of JSON for each decision, and writes a pawn, 0-3. A line needs the keys "rules", "position" and
+"die".
 
-The smallest line is  {"rules": "star", "position": "red=28,9,y,y green=4,y,y,y turn=red", "die": 2}
+Examples:
+  ludo serve hard
 """
 
 from argparse import ArgumentParser, Namespace
@@ -13,7 +16,9 @@ from ludo_env.support.children import own_pipes
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help=flags.AGENT)
-    parser.add_argument("--seed", type=int, default=0, help="for the agent's `seed` (default 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="the seed of the agent's random choices (default 0)"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -1,4 +1,9 @@
-"""Solve the game of two players with one or two pawns each, and cache the table."""
+"""Solve the game of two players with one or two pawns each, and cache the result. The agent
+"perfect" plays by it, and "ludo grade" judges by it.
+
+Examples:
+  ludo solve --rules star --pawns 2
+"""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,4 +1,8 @@
-"""Show the standings of an arena that was played with --store, even while it runs."""
+"""Show the standings of an arena that was played with --store, even while it still runs.
+
+Examples:
+  ludo standings league.db --markdown
+"""
 
 from argparse import ArgumentParser, Namespace
 

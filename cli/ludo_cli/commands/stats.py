@@ -1,4 +1,9 @@
-"""For each person: the record against each level, what the moves give away, and the dice."""
+"""Show each person's record against each level, what their moves give away, and whether their
+dice were fair.
+
+Examples:
+  ludo stats --name Ada
+"""
 
 import functools
 from argparse import ArgumentParser, Namespace
@@ -14,7 +19,7 @@ from ludo_env.support.checks import brief
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--name", help="only the games of the person of this name")
+    parser.add_argument("--name", help="show only this person")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

@@ -1,4 +1,12 @@
-"""Train a player by TD(lambda) self-play. Flags win over the --config file."""
+"""Train a player by self-play with TD(lambda), or from a teacher. You can stop it at any time, and
+resume. Every setting is also a key of the --config file; a flag wins over the file.
+
+Examples:
+  ludo train --out runs/first --minutes 5
+  ludo train --out runs/first --resume --minutes 10
+  ludo train --out runs/duel --init hard --rules star --players 2
+  ludo train --out runs/student --teacher hard --minutes 2
+"""
 
 import argparse
 import os
@@ -18,7 +26,12 @@ from ludo_train.setups import judged_setups
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", required=True, type=Path, help="the run's folder")
+    parser.add_argument(
+        "--out",
+        required=True,
+        type=Path,
+        help="the folder for the run's player, checkpoint and logs",
+    )
     again = parser.add_mutually_exclusive_group()
     again.add_argument("--resume", action="store_true", help="go on with the run in that folder")
     again.add_argument(
@@ -26,7 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="go on if the folder holds a run, and else start one: for jobs that are restarted",
     )
-    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings, or stages")
+    parser.add_argument(
+        "--config",
+        type=Path,
+        metavar="FILE.toml",
+        help="a file of settings, or a recipe with stages",
+    )
     parser.add_argument("--model", metavar="FILE.py:NAME", help="your own torch.nn.Module")
     group = parser.add_argument_group("settings")
     for name, setting in FIELDS.items():

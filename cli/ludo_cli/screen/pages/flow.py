@@ -44,7 +44,7 @@ class Flow:
         self.running.set()
         self._prepared: asyncio.Future[None] | None = None
 
-    async def open(self) -> None:
+    async def recount(self) -> None:
         """Tell what has happened so far."""
         session, game = self.session, self.session.game
         self._show()
@@ -147,7 +147,7 @@ class Flow:
         if self._prepared and self.session.is_preparing:
             self.stage.say("Master is still getting ready...")
             await asyncio.shield(self._prepared)
-        return await background.begin(self.session.bot_move)
+        return await asyncio.to_thread(self.session.bot_move)  # always the same thread
 
     async def _act_out(self, choice: Choice, pawn: int | None) -> None:
         game, mover, trails = self.session.game, choice.position.turn, self._trails()

@@ -100,7 +100,7 @@ class GameScreen(EndingScreen):
     async def _play(self, is_opening: bool = False) -> None:
         try:
             if is_opening:
-                await self.flow.open()
+                await self.flow.recount()
             await self.flow.play()
         except LudoError as error:
             self.app.call_next(self.app.exit, error)
