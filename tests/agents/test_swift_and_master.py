@@ -59,6 +59,18 @@ def test_master_moves_alike_in_any_batch_and_leaves_hard_only_where_moves_are_cl
     assert 0 < behind.max() < 0.03
 
 
+@pytest.mark.parametrize(
+    ("name", "pawns"),
+    [
+        ("swift-1", "0030300000310121020200232030020230201003003230"),
+        ("master-1", "0030300000310121220200232330020230221003003200"),
+    ],
+)
+def test_their_moves_never_change(name, pawns):
+    states = States.concatenate(rolls(*own, 29) for own in SETUPS)
+    assert "".join(map(str, load(name).moves(states))) == pawns
+
+
 def test_master_needs_no_table_and_takes_a_win(solved):
     assert load("master").choose("star", [at("red=53,h,h,h green=3,y,y,y")], [3]) == [0]
     states = rolls(solved.rules, 2, 10)
