@@ -2,13 +2,13 @@
 
 import itertools
 import time
-from importlib import resources
 
 import numpy as np
 from common import run_sections, show, some
 from strength import SEED
 
 import ludo_agents
+from ludo_agents.storage import shipped_file
 from ludo_agents.tournament.exam import FILE_NAME, PLAYERS, read_paper
 from ludo_env import Game, Rules
 from ludo_env.engine.rules import distinct_moves
@@ -74,7 +74,7 @@ def label_noise() -> None:
     def row(players: int) -> list[object]:
         stated, gaps, charged = [], [], []
         for preset in PRESETS:
-            with resources.as_file(resources.files("ludo_checkpoints") / FILE_NAME) as path:
+            with shipped_file(FILE_NAME) as path:
                 (states, chances, errors), about = read_paper(path, preset, players)
             stated += errors[errors > 0].tolist()
             for at in range(some(20, 1)):

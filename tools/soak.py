@@ -131,11 +131,8 @@ def main() -> int:
     def play(index: int) -> tuple[int, Array, Array]:
         rules, pawns, seats = setups[index]
         start = opening(replace(rules, pawns=pawns), seats)
-        lengths, pairs, rows = (
-            np.zeros(each, np.int64),
-            np.zeros(36, np.int64),
-            np.zeros((2, dice.GAME_SIZE), np.int64),
-        )
+        lengths, pairs = np.zeros(each, np.int64), np.zeros(36, np.int64)
+        rows = np.zeros((2, dice.GAME_SIZE), np.int64)
         return (
             soak.compiled(lengths, start, dice.seed_key(index, "soak"), *rows, pairs),
             lengths,

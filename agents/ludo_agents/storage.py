@@ -1,6 +1,8 @@
 """Safetensors files that say what they are: weights, runs and solved tables. Never pickles."""
 
 import json
+from contextlib import AbstractContextManager
+from importlib import resources
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,10 @@ from ludo_env.support.files import PathLike, reading
 from ludo_env.support.formats import Fields, Format
 from ludo_env.support.jit import Array
 from ludo_env.support.machine import require_memory
+
+
+def shipped_file(name: str) -> AbstractContextManager[Path]:
+    return resources.as_file(resources.files("ludo_checkpoints") / name)
 
 
 class TensorFormat(Format):

@@ -10,7 +10,7 @@ from ludo_env.arrays.decoding import decode
 from ludo_env.arrays.observation import check_kind, observations
 from ludo_env.engine import core, easel, rows
 from ludo_env.engine.board import HOME, YARD
-from ludo_env.engine.position import Position, from_state
+from ludo_env.engine.position import Position, as_position, from_state
 from ludo_env.engine.rules import (
     Rules,
     as_rules,
@@ -91,8 +91,8 @@ class States:
         each, array = _rule_sets(rules, len(listed)), _blank(len(listed))
         for row, given in enumerate(listed):
             with _naming(row):
-                position = Position.parse(given) if isinstance(given, str) else given
-                array[row, : core.STATE_SIZE] = checked_state(each[row % len(each)], position)
+                state = checked_state(each[row % len(each)], as_position(given))
+                array[row, : core.STATE_SIZE] = state
         if dice is not None:
             if isinstance(dice, list | tuple):
                 dice = [0 if die is None else die for die in dice]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ludo_env.arrays.states import States, before_the_roll, from_rows
+from ludo_env.arrays.states import States, before_the_roll, from_rows, rows_of
 from ludo_env.bots.bot import Bot, Seating, announce, ask_waiting
 from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
@@ -39,6 +39,10 @@ class Course(NamedTuple):
     @classmethod
     def opening(cls, rules: Rules, players: Players) -> "Course":
         return cls(opening(rules, players)[None], is_opening=True)
+
+    @classmethod
+    def of(cls, starts: States, faces: Array = NO_FACES, rolls: int | None = None) -> "Course":
+        return cls(rows_of(starts)[:, : core.STATE_SIZE].copy(), False, faces, rolls)
 
 
 class Watcher(Protocol):
@@ -157,10 +161,8 @@ class Match:
         announce(enumerate(bots), live, self.lineups[live])
         seating, pawns = Seating(games, self.lineups, keys), np.empty(size, np.int64)
         queues, lengths = np.empty((len(bots), size), np.int64), np.empty(len(bots), np.int64)
-        seconds, given = (
-            [0.0] * len(bots),
-            itertools.chain(course.faces, itertools.repeat(NO_FACES)),
-        )
+        seconds = [0.0] * len(bots)
+        given = itertools.chain(course.faces, itertools.repeat(NO_FACES))
         for faces in itertools.islice(given, course.rolls):
             if not len(live):
                 break
@@ -178,9 +180,8 @@ class Match:
         tally[:, :, : DECISIONS + 1] = counted
         _settle(games, played.wins)
         if len(live) and self.judge:
-            played.wins[live] = self.judge(
-                before_the_roll(from_rows(games[live, : core.ROLLED_SIZE]))
-            )
+            cut_short = from_rows(games[live, : core.ROLLED_SIZE])
+            played.wins[live] = self.judge(before_the_roll(cut_short))
         self._share_out(seconds, played)
         played.found["seconds"] = time.perf_counter() - Waits.seconds - start
         played.found.update({name: own.result(played) for name, own in self.watchers.items()})

@@ -6,7 +6,7 @@ from ludo_env.drawing import words
 from ludo_env.engine import core, threats
 from ludo_env.engine.board import COLORS, HOME, LAST, MARKED, TRACK, YARD, square_of, who_won
 from ludo_env.engine.moves import story
-from ludo_env.engine.position import Position
+from ludo_env.engine.position import Position, as_position
 from ludo_env.engine.rules import Rules, as_rules, check_die, checked_state, rules_name
 from ludo_env.support.bits import members
 
@@ -113,8 +113,7 @@ def describe(rules: Rules | str, position: Position | str, die: int | None = Non
     It gives no advice. Pawns are numbered 0-3, as actions are.
     """
     rules, die = as_rules(rules), None if die is None else check_die(die)
-    position = Position.parse(position) if isinstance(position, str) else position
-    checked_state(rules, position)
+    checked_state(rules, position := as_position(position))
     players = words.listed(COLORS[seat] for seat in position.seats)
     sections = {
         f"Ludo for {players}, who roll in that order. The rules ({rules_name(rules)}):": [

@@ -59,19 +59,19 @@ def victims(told: Story, called: Naming = tags) -> str:
     return listed(called(s, [pawn for own, pawn in told.victims if own == s]) for s in seats)
 
 
-def effects(told: Story) -> dict[str, bool]:
-    """What a move does beyond going somewhere, and whether that is good for its player."""
-    reach = f"stops within reach of {count(told.attackers_after, 'pawn')}"
-    good = {
+def _effects(told: Story) -> list[str]:
+    """What a move does beyond going somewhere."""
+    effects = {
         "escapes": told.attackers_before and not told.attackers_after,
         "forms a block": told.forms_block,
         "threatens a capture": told.threatens,
+        "breaks a block": told.breaks_block,
+        f"stops within reach of {count(told.attackers_after, 'pawn')}": told.attackers_after,
     }
-    bad = {"breaks a block": told.breaks_block, reach: told.attackers_after}
-    return {text: text in good for text, holds in (good | bad).items() if holds}
+    return [text for text, holds in effects.items() if holds]
 
 
-def way(told: Story, called: Naming = tags) -> list[str]:
+def _way(told: Story, called: Naming) -> list[str]:
     """Where a move goes, and whom it captures."""
     move, left = told.move, f"{HOME - told.move.target} from home"
     captures = [f"captures {victims(told, called)}"] if told.victims else []
@@ -86,7 +86,7 @@ def way(told: Story, called: Naming = tags) -> list[str]:
 
 def facts(told: Story, fully: bool = True, called: Naming = tags) -> list[str]:
     """What a legal move does. `fully` adds what it means for the rolls to come."""
-    return [*way(told, called), *["wins"] * told.wins, *(effects(told) if fully else ())]
+    return [*_way(told, called), *["wins"] * told.wins, *(_effects(told) if fully else ())]
 
 
 def _obstacle(state: list[int], die: int, pawn: int) -> str:

@@ -6,7 +6,7 @@ from ludo_env.engine import core, threats
 from ludo_env.engine.board import HOME, LAST, YARD, by_progress, seen_by
 from ludo_env.engine.core import State
 from ludo_env.engine.switches import BLOCKS
-from ludo_env.support.bits import bit_length, members
+from ludo_env.support.bits import bit_length
 from ludo_env.support.jit import jitable
 
 
@@ -96,7 +96,6 @@ class Story(NamedTuple):
 
     move: Move
     owner: int  # the seat whose pawn moves
-    path: range  # the progress of each square that it steps on
     victims: tuple[tuple[int, int], ...]  # seat and index
     wins: bool
     forms_block: bool
@@ -105,20 +104,16 @@ class Story(NamedTuple):
     attackers_after: int
     threatens: bool
     starts_safe: bool
-    overtakes: bool  # it passes an opponent on the track, and stays on the track
 
 
 def story(state: list[int], die: int, pawn: int) -> Story:
     seat, after = core.moving(state), list(state)
     move = describe(state, view := outlook(state, seat), die, pawn)
-    passed = (1 << move.target) - (1 << (move.origin + 1))
-    rivals = (state[core.OCCUPIED + other] for other in members(core.opponents(state, seat)))
     core.play(after, die, pawn)
     had, has = (board[core.BLOCKED] & board[core.STACKED + seat] for board in (state, after))
     return Story(
         move,
         seat,
-        range(move.origin + 1, move.target + 1),
         tuple(divmod(victim, 4) for victim in range(16) if move.victims >> victim & 1),
         core.winners(after) != 0,
         has & ~had != 0,
@@ -127,5 +122,4 @@ def story(state: list[int], die: int, pawn: int) -> Story:
         len(threats.attackers(after, seat, move.target)),
         any((seat, pawn) in threats.attackers(after, at >> 2, after[at]) for at in range(16)),
         (view.safe << 1) >> (move.origin + 1) & 1 != 0,
-        move.target <= LAST and any(by_progress(squares, seat) & passed for squares in rivals),
     )

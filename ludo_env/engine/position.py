@@ -158,6 +158,10 @@ class Position:
             raise PositionError(str(error)) from None
 
 
+def as_position(position: Position | str) -> Position:
+    return Position.parse(position) if isinstance(position, str) else position
+
+
 def position_text(pawns: Sequence[Sequence[int] | None], turn: int, sixes: int, teams: bool) -> str:
     seats = [
         f"{color}={','.join([_TEXTS[progress] for progress in own])}"

@@ -11,7 +11,7 @@ import numpy as np
 
 from ludo_env.engine import core, flaws
 from ludo_env.engine.board import COLORS, HOME, YARD, seating, who_won
-from ludo_env.engine.position import Position, from_state, to_state
+from ludo_env.engine.position import Position, as_position, from_state, to_state
 from ludo_env.engine.rule_text import read_rules, write_rules
 from ludo_env.engine.switches import PRESETS, SWITCHES
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
@@ -173,8 +173,7 @@ def checked_state(rules: Rules, position: Position) -> list[int]:
 
 def running(rules: Rules, position: Position | str) -> Position:
     """A position or its text, checked: it can occur under the rules, and nobody has won."""
-    position = Position.parse(position) if isinstance(position, str) else position
-    checked_state(rules, position)
+    checked_state(rules, position := as_position(position))
     if position.winners:
         raise PositionError(f"the game is over in {position}")
     return position

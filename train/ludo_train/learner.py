@@ -152,9 +152,8 @@ class Learner:
         flat = torch.cat([part.flatten() for part in (*gradients, loss, torch.ones_like(loss))])
         total = self.group.total(flat.mul_(size))
         mean = total[:-1] / total[-1].clamp(min=1)
-        limit = MAX_LOSS + (self.settings.contrast + self.settings.ranking / CLOSE) * bool(
-            self.settings.teacher
-        )
+        taught = self.settings.contrast + self.settings.ranking / CLOSE
+        limit = MAX_LOSS + taught * bool(self.settings.teacher)
         if not (mean[-1] < limit and mean.norm().isfinite()):
             raise FloatingPointError(f"the loss is {mean[-1]:.3g}, its gradient {mean.norm():.3g}")
         parts = mean[:-1].split([own.numel() for own in parameters])

@@ -75,9 +75,8 @@ class Trainer:
         in_flight = start.part("games").get("saved", np.empty(0))
         if in_flight.ndim == 2 and len(in_flight) == group.size:
             self.selfplay.restore(in_flight[group.rank])
-        for commit, software in group.gather_json(
-            [provenance.source_commit(), provenance.software()]
-        ):
+        made_with = provenance.source_commit(), provenance.software()
+        for commit, software in group.gather_json(made_with):
             counters.commits += [commit] * (commit not in counters.commits)
             counters.software += [software] * (software not in counters.software)
         self.monitor: Monitor | None = None

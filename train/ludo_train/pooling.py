@@ -29,11 +29,8 @@ def _pool(listed: Array, table: Array, room: Array, active: Array, out: Array) -
                 _add(table[rows[item]], rules)
         for pawn in range(16):
             if rows[BAG * pawn + 16] != ROWS:
-                first, flags, total = (
-                    table[rows[BAG * pawn + 16]],
-                    active[index, pawn],
-                    out[index, pawn >> 2],
-                )
+                first = table[rows[BAG * pawn + 16]]
+                flags, total = active[index, pawn], out[index, pawn >> 2]
                 for column in range(len(sums)):
                     sums[column] = rules[column] + first[column]
                 for item in range(BAG * pawn, BAG * pawn + 16, 4):

@@ -4,7 +4,6 @@ import os
 import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from ludo_agents.players.trained import trained
 from ludo_agents.players.user_code import UserCode, are_chances, way_of
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
+from ludo_agents.storage import shipped_file
 from ludo_agents.value.evaluator import Evaluator
 from ludo_env.arrays.states import States
 from ludo_env.bots.plugins import Opponent
@@ -39,8 +39,7 @@ class Perfect(ValueAgent):
 
 
 def weights_file(spec: Spec) -> AbstractContextManager[Path]:
-    stem = spec.exact.source.removesuffix("-1")
-    return resources.as_file(resources.files("ludo_checkpoints") / f"{stem}.safetensors")
+    return shipped_file(f"{spec.exact.source.removesuffix('-1')}.safetensors")
 
 
 def _level(spec: Spec) -> ValueAgent:

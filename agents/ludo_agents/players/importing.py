@@ -149,9 +149,8 @@ def source_file(spec: Spec) -> Path:
         found = Spec(place).path
     else:
         top, *inner = place.split(".")
-        module = PathFinder.find_spec(top, [str(Path.cwd())]) or importlib.util.find_spec(
-            top or "-"
-        )
+        here = PathFinder.find_spec(top, [str(Path.cwd())])
+        module = here or importlib.util.find_spec(top or "-")
         for name in inner:
             folders = list(module.submodule_search_locations or ()) if module else []
             module = PathFinder.find_spec(name, folders)

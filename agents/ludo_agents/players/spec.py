@@ -12,14 +12,8 @@ from ludo_env.support.shell import command_line, words_of
 LEVELS = ("easy", "normal", "hard", "swift")  # those that are one file of weights
 LATER = ("swift", "master")  # released programs may have runs of these names, which keep them
 NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", *LATER)
-GENERATIONS = {
-    "easy": 1,
-    "normal": 2,
-    "hard": 2,
-    "expert": 2,
-    "swift": 1,
-    "master": 1,
-}  # the newest
+# The newest of each.
+GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2, "swift": 1, "master": 1}
 PROGRAM = "exec:"
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 

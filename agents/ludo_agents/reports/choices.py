@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ludo_agents.reports.matches import faults, setting, shown
-from ludo_agents.reports.result import Block, Lines, Listing, Table, percent, span
+from ludo_agents.reports.result import Block, Listing, Sentences, Table, percent, span
 from ludo_env.drawing import words
 from ludo_env.drawing.description import move_text
 from ludo_env.engine.board import COLORS
@@ -32,7 +32,7 @@ def grade(result: dict[str, Any]) -> Iterator[Block]:
         f"Gives away {lost:.2f} points of win chance a game ({_between(result['interval'])}).",
         f"Plays the best move in {best} of the decisions that matter.",
     ]
-    yield Lines(lines)
+    yield Sentences(lines)
     rows = []
     for kind, own in result["kinds"].items():
         figures = f"{own['decisions']:.1f}", f"{own['points_lost']:.2f}", percent(own["best_moves"])
@@ -45,7 +45,7 @@ def grade(result: dict[str, Any]) -> Iterator[Block]:
 def exam(result: dict[str, Any]) -> Iterator[Block]:
     lost, between = result["points_per_decision"], _between(result["interval"])
     paper = "exam {exam}, {decisions:,} decisions".format(**result)
-    yield Lines(
+    yield Sentences(
         [
             f"{shown(result)} in {paper}, {setting(result)}",
             f"Gives away {lost:.2f} points of win chance a decision ({between}).",
@@ -108,7 +108,7 @@ def rollout(result: dict[str, Any]) -> Iterator[Block]:
     position, die = Position.parse(result["position"]), result["die"]
     each = " for each move" if die and len(result["moves"]) > 1 else ""
     cut = f", cut short after {words.count(result['rolls'], 'roll')}" if result["rolls"] else ""
-    yield Lines(
+    yield Sentences(
         [
             f"Rollout of {position}" + (f", with a {die} to play" if die else ""),
             f"{result['games']:,} games{each} by {shown(result)}{cut}, {setting(result)}, "

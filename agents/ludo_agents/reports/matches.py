@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ludo_agents.players.spec import Spec, recorded_name
-from ludo_agents.reports.result import Block, Lines, Listing, Table, percent, span
+from ludo_agents.reports.result import Block, Listing, Sentences, Table, percent, span
 from ludo_env.drawing.words import listed
 from ludo_env.engine.rules import rules_name
 
@@ -65,7 +65,7 @@ def standings(result: dict[str, Any], places: bool = False) -> Iterator[Block]:
     agents, first = sorted(result["agents"], key=lambda own: own["place"]), result["first_player"]
     left = f"; unfinished, with {result['games_left']:,} to go" * bool(result["games_left"])
     about = f"{result['games']:,} games, {setting(result)}, seed {result['seed']}{left}"
-    yield Lines([about, *([f"From {result['position']}"] if "position" in result else [])])
+    yield Sentences([about, *([f"From {result['position']}"] if "position" in result else [])])
     columns = [_columns(agent, "without_luck" in first, places) for agent in agents]
     rows = [[cell for _, cell in own] for own in columns]
     yield Table([title for title, _ in columns[0]], rows, left=(int(places),))

@@ -21,13 +21,13 @@ class Listing(NamedTuple):
     items: Sequence[str]
 
 
-class Lines(NamedTuple):
-    """Sentences that stand together, each on its own line."""
+class Sentences(NamedTuple):
+    """They stand together, each on its own line."""
 
     lines: Sequence[str]
 
 
-Block: TypeAlias = str | Lines | Listing | Table
+Block: TypeAlias = str | Sentences | Listing | Table
 
 
 def percent(share: float | None) -> str:
@@ -42,7 +42,7 @@ def _text(block: Block) -> Iterable[str]:
     if isinstance(block, Listing):
         return map(harmless, [block.title, *(f"  {item}" for item in block.items)])
     if not isinstance(block, Table):
-        return map(harmless, block.lines if isinstance(block, Lines) else [block])
+        return map(harmless, block.lines if isinstance(block, Sentences) else [block])
     rows = [list(map(harmless, row)) for row in (block.heading, *block.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
@@ -67,7 +67,7 @@ def _markdown(block: Block) -> Iterable[str]:
     if isinstance(block, Listing):
         return [_inert(block.title), "", *(f"- {_inert(item)}" for item in block.items)]
     if not isinstance(block, Table):
-        return map(_inert, block.lines if isinstance(block, Lines) else [block])
+        return map(_inert, block.lines if isinstance(block, Sentences) else [block])
     rule = ["---" if column in block.left else "--:" for column in range(len(block.heading))]
     rows = [block.heading, rule, *block.rows]
     return (f"| {' | '.join(map(_inert, row))} |" for row in rows)

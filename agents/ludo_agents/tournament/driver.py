@@ -14,8 +14,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ludo_agents.players.catalog import as_judge
 from ludo_agents.players.master import Master
 from ludo_agents.players.program import START_SECONDS
@@ -25,11 +23,12 @@ from ludo_agents.tournament.jobs import JUDGE, Crew, Job, Watch
 from ludo_agents.tournament.referee import ON_FAULT
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.workers import Workers
+from ludo_env.arrays.states import States
 from ludo_env.bots.match import Course, Played
 from ludo_env.engine.board import COLORS, NEIGHBOURS
 from ludo_env.engine.dice import check_seed, seed_key
 from ludo_env.engine.position import Position
-from ludo_env.engine.rules import Players, Rules, as_rules, checked_state, running, switch_bits
+from ludo_env.engine.rules import Players, Rules, as_rules, running, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT
 from ludo_env.errors import LudoError
 from ludo_env.support import threads as pool
@@ -103,7 +102,7 @@ class Driver:
         """In place of `seat`: every game goes on from here."""
         self.position = position = running(self.rules, position)
         self.seats = position.seats
-        self.course = Course(np.array([checked_state(self.rules, position)], np.int64))
+        self.course = Course.of(States.of(self.rules, [position]))
         return position
 
     def enter(self, agent: Any) -> Entrant:

@@ -6,7 +6,6 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,16 +13,15 @@ import numpy as np
 
 from ludo_agents.reports import choices
 from ludo_agents.reports.result import Result
-from ludo_agents.storage import TensorFormat
+from ludo_agents.storage import TensorFormat, shipped_file
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.estimates import Mean
 from ludo_agents.tournament.mistakes import KINDS, Mistakes
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.standings import Account
 from ludo_agents.tournament.watchers import Scribe, read_rolls
-from ludo_env.arrays.states import States, rows_of
+from ludo_env.arrays.states import States
 from ludo_env.bots.match import FORFEIT, Course
-from ludo_env.engine import core
 from ludo_env.engine.board import seating
 from ludo_env.engine.rules import Rules, rules_name
 from ludo_env.engine.switches import PRESETS
@@ -74,7 +72,7 @@ def _shipped(rules: Rules, seats: tuple[int, ...]) -> tuple[Paper, Fields]:
         )
     if seats not in map(seating, PLAYERS):
         raise LudoError("the exam is for 2 or 4 players, in their usual seats")
-    with resources.as_file(resources.files("ludo_checkpoints") / FILE_NAME) as path:
+    with shipped_file(FILE_NAME) as path:
         return read_paper(path, preset, len(seats))
 
 
@@ -82,9 +80,8 @@ def _pieces(states: States, step: int) -> Iterator[Piece]:
     """Each decision is a game of one roll, in which the agent has only the mover's seat."""
     for start in range(0, len(states), step):
         own, numbers = states[start : start + step], range(len(states))[start : start + step]
-        rows = np.ascontiguousarray(rows_of(own)[:, : core.STATE_SIZE])
         lineups = (own.turn[:, None] == np.arange(4)).astype(np.int64) - 1
-        course = Course(rows, faces=own.die[None].copy(), rolls=1)
+        course = Course.of(own, faces=own.die[None].copy(), rolls=1)
         yield Piece((0,), numbers, np.array(numbers, np.int64), lineups, course=course)
 
 

@@ -61,9 +61,8 @@ class _Regret:
         states = states[own]
         found = Mistakes(states, pawns[own], Moves(self.judge, states, choices_only=True).by_pawn())
         self.lost[states.game] += found.points
-        for row, amounts in enumerate(
-            (found.points, found.matters, found.matters & found.are_best)
-        ):
+        counted = found.points, found.matters, found.matters & found.are_best
+        for row, amounts in enumerate(counted):
             self.by_kind[row] += np.bincount(found.kinds, amounts, len(KINDS))
         least = self.costliest[-1]["points_lost"] if len(self.costliest) == COSTLIEST else 0
         self.costliest = worst(self.costliest + found.costliest(least))

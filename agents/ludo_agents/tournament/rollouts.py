@@ -32,11 +32,11 @@ MAX_ROLLS = 10**6
 
 
 class _Estimates:
-    """Some chances, and their differences on the same dice."""
+    """The chances of some moves, and their differences on the same dice. Without any, by seat."""
 
-    def __init__(self, count: int, forfeits: bool) -> None:
-        self.chances = [LuckFree(forfeits) for _ in range(count)]
-        pairs = itertools.permutations(range(count), 2)
+    def __init__(self, moves: int, forfeits: bool) -> None:
+        self.chances = [LuckFree(forfeits) for _ in range(moves or 4)]
+        pairs = itertools.permutations(range(moves), 2)
         self.leads = {pair: LuckFree(forfeits, 2) for pair in pairs}
 
     def add(self, samples: Array) -> None:
@@ -136,7 +136,7 @@ def _so_far(
 
     pieces = (piece(range(driver.games)[at : at + step]) for at in range(0, driver.games, step))
     forfeits = driver.conduct.on_fault == "forfeit"
-    estimates, account = _Estimates(len(starts) if die else 4, forfeits), Account()
+    estimates, account = _Estimates(len(starts) if die else 0, forfeits), Account()
     planned = driver.games * len(starts)
     with closing(driver.play(pieces, planned, {"luck": luck}, "rollout")) as results:
         for own, played in results:

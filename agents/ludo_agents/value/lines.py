@@ -10,9 +10,8 @@ import numpy as np
 
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import every_face
-from ludo_env.arrays.states import States, rows_of
+from ludo_env.arrays.states import States
 from ludo_env.bots.match import Course, Played
-from ludo_env.engine import core
 from ludo_env.engine.dice import below, derive
 from ludo_env.support.jit import Array, kernel
 
@@ -46,10 +45,8 @@ class Lines(NamedTuple):
         each = np.arange(numbers.start, numbers.stop, dtype=np.int64).repeat(len(starts))
         rows, keys = np.tile(np.arange(len(starts)), len(numbers)), np.tile(keys, len(numbers))
         _spread(each, keys, faces := np.empty((SPREAD, len(each)), np.int64))
-        course = Course(
-            np.ascontiguousarray(rows_of(starts)[:, : core.STATE_SIZE]), False, faces, rolls
-        )
-        return cls(course, keys + each, starts.seated[rows].astype(np.int64) - 1)
+        lineups = starts.seated[rows].astype(np.int64) - 1
+        return cls(Course.of(starts, faces, rolls), keys + each, lineups)
 
 
 def luck_of(evaluator: Evaluator, states: States) -> Array:

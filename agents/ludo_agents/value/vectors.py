@@ -35,12 +35,11 @@ def _vector(builder: Any, data: Any, offset: Any, item: Any, lanes: int) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), ir.VectorType(item, lanes).as_pointer())
 
 
-def _spread(builder: Any, value: Any, lanes: int) -> Any:
+def spread(builder: Any, value: Any, lanes: int) -> Any:
     blank = ir.Constant(ir.VectorType(value.type, lanes), None)
     first = builder.insert_element(blank, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(
-        first, first, ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
-    )
+    places = ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
+    return builder.shuffle_vector(first, first, places)
 
 
 def _lister(comparison: str) -> Any:
@@ -49,7 +48,7 @@ def _lister(comparison: str) -> Any:
             work, lists, places = _data(context, builder, signature, args, 3)
             source, size, first = cgutils.unpack_tuple(builder, args[3])
             end = cgutils.alloca_once_value(builder, first)
-            offset = cgutils.alloca_once_value(builder, _spread(builder, _SHORT(0), GROUP))
+            offset = cgutils.alloca_once_value(builder, spread(builder, _SHORT(0), GROUP))
             with cgutils.for_range_slice(builder, _INT(0), size, _INT(GROUP)) as (at, _):
                 group = _vector(builder, work, builder.add(source, at), _FLOAT, GROUP)
                 values = builder.load(group, align=4)
@@ -57,7 +56,7 @@ def _lister(comparison: str) -> Any:
                 mask = builder.zext(builder.bitcast(used, ir.IntType(GROUP)), _INT)
                 found = _vector(builder, places, builder.mul(mask, _INT(GROUP)), _SHORT, GROUP)
                 passed = builder.load(offset)
-                builder.store(builder.add(passed, _spread(builder, _SHORT(GROUP), GROUP)), offset)
+                builder.store(builder.add(passed, spread(builder, _SHORT(GROUP), GROUP)), offset)
                 target = _vector(builder, lists, builder.load(end), _SHORT, GROUP)
                 builder.store(builder.add(builder.load(found, align=2), passed), target, align=2)
                 builder.store(builder.add(builder.load(end), builder.ctpop(mask)), end)
@@ -99,7 +98,7 @@ def adder(lanes: int, fused: bool) -> Any:
             ]
             with cgutils.for_range_slice(builder, first, end, _INT(1)) as (item, _):
                 index = builder.zext(builder.load(builder.gep(lists, [item])), _INT)
-                value = _spread(builder, builder.load(builder.gep(values, [index])), width)
+                value = spread(builder, builder.load(builder.gep(values, [index])), width)
                 row = groups(rows, builder.mul(index, _INT(lanes)))
                 for total, group in zip(sums, row, strict=True):
                     term = builder.fmul(value, builder.load(group, align=4), flags=flags)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ludo_agents.reports.result import Block, Lines, Table, as_text
+from ludo_agents.reports.result import Block, Sentences, Table, as_text
 from ludo_cli.coach.stats import LEAST_ROLLS
 from ludo_env.support.checks import harmless
 
@@ -33,7 +33,7 @@ def _skill(periods: list[dict[str, Any]], recent: dict[str, Any]) -> Iterator[Bl
         rows.append([own["to"][:10], str(own["games"]), f"{points:.1f}", own["grade"], bar])
     last = "game" if recent["games"] == 1 else f"{recent['games']} games"
     grade = f"The last {last}: {recent['grade']}, {recent['meaning']}."
-    yield Lines([grade, "Points of win chance given away in a game; fewer is better."])
+    yield Sentences([grade, "Points of win chance given away in a game; fewer is better."])
     yield Table(["up to", "games", "points", "grade", ""], rows)
 
 
@@ -41,14 +41,13 @@ def _dice(found: dict[str, dict[str, Any]]) -> Iterator[Block]:
     def verdict(whose: str, chance: float | None) -> str:
         if chance is None:
             return f"{whose}: fewer than {LEAST_ROLLS} rolls, too few to judge."
-        told, often = (
-            ("unusually uneven", "under 1%") if chance < ODD else ("nothing odd", f"{chance:.0%}")
-        )
+        told = "unusually uneven" if chance < ODD else "nothing odd"
+        often = "under 1%" if chance < ODD else f"{chance:.0%}"
         return f"{whose}: {told}. A fair die is as uneven {often} of the time."
 
     if found := {whose: own for whose, own in found.items() if own["rolls"]}:
         yield Table(["dice", *"123456"], [[key, *map(str, found[key]["faces"])] for key in found])
-        yield Lines([verdict(whose, own["as_uneven"]) for whose, own in found.items()])
+        yield Sentences([verdict(whose, own["as_uneven"]) for whose, own in found.items()])
 
 
 def _blocks(found: dict[str, Any]) -> Iterator[Block]:

@@ -43,14 +43,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rolls", type=int, help="end each game after so many rolls, which is quicker"
     )
-    parser.add_argument(
-        "--agent", default="hard", help=f"who plays every seat (default hard). {flags.AGENT}"
-    )
-    parser.add_argument(
-        "--judge",
-        default="hard",
-        help="who measures the luck, and judges a game that ends early (default hard)",
-    )
+    flags.add_agent_and_judge(parser, "measures the luck, and judges a game that ends early")
 
 
 def _position(rules: Rules, arguments: Namespace) -> Position:

@@ -13,12 +13,7 @@ from ludo_cli.commands import flags
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE.npz", help="the file to write")
-    parser.add_argument(
-        "--agent", default="hard", help=f"who plays every seat (default hard). {flags.AGENT}"
-    )
-    parser.add_argument(
-        "--judge", default="hard", help="who gives the moves' chances (default hard)"
-    )
+    flags.add_agent_and_judge(parser, "gives the moves' chances")
     flags.add_players(parser, "4", 4)
     flags.add_rules(parser)
     flags.add_games(parser)

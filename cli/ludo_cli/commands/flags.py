@@ -60,6 +60,12 @@ def add_players(parser: ArgumentParser, usual: str, default: int | None = None) 
     parser.add_argument("--players", type=players, default=default, help=text)
 
 
+def add_agent_and_judge(parser: ArgumentParser, judges: str) -> None:
+    plays = f"who plays every seat (default hard). {AGENT}"
+    parser.add_argument("--agent", default="hard", help=plays)
+    parser.add_argument("--judge", default="hard", help=f"who {judges} (default hard)")
+
+
 def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000") -> None:
     parser.add_argument("--games", type=int, default=games, help=f"games to play (default {usual})")
     parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")

@@ -73,10 +73,8 @@ class PlainGame:
 
     def _play_roll(self) -> None:
         session, game = self.session, self.session.game
-        choice, is_person = (
-            Choice(game.rules, game.position, game.die or session.roll()),
-            session.asks_human,
-        )
+        choice = Choice(game.rules, game.position, game.die or session.roll())
+        is_person = session.asks_human
         if warning := session.take_warning():
             warn(warning)
         if len(choice.pawns) < 2 or not is_person:

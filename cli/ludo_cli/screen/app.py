@@ -16,13 +16,13 @@ from textual.screen import Screen
 from tqdm import tqdm
 
 from ludo_cli.screen import background
+from ludo_cli.screen.pages.dialogs import warn
 from ludo_cli.screen.pages.game import GameScreen
 from ludo_cli.screen.pages.start import StartScreen
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_cli.stopping import Terminated, ending_with_the_terminal, on_termination
 from ludo_env import LudoError
-from ludo_env.support.checks import harmless
 
 
 class LudoApp(App[LudoError]):
@@ -62,7 +62,7 @@ class LudoApp(App[LudoError]):
         else:
             self._open(self.first)
         for notice in self.notices:
-            self.notify(harmless(notice), severity="warning", timeout=10, markup=False)
+            warn(self, notice)
 
     def on_unmount(self) -> None:
         self._release()
@@ -79,9 +79,8 @@ class LudoApp(App[LudoError]):
 
     def run_to_end(self) -> int:
         """Returns the exit status."""
-        tqdm.set_lock(
-            threading.RLock()
-        )  # on macOS, its own would pass on a stderr that is none now
+        # On macOS, tqdm's own lock would pass on a stderr that is none now.
+        tqdm.set_lock(threading.RLock())
         gc.freeze()  # else a key now and then waits for a sweep of all that was imported
         with on_termination(self.terminate), ending_with_the_terminal():
             failure = self.run()

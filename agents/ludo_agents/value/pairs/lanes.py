@@ -10,6 +10,8 @@ import numba
 from llvmlite import ir
 from numba.extending import intrinsic, models, register_model
 
+from ludo_agents.value.vectors import spread
+
 LANES = 32
 _I32 = ir.IntType(32)
 
@@ -65,11 +67,6 @@ def _pick(builder: Any, vector: Any, places: Any) -> Any:
     return builder.shuffle_vector(vector, vector, order)
 
 
-def _spread(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, _I32(0))
-    return _pick(builder, one, [0] * LANES)
-
-
 @_operation(lambda _: SHORTS)
 def widened(builder: Any, table: Any, offset: Any) -> Any:
     """Bytes from an array, as 16 bits each."""
@@ -109,7 +106,7 @@ def products(builder: Any, inputs: Any, first: Any, weights: Any, offset: Any) -
     """Two inputs times their two weights for each lane, added. x86 has one instruction for that."""
     both = builder.load(_at(builder, inputs, first, _I32), align=1)
     doubled = ir.VectorType(ir.IntType(16), 2 * LANES)
-    factors = builder.bitcast(_spread(builder, both), doubled)
+    factors = builder.bitcast(spread(builder, both, LANES), doubled)
     wide = ir.VectorType(_I32, 2 * LANES)
     terms = builder.mul(
         builder.sext(factors, wide),
@@ -121,7 +118,8 @@ def products(builder: Any, inputs: Any, first: Any, weights: Any, offset: Any) -
 @_operation(lambda _: SHORTS)
 def narrowed(builder: Any, sums: Any, shift: Any) -> Any:
     """Shifted right, and cut to the positive numbers of 16 bits."""
-    lanes = _positive(builder, builder.ashr(sums, _spread(builder, builder.trunc(shift, _I32))))
+    shifts = spread(builder, builder.trunc(shift, _I32), LANES)
+    lanes = _positive(builder, builder.ashr(sums, shifts))
     most = ir.Constant(INTS.vector, [2**15 - 1] * LANES)
     cut = builder.select(builder.icmp_signed("<", lanes, most), lanes, most)
     return builder.trunc(cut, SHORTS.vector)

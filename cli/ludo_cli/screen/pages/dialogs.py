@@ -1,14 +1,20 @@
-"""Pages that open over a screen: a text, or a question."""
+"""What opens over a screen: a warning, a text, or a question."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from rich.text import Text
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
+
+from ludo_env.support.checks import harmless
+
+
+def warn(app: App[Any], problem: object) -> None:
+    app.notify(harmless(problem), severity="warning", timeout=10, markup=False)
 
 
 class Page(ModalScreen[None]):

@@ -156,11 +156,8 @@ class Flow:
             self.stage.say(panels.told(mover, begun))
             await self._walk(choice, *trails[::-1])
         lines = self._tell(game.turns[-1])
-        scene, moment = (
-            Scene(game.rules, game.position.pawns, mover, tuple(trails)),
-            lines[0].moment,
-        )
-        if moment:
+        scene = Scene(game.rules, game.position.pawns, mover, tuple(trails))
+        if moment := lines[0].moment:
             self.stage.sound(moment)
             self.stage.show(replace(scene, burst=(trails[-1].cells[-1], moment)))
             await self._pause(READ)

@@ -16,7 +16,7 @@ from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.board.view import Board
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON
 from ludo_cli.screen.pages.choosing import PICKING
-from ludo_cli.screen.pages.dialogs import Confirm
+from ludo_cli.screen.pages.dialogs import Confirm, warn
 from ludo_cli.screen.pages.ending import OVER, EndingScreen
 from ludo_cli.screen.pages.flow import Flow
 from ludo_cli.screen.widgets import panels
@@ -119,7 +119,7 @@ class GameScreen(EndingScreen):
         self.scene, self.hinted = scene, False
         self.draw()
         if warning := self.session.take_warning():
-            self.notify(warning, severity="warning", timeout=10, markup=False)
+            warn(self.app, warning)
 
     def show_die(self, face: int | None) -> None:
         self.face, self.wants_hint = face, self.wants_hint and face is not None

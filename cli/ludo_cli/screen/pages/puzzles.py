@@ -10,11 +10,11 @@ from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Scene
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON
 from ludo_cli.screen.pages.choosing import PICKING, ChoosingScreen
+from ludo_cli.screen.pages.dialogs import warn
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
 from ludo_env.drawing import words
 from ludo_env.engine.rules import rules_name
-from ludo_env.support.checks import harmless
 
 GOING_ON = {"enter": Key("next", "answer"), "space": Key("", "answer"), "n": Key("", "answer")}
 
@@ -36,7 +36,7 @@ class PuzzleScreen(ChoosingScreen[None]):
 
     async def _drill(self) -> None:
         if self.drill.problem:
-            self.notify(harmless(self.drill.problem), severity="warning", timeout=10, markup=False)
+            warn(self.app, self.drill.problem)
         self.say("Looking for a puzzle...")
         coming = background.begin(self.drill.next)
         while puzzle := await coming:

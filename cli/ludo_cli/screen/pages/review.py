@@ -15,7 +15,7 @@ from ludo_cli.coach.tutor import SLIGHT, Lesson
 from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY, BoardScreen
-from ludo_cli.screen.pages.dialogs import Page
+from ludo_cli.screen.pages.dialogs import Page, warn
 from ludo_cli.screen.pages.editor import EditorScreen
 from ludo_cli.screen.widgets import panels, rankings
 from ludo_cli.screen.widgets.graph import Graph
@@ -182,4 +182,4 @@ class ReviewScreen(BoardScreen[Session | None]):
         try:
             self.dismiss(Session.from_roll(self.record, self.roll, seats, self.preferences))
         except LudoError as error:
-            self.notify(str(error), severity="warning", timeout=10, markup=False)
+            warn(self.app, error)

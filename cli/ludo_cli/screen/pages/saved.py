@@ -12,7 +12,7 @@ from textual.widgets import OptionList, Static
 
 from ludo_cli import palette
 from ludo_cli.coach.saved import listing
-from ludo_cli.screen.pages.dialogs import Confirm
+from ludo_cli.screen.pages.dialogs import Confirm, warn
 from ludo_cli.session.saves import delete, saved_games
 from ludo_env import FileError, Record
 from ludo_env.support.checks import harmless
@@ -68,7 +68,7 @@ class SavedGames(ModalScreen[Path | None]):
                     delete(self.paths[index])
                     self._forget(index)
             except FileError as error:
-                self.notify(harmless(error), severity="warning", timeout=10, markup=False)
+                warn(self.app, error)
 
         index = self.games.highlighted or 0
         game = str(self.games.get_option_at_index(index).prompt).rpartition(":")[0]

@@ -20,7 +20,7 @@ from ludo_cli.coach.stats import statistics
 from ludo_cli.coach.stats_text import stats_text
 from ludo_cli.coach.summaries import sittings
 from ludo_cli.screen import background
-from ludo_cli.screen.pages.dialogs import Page
+from ludo_cli.screen.pages.dialogs import Page, warn
 from ludo_cli.screen.pages.editor import EditorScreen
 from ludo_cli.screen.pages.menu_screen import MenuScreen
 from ludo_cli.screen.pages.puzzles import PuzzleScreen
@@ -114,7 +114,7 @@ class StartScreen(MenuScreen[Session]):
         self._show_seats()
         next(row for row in self.commands.values() if row.display).focus()
         for problem in self.problems:
-            self.notify(harmless(problem), severity="warning", timeout=10, markup=False)
+            warn(self.app, problem)
 
     def _row(self, name: str) -> Setting:
         return self.query_one(f"#{name}", Setting)

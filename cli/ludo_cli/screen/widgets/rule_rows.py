@@ -32,10 +32,8 @@ def _switch(name: str, value: Any) -> Setting:
 class RuleRows(Vertical):
     def __init__(self, rules: Rules) -> None:
         super().__init__()
-        presets, counts = (
-            {name: name.title() for name in RULE_SETS},
-            {n: str(n) for n in range(1, 5)},
-        )
+        presets = {name: name.title() for name in RULE_SETS}
+        counts = {n: str(n) for n in range(1, 5)}
         self.preset = Setting("preset", "Rules", presets, _preset(rules), RULE_SETS.__getitem__)
         fewer = "For each player. Fewer is quicker."
         self.rows = {"pawns": Setting("pawns", "Pawns", counts, rules.pawns, fewer)}
