@@ -149,6 +149,7 @@ def two_cores() -> None:
         [workloads.repeated(workloads.vector("normal", threads=n), 50) for n in (1, 2)]
     )
     pairs["training, 49,508 weights, games/s"] = [run["games"] / run["seconds"] for run in runs]
+    pairs["training, updates/s"] = [run["updates"] / run["seconds"] for run in runs]
     rows = (
         [name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}"]
         for name, (one, two) in pairs.items()

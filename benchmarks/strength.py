@@ -205,6 +205,8 @@ def answer_time() -> None:
         times = []
         with jit.force(compiled=compiled):
             agent = ludo_agents.load("expert")
+            if compiled:  # so that no answer waits for the compiler
+                ludo_agents.arena([agent] * players, "open,pawns=2", players, threads=1)
             for number in range(some(4, 1)):
                 game = Game(f"open,pawns={some(4, 1)}", players, SEED + number)
                 while game.winner is None:
