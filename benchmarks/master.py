@@ -89,8 +89,8 @@ def given_away() -> None:
         turns = (turn for turn, _ in _turns(hard, players, games))
         choices = [turn for turn in turns if len(distinct_moves(rules, *turn[:2])) > 1]
         sample = np.random.default_rng(SEED).permutation(len(choices))[: some(600, 2)]
-        points = np.array([lost(choices[at], at) for at in sample]) * 100 * len(choices)
-        points /= games * players
+        each_game = len(choices) / (games * players)
+        points = np.array([lost(choices[at], at) for at in sample]) * 100 * each_game
         halves = 1.96 * points.std(axis=0) / np.sqrt(len(points))
         return [players, *map("{:.1f} ± {:.1f}".format, points.mean(axis=0), halves)]
 

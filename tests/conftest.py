@@ -37,7 +37,9 @@ def _is_compiled(test):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(test):
-        return "size" in test.fixturenames or config.option.long == ("long" in test.keywords)
+        if test.get_closest_marker("long"):
+            return config.option.long
+        return "size" in test.fixturenames or not config.option.long
 
     config.hook.pytest_deselected(items=[test for test in items if not is_wanted(test)])
     # The first worker then compiles the kernels, while the others run tests that need none.
@@ -62,6 +64,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LUDO_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    """Only a power cut could tell, and a game saves at every roll."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture(autouse=True)

@@ -45,6 +45,11 @@ needs_limits = pytest.mark.skipif(
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's signals or scripts")
 
 
+def long(*values):
+    """A case of a test that only `pytest --long` runs."""
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
 def at(text):
     """A position, with red to roll unless it says otherwise."""
     return Position.parse(text if "turn" in text else f"{text} turn=red")

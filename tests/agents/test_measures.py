@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from helpers import long
 from ludo_agents import arena, compare, dataset, grade, load
 from ludo_agents.players.catalog import weights_file
 from ludo_agents.players.spec import Spec
@@ -21,7 +22,7 @@ pytestmark = pytest.mark.slow
     [
         ("star,pawns=2", 2, ["heuristic", "random"]),
         ("star,pawns=2", 4, ["heuristic", "random"] * 2),
-        ("star,teams,pawns=2", 2, ["heuristic", "random"]),
+        long("star,teams,pawns=2", 2, ["heuristic", "random"]),
     ],
 )
 def test_compare_estimates_the_arenas_difference(rules, players, table, size):

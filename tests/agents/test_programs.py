@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 import pytest
 
-from helpers import ROOT, TEXT, TINY, first, program, timeless
+from helpers import ROOT, TEXT, TINY, first, long, program, timeless
 from ludo_agents import arena, compare, dataset, grade, load
 from ludo_agents.players.spec import Spec
 from ludo_cli.session.saves import saved_games
@@ -143,7 +143,7 @@ def test_lines_that_answer_nothing_are_a_fault(unruly):
     assert result["agents"][0]["faults"]["unreadable"] > 0
 
 
-@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.long)])
+@pytest.mark.parametrize("workers", [1, long(2)])
 def test_no_process_outlives_a_killed_arena(workers, unruly, tmp_path):
     command = "-m", "ludo_cli", "arena", unruly("breeds", 1), "random", f"--workers={workers}"
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.DEVNULL) as process:

@@ -297,7 +297,8 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
             arena([lambda seen: __import__("os")._exit(3), "random"], workers=2)
 
 
-def test_a_dask_cluster_that_loses_a_worker(tmp_path, ludo, size):
+@pytest.mark.long
+def test_a_dask_cluster_that_loses_a_worker(tmp_path, ludo):
     from distributed import LocalCluster
 
     (tmp_path / "bot.py").write_text(
@@ -313,7 +314,7 @@ def act(seen):
         encoding="utf-8",
     )
     command = "arena", f"{tmp_path / 'bot.py'}:act", "random", "--rules", RULES, "--json"
-    command += "--games", size(200, long=2000)
+    command += "--games", 2000
     local = {
         "host": "127.0.0.1",
         "dashboard_address": None,

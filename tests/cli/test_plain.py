@@ -80,6 +80,7 @@ def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
 
 
 @pytest.mark.slow(compiled=False)
+@pytest.mark.long
 def test_continue_goes_on_exactly_with_the_rolled_die(ludo):
     ludo(*SHORT, typed=TO_THE_END)
     whole = last_record()

@@ -1,4 +1,4 @@
-"""The start screen and the list of saved games, by keys alone."""
+"""The start screen and the list of saved games."""
 
 import pytest
 
@@ -14,12 +14,10 @@ from piloting import asked, asking, sees, shown, text_of, until
 
 
 async def go_to(pilot, name, *keys):
-    for _ in range(40):
-        if pilot.app.screen.focused.id == name:
-            await pilot.press(*keys)
-            return await pilot.pause()
-        await pilot.press("down")
-    raise AssertionError(f"the arrows never reach {name}")
+    pilot.app.screen.query_one(f"#{name}").focus()
+    await pilot.pause()
+    await pilot.press(*keys)
+    await pilot.pause()
 
 
 @pytest.mark.slow(compiled=False)
@@ -66,11 +64,12 @@ async def test_it_sets_up_a_game_and_remembers_it():
 
 
 @pytest.mark.slow(compiled=False)
-async def test_every_row_comes_into_view_and_explains_itself():
+async def test_the_arrows_bring_every_row_into_view_and_it_explains_itself():
     app = LudoApp(Preferences())
     async with app.run_test(size=(40, 24)) as pilot:
         for row in [row for row in app.screen.query(Row) if row.display]:
-            await go_to(pilot, row.id)
+            for _ in range(2):  # a field for a name may lie between two rows
+                await pilot.press(*["down"] * (app.screen.focused is not row))
             await sees(app, f"▸ {row.label}")
             await sees(app, row.explained(), "#meaning")
             assert len(row.explained()) > 12

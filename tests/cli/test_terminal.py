@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from helpers import long
+
 termios = pytest.importorskip("termios")
 pytestmark = pytest.mark.slow
 
@@ -51,7 +53,7 @@ def test_a_signal_gives_the_terminal_back(number):
         assert (process.wait(60), is_as_it_was()) == (128 + number, True)
 
 
-@pytest.mark.parametrize("keys", [pytest.param(b"", marks=pytest.mark.long), b" "])
+@pytest.mark.parametrize("keys", [long(b""), b" "])
 def test_it_ends_when_the_terminal_goes_away_without_a_signal(keys):
     with game() as (process, wait_for, terminal, _), Path(os.devnull).open("rb") as nothing:
         wait_for(b"YELLOW")
@@ -71,6 +73,7 @@ def test_ctrl_z_suspends():
         wait_for(b"YELLOW")
 
 
+@pytest.mark.long
 def test_a_crash_is_no_success():
     crash = "from ludo_cli.screen.pages.flow import Flow; Flow.play = lambda self: 1 / 0"
     with game(crash) as (process, _, terminal, _):

@@ -160,6 +160,7 @@ def test_the_tables_are_those_listed_and_evaluation_follows_them():
     assert len({(r.entry, r.six_bonus, r.three_sixes, r.exact_home, r.teams) for r in mixed}) == 48
 
 
+@pytest.mark.long
 def test_a_team_learns(tmp_path, size):
     wider = {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 60}
     rules, games, least = size(("star,teams,pawns=2", 600, 0.7), long=("star,teams", 800, 0.8))
@@ -167,14 +168,15 @@ def test_a_team_learns(tmp_path, size):
     assert result["curve"][-1]["random"] > least
 
 
-def test_a_best_response_learns_that_it_has_the_edge(tmp_path, size):
+@pytest.mark.long
+def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
     settings = {"rules": "star", "players": 2, "opponents": "random", "sample": 0.25}
-    settings["games"] = size(1000, long=2500)
+    settings["games"] = 2500
     train(tmp_path, TINY | settings | {"seat_layers": [32], "table_layers": [32], "explore": 0})
     chances = load(tmp_path).win_chances("star", [Rules().start(2)])[0]
     wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]
-    assert wins > size(0.7, long=0.8)
-    assert chances[[0, 2]] == pytest.approx(wins, abs=size(0.15, long=0.12))
+    assert wins > 0.8
+    assert chances[[0, 2]] == pytest.approx(wins, abs=0.12)
 
 
 def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):

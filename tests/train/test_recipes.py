@@ -137,6 +137,7 @@ def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
     edit(file, "seat_layers = [8]\ntable_layers = [8]", 'init = "hard"\nall_faces = false')
     edit(file, "games = 20", 'games = 1\nrules = ["pawns=1,entry=any"]\nsample = 0.01')
@@ -150,6 +151,7 @@ def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_finished_stages_notice_what_has_changed(file, ludo, tmp_path):
     def again(*flags):
         status, _, errors = ludo(

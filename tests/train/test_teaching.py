@@ -53,7 +53,8 @@ def test_contrast_counts_only_errors_that_differ_between_the_moves_of_a_roll():
     assert contrast(0.02 * (np.arange(len(found.rolls)) % 2)) == pytest.approx(1e-4, rel=0.01)
 
 
-@pytest.mark.parametrize("model", [None, pytest.param(models.lazy, marks=pytest.mark.long)])
+@pytest.mark.parametrize("model", [None, models.lazy])
+@pytest.mark.long
 def test_a_student_beats_self_play_of_as_many_games(model, tmp_path):
     for name, own in {"taught": {"teacher": "hard"}, "alone": {"sample": 0.25}}.items():
         train(tmp_path / name, DUEL | own | {"games": 200, "optimizer": "adam"}, model=model)

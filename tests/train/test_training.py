@@ -15,7 +15,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import ROOT, TINY, decisions, needs_posix, python
+from helpers import ROOT, TINY, decisions, long, needs_posix, python
 from ludo_agents import arena, load
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.encoders import Encoder
@@ -59,7 +59,7 @@ def test_a_very_short_run_learns(tmp_path, size):
     assert Settings.load(tmp_path / "settings.toml") == Settings(**settings)
 
 
-@pytest.mark.parametrize("setting", ["all_faces", "rough_gradients"])
+@pytest.mark.parametrize("setting", ["all_faces", long("rough_gradients")])
 def test_it_learns_with(setting, tmp_path):
     duel = {"seat_layers": [16], "table_layers": [16], "rules": "star", "players": 2, "sample": 0.5}
     train(tmp_path, TINY | duel | {"games": 400, "parallel_games": 64, setting: True})
@@ -105,7 +105,7 @@ def test_rough_gradients_round_the_backward_pass_alone(rough, precision, tmp_pat
     assert seen == {"forward": exact, "backward": rounded, "step": rounded, "afterwards": exact}
 
 
-@pytest.mark.parametrize("extra", [{}, {"all_faces": True, "optimizer": "adam"}])
+@pytest.mark.parametrize("extra", [{}, long({"all_faces": True, "optimizer": "adam"})])
 def test_a_run_bounded_by_games_repeats_exactly(tmp_path, extra):
     for name, seed, save_seconds in (("a", 1, 20), ("b", 1, 0), ("c", 2, 20)):
         train(

@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import ROOT, decisions
+from helpers import ROOT, decisions, long
 from ludo_agents import load
 from ludo_agents.value.weights import FILE_NAME, pack_weights, read_weights
 from ludo_env import AgentError, LudoError
@@ -46,7 +46,7 @@ def check(folder, model, settings):
     assert {k: v.tobytes() for k, v in whole.items()} == {k: v.tobytes() for k, v in parts.items()}
 
 
-@pytest.mark.parametrize("model", zoo.TRAINED)
+@pytest.mark.parametrize("model", [*zoo.TRAINED[::2], *map(long, zoo.TRAINED[1::2])])
 def test_it_trains_loads_to_the_same_chances_and_resumes(model, tmp_path):
     check(tmp_path, model, SHORT)
 
