@@ -296,7 +296,7 @@ sys.stderr = sys.stdout
 assert main(["train", "--out", "run"]) == 1
 assert main(["play", "--level", "hard"]) == 0
 """
-    assert 'pip install ".[train]"' in python("-c", script, cwd=tmp_path, input="1\nq\n")
+    assert "pip install torch tensorboard" in python("-c", script, cwd=tmp_path, input="1\nq\n")
 
 
 def test_flags_win_over_the_file(tmp_path, ludo):

@@ -18,7 +18,7 @@ from ludo_train.progress import Callback
 from ludo_train.settings import ENCODERS, Settings, checked_settings
 from ludo_train.workers.signals import StopRequests
 
-INSTALL = 'training needs PyTorch and TensorBoard: run  pip install ".[train]"  in your clone'
+INSTALL = "training needs PyTorch and TensorBoard: run  pip install torch tensorboard"
 
 
 def require_pytorch() -> None:

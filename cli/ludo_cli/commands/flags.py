@@ -108,7 +108,7 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
         from distributed import Client, KilledWorker
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise LudoError('--dask needs Dask: run  pip install ".[dask]"  in your clone') from None
+        raise LudoError("--dask needs Dask: run  pip install distributed") from None
     try:
         get_address_host_port(address)  # a client that meets a bad one hangs as it is deleted
         client = Client(address, set_as_default=False)
