@@ -58,8 +58,14 @@ async def test_the_mouse_picks_up_and_puts_down_and_a_clash_is_explained():
 async def test_rules_turn_and_a_pasted_position():
     app = editing(BLUNDER)
     async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("t", "o", "right", "down", "left", "up", "up", "up", "right", "enter")
-        setup = app.screen.setup
+        editor = app.screen
+        await pilot.press("t", "o")
+        await until(lambda: app.screen is not editor and app.screen.focused)
+        for key in ("right", "down", "left", "up", "up", "up", "right", "enter"):
+            await pilot.press(key)
+            await pilot.pause()
+        await until(lambda: editor.setup.rules.teams)
+        setup = editor.setup
         assert (str(setup.rules), setup.turn) == ("star,teams,pawns=3", 2)
         assert setup.pawns[:2] == ((10, 18, -1, 56), (-1, -1, -1, 56))
         await sees(app, "R+G")

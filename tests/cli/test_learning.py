@@ -106,9 +106,14 @@ async def test_resigning_asks_first_and_leads_to_the_verdict_and_this_games_puzz
         await asked(pilot, "roll")
         await pilot.press("x")
         await sees(app, "Resign for Red (you)?")
+        await until(lambda: app.screen.focused)
         await pilot.press("enter")
-        assert (asking(app), saved_games("finished")) == ("roll", [])
-        await pilot.press("x", "y")
+        await asked(pilot, "roll")
+        assert saved_games("finished") == []
+        await pilot.press("x")
+        await sees(app, "Resign for Red (you)?")
+        await pilot.press("y")
+        await asked(pilot, "end")
         await sees(app, "points, skill", "#panel")
         assert all(text in text_of(app, "#panel") for text in ("beginner", "R1 at roll 1. R2 was"))
         assert Record.load(saved_games("finished")[0]).resigned == 0
