@@ -133,7 +133,7 @@ def test_newer_preferences_are_kept(ludo, home):
         ('{"players": "human"}', "players must be a list"),
         ('{"rules": null}', "must be text"),
         ("[]", "an object in braces"),
-        ("[" * 10**5, "recursion"),
+        ("[" * 10**6, "while decoding a JSON array"),  # too deep
     ],
     ids=lambda text: text[:20],
 )
