@@ -3,7 +3,7 @@ import pytest
 
 import ludo_agents
 import oracle
-from helpers import EVERY_HOUSE_RULE, PRESETS, at, decisions
+from helpers import EVERY_HOUSE_RULE, PRESETS, at, decisions, long
 from ludo_agents import ValueAgent, arena, load
 from ludo_agents.players.expert import CLOSE
 from ludo_agents.players.lapses import Lapses
@@ -201,7 +201,7 @@ def test_each_lapse_causes_its_own_mistake(size):
     assert ValueAgent("hasty", HARD.evaluator, Lapses(hurry=0.9)).choose(*capture_or_run) == [1]
 
 
-@pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.parametrize("rules", [long("classic"), "star", long("open")])
 @pytest.mark.slow
 def test_each_level_beats_the_one_below_and_errs_as_described(rules, size):
     ladder, habits = ["random", "easy", "normal", "hard"], {}

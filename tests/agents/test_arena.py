@@ -80,7 +80,7 @@ def test_it_says_when_it_plays_far_more_games_than_were_asked_for(caplog):
 
 @pytest.mark.slow
 def test_teams_are_two_agents_or_two_pairs(tmp_path, size):
-    games = size(60, long=400)
+    games = size(30, long=400)
     sides = arena(["heuristic", "random"], "star,teams", games, luck=True, csv=tmp_path / "a.csv")
     good, bad = sides["agents"]
     assert (sides["players"], good["games"], good["partner"]) == (4, games, "heuristic")

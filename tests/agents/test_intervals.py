@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from helpers import long
 from ludo_agents import compare, grade, load
 from ludo_agents.tournament.estimates import LuckFree, Mean, across_runs, looks, student
 from ludo_agents.tournament.grading import SURPRISE
@@ -104,7 +105,7 @@ def test_more_games_show_a_true_difference_four_times_in_five():
 
 
 @pytest.mark.parametrize(
-    ("agents", "seats", "games"), [(60, (0, 2), 600), (30, (0, 1, 2, 3), 3000)]
+    ("agents", "seats", "games"), [(60, (0, 2), 600), long(30, (0, 1, 2, 3), 3000)]
 )
 def test_ratings_from_a_sample_of_the_groups(agents, seats, games, size):
     rng, held = np.random.default_rng(0), []
@@ -173,6 +174,7 @@ def test_equal_agents_seldom_get_a_verdict(size):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("solved")
+@pytest.mark.long
 def test_real_grades_from_six_games(size):
     agent = load("normal")
     truth = grade(agent, games=size(1000, long=4000), seed=1000)["points_lost"]

@@ -62,6 +62,7 @@ def test_require_sets_the_exit_status(ludo):
 
 
 @pytest.mark.usefixtures("solved")
+@pytest.mark.long
 def test_expert_without_tables_puts_weaker_agents_in_their_true_order(size):
     names = size(
         ["random", "normal", "hard"], long=["random", "easy", "heuristic", "normal", "hard"]

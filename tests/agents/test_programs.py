@@ -191,6 +191,7 @@ def test_a_python_agents_faults_are_the_same_alone_in_a_batch_and_in_a_process(o
     )
 
 
+@pytest.mark.long
 def test_a_python_agent_that_is_stuck_in_c_dies_or_cannot_load(tmp_path):
     def stuck(seen):
         return sum(range(10**15))  # it holds the GIL, and takes no signal

@@ -281,6 +281,7 @@ def results(folder, **where):
         return timeless(found), data["action"].tolist()
 
 
+@pytest.mark.long
 def test_results_do_not_depend_on_who_plays(tmp_path):
     with ThreadPoolExecutor(3) as executor:
         assert results(tmp_path / "there", executor=executor) == results(tmp_path / "here")

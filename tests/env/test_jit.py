@@ -102,6 +102,7 @@ def test_an_edit_recompiles_only_the_kernels_that_reach_it(toy, file, old, new, 
     assert (fingerprint(importlib.import_module("toy.main").first.function) != before) == matters
 
 
+@pytest.mark.long
 def test_our_kernels_have_the_same_fingerprints_in_every_process():
     script = """
 import gc, ludo_agents.players.network_replies, ludo_train.selfplay

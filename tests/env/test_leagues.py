@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import first
+from helpers import first, long
 from ludo_env import LudoError
 from ludo_env.support import jit
 
@@ -52,7 +52,9 @@ def test_a_batched_policy_gets_all_waiting_games_in_one_call():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", ["star,pawns=2", "teams,entry=one_or_six,no_exact_home,pawns=2"])
+@pytest.mark.parametrize(
+    "rules", ["star,pawns=2", long("teams,entry=one_or_six,no_exact_home,pawns=2")]
+)
 def test_compiled_replies_and_threads_change_no_game(rules):
     def history(games, **options):
         pool = ["random", "heuristic", "easy", "hard", "swift", first]

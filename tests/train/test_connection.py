@@ -51,6 +51,7 @@ def test_a_strided_tensor_follows_the_leader(together):
     assert together(work) == [[0, 0, 0], [1, 0, 1], [2, 0, 2]]
 
 
+@pytest.mark.long
 def test_a_busy_worker_is_waited_for_beyond_the_limit(together):
     def work(group):
         time.sleep(1.3 * SILENCE * (group.rank == 0))

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import ROOT, TINY, decisions
+from helpers import ROOT, TINY, decisions, long
 from ludo_agents import arena, compare, load
 from ludo_agents.value.encoders import Encoder
 from ludo_agents.value.modules import Scorer
@@ -115,11 +115,11 @@ def test_a_faulty_model_is_reported_before_the_run_starts(tmp_path, model, cause
 @pytest.mark.parametrize(
     "changes",
     [
-        {},
+        long({}),
         {"seat_layers": [200, 70], "table_layers": [130, 64]},
-        {"rules": ["star,teams"]},
+        long({"rules": ["star,teams"]}),
         {"encoder": models.with_more_inputs},
-        {"opponents": ["easy"]},
+        long({"opponents": ["easy"]}),
     ],
     ids=["as it is", "wider", "house rules", "more inputs", "best response"],
 )
@@ -225,6 +225,7 @@ def test_a_stored_run_imports_nothing_by_itself(tmp_path):
     assert train(tmp_path / "run", opponents, resume=True)["finished"]
 
 
+@pytest.mark.long
 def test_a_gpu_that_rounds_as_tf32_does_is_no_divergence(tmp_path, monkeypatch):
     def tf32(values):
         """With ten bits after the point, and the gradient of the exact number."""
