@@ -92,6 +92,12 @@ def solved(home, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def no_findings(monkeypatch):
+    """The coach does not play moves out, which needs the compiler."""
+    monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: [])
+
+
+@pytest.fixture
 def fill_disk(monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

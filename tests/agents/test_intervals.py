@@ -175,8 +175,8 @@ def test_equal_agents_seldom_get_a_verdict(size):
 @pytest.mark.slow
 @pytest.mark.usefixtures("solved")
 @pytest.mark.long
-def test_real_grades_from_six_games(size):
+def test_real_grades_from_six_games():
     agent = load("normal")
-    truth = grade(agent, games=size(1000, long=4000), seed=1000)["points_lost"]
-    intervals = [grade(agent, games=6, seed=seed)["interval"] for seed in range(size(8, long=40))]
-    assert sum(low <= truth <= high for low, high in intervals) >= size(7, long=37)
+    truth = grade(agent, games=4000, seed=1000)["points_lost"]
+    intervals = [grade(agent, games=6, seed=seed)["interval"] for seed in range(40)]
+    assert sum(low <= truth <= high for low, high in intervals) >= 37

@@ -63,16 +63,14 @@ def test_require_sets_the_exit_status(ludo):
 
 @pytest.mark.usefixtures("solved")
 @pytest.mark.long
-def test_expert_without_tables_puts_weaker_agents_in_their_true_order(size):
-    names = size(
-        ["random", "normal", "hard"], long=["random", "easy", "heuristic", "normal", "hard"]
-    )
+def test_expert_without_tables_puts_weaker_agents_in_their_true_order():
+    names = ["random", "easy", "heuristic", "normal", "hard"]
     true, judged = (
         [grade(name, games=games, judge=judge, threads=2)["points_lost"] for name in names]
-        for judge, games in ((None, size(500, long=4000)), ("expert", size(48, long=400)))
+        for judge, games in ((None, 4000), ("expert", 400))
     )
     assert np.argsort(judged).tolist() == np.argsort(true).tolist()
-    assert judged[:-1] == pytest.approx(true[:-1], rel=size(0.35, long=0.2))
+    assert judged[:-1] == pytest.approx(true[:-1], rel=0.2)
 
 
 def test_a_grade_of_the_whole_game_shows_where_the_points_went(ludo):

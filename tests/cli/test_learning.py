@@ -145,8 +145,8 @@ def test_the_plain_tutor(ludo):
 
 
 @pytest.mark.slow(compiled=False)
-async def test_the_review_steps_jumps_and_plays_on(monkeypatch):
-    monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: [])  # they need the compiler
+@pytest.mark.usefixtures("no_findings")
+async def test_the_review_steps_jumps_and_plays_on():
     record = Record.of(random_game("classic", 2, 3, 90), {0: "human", 2: "easy"})
     app = LudoApp(preferences := Preferences(speed="instant"), ReviewScreen(record, preferences))
     async with app.run_test(size=(80, 24)) as pilot:

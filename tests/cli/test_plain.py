@@ -33,8 +33,8 @@ def test_a_whole_game_tells_every_roll(ludo):
     assert re.search(r"Red \(you\): \w+, .* Luck [+-]\d+ points, skill -\d+\. Worst move: R", out)
 
 
-def test_it_can_be_listened_to(ludo, monkeypatch):
-    monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: [])  # they need the compiler
+@pytest.mark.usefixtures("no_findings")
+def test_it_can_be_listened_to(ludo):
     session_at("red=y,8,17,53 green=49,3,3,y", 6).save()
     out = ludo("play", "--continue", "--no-board", typed="?\nw\nR3\n")[1]
     assert not any(text in out for text in ("::::", "% to win"))
