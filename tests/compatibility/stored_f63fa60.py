@@ -5,7 +5,6 @@ With that commit installed, run `python -m compatibility.stored_f63fa60` in `tes
 
 import json
 import os
-import pickle
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -13,10 +12,7 @@ from pathlib import Path
 from torch import nn
 
 import ludo_agents
-from compatibility import scenarios
 from compatibility.scenarios import decisions, output
-from ludo_env import Record, ludo_v0
-from ludo_env.batch import BatchEnv
 from ludo_train import train
 
 FOLDER = Path(__file__).with_name("stored") / "f63fa60"
@@ -63,14 +59,6 @@ def write_dataset(path):
     ludo_agents.dataset(path, "normal-2", "teams,entry=any,pawns=2", 4, 2, 3, judge="hard-2")
 
 
-def objects():
-    env, batch = ludo_v0.env("star", 2), BatchEnv(2, "star", 2, seed=1, reward="shaped")
-    env.reset(seed=1)
-    found = {"env": env, "batch": batch, "step": batch.reset(), "states": batch.states()}
-    game = scenarios.played("pawns=1", 2)
-    return found | {"after": batch.states().afterstates(), "game": game, "record": Record.of(game)}
-
-
 def _write_home():
     os.environ["LUDO_HOME"] = "home"
     short = "play --players 2 --level easy --rules star,no_exact_home --pawns 2 --seed 3"
@@ -111,6 +99,5 @@ if __name__ == "__main__":
         expected = {"stats": _write_home()}
         _write_runs()
         write_dataset("dataset.npz")
-        Path("objects.pickle").write_bytes(pickle.dumps(objects()))
     expected |= {name: judged(FOLDER, name) for name in PLAYERS}
     (FOLDER / "expected.json").write_bytes(json.dumps(expected).encode())

@@ -5,14 +5,15 @@ import functools
 import numpy as np
 import pytest
 
-from compatibility import release_18c710a, release_f63fa60, scenarios
+from compatibility import release_18c710a, release_3419bd8, release_f63fa60, scenarios
 
-RELEASES = {"18c710a": release_18c710a, "f63fa60": release_f63fa60}
+RELEASES = {"18c710a": release_18c710a, "f63fa60": release_f63fa60, "3419bd8": release_3419bd8}
 RECORDED = {commit: scenarios.recorded(release) for commit, release in RELEASES.items()}
 # Interpreted, these take seconds each. The compiled tier covers them.
 HEAVY = (
     *("moves expert ", "moves perfect", "vector against", "perfect", "expert", "batch blocks"),
     *("whole games", "features", "single with", "arena", "compare", "grade"),
+    *("moves master", "rollout", "exam"),
 )
 each_release = pytest.mark.parametrize("commit", RELEASES)
 
@@ -28,8 +29,9 @@ def tiers(kind):
             if name == "arena of three":  # a round robin: only single groups keep their dice
                 continue
             case = functools.partial(pytest.param, commit, name)
-            # The quick suite leaves out most whole games of generation 1, and of Expert.
+            # The quick suite leaves out most whole games of generation 1, Expert and Master.
             is_extra = "whole games" in name and ("-1 " in name or "expert" in name) and index % 5
+            is_extra = is_extra or ("moves master" in name and "open 2" not in name)
             marks = [pytest.mark.slow, *[pytest.mark.long] * bool(is_extra)]
             yield case(marks=marks, id=f"{commit} {name}, compiled")
             if not name.startswith(HEAVY):

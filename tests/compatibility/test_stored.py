@@ -1,14 +1,17 @@
 """What users stored with a release opens, whole. Each file in `stored/` has its version."""
 
 import json
+import os
 import pickle
 import shutil
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from compatibility import stored_f63fa60
-from helpers import FIXTURES, at
+from compatibility import stored_3419bd8, stored_f63fa60
+from helpers import FIXTURES, at, timeless
 from ludo_agents import load, solve
 from ludo_agents.solver import solutions
 from ludo_cli.coach.puzzles import Drill
@@ -19,6 +22,8 @@ from ludo_train import Settings, run, train
 RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
 SECOND = stored_f63fa60.FOLDER
 EXPECTED = json.loads((SECOND / "expected.json").read_bytes())
+THIRD = stored_3419bd8.FOLDER
+THIRD_EXPECTED = json.loads((THIRD / "expected.json").read_bytes())
 
 
 def test_version_1_of_the_record():
@@ -185,13 +190,54 @@ def test_the_second_releases_dataset_is_what_this_one_writes(tmp_path):
                 assert (now[key].dtype, now[key].tolist()) == (then[key].dtype, then[key].tolist())
 
 
-def test_the_second_releases_pickles_of_values_and_of_environments_without_bots():
-    stored = pickle.loads((SECOND / "objects.pickle").read_bytes())
+def test_the_third_releases_pickles_of_values_and_of_environments_without_bots():
+    stored = pickle.loads((THIRD / "objects.pickle").read_bytes())
     assert stored["record"].replay().position == stored["game"].position
     assert np.array_equal(stored["states"].observe()["observation"], stored["step"].observation)
     assert np.array_equal(stored["after"].after.pawns, stored["states"].afterstates().after.pawns)
-    fresh = stored_f63fa60.objects()
+    fresh = stored_3419bd8.objects()
     for own in (stored, fresh):
         own["env"].step(0)
         own["seen"] = own["env"].last()[0]["observation"], own["batch"].step([0, 0]).observation
     assert all(map(np.array_equal, stored["seen"], fresh["seen"]))
+
+
+def test_the_third_releases_resigned_game():
+    text = (THIRD / "resigned.ludo").read_text(encoding="utf-8")
+    record = Record.parse(text)
+    assert (record.resigned, record.players[2], str(record)) == (0, "swift", text)
+
+
+@pytest.mark.slow
+def test_the_third_releases_taught_run_plays_and_resumes(tmp_path):
+    folder = shutil.copytree(THIRD / "run", tmp_path / "run")
+    assert stored_3419bd8.chances(folder) == pytest.approx(THIRD_EXPECTED["run"], abs=1e-5)
+    before = json.loads((folder / "record.json").read_bytes())
+    result = train(folder, resume=True)
+    assert (before["finished"], result["finished"]) == (False, True)
+    assert result["updates"] > before["updates"]
+
+
+@pytest.fixture
+def league(tmp_path, monkeypatch):
+    """The third release's store, in the current folder with its entrants' files."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    stored_3419bd8.write_entrants(tmp_path)
+    return Path(shutil.copy(THIRD / "league.db", tmp_path))
+
+
+def scores(result):
+    keys = "name", "games", "win_rate", "decisions", "faults", "place"
+    entries = sorted(result["agents"], key=lambda entry: entry["name"])
+    return [[entry[key] for key in keys] for entry in entries]
+
+
+@pytest.mark.slow
+def test_the_third_releases_store_opens_and_goes_on(league, ludo):
+    shown = json.loads(ludo("standings", league, "--json")[1])
+    assert scores(shown) == scores(THIRD_EXPECTED["league"])
+    assert league.read_bytes() == (THIRD / "league.db").read_bytes()
+    longer = stored_3419bd8.league(80, store=league)
+    assert scores(longer) == scores(THIRD_EXPECTED["longer league"])
+    assert timeless(stored_3419bd8.league(80, store=league)) == timeless(longer)
