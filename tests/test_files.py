@@ -49,7 +49,9 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("record 1", "record 4", "line 1: .* version 4"),
+        ("record 1", "record 5", "line 1: .* version 5"),
+        ("seed: 7", "forfeit: crash", "line 3: a forfeit needs a line such as"),
+        ("seed: 7", "forfeit: crsh", "line 3: .* did you mean .crash."),
         ("seed: 7", "resigned: red", "red is named above"),
         ("seed: 7", "helped: a bit", "line 3: unknown answer"),
         ("seed: 7", "taken back: 1 1", "line 3: pawn 1 could not move at roll 1"),
@@ -69,7 +71,7 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
         ("\n\n", "\n" + "x\n" * 30_000, "at most 20,000 lines"),
         ("\n\n", " " * 2**20, "at most 1,048,576 characters"),
     ],
-    ids=range(19),
+    ids=range(21),
 )
 def test_a_bad_record_names_the_line_and_the_cause(old, new, cause):
     with pytest.raises(FileError, match=cause):

@@ -30,6 +30,7 @@ class Record:
     helped: bool = False  # by a hint, by taking a move back, or by playing on from another's middle
     taken_back: tuple[tuple[int, int], ...] = ()  # an index of `rolls`, and the pawn first moved
     resigned: int | None = None  # the seat that gave the game up, which ended it
+    forfeit: str | None = None  # if an agent's fault gave it up: the kind of fault
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
@@ -62,7 +63,11 @@ class Record:
         # The oldest version that holds it, so that earlier releases read what they can.
         version = 2 if added else 1
         if self.resigned is not None:
-            version, added = 3, [*added, f"resigned: {COLORS[self.resigned]}"]
+            version = 3
+            added.append(f"resigned: {COLORS[self.resigned]}")
+        if self.forfeit is not None:
+            version = 4
+            added.append(f"forfeit: {self.forfeit}")
         lines = [f"ludo record {version}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
         lines += added

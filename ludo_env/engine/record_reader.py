@@ -10,15 +10,16 @@ from ludo_env.engine.board import COLORS, seat_of
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, check_die, checked_state
-from ludo_env.errors import FileError, LudoError
+from ludo_env.errors import FaultError, FileError, LudoError
 from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, integer, one_of
 from ludo_env.support.formats import Format
 
-FORMAT = Format("record", (dict, dict))  # later versions only add fields
+FORMAT = Format("record", (dict, dict, dict))  # later versions only add fields
 MAX_ROLLS = 20_000
 _SEATS = tuple(f"{color}{part}" for part in ("", " name") for color in (*COLORS, "gold"))
-_FIELDS = ("rules", "seed", "start", "roll-off", "helped", "taken back", "resigned", *_SEATS)
+_NOTES = ("helped", "taken back", "resigned", "forfeit")
+_FIELDS = ("rules", "seed", "start", "roll-off", *_NOTES, *_SEATS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
 
 
@@ -76,6 +77,8 @@ def _read_field(line: str, fields: dict[str, Any]) -> str:
         fields[key] = one_of(value, "answer", ("yes", "no", "true", "false")) in ("yes", "true")
     elif key == "resigned":
         fields[key] = seat_of(value)
+    elif key == "forfeit":
+        fields[key] = one_of(value, "kind of fault", FaultError.KINDS)
     elif key == "taken back":
         fields[key] = tuple(map(_taken_back, value.split(",")))
     else:
@@ -157,6 +160,9 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         if "resigned" in fields and played.state[core.WINNER] != core.NOBODY:
             number = field_lines["resigned"]
             raise LudoError("the game was played to its end, so nobody resigned")
+        if "forfeit" in fields and "resigned" not in fields:
+            number = field_lines["forfeit"]
+            raise LudoError("a forfeit needs a line such as 'resigned: red', which says whose")
     except LudoError as error:
         raise FileError(f"{source}, line {number}: {error}") from None
     seats = fields["start"].seats
@@ -172,4 +178,5 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         "helped": fields.get("helped", False) or "taken back" in fields,
         "taken_back": fields.get("taken back", ()),
         "resigned": fields.get("resigned"),
+        "forfeit": fields.get("forfeit"),
     }

@@ -94,10 +94,9 @@ def test_swift_may_measure_the_luck():
     assert len({result["difference"] for result in differences}) == 2
 
 
-def test_a_run_that_has_a_later_players_name_keeps_it(tmp_path, monkeypatch):
+def test_a_run_that_has_a_players_name_needs_its_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "master").mkdir()
-    assert str(Spec.parse("master").exact) == "master-1"
     (tmp_path / "master/agent.safetensors").write_bytes(b"")
-    assert Spec.parse("master").level is None
-    assert Spec.parse("master-1").level == "master"
+    assert str(Spec.parse("master").exact) == "master-1"
+    assert Spec.parse("./master").path.samefile(tmp_path / "master")

@@ -15,6 +15,8 @@ HEAVY = (
     *("whole games", "features", "single with", "arena", "compare", "grade"),
     *("moves master", "rollout", "exam"),
 )
+# Defaults that are written in another way now, as `docs/upgrading.md` says.
+NEW_DEFAULTS = {("ludo_agents:grade", "rules"): "None"}
 each_release = pytest.mark.parametrize("commit", RELEASES)
 
 
@@ -46,6 +48,10 @@ def test_every_name_and_argument_is_in_its_place(commit):
     assert not RECORDED[commit]["surface"].keys() - surface.keys()
     for name, released in RECORDED[commit]["surface"].items():
         if released is not None:
+            released = [
+                [key, by_position, NEW_DEFAULTS.get((name, key), default)]
+                for key, by_position, default in released
+            ]
             by_position = [argument for argument in released if argument[1]]
             assert surface[name][: len(by_position)] == by_position, name
             defaults = {key: default for key, _, default in surface[name]}

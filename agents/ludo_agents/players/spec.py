@@ -10,8 +10,7 @@ from ludo_env.support.files import PathLike
 from ludo_env.support.shell import command_line, words_of
 
 LEVELS = ("easy", "normal", "hard", "swift")  # those that are one file of weights
-LATER = ("swift", "master")  # released programs may have runs of these names, which keep them
-NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", *LATER)
+NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", "swift", "master")
 # The newest of each.
 GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2, "swift": 1, "master": 1}
 PROGRAM = "exec:"
@@ -51,8 +50,6 @@ class Spec:
         source, *parts = re.split(r"@(model|encoder)=", text)
         spec = cls(source, None, None, tuple(zip(parts[::2], parts[1::2], strict=True)), depth)
         if (word := source.strip().lower()) not in (*NAMES, *NUMBERED):
-            return spec
-        if word in LATER and _existing(f"{source}/agent.safetensors"):
             return spec
         level, _, number = word.partition("-")
         generation = int(number or (stored or GENERATIONS[level])) if level in GENERATIONS else None

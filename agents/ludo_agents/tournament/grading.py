@@ -33,18 +33,12 @@ from ludo_env.support.jit import Array
 
 SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
 JUDGED_PIECE_GAMES = 48
+SHORT_GAME = "classic,pawns=2"
 EXACT_LIMITS = "Every move is measured against perfect play."
 JUDGED_LIMITS = (
     "The judge is not perfect. Its errors count as the agent's, and mistakes that it shares go "
     "unseen, so the figure says little about agents as strong as Hard."
 )
-
-
-class _Unnamed(str):
-    """The default of `rules`, which the exam tells from the same text given by the caller."""
-
-
-SHORT_GAME = _Unnamed("classic,pawns=2")
 
 
 class _Regret:
@@ -79,7 +73,7 @@ def _perfect(rules: Rules, progress: bool = False) -> ValueAgent:
 
 def grade(
     agent: Any,
-    rules: Rules | str = SHORT_GAME,
+    rules: Rules | str | None = None,
     games: int = 10_000,
     seed: int | None = 0,
     *,
@@ -115,10 +109,10 @@ def grade(
         if judge is not None:
             raise LudoError("the exam's moves are labelled already, so it takes no judge")
         count = integer(decisions, "decisions", 1, MAX_GAMES)
-        driver = Driver("classic" if rules is SHORT_GAME else rules, count, seed, conduct)
+        driver = Driver("classic" if rules is None else rules, count, seed, conduct)
         driver.seat(players)
         return exam.sit(driver, agent)
-    driver = Driver(rules, games, seed, conduct)
+    driver = Driver(SHORT_GAME if rules is None else rules, games, seed, conduct)
     driver.seat(players)
     return Result(_in_games(driver, agent, judge), choices.grade)
 

@@ -109,6 +109,8 @@ def sides(position: Position) -> list[tuple[int, ...]]:
 
 def ending(record: Record, end: Position, called: Callable[[int], str]) -> str | None:
     """How a game ended, if it has."""
+    if record.resigned is not None and record.forfeit:
+        return f"{called(record.resigned)} forfeited by a fault ({record.forfeit})"
     if record.resigned is not None:
         return f"{called(record.resigned)} resigned"
     return f"{' and '.join(map(called, end.winners))} won" if end.winners else None

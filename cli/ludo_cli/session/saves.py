@@ -8,8 +8,9 @@ from pathlib import Path
 import filelock
 
 from ludo_env import FileError, Record
-from ludo_env.support.files import discard, move, remove_drafts
+from ludo_env.support.files import move, remove_drafts
 from ludo_env.support.folders import data_folder
+from ludo_env.support.locks import if_nobody_holds, release_and_remove
 
 STAMP = "%Y-%m-%d-%H%M%S"
 
@@ -72,8 +73,7 @@ class Slot:
 
     def close(self) -> None:
         """Release it for good."""
-        self.release()
-        discard(Path(self._lock.lock_file))
+        release_and_remove(self._lock)
 
 
 class NoSlot(Slot):
@@ -85,7 +85,8 @@ class NoSlot(Slot):
 
 def _taken(path: Path) -> Slot:
     if not (slot := Slot(path)).claim():
-        raise FileError(f"{path.name} is open in another window.")
+        advice = if_nobody_holds(path.with_suffix(".lock"))
+        raise FileError(f"{path.name} is open in another window. {advice}")
     return slot
 
 

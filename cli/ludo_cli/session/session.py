@@ -53,7 +53,8 @@ def _up_to(record: Record, roll: int) -> Record:
     """The game as it was when a roll's die was still to be played."""
     die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
     earlier = tuple(move for move in record.taken_back if move[0] <= roll)
-    return replace(record, rolls=record.rolls[:roll], die=die, taken_back=earlier, resigned=None)
+    running = replace(record, resigned=None, forfeit=None)
+    return replace(running, rolls=record.rolls[:roll], die=die, taken_back=earlier)
 
 
 class Session:
