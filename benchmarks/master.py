@@ -67,7 +67,7 @@ def given_away() -> None:
     def rolled_out(starts: States, seat: int, key: int) -> np.ndarray:
         """Hard plays and judges the end. Swift measures the luck, which is five times quicker."""
         lines = Lines.of(starts, np.full(len(starts), key << 32), range(some(648, 6)), ROLLS)
-        match = Match([hard], lines.course, SEED, lines.dice, lines.lineups, judge=hard.values)
+        match = Match([hard], lines.starts, SEED, lines.dice, lines.lineups, judge=hard.values)
         match.watchers["luck"] = Luck(len(lines.dice), swift.values)
         return worths(match.play(), len(starts))[:, :, seat].mean(axis=0)
 

@@ -8,8 +8,8 @@ from common import run_sections, show, some
 from strength import SEED
 
 import ludo_agents
+from ludo_agents.measures.exam import FILE_NAME, PLAYERS, read_paper
 from ludo_agents.storage import shipped_file
-from ludo_agents.tournament.exam import FILE_NAME, PLAYERS, read_paper
 from ludo_env import Game, Rules
 from ludo_env.engine.rules import distinct_moves
 from ludo_env.engine.switches import PRESETS

@@ -5,7 +5,7 @@ from common import destination, show, some, win_rate
 from strength import SEED
 
 import ludo_agents
-from ludo_agents.players.catalog import shipped
+from ludo_agents.players.shipped import shipped
 from ludo_agents.players.spec import Spec
 
 GAMES = dict.fromkeys(("random", "heuristic", "easy", "normal", "swift", "hard-1", "hard"), 2000)

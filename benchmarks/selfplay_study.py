@@ -8,11 +8,11 @@ from common import destination, run_sections, show, some, win_rate
 from strength import HOUSE, SEED
 
 import ludo_agents
-from ludo_agents.tournament.estimates import Mean, Z
+from ludo_agents.stats.intervals import Mean, Z
 from ludo_agents.value.lines import luck_of
 from ludo_env import Game, Rules
 from ludo_env.batch import States
-from ludo_env.bots.match import CAPTURES, ROLLS, Course, Match, Played, Watcher
+from ludo_env.bots.match import CAPTURES, ROLLS, Match, Played, Starts, Watcher
 from ludo_env.engine.dice import seed_key
 from ludo_env.engine.moves import story
 from ludo_env.engine.rules import checked_state, distinct_moves
@@ -23,9 +23,9 @@ HARD = ludo_agents.load("hard")
 
 
 def _self_play(rules: Rules, players: int, games: int, **watchers: Watcher) -> Played:
-    course, key = Course.opening(rules, players), seed_key(SEED, "arena")
+    starts, key = Starts.opening(rules, players), seed_key(SEED, "arena")
     lineups = np.zeros((games, 4), np.int64)
-    return Match([HARD], course, key, np.arange(games), lineups, watchers=watchers).play()
+    return Match([HARD], starts, key, np.arange(games), lineups, watchers=watchers).play()
 
 
 def claims() -> None:

@@ -1,6 +1,8 @@
 """Measure speed and memory beside the peers, and print the tables of docs/performance.md."""
 
+import functools
 import sys
+from collections.abc import Iterator
 
 import commands
 import peers
@@ -98,10 +100,6 @@ def own_agents() -> None:
             [workloads.arena(agent, "heuristic", 1000) for agent in (_Borrowed(), "hard-1")]
         ),
     }
-    file = ROOT / "benchmarks/plain_agent.py"
-    pairs["arena games, a function as `file.py:name`", "the same function"] = rates(
-        [workloads.arena(agent, "random", 500) for agent in (f"{file}:act", plain_agent.act)]
-    )
     for name in ("random", "normal"):
         works = (
             workloads.single("Ludo-v0", rules="star", opponents=name),
@@ -111,14 +109,38 @@ def own_agents() -> None:
     _compare(pairs)
 
 
+def _named_beside_its_object(name: str) -> Iterator[tuple[tuple[str, str], list[float]]]:
+    """Each arena includes the start of the agent's process."""
+    text = f"{ROOT / 'benchmarks/plain_agent.py'}:{name}"
+    made = getattr(plain_agent, name)
+    itself = made() if isinstance(made, type) else made
+    arena = functools.partial(workloads.arena, other="random", games=10_000)
+    works = {
+        "arena games": (arena(text), arena(itself)),
+        "the same with a time limit": (arena(text, move_seconds=1), arena(itself)),
+        "`make_vec` steps, 1,024 games": (workloads.vector(text), workloads.vector(itself)),
+        "the same, 64 games": (workloads.vector(text, 64), workloads.vector(itself, 64)),
+    }
+    for label, pair in works.items():
+        yield (f"`plain_agent.py:{name}`, {label}", "as an object"), rates(pair, rounds=3)
+
+
+def named_code() -> None:
+    names = "act", "Batched", "Race"
+    _compare(dict(row for name in names for row in _named_beside_its_object(name)))
+
+
 def entrants() -> None:
     """Whole arenas against `random` at two players, with the start of every process."""
     file = ROOT / "benchmarks/plain_agent.py"
-    table = [f"exec:{command_line(sys.executable, file)}", "random"]
-    (rate,) = rates(
-        [lambda: ludo_agents.arena(table, "star", some(10_000))["agents"][0]["decisions"]], rounds=3
-    )
-    show(["", "decisions a second"], [["a trivial program in Python", f"{rate:,.0f}"]])
+
+    def decisions(*arguments: str) -> int:
+        table = [f"exec:{command_line(sys.executable, file, *arguments)}", "random"]
+        return ludo_agents.arena(table, "star", some(10_000))["agents"][0]["decisions"]
+
+    with_ids, bare = rates([decisions, lambda: decisions("--bare")], rounds=3)
+    rows = [["with ids", f"{with_ids:,.0f}"], ["with bare numbers", f"{bare:,.0f}"]]
+    show(["a trivial program in Python", "decisions a second"], rows)
     slow = "arena", f"{file}:ponder", "random", "--games", some(6000), "--workers"
     one, two = (commands.command(*slow, count)[0] for count in (1, 2))
     row = ["`ludo arena`, a pure Python agent", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"]
@@ -183,5 +205,6 @@ def growth() -> None:
 
 if __name__ == "__main__":
     run_sections(
-        __doc__, [one_core, against_bots, own_agents, entrants, own_models, two_cores, growth]
+        __doc__,
+        [one_core, against_bots, own_agents, named_code, entrants, own_models, two_cores, growth],
     )

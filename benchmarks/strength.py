@@ -10,7 +10,7 @@ import numpy as np
 from common import Work, rates, run_sections, show, some, win_rate
 
 import ludo_agents
-from ludo_agents.players.catalog import shipped
+from ludo_agents.players.shipped import shipped
 from ludo_agents.players.spec import Spec
 from ludo_env import Game, Rules
 from ludo_env.batch import States

@@ -46,7 +46,7 @@ def batch(games: int, choose: bool = True, rules: str = "classic", **options: An
     return work
 
 
-def vector(opponents: str, games: int = 1024, mode: str | None = None, **options: Any) -> Work:
+def vector(opponents: Any, games: int = 1024, mode: str | None = None, **options: Any) -> Work:
     envs = gymnasium.make_vec("Ludo-v0", games, mode, rules="star", opponents=opponents, **options)
     seen = envs.reset(seed=0)[0]
 
@@ -74,9 +74,9 @@ def single(name: str, **arguments: Any) -> Work:
     return work
 
 
-def arena(agent: Any, other: str, games: int, threads: int = 1) -> Work:
+def arena(agent: Any, other: str, games: int, **options: Any) -> Work:
     table = [agent, other, other, other]
-    return lambda: ludo_agents.arena(table, "star", some(games), threads=threads)["games"]
+    return lambda: ludo_agents.arena(table, "star", some(games), **options)["games"]
 
 
 def pettingzoo() -> Work:

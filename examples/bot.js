@@ -26,5 +26,6 @@ function choose({ pawns, turn, die, legal, rules }) {
 }
 
 readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  console.log(choose(JSON.parse(line)));
+  const question = JSON.parse(line);
+  console.log(JSON.stringify({ id: question.id, pawn: choose(question) }));
 });

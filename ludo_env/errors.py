@@ -1,5 +1,7 @@
 """The errors that bad input raises."""
 
+from typing import Any
+
 
 class LudoError(ValueError):
     """Bad input of any kind. The message names the cause, and nothing was changed."""
@@ -41,11 +43,18 @@ class FaultError(AgentError):
 
     KINDS = ("crash", "exit", "illegal", "unreadable", "timeout")
 
-    def __init__(self, message: str, kind: str = "crash", what: str | None = None) -> None:
-        """`what` is the message without the agent's name and the position."""
-        super().__init__(message or what)
-        self.kind, self.what = kind, what or message
+    def __init__(self, what: str, kind: str = "crash", answered: list[Any] | None = None) -> None:
+        """`what` says what the agent did, as in "ended with status 1".
 
-    @classmethod
-    def of(cls, agent: str, kind: str, what: str, where: str) -> "FaultError":
-        return cls(f"agent {agent!r} {what}, {where}", kind, what)
+        `answered` has its answers to the rows of a batch before the one that met the fault.
+        It is None where the whole batch failed, and nothing shows which row was the cause.
+        """
+        super().__init__(what)
+        self.what = what
+        self.kind = kind
+        self.answered = answered
+
+    def worded(self, message: str) -> "FaultError":
+        """With the message for a user, which also names the agent and the position."""
+        self.args = (message,)
+        return self

@@ -19,7 +19,9 @@ LAYERS = {
     "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
     ".screen.background .plain .coach .session .",
     "ludo_train": ". .workers",
-    "ludo_agents": ". .tournament .reports .players .solver .value .value.features .storage",
+    "ludo_agents": ". .serving .measures .stats .tournament .reports .catalog .outside .players "
+    ".solver .value .value.features .storage",
+    "ludo_host": ".",
     "ludo_env": ". .envs .bots .step .arrays .drawing .engine .support .errors",
 }
 PARTS = [package + part.rstrip(".") for package in LAYERS for part in LAYERS[package].split()]
@@ -74,7 +76,7 @@ def test_only_training_and_a_users_model_need_pytorch():
 def test_the_wheel_has_every_package():
     packages = {module for module, path in MODULES.items() if path.stem == "__init__"}
     assert packages == set(SETUP["packages"])
-    for package in ("ludo_env", "ludo_agents", "ludo_train", "ludo_cli"):
+    for package in LAYERS:
         assert MODULES[package].with_name("py.typed").exists()
 
 
@@ -90,6 +92,8 @@ def test_imports_are_light():
     script = "import sys, {}; print(*sorted({{'numba', 'numpy', 'torch'}} & set(sys.modules)))"
     assert python("-c", script.format("ludo_env, ludo_agents, ludo_train")) == "numpy\n"
     assert python("-c", script.format("ludo_cli.main")) == "\n"
+    script = "import sys, ludo_host.host; print({'ludo_env', 'ludo_agents'} & set(sys.modules))"
+    assert python("-c", script) == "set()\n"
 
 
 def test_the_reference_documents_exactly_the_public_names():

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 import ludo_agents
-from ludo_agents.tournament.estimates import Z
-from ludo_agents.tournament.exam import EDITION, FILE_NAME, FORMAT, PLAYERS, Paper
-from ludo_agents.tournament.mistakes import KINDS, kinds_of
+from ludo_agents.measures.exam import EDITION, FILE_NAME, FORMAT, PLAYERS, Paper
+from ludo_agents.measures.mistakes import KINDS, kinds_of
+from ludo_agents.stats.intervals import Z
 from ludo_env import Rules
 from ludo_env.batch import States
-from ludo_env.bots.match import Course, Match, Played
+from ludo_env.bots.match import Match, Played, Starts
 from ludo_env.engine.dice import seed_key
 from ludo_env.engine.switches import PRESETS
 from ludo_env.support.files import write_atomically
@@ -56,7 +56,7 @@ def choices(rules: Rules, players: int, key: int) -> Iterator[States]:
     bots, random = list(map(ludo_agents.load, SKILLS)), np.random.default_rng(key)
     for first in itertools.count(0, BATCH):
         dice, lineups = first + np.arange(BATCH), random.integers(len(bots), size=(BATCH, 4))
-        match = Match(bots, Course.opening(rules, players), key, dice, lineups)
+        match = Match(bots, Starts.opening(rules, players), key, dice, lineups)
         match.watchers["choices"] = OneChoiceEach(random)
         yield from match.play().found["choices"]
 

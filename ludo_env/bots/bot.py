@@ -7,7 +7,7 @@
 - It is **told** of each game before that game's first question, with the seats that it has there.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +30,6 @@ class Bot:
     can_reply = False
     is_foreign = False  # somebody else's, and so not asked among pawns that stand together
     waited = 0.0  # seconds inside `pick` that were no thinking, such as a program's start
-    faults: Sequence[tuple[States, FaultError]] = ()  # a referee's, each of one row, for a match
 
     def seed(self, seed: int | None) -> None:
         """Start its own random choices anew."""
@@ -49,6 +48,9 @@ class Bot:
         games are grouped.
         """
         raise NotImplementedError
+
+    def close(self) -> None:
+        """End its process, if it has one. Another starts if it is asked again."""
 
     def reply(self, rows: Array, number: int, playing: Playing) -> int:
         """If it `can_reply`: play all its waiting turns, as `pick` would, in one compiled call.
@@ -69,45 +71,57 @@ class Seating(NamedTuple):
 
 def ask(bot: Bot, states: States, noise: Array) -> Array:
     """A bot's pawns, checked: compiled code trusts them."""
-    if not (count := len(array := rows_of(states))):
+    rows = rows_of(states)
+    if not len(rows):
         return np.empty(0, np.int64)
-    answers = bot.pick(states, states.die, noise)
-    if not isinstance(answers, list | tuple):
-        answers = as_array(answers, f"pawns from agent {bot.name!r}", AgentError)
-        if answers.dtype.kind == "i" and answers.shape == (count,):
-            pawns: Array = answers.astype(np.int64)
-            if first_illegal(array, pawns) < 0:
-                return pawns
-        answers = answers.tolist()
-    if not isinstance(answers, list | tuple) or len(answers) != count:
-        raise AgentError(
-            f"agent {bot.name!r} must give one pawn for each of {count} positions, "
-            f"not {brief(answers)}"
-        )
-    pawns = np.array([_number(answer) for answer in answers], np.int64)
-    if (row := first_illegal(array, pawns)) >= 0:
+    answers = one_for_each(bot.name, bot.pick(states, states.die, noise), len(rows))
+    pawns = as_pawns(answers)
+    row = first_illegal(rows, pawns)
+    if row >= 0:
+        answer = answers.item(row) if isinstance(answers, np.ndarray) else answers[row]
         try:
-            refuse(array[row].tolist(), answers[row])
+            refuse(rows[row].tolist(), answer)
         except LudoError as error:
             message = f"agent {bot.name!r} chose an illegal move: {error}"
-            raise wrong_answer(answers[row], message) from None
+            raise wrong_answer(answer).worded(message) from None
     return pawns
 
 
-def wrong_answer(answer: Any, message: str = "") -> FaultError:
-    try:
-        pawn = integer(answer, "a pawn", -(2**63))
-    except LudoError:
-        what = f"answered {brief(answer)}, which is no pawn's number"
-        return FaultError(message, "unreadable", what)
-    return FaultError(message, "illegal", f"chose pawn {brief(pawn)}, which may not move")
+def one_for_each(name: str, answers: Any, count: int) -> Array | list[Any]:
+    """What an agent gave for so many positions: an array of integers, or a list of anything."""
+    if not isinstance(answers, list | tuple):
+        array = as_array(answers, f"pawns from agent {name!r}", AgentError)
+        if array.dtype.kind == "i" and array.shape == (count,):
+            return array
+        answers = array.tolist()
+    if not isinstance(answers, list | tuple) or len(answers) != count:
+        raise AgentError(
+            f"agent {name!r} must give one pawn for each of {count} positions, not {brief(answers)}"
+        )
+    return list(answers)
 
 
-def _number(answer: Any) -> int:
+def as_pawns(answers: Array | list[Any]) -> Array:
+    """Answers as int64. One that is no pawn's number becomes a pawn that can never move."""
+    if isinstance(answers, np.ndarray):
+        return answers.astype(np.int64)
+    return np.array([_as_pawn(answer) for answer in answers], np.int64)
+
+
+def _as_pawn(answer: Any) -> int:
     try:
         return integer(answer, "a pawn", 0, 3)
     except LudoError:
         return 4
+
+
+def wrong_answer(answer: Any) -> FaultError:
+    """The fault of an answer that is no legal pawn."""
+    try:
+        pawn = integer(answer, "a pawn", -(2**63))
+    except LudoError:
+        return FaultError(f"answered {brief(answer)}, which is no pawn's number", "unreadable")
+    return FaultError(f"chose pawn {brief(pawn)}, which may not move", "illegal")
 
 
 @fixed_kernel

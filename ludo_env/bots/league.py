@@ -147,6 +147,12 @@ class League:
             if not _is_name(source := self._sources[self.numbers[slot]]):
                 self._sources[self.numbers[slot]] = _Left(source)
 
+    def close(self) -> None:
+        """End the processes of the bots that were named. An object is its owner's to end."""
+        for slot, bot in self.bots.items():
+            if _is_name(self._sources[self.numbers[slot]]):
+                bot.close()
+
     def seed(self, random: np.random.Generator) -> None:
         for slot in [*self.entries, *set(self.fixed.values()) - {NO_BOT, *self.entries}]:
             self._key = int(random.integers(2**32))

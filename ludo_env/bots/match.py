@@ -14,8 +14,9 @@ from ludo_env.engine import core, dice, moves
 from ludo_env.engine.core import State
 from ludo_env.engine.rules import Players, Rules, opening
 from ludo_env.errors import FaultError
+from ludo_env.support import compile_time
 from ludo_env.support.bits import count_bits
-from ludo_env.support.jit import Array, Waits, fixed_kernel, jitable, kernel
+from ludo_env.support.jit import Array, fixed_kernel, jitable, kernel
 
 # What is counted for each seat. An offer is a decision where some moves do it and others do not.
 COUNTS = (
@@ -23,26 +24,26 @@ COUNTS = (
     *("decisions", "nanoseconds", *FaultError.KINDS),
 )
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
-DECISIONS, NANOSECONDS, FAULTS = range(6, 9)
+DECISIONS, NANOSECONDS, FAULTS = range(6, 9)  # the last begins those that a referee counts
 FORFEIT = -2  # in place of a pawn
 NO_FACES = np.empty(0, np.int64)
 
 
-class Course(NamedTuple):
+class Starts(NamedTuple):
     """Where the games of a match begin, and how far they go."""
 
-    starts: Array  # (1 or games, STATE_SIZE)
+    rows: Array  # (positions, STATE_SIZE): the games take them in turn
     is_opening: bool = False  # then the rules say who rolls first
     faces: Array = NO_FACES  # (rolls, games): the first rolls, where the dice do not choose them
-    rolls: int | None = None  # after which a game is cut short
+    max_rolls: int | None = None  # after which a game is cut short
 
     @classmethod
-    def opening(cls, rules: Rules, players: Players) -> "Course":
+    def opening(cls, rules: Rules, players: Players) -> "Starts":
         return cls(opening(rules, players)[None], is_opening=True)
 
     @classmethod
-    def of(cls, starts: States, faces: Array = NO_FACES, rolls: int | None = None) -> "Course":
-        return cls(rows_of(starts)[:, : core.STATE_SIZE].copy(), False, faces, rolls)
+    def of(cls, states: States, faces: Array = NO_FACES, max_rolls: int | None = None) -> "Starts":
+        return cls(rows_of(states)[:, : core.STATE_SIZE].copy(), False, faces, max_rolls)
 
 
 class Watcher(Protocol):
@@ -53,19 +54,28 @@ class Watcher(Protocol):
 
 
 class Played(NamedTuple):
-    """What a match came to. Games come first in each array."""
+    """What a match came to."""
 
-    firsts: Array  # the seat that began
-    wins: Array  # by seat: 1 for a winner, shared after a forfeit; the judge's chance if cut short
-    tally: Array  # by seat and COUNTS
-    faults: dict[tuple[int, int], dict[str, Any]]  # by game and seat: the first, if there was one
-    found: dict[str, Any]  # by each watcher, and the "seconds" that it took
+    firsts: Array  # (games,): the seat that began
+    # (games, 4), by seat: 1 for a winner, shared after a forfeit, the judge's chance if cut short.
+    wins: Array
+    tally: Array  # (games, 4, COUNTS)
+    faults: dict[tuple[int, int], dict[str, Any]]  # by game and seat: the first that a referee saw
+    found: dict[str, Any]  # each watcher's result, by its name
+
+
+class _Queues(NamedTuple):
+    """The games that wait for each bot, so that no bot has to read them all."""
+
+    games: Array  # (bots, games): only the first of a bot's row count
+    lengths: Array  # (bots,): how many
 
 
 @kernel
-def _deal(games: Array, starts: Array, opens: bool, key: int, deals: Array, noise: Array) -> None:
+def _deal(games: Array, starts: Array, opens: bool, key: int, numbers: Array, noise: Array) -> None:
+    """Begin each game with the dice of its number, and mix those into its key for noise."""
     for row in range(len(games)):
-        game_key = dice.derive(key, deals[row])
+        game_key = dice.derive(key, numbers[row])
         dice.deal(games[row], starts[row % len(starts)], game_key, opens)
         games[row, core.GAME] = row
         noise[row] = dice.derive(dice.scramble(game_key), noise[row])
@@ -73,8 +83,10 @@ def _deal(games: Array, starts: Array, opens: bool, key: int, deals: Array, nois
 
 @jitable
 def _count_habits(state: State, pawn: int, tally: Array) -> None:
-    view, legal = moves.outlook(state, core.moving(state)), state[core.LEGAL]
-    capturing = endangered = 0
+    view = moves.outlook(state, core.moving(state))
+    legal = state[core.LEGAL]
+    capturing = 0  # a bit for each pawn whose move captures
+    endangered = 0  # and for each that would end in danger
     for option in range(4):
         if (legal >> option) & 1:
             move = moves.describe(state, view, state[core.DIE], option)
@@ -89,39 +101,42 @@ def _count_habits(state: State, pawn: int, tally: Array) -> None:
 
 
 @fixed_kernel
-def _roll(
-    live: Array, seating: Seating, faces: Array, pawns: Array, queues: Array, lengths: Array
-) -> None:
-    """Roll, and put each game with a choice in its bot's queue, so that no bot reads them all."""
-    lengths[:] = 0
+def _roll(live: Array, seating: Seating, faces: Array, pawns: Array, queues: _Queues) -> None:
+    """Roll in each game, and note a legal pawn. A game with a choice joins its bot's queue."""
+    queues.lengths[:] = 0
     for row in live:
         game = seating.games[row]
         rolled = dice.roll(game)
         core.set_die(game, faces[row] if len(faces) else rolled)
-        legal, bot = game[core.LEGAL], seating.lineups[row, game[core.TURN]]
-        pawns[row], queues[bot, lengths[bot]] = dice.first_of(legal), row
-        lengths[bot] += legal & (legal - 1) != 0
+        legal = game[core.LEGAL]
+        pawns[row] = dice.first_of(legal)
+        bot = seating.lineups[row, game[core.TURN]]
+        # Always written and only sometimes kept, which is quicker than a branch.
+        queues.games[bot, queues.lengths[bot]] = row
+        queues.lengths[bot] += legal & (legal - 1) != 0
 
 
 @fixed_kernel
 def _play(live: Array, games: Array, pawns: Array, tally: Array) -> int:
-    """Play the rolls, and move the games that go on to the front of `live`."""
-    count = 0
+    """Play the rolls. The games that go on move to the front of `live`; returns how many."""
+    going_on = 0
     for row in live:
-        game, pawn = games[row], pawns[row]
-        own, legal = tally[row, game[core.TURN]], game[core.LEGAL]
-        own[ROLLS] += 1
+        game = games[row]
+        pawn = pawns[row]
+        legal = game[core.LEGAL]
+        movers_tally = tally[row, game[core.TURN]]
+        movers_tally[ROLLS] += 1
         if pawn == FORFEIT:
-            own[DECISIONS] += 1
+            movers_tally[DECISIONS] += 1
             continue
         if legal & (legal - 1) and not core.only_move(game, legal):
-            own[DECISIONS] += 1
-            _count_habits(game, pawn, own)
-        own[CAPTURES] += core.play(game, game[core.DIE], pawn) != 0
+            movers_tally[DECISIONS] += 1
+            _count_habits(game, pawn, movers_tally)
+        movers_tally[CAPTURES] += core.play(game, game[core.DIE], pawn) != 0
         if game[core.WINNER] == core.NOBODY:
-            live[count] = row
-            count += 1
-    return count
+            live[going_on] = row
+            going_on += 1
+    return going_on
 
 
 @kernel
@@ -135,71 +150,86 @@ def _settle(games: Array, wins: Array) -> None:
             wins[row, seat] = share * ((winners >> seat) & 1)
 
 
+def _thinking_clock(bot: Bot) -> float:
+    """In seconds. It stands still while our compiler works, and while the bot's process starts."""
+    return time.perf_counter() - compile_time.seconds() - bot.waited
+
+
 @dataclass
 class Match:
-    """Games with the same dice number have the same dice at each seat."""
+    """Some games, all played at once. Those with the same dice number have the same dice."""
 
     bots: Sequence[Bot]
-    course: Course
-    key: int
-    dice: Array
+    starts: Starts
+    key: int  # of the dice
+    dice: Array  # (games,): the number of each game's dice
     lineups: Array  # (games, 4): the index of the bot at each seat, or -1
-    forfeits: bool = False  # whether a fault that a referee notes ends its game
     watchers: dict[str, Watcher] = field(default_factory=dict)
     judge: Callable[[States], Array] | None = None  # of the games that are cut short
+    forfeited: Array | None = None  # (games,), bool: a referee sets one while its bot is asked
 
     def play(self) -> Played:
-        size, bots, start = len(self.dice), self.bots, time.perf_counter() - Waits.seconds
-        games, course = np.zeros((size, dice.GAME_SIZE), np.int64), self.course
-        # Games of one deal toss different coins.
-        keys = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
-        _deal(games, course.starts, course.is_opening, self.key, self.dice, keys)
-        tally = np.zeros((size, 4, len(COUNTS)), np.int64)
-        counted = np.zeros((size, 4, DECISIONS + 1), np.int32)  # narrow, to stay in the cache
-        played = Played(games[:, core.TURN].copy(), np.empty((size, 4)), tally, {}, {})
+        seating = self._seat()
+        games = seating.games
+        firsts = games[:, core.TURN].copy()
         live = np.flatnonzero(games[:, core.WINNER] == core.NOBODY).astype(np.int64)
-        announce(enumerate(bots), live, self.lineups[live])
-        seating, pawns = Seating(games, self.lineups, keys), np.empty(size, np.int64)
-        queues, lengths = np.empty((len(bots), size), np.int64), np.empty(len(bots), np.int64)
-        seconds = [0.0] * len(bots)
-        given = itertools.chain(course.faces, itertools.repeat(NO_FACES))
-        for faces in itertools.islice(given, course.rolls):
+        announce(enumerate(self.bots), live, self.lineups[live])
+
+        pawns = np.empty(len(games), np.int64)
+        queues = _Queues(
+            games=np.empty((len(self.bots), len(games)), np.int64),
+            lengths=np.empty(len(self.bots), np.int64),
+        )
+        counts = np.zeros((len(games), 4, NANOSECONDS), np.int32)  # narrow, to stay in the cache
+        seconds = [0.0] * len(self.bots)
+        given_faces = itertools.chain(self.starts.faces, itertools.repeat(NO_FACES))
+        for faces in itertools.islice(given_faces, self.starts.max_rolls):
             if not len(live):
                 break
-            _roll(live, seating, faces, pawns, queues, lengths)
-            for index, length in enumerate(lengths.tolist()):
-                if length:
-                    seconds[index] -= time.perf_counter() - Waits.seconds - bots[index].waited
-                    ask_waiting(bots[index], index, queues[index, :length], seating, pawns)
-                    seconds[index] += time.perf_counter() - Waits.seconds - bots[index].waited
-                    if bots[index].faults:
-                        self._count_faults(bots[index], played, pawns)
+            _roll(live, seating, faces, pawns, queues)
+            self._ask(queues, seating, pawns, seconds)
             for watch in self.watchers.values():
                 watch(from_rows(games[live, : core.ROLLED_SIZE]), pawns[live])
-            live = live[: _play(live, games, pawns, counted)]
-        tally[:, :, : DECISIONS + 1] = counted
-        _settle(games, played.wins)
-        if len(live) and self.judge:
-            cut_short = from_rows(games[live, : core.ROLLED_SIZE])
-            played.wins[live] = self.judge(before_the_roll(cut_short))
-        self._share_out(seconds, played)
-        played.found["seconds"] = time.perf_counter() - Waits.seconds - start
-        played.found.update({name: own.result(played) for name, own in self.watchers.items()})
+            going_on = _play(live, games, pawns, counts)
+            live = live[:going_on]
+
+        played = Played(firsts, self._wins(games, live), self._tally(counts, seconds), {}, {})
+        for name, watcher in self.watchers.items():
+            played.found[name] = watcher.result(played)
         return played
 
-    def _count_faults(self, referee: Bot, played: Played, pawns: Array) -> None:
-        for state, fault in referee.faults:
-            game, seat = int(state.game[0]), int(state.turn[0])
-            played.tally[game, seat, FAULTS + FaultError.KINDS.index(fault.kind)] += 1
-            if (game, seat) not in played.faults:
-                where = {"position": str(state.position(0)), "die": int(state.die[0])}
-                played.faults[game, seat] = {"kind": fault.kind, "message": fault.what, **where}
-            pawns[game] = FORFEIT if self.forfeits else pawns[game]
-        referee.faults = ()
+    def _seat(self) -> Seating:
+        games = np.zeros((len(self.dice), dice.GAME_SIZE), np.int64)
+        # The games of a deal share their dice. Each lineup, read as a number, gets its own noise.
+        noise = self.lineups.clip(min=0) @ 8 ** np.arange(4, dtype=np.int64)
+        _deal(games, self.starts.rows, self.starts.is_opening, self.key, self.dice, noise)
+        return Seating(games, self.lineups, noise)
 
-    def _share_out(self, seconds: list[float], played: Played) -> None:
+    def _ask(self, queues: _Queues, seating: Seating, pawns: Array, seconds: list[float]) -> None:
+        """Write the bots' choices into `pawns`, and add to each bot's `seconds`."""
+        for index, length in enumerate(queues.lengths.tolist()):
+            if length:
+                bot = self.bots[index]
+                began = _thinking_clock(bot)
+                ask_waiting(bot, index, queues.games[index, :length], seating, pawns)
+                seconds[index] += _thinking_clock(bot) - began
+        if self.forfeited is not None:
+            pawns[self.forfeited] = FORFEIT
+
+    def _wins(self, games: Array, cut_short: Array) -> Array:
+        wins = np.empty((len(games), 4))
+        _settle(games, wins)
+        if len(cut_short) and self.judge:
+            states = from_rows(games[cut_short, : core.ROLLED_SIZE])
+            wins[cut_short] = self.judge(before_the_roll(states))
+        return wins
+
+    def _tally(self, counts: Array, seconds: list[float]) -> Array:
         """A bot decides for many games at once, so its time is spread over its decisions."""
-        decisions, seats = played.tally[:, :, DECISIONS], self.lineups + 1
-        totals = np.bincount(seats.ravel(), decisions.ravel(), len(seconds) + 1)
-        each = np.maximum([0, *seconds], 0) * 1e9 / np.maximum(totals, 1)
-        played.tally[:, :, NANOSECONDS] = decisions * each[seats]
+        tally = np.zeros((len(counts), 4, len(COUNTS)), np.int64)
+        tally[:, :, :NANOSECONDS] = counts
+        for index, taken in enumerate(seconds):
+            decisions = np.where(self.lineups == index, counts[:, :, DECISIONS], 0)
+            nanoseconds_each = 1e9 * max(taken, 0) / max(decisions.sum(), 1)
+            tally[:, :, NANOSECONDS] += (decisions * nanoseconds_each).astype(np.int64)
+        return tally

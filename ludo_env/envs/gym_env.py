@@ -92,3 +92,6 @@ class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         return render(self.render_mode, self.rules, self.position, self.die)
+
+    def close(self) -> None:
+        self._versus.league.close()

@@ -168,6 +168,10 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
         return (shared(*args, **kwargs) if callable(shared) else shared,) * self.num_envs
 
+    def close_extras(self, **_: Any) -> None:
+        if hasattr(self, "_versus"):  # Gymnasium also closes one whose arguments were refused
+            self._versus.league.close()
+
     def get_attr(self, name: str) -> tuple[Any, ...]:
         return self.call(name)
 

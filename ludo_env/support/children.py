@@ -63,13 +63,3 @@ class Child:
                 self.process.kill()
                 self.process.wait()
         return None
-
-
-def own_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """In a child: its input and output, taken away from any code that might read or print."""
-    sys.stdout.flush()
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return pipes

@@ -3,6 +3,7 @@
 That happens however the owner ends, even by `kill -9`. It imports nothing of ours, to start fast.
 """
 
+import os
 import sys
 import time
 from contextlib import suppress
@@ -10,12 +11,19 @@ from contextlib import suppress
 import psutil
 
 
-def _family(mark: str, first: list[psutil.Process]) -> set[psutil.Process]:
-    """Descendants, and orphans too: those still have the mark in their environment."""
-    found = set(first)
+def _is_in_session(process: psutil.Process, leader: int) -> bool:
+    if sys.platform == "win32":
+        return False
+    return os.getsid(process.pid) == leader
+
+
+def _family(mark: str, child: psutil.Process | None, session: int | None) -> set[psutil.Process]:
+    """The child and its descendants. An orphan is still in its session, or has the mark."""
+    found = {child} if child else set()
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            found |= {process} if mark in process.environ() else set()
+            if (session and _is_in_session(process, session)) or mark in process.environ():
+                found.add(process)
     for process in list(found):
         with suppress(psutil.Error):
             found.update(process.children(recursive=True))
@@ -29,12 +37,17 @@ def _is_running(process: psutil.Process) -> bool:
 
 
 def main(mark: str) -> None:
-    first = []
+    """Its input has a line with the child's number, and then one or none when it is to end."""
+    child = session = None
     with suppress(psutil.Error, ValueError):
-        first.append(psutil.Process(int(sys.stdin.readline())))
+        session = int(sys.stdin.readline())  # the child leads a session of its own number
+        child = psutil.Process(session)
     sys.stdin.readline()
+    if session and psutil.pid_exists(session) and not (child and child.is_running()):
+        session = None  # that session is over, and its number has gone to a stranger
     for _ in range(200):  # one may start another just as it is killed
-        if not (left := list(filter(_is_running, _family(mark, first)))):
+        left = list(filter(_is_running, _family(mark, child, session)))
+        if not left:
             return
         for process in left:
             with suppress(psutil.Error):

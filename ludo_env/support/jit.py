@@ -14,6 +14,8 @@ from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
+from ludo_env.support.compile_time import compiling
+
 Array: TypeAlias = NDArray[Any]
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,22 +36,6 @@ class _Patience:
     over = False  # and the compiler is there
 
 
-class Waits:
-    """For the compiler. They do not count as an agent's time to think."""
-
-    seconds = 0.0
-    listener: Callable[[bool], None] | None = None  # hears when one begins, and when it ends
-
-
-@contextmanager
-def waiting() -> Iterator[None]:
-    start, tell = time.perf_counter(), Waits.listener or bool
-    tell(True)
-    yield
-    tell(False)
-    Waits.seconds += time.perf_counter() - start
-
-
 def _mark(function: F, inline: bool) -> F:
     vars(function)["inline"] = inline
     _unregistered.append(function)
@@ -68,7 +54,7 @@ def jitable_large(function: F) -> F:
 
 @functools.cache
 def _compiler() -> ModuleType:
-    with waiting():
+    with compiling():
         from ludo_env.support import compiler
     return compiler
 
@@ -116,7 +102,7 @@ class kernel(Generic[P, R]):
         dispatcher = _compiler().compile_kernel(self.function, _unregistered)
 
         def first(*args: Any) -> Any:
-            with waiting():
+            with compiling():
                 result = dispatcher(*args)
             self.compiled = self._from_then_on(dispatcher)
             return result

@@ -10,7 +10,7 @@ import pytest
 
 from helpers import at, decisions, first, needs_limits, python, timeless
 from ludo_agents import arena, load
-from ludo_agents.tournament.ratings import SCALE, Ratings
+from ludo_agents.stats.ratings import SCALE, Ratings
 from ludo_agents.value.lines import luck_of
 from ludo_env import COLORS, AgentError, FileError, LudoError, Record
 from ludo_env.batch import States

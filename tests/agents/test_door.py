@@ -16,7 +16,7 @@ import torch
 import forms
 from helpers import NOTES, ROOT, TINY, first, needs_fork, python
 from ludo_agents import arena, compare, dataset, grade, load
-from ludo_agents.players import user_code
+from ludo_agents.players import trained
 from ludo_agents.players.spec import Spec
 from ludo_cli.session.saves import saved_games
 from ludo_env import AgentError, FileError, LudoError, Record, Rules
@@ -288,10 +288,10 @@ def test_a_forked_child_runs_pytorch_on_one_thread(monkeypatch):
     hooks, threads = [], []
     monkeypatch.setattr("os.register_at_fork", lambda after_in_child: hooks.append(after_in_child))
     monkeypatch.setattr(torch, "set_num_threads", threads.append)
-    user_code.survive_forks.cache_clear()
+    trained.survive_forks.cache_clear()
     load(first)
     hooks[0]()
-    user_code.survive_forks.cache_clear()
+    trained.survive_forks.cache_clear()
     assert threads == [1]
 
 

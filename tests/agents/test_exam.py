@@ -10,7 +10,7 @@ import pytest
 
 from helpers import PRESETS, ROOT, first, program, timeless
 from ludo_agents import grade
-from ludo_agents.tournament.exam import FORMAT, read_paper
+from ludo_agents.measures.exam import FORMAT, read_paper
 from ludo_env import FileError, LudoError
 
 pytestmark = pytest.mark.slow

@@ -9,8 +9,8 @@ import pytest
 import ludo_agents
 from helpers import ROOT, at, decisions
 from ludo_agents import load
-from ludo_agents.players.catalog import weights_file
 from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value import parts, weights

@@ -7,11 +7,11 @@ import pytest
 
 from helpers import long
 from ludo_agents import compare, grade, load
-from ludo_agents.tournament.estimates import LuckFree, Mean, across_runs, looks, student
-from ludo_agents.tournament.grading import SURPRISE
-from ludo_agents.tournament.ratings import SCALE, Ratings
+from ludo_agents.measures.grading import SURPRISE
+from ludo_agents.stats.intervals import LuckFree, Mean, across_runs, looks, student
+from ludo_agents.stats.ratings import SCALE, Ratings
+from ludo_agents.stats.verdicts import more_games
 from ludo_agents.tournament.schedule import Schedule
-from ludo_agents.tournament.verdicts import more_games
 
 
 def coverage(draw, truth, interval, make=Mean, trials=600):

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import long
 from ludo_agents import arena, compare, dataset, grade, load
-from ludo_agents.players.catalog import weights_file
+from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import Spec
 from ludo_env import AgentError, FileError, Position, Rules
 from ludo_env.batch import States

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import at, decisions, first, timeless
 from ludo_agents import arena, load, rollout
-from ludo_agents.tournament.arena import stored_standings
+from ludo_agents.measures.arena import stored_standings
 from ludo_agents.value.lines import Lines
 from ludo_env import AgentError, LudoError, PositionError, Record, Rules
 from ludo_env.batch import States

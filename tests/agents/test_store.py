@@ -17,11 +17,11 @@ import pytest
 
 from helpers import FIXTURES, ROOT, first, program, timeless
 from ludo_agents import arena, compare, dataset, grade, load
+from ludo_agents.measures.arena import stored_standings
 from ludo_agents.players.spec import Spec
-from ludo_agents.tournament.arena import stored_standings
-from ludo_agents.tournament.entrants import Named, from_argument
-from ludo_agents.tournament.identity import identity
+from ludo_agents.tournament.entrants import Named
 from ludo_agents.tournament.schedule import Schedule
+from ludo_cli.commands.arena import from_argument
 from ludo_env import FileError, LudoError, Record
 from ludo_env.bots.match import Match
 

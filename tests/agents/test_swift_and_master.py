@@ -6,7 +6,8 @@ import pytest
 from helpers import ROOT, at, decisions
 from ludo_agents import arena, compare, load
 from ludo_agents.players.spec import Spec
-from ludo_agents.tournament.driver import Conduct, Driver
+from ludo_agents.tournament.driver import Driver
+from ludo_agents.tournament.options import Options
 from ludo_agents.value.search import every_face
 from ludo_env.batch import States
 from ludo_env.support import jit
@@ -78,9 +79,10 @@ def test_master_needs_no_table_and_takes_a_win(solved):
 
 
 def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():
-    driver = Driver("star", 1000, 0, Conduct(1, False))
-    sizes = [(driver.enter(name), driver.piece_games(252))[1] for name in ("expert", "master")]
-    assert sizes == [252, 4]
+    with Driver("star", 1000, 0, Options()) as driver:
+        driver.enter("expert")
+        driver.enter("master")
+        assert [driver.piece_sizes([number], 2520).most for number in (0, 1)] == [252, 4]
 
 
 def test_swift_may_measure_the_luck():

@@ -7,7 +7,7 @@ from textual import events
 
 from helpers import at
 from ludo_agents import rollout
-from ludo_agents.tournament import rollouts
+from ludo_agents.measures import rollouts
 from ludo_cli.screen.app import LudoApp
 from ludo_cli.screen.pages import editor
 from ludo_cli.screen.pages.editor import EditorScreen

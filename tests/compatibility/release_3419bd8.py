@@ -88,7 +88,7 @@ def json_keys():
 
     with tempfile.TemporaryDirectory() as name:
         store = Path(name, "a.db")
-        league = "arena easy random heuristic --players 2 --games 6 --pawns 2 --store"
+        league = "arena easy random heuristic --players 2 --games 6 --pawns 2 --seed 0 --store"
         faulty = [lambda seen: 9, "random"]
         results = {
             "arena": printed(league, store),

@@ -16,7 +16,7 @@ HEAVY = (
     *("moves master", "rollout", "exam"),
 )
 # Defaults that are written in another way now, as `docs/upgrading.md` says.
-NEW_DEFAULTS = {("ludo_agents:grade", "rules"): "None"}
+NEW_DEFAULTS = {("ludo_agents:grade", "rules"): "None", ("ludo_agents:arena", "seed"): "'auto'"}
 each_release = pytest.mark.parametrize("commit", RELEASES)
 
 

@@ -6,7 +6,7 @@ import torch
 
 from helpers import EVERY_HOUSE_RULE, TINY, decisions
 from ludo_agents import arena, load
-from ludo_agents.players.catalog import as_judge
+from ludo_agents.catalog import as_judge
 from ludo_agents.value.evaluator import chances, in_order_of_play
 from ludo_agents.value.pairs.layout import ROWS, rows_to_add
 from ludo_agents.value.pairs.network import PairNetwork

@@ -6,7 +6,7 @@ import torch
 
 from helpers import ROOT, TINY, decisions
 from ludo_agents import arena, load
-from ludo_agents.players.catalog import as_judge
+from ludo_agents.catalog import as_judge
 from ludo_agents.value.evaluator import in_order_of_play
 from ludo_env import LudoError
 from ludo_env.batch import States

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import torch
 
-from ludo_agents.players.catalog import weights_file
-from ludo_agents.players.importing import code
+from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import LEVELS, Spec
-from ludo_agents.players.trained import encoding
+from ludo_agents.players.trained import encoding, imported
 from ludo_agents.value.encoders import OWN, PAIRS, Encoder
 from ludo_agents.value.features.seats import USUAL, features
 from ludo_agents.value.module_state import class_name
@@ -58,7 +57,8 @@ def _inputs(encode: Any) -> int:
 
 def scorer_maker(settings: Settings, design: Design, own: OwnCode) -> Callable[[int], Scorer]:
     """A function from a seed to the run's model, with fresh weights."""
-    encode, (maker, scope) = encoding(design.encoder, own.encoder), code(own.model)
+    encode = encoding(design.encoder, own.encoder)
+    maker = imported(own.model)
     if maker is None:
         layers = settings.seat_layers, settings.table_layers
         maker = functools.partial(PairModel, *layers)
@@ -70,7 +70,7 @@ def scorer_maker(settings: Settings, design: Design, own: OwnCode) -> Callable[[
             torch.default_generator.manual_seed(seed_key(seed, "weights"))
             if design.parts:
                 return PartedScorer(maker, encode, design)
-            return Scorer(maker, encode, design.best_response, scope)
+            return Scorer(maker, encode, design.best_response)
 
     return make
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.tournament.schedule import Schedule, one_against_the_rest
-from ludo_env.bots.match import Course, Match
+from ludo_env.bots.match import Match, Starts
 from ludo_env.engine.dice import seed_key
 from ludo_train.settings import Settings
 from ludo_train.setups import judged_setups
@@ -28,8 +28,8 @@ def win_rates(
             schedule = Schedule(kinds, seats, rules.teams, games, settings.seed)
             deals = range(group.rank * share, (group.rank + 1) * share)
             piece = schedule.piece(tuple(range(len(kinds))), deals)
-            course, lineups = Course.opening(rules, players), piece.lineups.clip(max=1)
-            match = Match([player, baseline], course, key, piece.dice, lineups)
+            starts, lineups = Starts.opening(rules, players), piece.lineups.clip(max=1)
+            match = Match([player, baseline], starts, key, piece.dice, lineups)
             total += piece.by_deal(match.play().wins)[:, 0].mean() / len(setups)
         rates[baseline.name] = group.totals(total)[0] / group.size
     return rates

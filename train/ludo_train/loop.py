@@ -1,6 +1,7 @@
 """The training loop. Every worker runs it; the leader also logs and saves."""
 
 import logging
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -32,6 +33,7 @@ from ludo_train.workers.group import WorkerGroup
 from ludo_train.workers.signals import StopRequests
 
 LOG_SECONDS = 1.0
+THREADS_VARIABLE = "OMP_NUM_THREADS"  # for the processes of opponents and teachers
 LAST_SAVE_SECONDS = 60.0  # for which the last save waits for a file that is open elsewhere
 
 _log = logging.getLogger("ludo_train")
@@ -45,9 +47,13 @@ def one_thread() -> Iterator[None]:
     tiny = torch.tensor(1e-40, dtype=torch.float32, device="cpu")
     flushed = not tiny.mul(1).item()  # PyTorch has no way to ask
     torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
+    is_unset = THREADS_VARIABLE not in os.environ
+    os.environ.setdefault(THREADS_VARIABLE, "1")
     try:
         yield
     finally:
+        if is_unset:
+            del os.environ[THREADS_VARIABLE]
         torch.set_flush_denormal(flushed)
         torch.set_num_threads(threads)
 

@@ -1,7 +1,7 @@
 """The other agents of a run: its opponents and its teacher."""
 
 from ludo_agents import Agent
-from ludo_agents.players.catalog import as_bot, as_judge
+from ludo_agents.catalog import as_bot, as_judge
 from ludo_agents.players.spec import Spec
 from ludo_env.engine.dice import seed_key
 from ludo_env.errors import FileError

@@ -10,7 +10,7 @@ from importlib import metadata, resources
 from pathlib import Path
 
 PROJECT = "ludo-env"
-PACKAGES = ("ludo_env", "ludo_agents", "ludo_train")
+PACKAGES = ("ludo_env", "ludo_host", "ludo_agents", "ludo_train")
 
 
 def _git(*words: str) -> str:

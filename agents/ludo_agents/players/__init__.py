@@ -1,1 +1,1 @@
-"""The agents, and the way from a name to one."""
+"""Our own players, and what every agent has in common."""

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from ludo_agents.players.spec import Spec
-from ludo_agents.players.user_code import UserCode, has_own, way_of
 from ludo_env.arrays.decoding import decode
 from ludo_env.arrays.states import States, from_rows, rows_of
 from ludo_env.bots.bot import Bot, ask
 from ludo_env.engine.dice import BITS, seed_key
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules, check_die
-from ludo_env.errors import AgentError, LudoError
+from ludo_env.errors import AgentError, FaultError, LudoError
 from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array
+from ludo_host.caller import Caller, Failure
+from ludo_host.traits import Traits, traits_of
 
 
 def rolled(
@@ -31,14 +32,43 @@ def rolled(
     return states.roll([check_die(die) for die in dice])
 
 
+def observations_for(traits: Traits, states: States) -> dict[str, Array]:
+    """What an agent's `act` is shown of some rolled states, with rows first."""
+    seen = states.observe(traits.observation)
+    if traits.has_memory:
+        seen |= {"game": states.game, "seat": states.turn}
+    return seen
+
+
+def whereabouts(states: States, row: int | None = None) -> str:
+    """One row of some states, or all of them, for an error message."""
+    if row is None and len(states) > 1:
+        return f"in a batch of {len(states)} that begins {whereabouts(states, 0)}"
+    row = row or 0
+    if states.die[row]:
+        return f"with a {states.die[row]} to play in {states.position(row)}"
+    return f"in {states.position(row)}"
+
+
+def raised(error: BaseException) -> FaultError:
+    """The fault of an agent in this process that raised an error."""
+    failure = Failure.of(error)
+    return FaultError(f"raised {failure.error}", failure.kind)
+
+
+def blamed(fault: FaultError, name: str, states: States) -> FaultError:
+    """A fault in some states, with a message that names the agent and the position."""
+    row = None if fault.answered is None else len(fault.answered)
+    return fault.worded(f"agent {name!r} {fault.what}, {whereabouts(states, row)}")
+
+
 class Agent(Bot):
     """A player. `load` makes one."""
 
     batched = True  # `act` takes many observations at once
     thread_safe = True
-    slow = False  # the arena gives a slow agent fewer games at a time
-    user_code: UserCode | None = None
-    loaded_from: Spec | None = None
+    slow = False  # a tournament gives a slow agent fewer games at a time
+    loaded_from: Spec | None = None  # the text, if one named it
     shipped_as: Spec | None = None  # which of our players it is
 
     def __init__(self, name: str, seed: int | None = None) -> None:
@@ -56,25 +86,33 @@ class Agent(Bot):
     def seed(self, seed: int | None) -> None:
         """Start this agent's random choices anew."""
         self._random = np.random.default_rng(seed_key(seed, "agent"))
-        if self.user_code and seed is not None:
-            self.user_code.seed(seed)
 
     @property
     def exact_name(self) -> str:
         """A name that means this player in every release."""
         return str(self.shipped_as.exact) if self.shipped_as else self.name
 
-    def has_memory(self) -> bool:
-        return self.user_code.has_memory if self.user_code else has_own(self, "on_new_games")
-
-    def on_new_games(self, games: Array, seats: Array) -> None:
-        if self.user_code:
-            self.user_code.call("on_new_games", games, seats)
+    @property
+    def is_ours(self) -> bool:
+        """Whether it runs no code but our own, and takes all its chance from `noise`."""
+        return self.shipped_as is not None
 
     def pick(self, states: States, dice: Array, noise: Array) -> Any:
-        if not self.user_code and way_of(self) not in ("act", "moves"):
+        """Our players replace this. A user's subclass gets here from a method that it inherits."""
+        traits = traits_of(self)
+        if traits.way not in ("act", "moves"):
             raise AgentError(f"agent {self.name!r} has no way to choose: give it `moves(states)`")
-        return (self.user_code or UserCode(self)).pawns(states, noise)
+        try:
+            if traits.way == "moves":
+                return self.moves(states)
+            seen = observations_for(traits, states)
+            if traits.is_batched:
+                return self.act(seen)
+            answers: list[Any] = []
+            Caller(self).call_for_each("act", seen, answers.append)
+            return answers
+        except Exception as error:
+            raise blamed(raised(error), self.name, states) from error
 
     def moves(self, states: States) -> Array:
         """A pawn for each row; -1 where none may move."""

@@ -8,27 +8,29 @@ from ludo_agents.value.search import Expectimax, Moves
 from ludo_env.arrays.states import States
 from ludo_env.support.jit import Array
 
-# With these, even the interpreted search on screen answers within half a second.
-DEPTH = 2
-CLOSE = 0.02  # a move further behind at a glance is not looked into
+DEPTH = 2  # rolls
+CLOSE = 0.02  # a move that is further behind by the static values is not searched
 
 
 class Expert(ValueAgent):
-    slow = searches = True
+    slow = True
+    searches = True
 
-    def __init__(self, glance: Evaluator, seed: int | None = None) -> None:
-        super().__init__("expert", glance, seed=seed)
-        self.evaluator = Expectimax(glance, DEPTH)
+    def __init__(self, static_values: Evaluator, seed: int | None = None) -> None:
+        super().__init__("expert", static_values, seed=seed)
+        self.evaluator = Expectimax(static_values, DEPTH)
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        moves = Moves(self.glance, states, choices_only=True)
-        best, others = moves.best(), moves.chances.copy()
-        others[best] = -np.inf
-        second = moves.best(others)
-        close = np.flatnonzero(moves.chances[best] - others[second] < CLOSE)
+        moves = Moves(self.static_values, states, choices_only=True)
+        best = moves.best()  # (rows,): an index into `moves`, as `second` is
+        without_best = moves.chances.copy()
+        without_best[best] = -np.inf
+        second = moves.best(without_best)
+        close = np.flatnonzero(moves.chances[best] - without_best[second] < CLOSE)
         if len(close):
-            values = self.evaluator(moves.after[np.concatenate([best[close], second[close]])])
-            first, other = values.reshape(2, -1, 4)[:, np.arange(len(close)), states.turn[close]]
-            best[close] = np.where(other > first, second[close], best[close])
+            searched = self.evaluator(moves.after[np.concatenate([best[close], second[close]])])
+            # (2, close rows): the mover's chance after the best move, and after the second.
+            chances = searched.reshape(2, -1, 4)[:, np.arange(len(close)), states.turn[close]]
+            best[close] = np.where(chances[1] > chances[0], second[close], best[close])
         pawns: Array = moves.pawns[best]
         return pawns

@@ -21,7 +21,7 @@ from ludo_env.support.bits import count_bits
 from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, kernel
 
-GLANCE = 12  # how far behind a square a pawn counts as a threat to it
+REACH = 12  # how far behind a square a pawn counts as a threat to it
 SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste")
 MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE = range(4)
 
@@ -43,7 +43,8 @@ class Lapses:
 
     def __post_init__(self) -> None:
         for name in SHARES:
-            if type(value := getattr(self, name)) not in (int, float) or not 0 <= value <= 1:
+            value = getattr(self, name)
+            if type(value) not in (int, float) or not 0 <= value <= 1:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
         router([*(condition for condition, _ in self.exceptions), {}])
 
@@ -52,13 +53,14 @@ class Lapses:
         """The inverse of `asdict`."""
         fields = {**fields}
         pairs = fields.pop("exceptions", ())
-        return cls(**fields, exceptions=tuple((where, cls.read(own)) for where, own in pairs))
+        exceptions = tuple((condition, cls.read(case)) for condition, case in pairs)
+        return cls(**fields, exceptions=exceptions)
 
     @classmethod
     def joined(cls, parts: Sequence["Lapses"], conditions: Sequence[Condition]) -> "Lapses":
         """Those of a player whose parts each bring their own."""
         *others, last = parts
-        if all(own == last for own in others):
+        if all(other == last for other in others):
             return last
         return replace(last, exceptions=tuple(zip(conditions[:-1], others, strict=True)))
 
@@ -74,20 +76,22 @@ def _overlook(state: State, noise: int, miss_threat: float, miss_capture: float)
     """Send the opponents that go unseen to their yards. The legal pawns stay the true ones."""
     seat = core.moving(state)
     view = moves.outlook(state, seat)
-    targets = at_stake = 0  # pawns that could be captured; places that are left or landed on
+    targets = 0  # a bit for each pawn that could be captured
+    at_stake = 0  # a bit for each place that a move would leave or land on
     for pawn in range(4):
         if (state[core.LEGAL] >> pawn) & 1:
             move = moves.describe(state, view, state[core.DIE], pawn)
             targets |= move.victims
             at_stake |= (1 << move.target) | ((1 << (move.origin + 1)) >> 1)
     at_stake &= OWN_TRACK
-    glance = (1 << GLANCE) - 1
+    within_reach = (1 << REACH) - 1
     for pawn in range(16):
         if not core.is_opponent(state, seat, pawn >> 2) or not YARD < state[pawn] <= LAST:
             continue
         place = seen_by(seat, pawn >> 2, state[pawn])
-        round_the_corner = (at_stake & glance) << (TRACK - 1 - place)
-        chance = miss_threat if ((at_stake >> (place + 1)) | round_the_corner) & glance else 0.0
+        round_the_corner = (at_stake & within_reach) << (TRACK - 1 - place)
+        ahead = (at_stake >> (place + 1)) | round_the_corner
+        chance = miss_threat if ahead & within_reach else 0.0
         if (targets >> pawn) & 1:
             chance = miss_capture
         # One draw for each square: a stack is seen or missed whole.
@@ -100,7 +104,8 @@ def _overlook(state: State, noise: int, miss_threat: float, miss_capture: float)
 def _appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -> float:
     """What a move's chance counts for: less unless it moves the leader, and more if it captures."""
     seat = core.moving(state)
-    first, lead = 4 * seat, 0
+    first = 4 * seat
+    lead = 0
     for other in range(first, first + 4):
         lead = max(lead, state[other] if state[other] != HOME else YARD)
     target = square_of(seat, core.landing(state[first + pawn], state[core.DIE]))
@@ -121,12 +126,16 @@ def perceive(state: State, noise: int, lapses: PackedLapses, seen: State) -> Non
 def best_pawn(seen: State, chances: Array, lapses: PackedLapses) -> int:
     """The choice, from the mover's chance after each different move. The first wins a tie."""
     shares = lapses.shares[part_of(seen, lapses.routes)]
-    left, best, top = core.distinct(seen, seen[core.LEGAL]), core.NO_PAWN, -np.inf
+    left = core.distinct(seen, seen[core.LEGAL])
+    best = core.NO_PAWN
+    top = -np.inf
     for index in range(count_bits(left)):
-        pawn, left = first_of(left), left & (left - 1)
+        pawn = first_of(left)
+        left &= left - 1
         score = _appeal(seen, pawn, chances[index], shares[HURRY], shares[CAPTURE_TASTE])
         if score > top or not index:
-            best, top = pawn, score
+            best = pawn
+            top = score
     return best
 
 
@@ -146,9 +155,11 @@ def _best_pawns(seen: Array, chances: Array, lapses: PackedLapses, out: Array) -
 
 def pick_best(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:
     """The legal pawn that looks best on the board as this player sees it."""
-    seen, pawns = rows_of(states), np.empty(len(states), np.int64)
+    seen = rows_of(states)
     if lapses is not NO_LAPSES:
-        _perceive_all(rows_of(states), noise, lapses.packed, seen := np.empty_like(seen))
+        seen = np.empty_like(seen)
+        _perceive_all(rows_of(states), noise, lapses.packed, seen)
+    pawns = np.empty(len(states), np.int64)
     judged = Moves(evaluator, from_rows(seen), choices_only=True)
     _best_pawns(seen, judged.chances, lapses.packed, pawns)
     return pawns

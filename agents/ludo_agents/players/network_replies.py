@@ -28,7 +28,10 @@ def _reply(
     room: Any,
 ) -> int:
     # Between two passes of the network, its room for features is free.
-    after, seen, by_seat, chances = room.tile, room.tile[4], room.described[0], room.described[1]
+    after = room.tile  # its first four rows: the position after each different move
+    seen = room.tile[4]  # the board as this player sees it
+    by_seat = room.described[0]  # (4,): each seat's chance after one move
+    chances = room.described[1]  # the mover's, after each different move
     moved = 0
     for row in rows:
         game = playing.games[row]

@@ -32,46 +32,49 @@ def heuristic_score(state: State, pawn: int, after: State) -> float:
         score += 8
     core.copy_state(state, after)
     core.play(after, state[core.DIE], pawn)
-    for own in range(4 * seat, 4 * seat + 4):
-        score -= 1.6 * threats.hit_chance(after, seat, after[own]) * (after[own] + 12)
+    for index in range(4 * seat, 4 * seat + 4):
+        progress = after[index]
+        score -= 1.6 * threats.hit_chance(after, seat, progress) * (progress + 12)
     return score
 
 
 @jitable_large
 def _best_scored(state: State, after: State) -> int:
     """A bit for each legal pawn with the highest score."""
-    best, top = 0, -np.inf
+    best = 0
+    top = -np.inf
     for pawn in range(4):
         if (state[core.LEGAL] >> pawn) & 1:
             score = heuristic_score(state, pawn, after)
             if score > top + TIE:
-                top, best = score, 0
+                top = score
+                best = 0
             if score >= top - TIE:
                 best |= 1 << pawn
     return best
 
 
 @jitable
-def _choice(state: State, noise: int, scores: bool, after: State) -> int:
+def _choice(state: State, noise: int, by_score: bool, after: State) -> int:
     pawns = state[core.LEGAL]
-    if scores and not core.only_move(state, pawns):
+    if by_score and not core.only_move(state, pawns):
         pawns = _best_scored(state, after)
     return dice.any_of(pawns, noise)
 
 
 @kernel
-def _pick(rows: Array, noise: Array, scores: bool, after: Array, out: Array) -> None:
+def _pick(rows: Array, noise: Array, by_score: bool, after: Array, out: Array) -> None:
     for index in range(len(rows)):
-        out[index] = _choice(rows[index], noise[index], scores, after)
+        out[index] = _choice(rows[index], noise[index], by_score, after)
 
 
 @fixed_kernel
-def _reply(rows: Array, bot: int, playing: Playing, scores: bool, after: Array) -> int:
+def _reply(rows: Array, bot: int, playing: Playing, by_score: bool, after: Array) -> int:
     moved = 0
     for row in rows:
         game = playing.games[row]
         while waits_for(game, bot):
-            take_turn(game, _choice(game, dice.noise(game), scores, after), playing)
+            take_turn(game, _choice(game, dice.noise(game), by_score, after), playing)
             moved += 1
     return moved
 
@@ -83,13 +86,13 @@ class ScriptedAgent(Agent):
 
     def __init__(self, name: str, seed: int | None = None) -> None:
         super().__init__(name, seed)
-        self.scores = name == "heuristic"
+        self.by_score = name == "heuristic"
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
         out = np.empty(len(states), np.int64)
-        _pick(rows_of(states), noise, self.scores, np.empty(core.STATE_SIZE, np.int64), out)
+        _pick(rows_of(states), noise, self.by_score, np.empty(core.STATE_SIZE, np.int64), out)
         return out
 
     def reply(self, rows: Array, number: int, playing: Playing) -> int:
         after = np.empty(core.STATE_SIZE, np.int64)
-        return _reply.compiled(rows, number, playing, self.scores, after)
+        return _reply.compiled(rows, number, playing, self.by_score, after)

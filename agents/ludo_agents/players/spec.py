@@ -8,6 +8,7 @@ from pathlib import Path
 from ludo_env.errors import AgentError
 from ludo_env.support.files import PathLike
 from ludo_env.support.shell import command_line, words_of
+from ludo_host.importing import is_file
 
 LEVELS = ("easy", "normal", "hard", "swift")  # those that are one file of weights
 NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", "swift", "master")
@@ -43,17 +44,21 @@ class Spec:
             return cls(os.fspath(text))
         if text.lstrip().lower().startswith(PROGRAM):
             return cls(text.strip())
-        depth = None
+        lookahead = None
         found = re.fullmatch(r"(.*\S)\s*\+\s*([0-9]{1,9})\s*", text)
         if found and not _existing(text):
-            text, depth = found[1], int(found[2])
+            text = found[1]
+            lookahead = int(found[2])
         source, *parts = re.split(r"@(model|encoder)=", text)
-        spec = cls(source, None, None, tuple(zip(parts[::2], parts[1::2], strict=True)), depth)
-        if (word := source.strip().lower()) not in (*NAMES, *NUMBERED):
-            return spec
+        code = tuple(zip(parts[::2], parts[1::2], strict=True))
+        word = source.strip().lower()
+        if word not in (*NAMES, *NUMBERED):
+            return cls(source, code=code, lookahead=lookahead)
         level, _, number = word.partition("-")
-        generation = int(number or (stored or GENERATIONS[level])) if level in GENERATIONS else None
-        return replace(spec, source=word, level=level, generation=generation)
+        if number:
+            return cls(word, level, int(number), code, lookahead)
+        generation = GENERATIONS.get(level)
+        return cls(word, level, 1 if generation and stored else generation, code, lookahead)
 
     def __str__(self) -> str:
         depth = "" if self.lookahead is None else f"+{self.lookahead}"
@@ -99,15 +104,23 @@ class Spec:
         if words := self.command:
             return replace(self, source=PROGRAM + command_line(*map(_lasting_word, words)))
         source = str(self.path.resolve()) if self.path else self.source
-        if self.target and self.target[0].endswith(".py") and (file := _existing(self.target[0])):
-            source = f"{file.resolve()}:{self.target[1]}"
+        if self.target:
+            place, name = self.target
+            if is_file(place) and (file := _existing(place)):
+                source = f"{file.resolve()}:{name}"
         code = tuple((key, str(Spec(text).lasting)) for key, text in self.code)
         return replace(self, source=source, code=code)
 
 
+def place_in(word: str) -> str:
+    """A command's word without the name that follows a file, as in `ludo serve mine.py:act`."""
+    target = Spec(word).target
+    return target[0] if target else word
+
+
 def _lasting_word(word: str) -> str:
     """Links stay, since a virtual environment's Python is one. A bare word may be no path."""
-    place = (Spec(word).target or [word])[0]
+    place = place_in(word)
     is_path = re.search(r"[./\\]", place) and _existing(place)
     return str(Path(place).absolute()) + word[len(place) :] if is_path else word
 

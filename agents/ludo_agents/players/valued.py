@@ -26,7 +26,8 @@ class ValueAgent(Agent):
         self, name: str, evaluator: Evaluator, lapses: Lapses | None = None, seed: int | None = None
     ) -> None:
         super().__init__(name, seed)
-        self.evaluator = self.glance = evaluator  # the second never looks ahead
+        self.evaluator = evaluator
+        self.static_values = evaluator  # without any search, whatever `evaluator` becomes
         self.lapses = None if lapses == NO_LAPSES else lapses
 
     def values(self, states: States) -> Array:
@@ -48,8 +49,8 @@ class ValueAgent(Agent):
 
     def looking_ahead(self, depth: int) -> "ValueAgent":
         """A player like this one that judges every move so many rolls deep."""
-        deeper = ValueAgent(self.name, self.glance) if self.searches else copy.copy(self)
-        deeper.evaluator = Expectimax(self.glance, depth) if depth else self.glance
+        deeper = ValueAgent(self.name, self.static_values) if self.searches else copy.copy(self)
+        deeper.evaluator = Expectimax(self.static_values, depth) if depth else self.static_values
         deeper.slow = depth > 0
         deeper._random = copy.deepcopy(self._random)
         return deeper
@@ -57,17 +58,23 @@ class ValueAgent(Agent):
     @property
     def is_weights(self) -> bool:
         """Whether it judges by one of our networks, and so by no code of a user's."""
-        is_network = isinstance(self.glance, Network | PairNetwork) and not self.glance.encode
+        network = self.static_values
+        is_network = isinstance(network, Network | PairNetwork) and not network.encode
         return type(self) is ValueAgent and is_network
 
     @property
+    def is_ours(self) -> bool:
+        return self.is_weights or super().is_ours
+
+    @property
     def can_reply(self) -> bool:  # type: ignore[override]
-        return self.is_weights and self.evaluator is self.glance
+        return self.is_weights and self.evaluator is self.static_values
 
     def reply(self, rows: Array, number: int, playing: Playing) -> int:
         network = self.evaluator
         assert isinstance(network, Network | PairNetwork)
-        lapses, reply = (self.lapses or NO_LAPSES).packed, _replies()[type(network)]
+        lapses = (self.lapses or NO_LAPSES).packed
+        reply = _replies()[type(network)]
         return network.compiled.run(reply.compiled, rows, number, playing, lapses)
 
 

@@ -23,21 +23,31 @@ def setting(result: dict[str, Any]) -> str:
 
 
 def faults(entries: Sequence[dict[str, Any]]) -> Iterator[Block]:
-    for entry in (entry for entry in entries if entry["first_faults"]):
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in entry["faults"].items() if count)
-        text = "With a {die} to play in {position}, it {message}"
-        examples = [text.format(**fault) for fault in entry["first_faults"]]
-        yield Listing(f"Faults of {shown(entry)}: {counts}. The first:", examples)
+    for entry in entries:
+        if entry["withdrawn"]:
+            yield f"{shown(entry)} is withdrawn, and each decision is a fault: {entry['withdrawn']}"
+        elif entry["first_faults"]:
+            counts = [f"{count:,} {kind}" for kind, count in entry["faults"].items() if count]
+            text = "With a {die} to play in {position}, it {message}"
+            examples = [text.format(**fault) for fault in entry["first_faults"]]
+            yield Listing(f"Faults of {shown(entry)}: {', '.join(counts)}. The first:", examples)
 
 
 def _rate(estimate: dict[str, Any]) -> list[str]:
     return [percent(estimate["win_rate"]), span(estimate["interval"])]
 
 
-def _duration(seconds: float) -> str:
+def _time_for_a_move(agent: dict[str, Any]) -> str:
+    seconds = agent["seconds_per_move"]
+    if agent["withdrawn"]:
+        return "withdrawn"
+    if not seconds:
+        return "-"
     if seconds >= 1:
         return f"{seconds:.1f} s"
-    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} us"
+    if seconds >= 1e-3:
+        return f"{seconds * 1e3:.1f} ms"
+    return f"{seconds * 1e6:.1f} us" if seconds >= 1e-6 else f"{seconds * 1e9:.0f} ns"
 
 
 def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[str, str]]:
@@ -55,7 +65,7 @@ def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[
     return [
         *columns,
         ("faults", f"{sum(agent['faults'].values()):,}"),
-        ("a move", _duration(agent["seconds_per_move"])),
+        ("a move", _time_for_a_move(agent)),
         ("takes a capture", percent(agent["takes_capture"])),
         ("stops in reach", percent(agent["stops_in_reach"])),
     ]

@@ -1,1 +1,1 @@
-"""Matches between agents, and what can be concluded from them."""
+"""Playing many games between entrants: in which order, in which process, and whose faults."""

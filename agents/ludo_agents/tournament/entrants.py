@@ -1,28 +1,31 @@
-"""Who plays in a tournament: what each was given as, and the agent that was loaded from that."""
+"""Who plays in a tournament: each one's name, its agent, and what is known of it."""
 
-import copy
-import functools
-import inspect
-import os
+import logging
 import pickle
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass
-from importlib.machinery import PathFinder
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import cloudpickle
-
+from ludo_agents.catalog import as_bot, as_judge, from_text, spec_of
+from ludo_agents.outside.adapters import ChoosingAgent, adapted, process_of
+from ludo_agents.outside.hosted import HostedCode
+from ludo_agents.outside.local import LocalCode
+from ludo_agents.outside.messages import Messages
+from ludo_agents.outside.pickling import Call, pickled
+from ludo_agents.outside.process import Supervision
 from ludo_agents.players.agent import Agent
-from ludo_agents.players.catalog import as_bot
-from ludo_agents.players.importing import source_file
-from ludo_agents.players.program import Hosted, Program
 from ludo_agents.players.spec import Spec
-from ludo_agents.players.valued import ValueAgent
-from ludo_env.errors import AgentError, LudoError
+from ludo_agents.tournament.fingerprints import Fingerprint, source_file
+from ludo_agents.tournament.interview import Answers, Interview
+from ludo_agents.tournament.options import Options
+from ludo_agents.tournament.referee import Withdrawn
+from ludo_env.errors import FaultError, LudoError
 from ludo_env.support.checks import brief
 
 MAX_NAME = 200  # characters
+OTHER_FILES = "its text differs, or a file that the text names"
+
+_log = logging.getLogger("ludo_agents")
 
 
 class Named(NamedTuple):
@@ -30,18 +33,13 @@ class Named(NamedTuple):
     agent: Any
 
 
-class Made(NamedTuple):
-    """An agent of ours that no text names. Another process makes it again, and needs no copy."""
-
-    make: Callable[[], Agent]
-
-
 def named(agents: Any, most: int) -> list[Any]:
-    """The agents of a list or a dict, each with its name if it has one."""
-    agents = [Named(*item) for item in agents.items()] if isinstance(agents, Mapping) else agents
+    """The agents of a list or a dict. One that has a name is a `Named`."""
+    if isinstance(agents, Mapping):
+        agents = [Named(name, agent) for name, agent in agents.items()]
     if not isinstance(agents, list | tuple) or not 2 <= len(agents) <= most:
         raise LudoError(f"an arena needs a list or a dict of 2 to {most} agents")
-    names = [own.name for own in agents if isinstance(own, Named)]
+    names = [agent.name for agent in agents if isinstance(agent, Named)]
     for name in names:
         if not (isinstance(name, str) and name.strip() and len(name) <= MAX_NAME):
             raise LudoError(f"a name is text of 1 to {MAX_NAME} characters, not {brief(name)}")
@@ -50,99 +48,176 @@ def named(agents: Any, most: int) -> list[Any]:
     return list(agents)
 
 
-def from_argument(text: str) -> Any:
-    """`NAME=AGENT`, unless the whole text is an agent, as `runs/lr=0.1` and `RUN@model=` are."""
+@dataclass
+class Entrant:
+    name: str
+    player: str  # a name that means this agent in every release
+    kind: Hashable  # what copies of one agent have in common
+    agent: Agent
+    source: Any  # what another process loads it from
+    messages: Messages
+    fingerprint: Fingerprint
+    digest: str = ""  # of that, from before it was loaded; only for a store
+    answers: Answers | None = None  # to the fixed questions, once it has been asked
+    starts_when_asked: int = 0  # how often its process had started by then
+    owners_supervision: Supervision | None = None  # of a process that the caller had started
 
-    def is_there(spec: Spec) -> bool:
-        return bool(spec.is_program or spec.path or (spec.target and Spec(spec.target[0]).path))
+    @property
+    def withdrawn(self) -> str | None:
+        """The cause, if it is asked no more."""
+        return f"it {self.agent.fault.what}" if isinstance(self.agent, Withdrawn) else None
 
-    name, _, agent = text.partition("=")
-    if not agent or is_there(Spec.parse(text)) or name.endswith(("@model", "@encoder")):
-        return text
-    rest, is_like_a_path = Spec.parse(agent), "/" in name or "\\" in name
-    return text if is_like_a_path and not (rest.level or is_there(rest)) else Named(name, agent)
+    @property
+    def starts(self) -> int:
+        process = process_of(self.agent)
+        return process.starts if process else 0
+
+    def introduce(self, interview: Interview, known: Answers | None = None) -> None:
+        """Ask it the fixed questions. One that fails them all is withdrawn."""
+        if known:
+            self.answers = known
+            self.require_same_answers(interview)
+        else:
+            self.answers = interview.first(self.agent, self.messages)
+            self.starts_when_asked = self.starts
+        if self.answers.failure:
+            self.close()
+            self.agent = self.source = Withdrawn(self.name, self.answers.failure)
+        if self.withdrawn:
+            _log.warning(f"{self.name} is withdrawn: {self.withdrawn}")
+
+    def require_same_answers(self, interview: Interview) -> None:
+        assert self.answers
+        found = interview.again(self.agent, self.messages, self.answers)
+        if isinstance(found, str):
+            raise self.has_changed(found)
+        self.answers = found
+        self.starts_when_asked = self.starts
+
+    def require_same_files(self) -> None:
+        if self.fingerprint.digest() != self.digest:
+            raise self.has_changed(OTHER_FILES)
+
+    def has_changed(self, how: str) -> LudoError:
+        return LudoError(
+            f'"{self.name}" has changed since it was entered: {how}. Undo that, or enter it under '
+            "a new name, as NAME=AGENT"
+        )
+
+    def close(self) -> None:
+        """End its process. One that the caller had started stays, and is the caller's again."""
+        process = process_of(self.agent)
+        if process and self.owners_supervision:
+            process.supervision = self.owners_supervision
+        else:
+            self.agent.close()
+
+    def packed(self) -> bytes:
+        """For `unpacked`, in another process."""
+        if process_of(self.agent):
+            self.close()  # so that its copies start afresh, and bring no state along
+        source = self.source if isinstance(self.source, bytes) else pickled(self.source, self.name)
+        answers = self.answers and self.answers._replace(failure=None)
+        return pickle.dumps((self.name, source, answers))
 
 
-def is_ours(agent: Agent) -> bool:
-    """Whether it runs no code but our own, and so needs neither a time limit nor a referee."""
-    is_weights = isinstance(agent, ValueAgent) and agent.is_weights
-    return agent.thread_safe and (is_weights or agent.shipped_as is not None)
+def unpacked(packed: bytes, messages: Messages) -> Entrant:
+    name, source, answers = pickle.loads(packed)
+    agent = as_bot(pickle.loads(source))
+    agent.name = name
+    if process := process_of(agent):
+        process.supervision = replace(process.supervision, messages=messages)
+    return Entrant(name, name, name, agent, source, messages, Fingerprint(), answers=answers)
 
 
-def _pickled(given: Any, name: str) -> bytes:
-    module = inspect.getmodule(given.agent if isinstance(given, Named) else given)
-    package = module.__name__.partition(".")[0] if module else "ludo_"
-    try:
-        with ExitStack() as after:
-            if not (package.startswith("ludo_") or PathFinder.find_spec(package)):
-                cloudpickle.register_pickle_by_value(module)  # no other process could import it
-                after.callback(cloudpickle.unregister_pickle_by_value, module)
-            return bytes(cloudpickle.dumps(given))
-    except Exception as error:
-        raise AgentError(
-            f"agent {name!r} cannot be sent to another process ({error}): name it as file.py:name"
-        ) from None
+class Loader:
+    """Makes the entrants of one tournament."""
+
+    def __init__(self, options: Options, has_store: bool) -> None:
+        self._options = options
+        self._has_store = has_store
+        self._ours: dict[Spec | Call, Agent] = {}  # copies of these can be one agent
+
+    def entrant(self, given: Any, messages_for: Callable[[str], Messages]) -> Entrant:
+        """`given` is a `Named`, anything that `load` takes, or a `Call` that makes one of ours."""
+        name, given = given if isinstance(given, Named) else (None, given)
+        spec = spec_of(given)
+        if spec:
+            return self._from_text(name, spec, messages_for(name or str(spec)))
+        agent = self._made(given) if isinstance(given, Call) else as_bot(given)
+        return self._from_object(name, given, agent, messages_for(name or agent.name))
+
+    def judge(self, given: Any) -> Entrant:
+        """It has no time limit, and its faults are not counted."""
+        lenient = replace(self._options, on_fault="raise", move_seconds=None)
+        loader = Loader(lenient, has_store=False)
+        loader._ours = self._ours
+        judge = loader.entrant(given, lambda _: Messages())
+        as_judge(judge.agent)  # which refuses one without values
+        return judge
+
+    def _made(self, call: Call) -> Agent:
+        if call not in self._ours:
+            self._ours[call] = call.function(*call.arguments)
+        return self._ours[call]
+
+    def _from_text(self, name: str | None, spec: Spec, messages: Messages) -> Entrant:
+        options = self._options
+        if options.counts_faults and spec.runs_code and not spec.is_program:
+            _require_files(spec)
+        fingerprint = Fingerprint.of(spec if self._has_store else None)
+        digest = fingerprint.digest()
+        try:
+            agent = self._ours.get(spec) or from_text(spec, options.supervision(messages))
+        except FaultError as fault:
+            if not options.counts_faults:
+                raise
+            messages.add("".join(getattr(fault, "__notes__", ())))  # its traceback
+            agent = Withdrawn(str(spec), fault)
+        player = agent.exact_name
+        name = name or agent.name
+        source: Agent | Spec = agent
+        if agent.is_ours:
+            self._ours[spec] = agent
+            source = spec.lasting
+        else:
+            agent.name = name
+        kind = player if agent.shipped_as else str(spec)
+        return Entrant(name, player, kind, agent, source, messages, fingerprint, digest)
+
+    def _from_object(
+        self, name: str | None, given: Any, agent: Agent, messages: Messages
+    ) -> Entrant:
+        player = agent.exact_name
+        kind = player if agent.shipped_as else id(given)
+        name = name or agent.name
+        fingerprint = Fingerprint.of(agent.loaded_from if self._has_store else None)
+        entrant = Entrant(name, player, kind, agent, agent, messages, fingerprint)
+        entrant.digest = fingerprint.digest()
+        supervision = self._options.supervision(messages)
+        if process := process_of(agent):
+            entrant.owners_supervision = process.supervision
+            process.supervision = supervision
+            entrant.source = pickled(agent, name) if self._options.is_remote else None
+        elif self._options.move_seconds and not agent.is_ours:
+            entrant.agent = entrant.source = _in_a_process(name, given, supervision)
+        elif self._options.is_remote:
+            entrant.source = pickled(given, name)  # now, before a question has changed it
+        if entrant.agent is not given and not agent.is_ours:
+            entrant.agent.name = name
+        return entrant
 
 
 def _require_files(spec: Spec) -> None:
-    """A misspelt path is no fault of the entrant's."""
+    """A misspelt path is the organiser's mistake, and no fault of the entrant's."""
     for _, text in spec.code:
         source_file(Spec(text))
     if not spec.path:
         source_file(spec)
 
 
-@dataclass
-class Entrant:
-    name: str
-    given: Any
-    bot: Agent
-    player: str  # a name that means this agent in every release
-
-    @classmethod
-    def of(
-        cls, given: Any, limit: tuple[float, float] | None = None, apart: bool = False
-    ) -> "Entrant":
-        """With a `limit` on the seconds for a move and for a start, a user's agent gets a process.
-
-        With `apart`, so does code that a text names, since even loading it may fail.
-        """
-        name, given = given if isinstance(given, Named) else (None, given)
-        spec = Spec.parse(given) if isinstance(given, str | os.PathLike) else None
-        if spec and (limit or apart) and spec.runs_code and not spec.is_program:
-            _require_files(spec)
-            bot: Agent = Hosted(str(spec), pickle.dumps(spec))
-        else:
-            bot = given.make() if isinstance(given, Made) else as_bot(given)
-            if limit and not (is_ours(bot) or isinstance(bot, Program)):
-                bot = Hosted(bot.name, _pickled(given, bot.name))
-        player = bot.exact_name
-        if bot is given and (name or isinstance(bot, Program)):  # it is its owner's, and stays so
-            bot = copy.copy(bot)
-        if limit and isinstance(bot, Program):
-            bot.move_seconds, bot.start_seconds = limit
-        bot.name = name or bot.name
-        return cls(bot.name, given, bot, player)
-
-    @property
-    def kind(self) -> Hashable:
-        """What copies of one agent have in common."""
-        if self.bot.shipped_as:
-            return self.player
-        return str(self.given) if isinstance(self.given, str | os.PathLike) else id(self.given)
-
-    @property
-    def is_stateful(self) -> bool:
-        """Whether its moves may depend on which games it plays at once, and in which order."""
-        code = self.bot.user_code
-        return isinstance(self.bot, Hosted) or bool(code and hasattr(code.player, "seed"))
-
-    @functools.cached_property
-    def packed(self) -> bytes:
-        """For another process: a pickle of what `as_bot` takes there."""
-        given = self.given
-        if isinstance(self.bot, Program):
-            given = self.bot
-        elif isinstance(given, str | os.PathLike):
-            given = Spec.parse(given).lasting
-        return _pickled(Named(self.name, given), self.name)
+def _in_a_process(name: str, given: Any, supervision: Supervision) -> Agent:
+    """Only there can an object be stopped when its time is up."""
+    if isinstance(given, ChoosingAgent) and isinstance(given.code, LocalCode):
+        given = given.code.player
+    return adapted(HostedCode(name, pickled(given, name), supervision))

@@ -1,89 +1,146 @@
-"""What becomes of an entrant's faults, where they do not end the tournament."""
+"""Faults that do not end the tournament. Each belongs to the question that met it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
+from ludo_agents.outside.messages import Messages
 from ludo_agents.players.agent import Agent
-from ludo_agents.players.program import TIMEOUT_RESTARTS, Program
 from ludo_env.arrays.states import States, rows_of
-from ludo_env.bots.bot import Bot, ask, wrong_answer
+from ludo_env.bots.bot import Bot, as_pawns, one_for_each, wrong_answer
+from ludo_env.bots.match import FAULTS, Played
 from ludo_env.engine import core
 from ludo_env.engine.dice import any_of
 from ludo_env.errors import AgentError, FaultError
 from ludo_env.support.jit import Array
-
-ON_FAULT = ("raise", "forfeit", "random")
-# In a piece, a program may time out in an eighth of the games, or four times.
-LEAST_TIMEOUTS, GAMES_FOR_A_TIMEOUT = 4, 8
+from ludo_host.blame import users_traceback
 
 
-def _as_fault(error: AgentError) -> FaultError:
-    return error if isinstance(error, FaultError) else FaultError(str(error), "unreadable")
+class Withdrawn(Agent):
+    """Takes the place of an entrant that is asked no more. Each decision is its fault again."""
+
+    thread_safe = False
+    is_foreign = True
+
+    def __init__(self, name: str, fault: FaultError) -> None:
+        super().__init__(name)
+        self.fault = FaultError(fault.what, fault.kind)
+
+    def pick(self, states: States, dice: Array, noise: Array) -> list[FaultError]:
+        return [self.fault] * len(states)
+
+
+class FaultBook:
+    """The faults of one piece."""
+
+    def __init__(self, games: int) -> None:
+        self.has_fault = np.zeros(games, np.bool_)
+        self._counts = np.zeros((games, 4, len(FaultError.KINDS)), np.int64)
+        self._firsts: dict[tuple[int, int], dict[str, Any]] = {}  # by game and seat
+
+    def note(self, fault: FaultError, states: States, row: int) -> None:
+        game, seat, die = rows_of(states)[row, [core.GAME, core.TURN, core.DIE]].tolist()
+        self.has_fault[game] = True
+        self._counts[game, seat, FaultError.KINDS.index(fault.kind)] += 1
+        if (game, seat) not in self._firsts:
+            self._firsts[game, seat] = {
+                "kind": fault.kind,
+                "message": fault.what,
+                "position": str(states.position(row)),
+                "die": die,
+            }
+
+    def add_to(self, played: Played) -> None:
+        played.tally[:, :, FAULTS:] = self._counts
+        played.faults.update(self._firsts)
 
 
 class Referee(Bot):
     """Stands for an entrant during one piece. It notes each fault, and plays a random move."""
 
-    def __init__(self, agent: Agent, games: int) -> None:
-        self.agent, self.name, self.is_foreign = agent, agent.name, agent.is_foreign
-        self.waited = agent.waited
-        self._broken: FaultError | None = None  # it could not be seeded, or told of its games
-        if isinstance(agent, Program):
-            agent.restarts_left = TIMEOUT_RESTARTS * max(
-                LEAST_TIMEOUTS, games / GAMES_FOR_A_TIMEOUT
-            )
+    def __init__(self, agent: Agent, messages: Messages, book: FaultBook) -> None:
+        self.name = agent.name
+        self.is_foreign = agent.is_foreign
+        self._agent = agent
+        self._messages = messages
+        self._book = book
+        self._unprepared: FaultError | None = None  # it could not be seeded, or told of its games
 
-    @contextmanager
-    def _preparing(self) -> Iterator[None]:
-        try:
-            yield
-        except AgentError as error:
-            self._broken = _as_fault(error)
+    @property
+    def waited(self) -> float:  # type: ignore[override]
+        return self._agent.waited
 
     def seed(self, seed: int | None) -> None:
-        with self._preparing():
-            self.agent.seed(seed)
+        try:
+            self._agent.seed(seed)
+        except AgentError as error:
+            self._unprepared = self._as_fault(error)
 
     def has_memory(self) -> bool:
-        return self.agent.has_memory()
+        return self._agent.has_memory()
 
     def on_new_games(self, games: Array, seats: Array) -> None:
-        with self._preparing():
-            self.agent.on_new_games(games, seats)
+        try:
+            self._agent.on_new_games(games, seats)
+        except AgentError as error:
+            self._unprepared = self._as_fault(error)
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        pawns, legal = np.empty(len(states), np.int64), rows_of(states)[:, core.LEGAL].tolist()
-        faults = []
-        for row, answer in enumerate(self._answers(states, noise)):
-            if isinstance(answer, int) and not (0 <= answer < 4 and legal[row] >> answer & 1):
-                answer = wrong_answer(answer)
+        pawns = np.empty(len(states), np.int64)
+        for row, answer in enumerate(self.answers(states, noise)):
             if isinstance(answer, FaultError):
-                faults.append((states[row], answer))
-                answer = any_of(legal[row], int(noise[row]))
-            pawns[row] = answer
-        self.faults, self.waited = faults, self.agent.waited
+                self._book.note(answer, states, row)
+                pawns[row] = any_of(int(rows_of(states)[row, core.LEGAL]), int(noise[row]))
+            else:
+                pawns[row] = answer
         return pawns
 
-    def _answers(self, states: States, noise: Array) -> list[int | FaultError]:
-        agent, rows = self.agent, range(len(states))
-        if self._broken:
-            return [self._broken] * len(rows)
-        if isinstance(agent, Program):
-            return list(agent.answers(states, noise))
-        whole: list[int | FaultError] = []
-        if not agent.user_code or agent.user_code.is_batched:
-            whole = self._tried(states, noise)
-            if len(rows) == 1 or isinstance(whole[0], int):
-                return whole
-        # Alone, each row shows whether it was the cause. If none was, the first takes the blame.
-        each = [self._tried(states[row], noise[row : row + 1])[0] for row in rows]
-        is_explained = any(isinstance(answer, FaultError) for answer in each)
-        return each if is_explained or not whole else whole + each[1:]
+    def answers(self, states: States, noise: Array) -> list[int | FaultError]:
+        """A legal pawn or a fault for each row. After a fault, the rows behind it are asked."""
+        if self._unprepared:
+            return [self._unprepared] * len(states)
+        answers: list[int | FaultError] = []
+        while len(answers) < len(states):
+            waiting = slice(len(answers), None)
+            answers += self._up_to_a_fault(states[waiting], noise[waiting])
+        return answers
 
-    def _tried(self, states: States, noise: Array) -> list[int | FaultError]:
+    def _up_to_a_fault(self, states: States, noise: Array) -> list[int | FaultError]:
         try:
-            return list(ask(self.agent, states, noise).tolist())
+            given = self._agent.pick(states, states.die, noise)
+            return _checked(states, one_for_each(self.name, given, len(states)))
         except AgentError as error:
-            return [_as_fault(error)]
+            fault = self._as_fault(error)
+        if fault.answered is not None:
+            return [*_checked(states, fault.answered), fault]
+        if len(states) == 1:
+            return [fault]
+        return self._each_alone(states, noise, fault)
+
+    def _each_alone(
+        self, states: States, noise: Array, fault: FaultError
+    ) -> list[int | FaultError]:
+        """A whole batch has failed. Alone, each row shows whether it was the cause."""
+        answers: list[int | FaultError] = []
+        for row in range(len(states)):
+            answers += self._up_to_a_fault(states[row], noise[row : row + 1])
+        if not any(isinstance(answer, FaultError) for answer in answers):
+            answers[0] = fault  # it did happen, and counts once
+        return answers
+
+    def _as_fault(self, error: AgentError) -> FaultError:
+        if error.__cause__:  # an object's own error. A process has told its own already.
+            self._messages.add_traceback(users_traceback(error.__cause__))
+        return error if isinstance(error, FaultError) else FaultError(str(error), "unreadable")
+
+
+def _checked(states: States, answers: Array | list[Any]) -> list[int | FaultError]:
+    """The answers to the first rows, with a fault in place of each that is no legal pawn."""
+    pawns = as_pawns(answers)
+    legal = rows_of(states)[: len(pawns), core.LEGAL]
+    is_legal = (pawns >= 0) & (legal >> pawns.clip(0, 4) & 1 == 1)
+    checked: list[int | FaultError] = pawns.tolist()
+    for row in np.flatnonzero(~is_legal).tolist():
+        answer = answers[row]
+        checked[row] = answer if isinstance(answer, FaultError) else wrong_answer(answer)
+    return checked

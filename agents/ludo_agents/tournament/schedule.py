@@ -1,19 +1,23 @@
-"""Which games a tournament plays, in pieces that can be played anywhere and in any order."""
+"""Which games a tournament plays, in pieces that can be played anywhere and in any order.
+
+A *group* is the agents that meet in a game. A *deal* is one set of dice, which is played once for
+each *turn* of the group round the board. A *piece* is some deals of one group.
+"""
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ludo_env.bots.match import Course
+from ludo_env.bots.match import Starts
 from ludo_env.engine.dice import scramble, seed_key
 from ludo_env.support.jit import Array
 
 Group: TypeAlias = tuple[int, ...]  # the numbers of the agents that meet, ascending
 
-# Who sits where, clockwise, as places in a group's list of agents.
+# Under teams, who sits where, clockwise, as places in a group's list of agents.
 SIDES = [(0, 1, 0, 1)]
 PAIRS = [(0, 2, 1, 3), (0, 3, 1, 2)]
 MAX_GROUPS = 1000  # beyond which not all play, unless the games are enough for that
@@ -30,16 +34,38 @@ def rank(group: Group) -> int:
     return sum(math.comb(number, place) for place, number in enumerate(group, 1))
 
 
-class Piece(NamedTuple):
-    """Some deals among one group of agents. A deal is played once for each turn of the seats."""
+class PieceSizes(NamedTuple):
+    """In games. Each piece is twice the size of the one before, from `first` up to `most`.
 
-    entrants: Sequence[int]
+    Large pieces are quickest, but a stop loses all of one. No cut depends on a clock: an agent is
+    seeded for each piece, so what it draws depends on where the cuts fall.
+    """
+
+    first: int
+    most: int
+
+    def cut(self, deals: int, games_in_a_deal: int = 1, done: int = 0) -> Iterator[range]:
+        """The deals of each piece, without the first `done`. Those move no later cut."""
+        most = max(self.most // games_in_a_deal, 1)
+        size = min(max(self.first // games_in_a_deal, 1), most)
+        start = 0
+        while start < deals:
+            stop = min(start + size, deals)
+            if stop > done:
+                yield range(max(start, done), stop)
+            start = stop
+            size = min(2 * size, most)
+
+
+class Piece(NamedTuple):
+    entrants: Sequence[int]  # their numbers
     deals: range
     dice: Array  # (games,): the number of each game's dice
     lineups: Array  # (games, 4): the index in `entrants` of each seat's, or -1
-    places: Array = np.empty(0)  # (games, group): a seat of each of the group's agents
-    shares: Array = np.empty(0)  # (group, group): copies of one agent share their results
-    course: Course | None = None  # where its games do not begin as the tournament's do
+    seat_of: Array = np.empty(0)  # (games, group): a seat of each of the group's agents
+    # (group, group): the share of a row's wins that goes to a column. Copies share theirs.
+    shares: Array = np.empty(0)
+    starts: Starts | None = None  # where its games do not begin as the tournament's do
 
     @property
     def turns(self) -> int:
@@ -53,10 +79,11 @@ class Piece(NamedTuple):
         return numbers
 
     def by_deal(self, by_seat: Array) -> Array:
-        """From a number for each game and seat: each agent's mean in each deal."""
+        """From (games, 4), by seat, to (deals, group): each agent's mean in each deal."""
         size = len(self.shares)
-        own = np.take_along_axis(by_seat, self.places, axis=1).reshape(-1, size, size).sum(axis=1)
-        means: Array = (own[:, :, None] * self.shares).sum(axis=1) / size
+        by_agent = np.take_along_axis(by_seat, self.seat_of, axis=1)  # (games, group)
+        totals = by_agent.reshape(-1, size, size).sum(axis=1)  # (deals, group)
+        means: Array = (totals[:, :, None] * self.shares).sum(axis=1) / size
         return means
 
 
@@ -75,17 +102,25 @@ class Schedule:
         seed: int,
         begun: Iterable[Group] = (),
     ) -> None:
-        """Agents of one kind are copies. A sample of the groups keeps those that have `begun`."""
+        """`kinds` is by each agent's number, and the same for copies of one agent.
+
+        Where only a sample of the groups plays, it keeps those that have `begun`.
+        """
         self.kinds = kinds if isinstance(kinds, Mapping) else dict(enumerate(kinds))
-        self.seats, self.seed = seats, seed
-        self.teams, self.pairs = teams, teams and len(kinds) == 4
+        self.seats = seats
+        self.seed = seed
+        self.teams = teams
+        self.pairs = teams and len(kinds) == 4  # two fixed pairs of partners
         self.orders: Sequence[tuple[int, ...]] = PAIRS if self.pairs else SIDES
         if not teams:
             self.orders = [(0, *rest) for rest in itertools.permutations(range(1, len(seats)))]
-        self.size = max(self.orders[0]) + 1
+        self.first_order = seed_key(seed, "order") % len(self.orders)  # so that few deals are fair
+        self.size = max(self.orders[0]) + 1  # agents in a group, and so games in a deal
+
         possible = math.comb(len(kinds), self.size)
         if possible > max(games / self.size, MAX_GROUPS):
-            self.groups, self.deals = self._sample(games, begun), 1
+            self.groups = self._sample(games, begun)
+            self.deals = 1
         else:
             # Mixed, so that an arena that is stopped early has seen something of everyone.
             groups = itertools.combinations(sorted(self.kinds), self.size)
@@ -93,15 +128,16 @@ class Schedule:
             self.deals = math.ceil(games / self.size / possible)  # in each group
         self.games = self.deals * self.size * len(self.groups)
         self.stride = self.deals  # between the dice of copies; a store keeps its first
-        self.first_order = seed_key(seed, "order") % len(self.orders)  # so that few deals are fair
 
     def _sample(self, games: int, begun: Iterable[Group]) -> list[Group]:
-        """Groups of those who have the fewest so far, until each has its share."""
+        """Groups of those who have had the fewest, until there are enough for all and for each."""
         numbers = np.array(sorted(self.kinds))
         groups = dict.fromkeys(group for group in begun if self.kinds.keys() >= set(group))
-        counts = np.bincount(np.array(list(groups), int).ravel(), minlength=numbers[-1] + 1)
+        counts = np.zeros(numbers[-1] + 1, np.int64)  # of each agent's groups, by its number
+        for group in groups:
+            counts[list(group)] += 1
         share = max(games // len(numbers), 2 * self.size)  # the least that gives every one a rating
-        while counts[numbers].min() < share:
+        while counts[numbers].min() < share or len(groups) * self.size < games:
             random = np.random.default_rng(seed_key(self.seed, f"group {len(groups)}"))
             for slack in itertools.count(1):  # where those have all met, others come into question
                 neediest = np.argsort(counts[numbers] + slack * random.random(len(numbers)))
@@ -112,38 +148,40 @@ class Schedule:
             counts[list(group)] += 1
         return list(groups)
 
-    def pieces(self, games: int) -> Iterator[Piece]:
-        for group in self.groups:
-            yield from self.pieces_of(group, range(self.deals), lambda: games)
-
-    def pieces_of(self, group: Group, deals: range, games: Callable[[], int]) -> Iterator[Piece]:
-        """`games` is asked for the size of each."""
-        while deals:
-            step = max(games() // self.size, 1)
-            yield self.piece(group, deals[:step])
-            deals = deals[step:]
+    def pieces(self, group: Group, sizes: PieceSizes, done: int = 0) -> Iterator[Piece]:
+        """A group's, after its first `done` deals."""
+        for deals in sizes.cut(self.deals, self.size, done):
+            yield self.piece(group, deals)
 
     def piece(self, group: Group, deals: range) -> Piece:
         kinds = [self.kinds[agent] for agent in group]
-        sitting = np.full((len(self.orders), self.size, 4), -1, np.int64)
-        repeats = np.zeros((len(self.orders), self.size), np.int64)
-        for index, order in enumerate(self.orders):
-            seen: list[list[Hashable]] = []
-            for turn in range(self.size):
-                sitting[index, turn, self.seats] = turned = order[-turn:] + order[:-turn]
-                # Copies that change places would play one game twice, so they get other dice.
-                lineup = [kinds[place] for place in turned]
-                repeats[index, turn] = seen.count(lineup)
-                seen.append(lineup)
+        seatings, repeats = self._seatings(kinds)
+        numbers = np.array(deals, np.int64)
+        orders = (numbers + self.first_order + rank(group)) % len(self.orders)  # (deals,)
+        lineups = seatings[orders].reshape(-1, 4)
 
-        numbers, own = np.array(deals, np.int64), rank(group)
-        orders = (numbers + self.first_order + own) % len(self.orders)
-        if repeats.any():  # deals that were added later begin beyond the dice of the first copies
+        # Copies that change places would play one game twice, so a repeat gets other dice, a stride
+        # further on. Deals that were added later begin beyond those of the three possible repeats.
+        if repeats.any():
             numbers += numbers // self.stride * self.stride * 3
-        dice = (own << DICE_BITS) + numbers[:, None] + repeats[orders] * self.stride
-        lineups = sitting[orders].reshape(-1, 4)
+        dice = (rank(group) << DICE_BITS) + numbers[:, None] + repeats[orders] * self.stride
+
+        seat_of = (lineups[:, None, :] == np.arange(self.size)[:, None]).argmax(axis=2)
         if self.pairs:  # copies are alike only with like partners
             kinds = [(kind, kinds[place ^ 1]) for place, kind in enumerate(kinds)]
         alike = np.array([[one == other for other in kinds] for one in kinds])
-        places = (lineups[:, None, :] == np.arange(self.size)[:, None]).argmax(axis=2)
-        return Piece(group, deals, dice.ravel(), lineups, places, alike / alike.sum(axis=0))
+        return Piece(group, deals, dice.ravel(), lineups, seat_of, alike / alike.sum(axis=0))
+
+    def _seatings(self, kinds: list[Hashable]) -> tuple[Array, Array]:
+        """(orders, turns, 4): each lineup. (orders, turns): how many earlier turns were like it."""
+        seatings = np.full((len(self.orders), self.size, 4), -1, np.int64)
+        repeats = np.zeros((len(self.orders), self.size), np.int64)
+        for index, order in enumerate(self.orders):
+            earlier: list[list[Hashable]] = []
+            for turn in range(self.size):
+                turned = order[-turn:] + order[:-turn]
+                seatings[index, turn, self.seats] = turned
+                seated_kinds = [kinds[place] for place in turned]
+                repeats[index, turn] = earlier.count(seated_kinds)
+                earlier.append(seated_kinds)
+        return seatings, repeats

@@ -1,15 +1,20 @@
 """An arena's games in one SQLite file, so that nothing played is lost. See `docs/formats.md`."""
 
+import functools
+import itertools
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludo_agents.tournament.entrants import Entrant
+from ludo_agents.tournament.interview import Answers
 from ludo_agents.tournament.schedule import Group, Piece
 from ludo_env.bots.match import COUNTS, Played
 from ludo_env.errors import FileError, LudoError
@@ -17,45 +22,64 @@ from ludo_env.support.files import PathLike
 from ludo_env.support.formats import Format
 from ludo_env.support.locks import locked
 
-FORMAT = Format("tournament store")
+FORMAT = Format("tournament store", (dict,))
 APPLICATION_ID = int.from_bytes(b"Ludo")
-TABLES = (
-    "about (key TEXT PRIMARY KEY, value TEXT)",
-    "entrants (number INTEGER PRIMARY KEY, name TEXT, copy INTEGER, identity TEXT)",
-    """games (entrants TEXT, deal INTEGER, turn INTEGER, dice INTEGER, seats TEXT, first INTEGER,
-        wins TEXT, luck TEXT, counts TEXT, faults TEXT, rolls BLOB,
-        UNIQUE (entrants, deal, turn))""",
+# What leads to each version from the one before. An empty file has version 0.
+UPGRADES = (
+    (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT)",
+        """CREATE TABLE entrants (number INTEGER PRIMARY KEY, name TEXT, copy INTEGER,
+            identity TEXT)""",
+        """CREATE TABLE games (entrants TEXT, deal INTEGER, turn INTEGER, dice INTEGER, seats TEXT,
+            first INTEGER, wins TEXT, luck TEXT, counts TEXT, faults TEXT, rolls BLOB,
+            UNIQUE (entrants, deal, turn))""",
+    ),
+    ("ALTER TABLE entrants ADD COLUMN answers TEXT",),
 )
 
 
+class Place(NamedTuple):
+    """An entrant's place in a store, and what is known of it if it has played there."""
+
+    number: int
+    copy: int  # which of those with its name it is, from 1
+    digest: str | None = None
+    answers: Answers | None = None  # None beside a digest: it last played under version 1
+
+
 class Store(ExitStack):
+    """It changes nothing in the file, and makes none, before `begin`."""
+
     def __init__(self, path: PathLike, writes: bool) -> None:
         super().__init__()
-        self.path, real = Path(path), Path(path).resolve()
-        if not (real.is_file() or (writes and not real.exists())):
+        self.path = Path(path)
+        self.about: dict[str, Any] = {}  # the latest arena, as `begin` was told
+        self.deals: dict[Group, int] = {}  # how many each group has played, from the first on
+        self._file = self.path.resolve()
+        self._writes = writes
+        self._version = 0
+        if not (self._file.is_file() or (writes and not self._file.exists())):
             raise FileError(f"there is no {FORMAT.kind} at {path}")
-        with ExitStack() as stack, self._using("read"):
+        try:
             if writes:
-                lock = real.with_name(f".{real.name}.lock")
-                stack.enter_context(locked(lock, f"another arena writes to {path}"))
-            self._db = stack.enter_context(closing(sqlite3.connect(real, timeout=60)))
-            found = [self._one(f"PRAGMA {key}") for key in ("application_id", "user_version")]
-            if writes and found == [0, 0] and not self._one("SELECT count(*) FROM sqlite_master"):
-                script = [f"CREATE TABLE {table}" for table in TABLES]
-                script += [f"PRAGMA application_id = {APPLICATION_ID}"]
-                script += [f"PRAGMA user_version = {FORMAT.version}"]
-                self._db.executescript(f"BEGIN; {'; '.join(script)}; COMMIT")
-            elif found[0] != APPLICATION_ID:
-                raise FileError(f"{path} is no Ludo {FORMAT.kind}")
-            else:
-                FORMAT.upgraded({}, found[1], path)
-            rows = self._db.execute("SELECT key, value FROM about")
-            self.about: dict[str, Any] = {key: json.loads(value) for key, value in rows}
-            query = "SELECT entrants, max(deal) FROM games GROUP BY entrants ORDER BY min(rowid)"
-            self.deals: dict[Group, int] = {  # that each group has played, from the first on
-                tuple(json.loads(group)): last + 1 for group, last in self._db.execute(query)
-            }
-            self.push(stack.pop_all())
+                lock = self._file.with_name(f".{self._file.name}.lock")
+                self.enter_context(locked(lock, f"another arena writes to {path}"))
+            if self._file.exists():
+                self._read_headings()
+        except BaseException:
+            self.close()
+            raise
+
+    @functools.cached_property
+    def _db(self) -> sqlite3.Connection:
+        # A reader of a write-ahead log needs files beside it, unless it knows that nobody writes.
+        is_at_rest = not Path(f"{self._file}-wal").exists()
+        if not self._writes and is_at_rest and not os.access(self._file.parent, os.W_OK):
+            connection = sqlite3.connect(f"{self._file.as_uri()}?immutable=1", uri=True)
+        else:
+            connection = sqlite3.connect(self._file, timeout=60)
+        return self.enter_context(closing(connection))
 
     @contextmanager
     def _using(self, verb: str) -> Iterator[None]:
@@ -71,72 +95,128 @@ class Store(ExitStack):
     def _one(self, query: str) -> Any:
         return self._db.execute(query).fetchone()[0]
 
+    def _read_headings(self) -> None:
+        with self._using("read"):
+            application = self._one("PRAGMA application_id")
+            is_empty = not application and not self._one("SELECT count(*) FROM sqlite_master")
+            if is_empty and self._writes:
+                return
+            if application != APPLICATION_ID:
+                raise FileError(f"{self.path} is no Ludo {FORMAT.kind}")
+            self._version = self._one("PRAGMA user_version")
+            FORMAT.upgraded({}, self._version, self.path)
+            for key, value in self._db.execute("SELECT key, value FROM about"):
+                self.about[key] = json.loads(value)
+            query = "SELECT entrants, max(deal) FROM games GROUP BY entrants ORDER BY min(rowid)"
+            for group, last in self._db.execute(query):
+                self.deals[tuple(json.loads(group))] = last + 1
+
+    @property
+    def seed(self) -> int | None:
+        """That of its games. None in a new store."""
+        with self._using("read"):
+            return int(self.about["terms"]["seed"]) if self.about else None
+
     def require_terms(self, terms: dict[str, Any]) -> None:
         """Refuse to add games to others that were played under other terms."""
+        if not self.deals:
+            return
         with self._using("read"):
             has_faults = self._one("SELECT EXISTS (SELECT 1 FROM games WHERE faults != '{}')")
-            for key, value in terms.items() if self.deals else ():
-                if (stored := self.about["terms"].get(key)) != value and (
-                    has_faults or key != "on_fault"
-                ):
+            for key, value in terms.items():
+                stored = self.about["terms"].get(key)
+                if stored != value and (has_faults or key != "on_fault"):
                     raise LudoError(
                         f"the games in {self.path} have {key} = {stored}, and not {value}: "
                         "give that, or choose another store"
                     )
 
-    def numbers(self, names: Sequence[str], identities: Sequence[str]) -> list[int]:
-        """Each entrant's number in this store. They are kept by `describe`."""
-        numbers, copies = [], Counter[str]()
-        played = {number for group in self.deals for number in group}
-        with self._using("write"):
-            rows = self._db.execute("SELECT number, name, copy, identity FROM entrants").fetchall()
-            known = {
-                (name, copy): (number, own) for number, name, copy, own in rows if number in played
-            }
-            free = (number for number in range(len(rows) + len(names)) if number not in played)
-            for name, identity in zip(map(json.dumps, names), identities, strict=True):
-                copies[name] += 1
-                number, stored = known.get((name, copies[name])) or (next(free), identity)
-                if stored != identity:
-                    raise LudoError(
-                        f"{name} has changed since it played the games in {self.path}: enter it "
-                        "under a new name, as NAME=AGENT, or choose another store"
-                    )
-                row = number, name, copies[name], identity
-                self._db.execute("INSERT OR REPLACE INTO entrants VALUES (?, ?, ?, ?)", row)
-                numbers.append(number)
-        return numbers
+    def places(self, names: Sequence[str]) -> list[Place]:
+        """One for each entrant. A newcomer gets the lowest number that has played no game."""
+        taken = {number for group in self.deals for number in group}
+        known = {key: place for key, place in self._places().items() if place.number in taken}
+        free = (number for number in itertools.count() if number not in taken)
+        copies = Counter[str]()
+        places = []
+        for name in names:
+            copies[name] += 1
+            places.append(known.get((name, copies[name])) or Place(next(free), copies[name]))
+        return places
 
-    def describe(self, **about: Any) -> None:
-        """Keep what the latest arena was asked for."""
-        with self._using("write"), self._db:
-            rows = [(key, json.dumps(value)) for key, value in about.items()]
-            self._db.executemany("INSERT OR REPLACE INTO about VALUES (?, ?)", rows)
+    def _places(self) -> dict[tuple[str, int], Place]:
+        if not self._version:
+            return {}
+        answers_column = "answers" if self._version > 1 else "NULL"
+        query = f"SELECT number, name, copy, identity, {answers_column} FROM entrants"
+        places = {}
+        with self._using("read"):
+            for number, name, copy, digest, text in self._db.execute(query):
+                answers = Answers(**json.loads(text)) if text else None
+                places[json.loads(name), copy] = Place(number, copy, digest, answers)
+        return places
+
+    def begin(self, entrants: Sequence[tuple[Place, Entrant]], about: dict[str, Any]) -> None:
+        """Keep who plays, and what the arena was asked for."""
+        with self._using("write"):
+            self._db.execute("PRAGMA journal_mode = WAL")  # so that no reader holds up a commit
+            with self._db:
+                self._db.execute("BEGIN")
+                for statement in itertools.chain(*UPGRADES[self._version :]):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {FORMAT.version}")
+                self._db.executemany(
+                    "INSERT OR REPLACE INTO entrants VALUES (?, ?, ?, ?, ?)",
+                    [_entrant_row(place, entrant) for place, entrant in entrants],
+                )
+                self._db.executemany(
+                    "INSERT OR REPLACE INTO about VALUES (?, ?)",
+                    [(key, json.dumps(value)) for key, value in about.items()],
+                )
+        self._version = FORMAT.version
 
     def save(self, piece: Piece, played: Played) -> None:
-        games, group = len(piece.dice), json.dumps(piece.entrants)
-        size, luck = piece.turns, played.found.get("luck", np.empty((games, 0)))
+        games = len(piece.dice)
         faults: list[dict[int, Any]] = [{} for _ in range(games)]
         for (game, seat), fault in played.faults.items():
             faults[game][seat] = fault
-        seats = piece.seated
-        columns = [
-            map(json.dumps, own.tolist()) for own in (seats, played.wins, luck, played.tally)
-        ]
-        rows = zip(
-            [group] * games,
-            np.repeat(piece.deals, size).tolist(),
-            [*range(size)] * len(piece.deals),
-            piece.dice.tolist(),
-            columns[0],
-            played.firsts.tolist(),
-            *columns[1:],
-            map(json.dumps, faults),
-            played.found["rolls"],
-            strict=True,
-        )
+        luck = played.found.get("luck", np.empty((games, 0)))
+        columns = {
+            "entrants": [json.dumps(piece.entrants)] * games,
+            "deal": np.repeat(piece.deals, piece.turns).tolist(),
+            "turn": list(range(piece.turns)) * len(piece.deals),
+            "dice": piece.dice.tolist(),
+            "seats": map(json.dumps, piece.seated.tolist()),
+            "first": played.firsts.tolist(),
+            "wins": map(json.dumps, played.wins.tolist()),
+            "luck": map(json.dumps, luck.tolist()),
+            "counts": map(json.dumps, played.tally.tolist()),
+            "faults": map(json.dumps, faults),
+            "rolls": played.found["rolls"],
+        }
+        marks = ", ".join("?" * len(columns))
         with self._using("write"), self._db:
-            self._db.executemany(f"INSERT INTO games VALUES (?{', ?' * 10})", rows)
+            self._db.executemany(
+                f"INSERT INTO games ({', '.join(columns)}) VALUES ({marks})",
+                zip(*columns.values(), strict=True),
+            )
+
+    def history(self) -> list[tuple[Group, range]]:
+        """The deals that it held when it was opened, in the order in which they were played."""
+        if not self.deals:
+            return []
+        history = []
+        counts = Counter[Group]()
+        with self._using("read"):
+            rows = self._db.execute("SELECT entrants, deal FROM games ORDER BY rowid")
+            for text, run in itertools.groupby(rows, key=lambda row: row[0]):
+                group = tuple(json.loads(text))
+                numbers = [deal for _, deal in run]
+                end = min(numbers[-1] + 1, self.deals.get(group, 0))
+                history.append((group, range(numbers[0], end)))
+                counts[group] += max(end - numbers[0], 0)
+            if counts != Counter(self.deals):
+                raise ValueError("some of its games are missing")
+        return history
 
     def load(self, piece: Piece) -> Played:
         query = """SELECT first, rolls, wins, luck, counts, faults FROM games
@@ -144,15 +224,29 @@ class Store(ExitStack):
         where = json.dumps(piece.entrants), piece.deals[0], piece.deals[-1]
         games = len(piece.dice)
         with self._using("read"):
-            if len(rows := self._db.execute(query, where).fetchall()) != games:
+            rows = self._db.execute(query, where).fetchall()
+            if len(rows) != games:
                 raise ValueError("some of its games are missing")
             firsts, rolls, *texts = zip(*rows, strict=True)
-            wins, luck, counts, faults = (json.loads(f"[{','.join(own)}]") for own in texts)
-            found = {"rolls": rolls} | ({"luck": np.reshape(luck, (games, 4))} if luck[0] else {})
+            # One long list is read far more quickly than a short one for each game.
+            wins, luck, counts, faults = (json.loads(f"[{','.join(column)}]") for column in texts)
+            found: dict[str, Any] = {"rolls": rolls}
+            if luck[0]:
+                found["luck"] = np.reshape(luck, (games, 4))
             return Played(
-                np.array(firsts, np.int64).clip(0, 3),
-                np.array(wins, np.float64).reshape(games, 4),
-                np.array(counts, np.int64).reshape(games, 4, len(COUNTS)),
-                {(game, int(seat)): own[seat] for game, own in enumerate(faults) for seat in own},
-                found,
+                firsts=np.array(firsts, np.int64).clip(0, 3),
+                wins=np.array(wins, np.float64).reshape(games, 4),
+                tally=np.array(counts, np.int64).reshape(games, 4, len(COUNTS)),
+                faults={
+                    (game, int(seat)): fault
+                    for game, by_seat in enumerate(faults)
+                    for seat, fault in by_seat.items()
+                },
+                found=found,
             )
+
+
+def _entrant_row(place: Place, entrant: Entrant) -> tuple[Any, ...]:
+    answers = entrant.answers or Answers([], repeats=False)  # a shipped player is not asked
+    text = json.dumps({"pawns": answers.pawns, "repeats": answers.repeats})
+    return place.number, json.dumps(entrant.name), place.copy, entrant.digest, text

@@ -1,4 +1,7 @@
-"""What can be gathered from a match as it is played: its luck, and its moves."""
+"""What can be gathered from a piece as it is played: its luck, and its rolls."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -6,33 +9,49 @@ from ludo_agents.tournament.schedule import Piece
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.lines import Luck
 from ludo_env.arrays.states import States
-from ludo_env.bots.match import FORFEIT, Played
+from ludo_env.bots.match import FORFEIT, Played, Watcher
 from ludo_env.support.jit import Array
+
+# It makes a piece's watcher, and is given the judge's chances. It must pickle.
+WatcherMaker: TypeAlias = Callable[[Piece, Evaluator], Watcher]
 
 
 def luck(piece: Piece, judge: Evaluator) -> Luck:
     return Luck(len(piece.dice), judge)
 
 
-class Scribe:
+class RollRecorder:
     """The rolls of each game, as a byte for each: its seat, die and pawn, in base 6."""
 
-    def __init__(self, piece: Piece, evaluator: Evaluator) -> None:
-        self.games: list[Array] = []
-        self.rolls: list[Array] = []
+    def __init__(self, piece: Piece, judge: Evaluator) -> None:
+        self._games: list[Array] = []  # for each roll, the games that were running
+        self._bytes: list[Array] = []  # and what each rolled and played
 
     def __call__(self, states: States, pawns: Array) -> None:
-        self.games.append(states.game)
-        self.rolls.append(36 * states.turn + 6 * (states.die - 1) + pawns - FORFEIT)
+        self._games.append(states.game)
+        self._bytes.append(36 * states.turn + 6 * (states.die - 1) + pawns - FORFEIT)
 
     def result(self, played: Played) -> list[bytes]:
-        games, rolls = np.concatenate(self.games), np.concatenate(self.rolls).astype(np.uint8)
-        in_order, ends = rolls[np.argsort(games, kind="stable")], np.bincount(games).cumsum()
-        return [own.tobytes() for own in np.split(in_order, ends[:-1])]
+        games = np.concatenate(self._games)
+        by_game = np.concatenate(self._bytes).astype(np.uint8)[np.argsort(games, kind="stable")]
+        ends = np.bincount(games).cumsum()
+        return [rolls.tobytes() for rolls in np.split(by_game, ends[:-1])]
 
 
-def read_rolls(data: bytes) -> tuple[tuple[tuple[int, int, int | None], ...], int | None]:
-    """A game's rolls as a `Record` has them, and after a forfeit the die that was not played."""
-    rolls = [(byte // 36, byte // 6 % 6 + 1, byte % 6 + FORFEIT) for byte in data]
-    unplayed = rolls.pop()[1] if rolls[-1][2] == FORFEIT else None
-    return tuple((seat, die, None if pawn < 0 else pawn) for seat, die, pawn in rolls), unplayed
+class Rolls(NamedTuple):
+    played: tuple[tuple[int, int, int | None], ...]  # seat, die and pawn, as a `Record` has them
+    forfeited_by: int | None = None  # a seat
+    unplayed_die: int | None = None  # that it had rolled
+
+
+def read_rolls(data: bytes) -> Rolls:
+    """One game's, from a `RollRecorder`."""
+    played: list[tuple[int, int, int | None]] = []
+    for byte in data:
+        seat = byte // 36
+        die = byte // 6 % 6 + 1
+        pawn = byte % 6 + FORFEIT
+        if pawn == FORFEIT:
+            return Rolls(tuple(played), seat, die)
+        played.append((seat, die, None if pawn < 0 else pawn))
+    return Rolls(tuple(played))

@@ -11,7 +11,7 @@ import numpy as np
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.search import every_face
 from ludo_env.arrays.states import States
-from ludo_env.bots.match import Course, Played
+from ludo_env.bots.match import Played, Starts
 from ludo_env.engine.dice import below, derive
 from ludo_env.support.jit import Array, kernel
 
@@ -35,7 +35,7 @@ def _spread(numbers: Array, keys: Array, faces: Array) -> None:
 class Lines(NamedTuple):
     """As a `Match` takes them, with one bot in every seat."""
 
-    course: Course
+    starts: Starts
     dice: Array
     lineups: Array
 
@@ -46,7 +46,7 @@ class Lines(NamedTuple):
         rows, keys = np.tile(np.arange(len(starts)), len(numbers)), np.tile(keys, len(numbers))
         _spread(each, keys, faces := np.empty((SPREAD, len(each)), np.int64))
         lineups = starts.seated[rows].astype(np.int64) - 1
-        return cls(Course.of(starts, faces, rolls), keys + each, lineups)
+        return cls(Starts.of(starts, faces, rolls), keys + each, lineups)
 
 
 def luck_of(evaluator: Evaluator, states: States) -> Array:

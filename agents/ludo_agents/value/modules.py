@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from ludo_agents.value.module_state import Statistics, arrays_of, load_arrays
 from ludo_env.arrays.states import States
 from ludo_env.engine.rules import Rules
 from ludo_env.errors import AgentError, LudoError
-from ludo_env.support.blame import described
 from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array
+from ludo_host.blame import described
 
 CHUNK = 512  # positions at a time on a CPU, so that a layer's outputs stay in its cache
 GPU_CHUNK = 1 << 16
@@ -35,15 +35,10 @@ def sample() -> States:
 class Scorer:
     """A module with its encoder: from states to a score for each seat, in the order of play."""
 
-    def __init__(
-        self,
-        model: Any,
-        encode: Callable[[States], Any],
-        best_response: bool,
-        scope: AbstractContextManager[Any] | None = None,
-    ) -> None:
+    def __init__(self, model: Any, encode: Callable[[States], Any], best_response: bool) -> None:
         """`model` is a module, which is copied, or a class or function that makes one."""
-        self.encode, self.best_response, self.scope = encode, best_response, scope or nullcontext()
+        self.encode = encode
+        self.best_response = best_response
         self.device = torch.device("cpu")
         with self.running("could not be made"):
             made = copy.deepcopy(model) if isinstance(model, torch.nn.Module) else model()
@@ -67,7 +62,7 @@ class Scorer:
     def running(self, failure: str) -> Iterator[None]:
         """Inside, errors are the model's, and a program's default device gives way to its own."""
         try:
-            with self.scope, nullcontext() if torch.empty(0).is_cpu else self.device:
+            with nullcontext() if torch.empty(0).is_cpu else self.device:
                 yield
         except LudoError:
             raise

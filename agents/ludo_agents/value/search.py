@@ -72,18 +72,19 @@ def every_face(
 class Expectimax:
     """An evaluator that looks some rolls ahead of another.
 
-    For each face, the mover plays what is best for itself at a glance; only that is followed up.
+    For each face, the mover plays what the static values favour; only that is followed up.
     """
 
     BATCH = 512  # bounds the memory of a deep search
 
-    def __init__(self, glance: Evaluator, depth: int) -> None:
-        self.glance = glance
-        self.deeper = Expectimax(glance, depth - 1) if depth > 1 else None
+    def __init__(self, static_values: Evaluator, depth: int) -> None:
+        self.static_values = static_values
+        self.deeper = Expectimax(static_values, depth - 1) if depth > 1 else None
 
     def __call__(self, states: States) -> Array:
         out = np.empty((len(states), 4))
-        judge, guide = (self.deeper, self.glance) if self.deeper else (self.glance, None)
+        judge = self.deeper or self.static_values
+        guide = self.static_values if self.deeper else None
         for start in range(0, len(states), self.BATCH):
             part = slice(start, start + self.BATCH)
             out[part] = every_face(judge, states[part], guide)[1].mean(axis=1)

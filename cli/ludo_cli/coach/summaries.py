@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ludo_agents.players.catalog import weights_file
+from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import Spec
 from ludo_cli.coach.analysis import Analysis
 from ludo_cli.coach.tutor import COSTLY

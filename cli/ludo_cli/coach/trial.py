@@ -56,8 +56,8 @@ def rolls_of(choice: Choice) -> int:
 def _play(choice: Choice, pawns: list[int]) -> _Events:
     with jit.force(compiled=True):  # interpreted, it would take minutes
         starts = States.of(choice.rules, [choice.position] * 2, [choice.die] * 2).play(pawns)
-        course, *games = Lines.of(starts, np.zeros(2, np.int64), range(GAMES), rolls_of(choice) + 1)
-        match = Match([judge()], course, 0, *games)  # type: ignore[arg-type]
+        lines = Lines.of(starts, np.zeros(2, np.int64), range(GAMES), rolls_of(choice) + 1)
+        match = Match([judge()], lines.starts, 0, lines.dice, lines.lineups)
         match.watchers["events"] = events = _Events(np.tile(starts.pawns, (GAMES, 1, 1)))
         match.play()
     return events

@@ -13,8 +13,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ludo_agents import rollout
+from ludo_agents.measures.rollouts import GAMES
 from ludo_agents.reports.result import Block, Table, as_text, percent
-from ludo_agents.tournament.rollouts import GAMES
 from ludo_cli.coach.hints import Choice, win_chances
 from ludo_cli.commands import flags
 from ludo_cli.session.preferences import Preferences

@@ -12,7 +12,8 @@ Examples:
 from argparse import ArgumentParser, Namespace
 
 from ludo_agents import arena
-from ludo_agents.tournament.entrants import from_argument
+from ludo_agents.players.spec import Spec
+from ludo_agents.tournament.entrants import Named
 from ludo_cli.commands import flags
 from ludo_env import LudoError
 
@@ -20,7 +21,7 @@ from ludo_env import LudoError
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agents", nargs="+", metavar="[NAME=]AGENT", help=flags.AGENT)
     flags.add_rules(parser)
-    flags.add_games(parser)
+    flags.add_games(parser, seed="auto")
     flags.add_players(parser, "one for each agent, or 2 for more than four")
     parser.add_argument("--position", help='where every game begins: "red=5,y,y,y ... turn=red"')
     parser.add_argument(
@@ -36,16 +37,35 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE.db",
         help="keep every game in this file, so that the same command can resume",
     )
+    parser.add_argument(
+        "--logs", metavar="FOLDER", help="keep each entrant's error output there, as NAME.log"
+    )
     parser.add_argument("--markdown", action="store_true", help="print the table as Markdown")
+
+
+def _exists(spec: Spec) -> bool:
+    return bool(spec.is_program or spec.path or (spec.target and Spec(spec.target[0]).path))
+
+
+def from_argument(text: str) -> str | Named:
+    """`NAME=AGENT`, unless the whole text is an agent, as `runs/lr=0.1` and `RUN@model=` are."""
+    name, _, agent = text.partition("=")
+    if not agent or _exists(Spec.parse(text)) or name.endswith(("@model", "@encoder")):
+        return text
+    is_like_a_path = "/" in name or "\\" in name
+    rest = Spec.parse(agent)
+    if is_like_a_path and not (rest.level or _exists(rest)):
+        return text  # a misspelt path, which the error should name whole
+    return Named(name, agent)
 
 
 def run(arguments: Namespace) -> None:
     if arguments.json and arguments.markdown:
         raise LudoError("choose one of --json and --markdown")
     arguments.agents = list(map(from_argument, arguments.agents))
-    own = "agents", "players", "position", "luck", "judge", "records", "csv", "store"
+    passed_on = "agents", "players", "position", "luck", "judge", "records", "csv", "store", "logs"
     try:
-        flags.play(arena, arguments, *own)
+        flags.play(arena, arguments, *passed_on)
     except BaseException as stop:
         if so_far := getattr(stop, "standings", None):
             flags.show(so_far, arguments)

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ludo_agents import NAMES
-from ludo_agents.players.program import START_SECONDS
+from ludo_agents.outside.process import START_SECONDS
 from ludo_agents.reports.matches import standings
 from ludo_agents.reports.result import Result, as_markdown
-from ludo_agents.tournament.referee import ON_FAULT
+from ludo_agents.tournament.options import ON_FAULT
 from ludo_cli.terminal import has_screen, output_reserved, print_json, warn
 from ludo_env import LudoError, Rules
 from ludo_env.support.machine import cores
@@ -66,17 +66,22 @@ def add_agent_and_judge(parser: ArgumentParser, judges: str) -> None:
     parser.add_argument("--judge", default="hard", help=f"who {judges} (default hard)")
 
 
-def add_games(parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000") -> None:
+def add_games(
+    parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000", seed: int | str = 0
+) -> None:
+    """`seed` is the default: a number, or the arena's "auto"."""
     parser.add_argument("--games", type=int, default=games, help=f"games to play (default {usual})")
-    parser.add_argument("--seed", type=int, default=0, help="the seed of the dice (default 0)")
+    usual_seed = "0; a store draws its own, and keeps it" if seed == "auto" else seed
+    parser.add_argument("--seed", type=int, help=f"the seed of the dice (default {usual_seed})")
+    parser.set_defaults(usual_seed=seed)
     parser.add_argument(
         "--threads", type=int, default=cores(), help="threads to use (default: one per core)"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    _add_conduct(parser)
+    _add_options(parser)
 
 
-def _add_conduct(parser: ArgumentParser) -> None:
+def _add_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("agents that may fail")
     group.add_argument(
         "--on-fault",
@@ -119,8 +124,15 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
             warn("The Dask scheduler has no worker yet. Waiting for one.")
         try:
             yield client.get_executor(pure=False)
-        except (CancelledError, ImportError, KilledWorker) as error:
+        except (ImportError, KilledWorker) as error:
             raise LudoError(f"the Dask cluster could not play: {error!r}") from None
+        except Exception as error:
+            # Without its scheduler, a client cancels what waits, and refuses more in several ways.
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            lost = LudoError(f"the connection to the Dask scheduler at {address} was lost")
+            vars(lost).update(standings=getattr(error, "standings", None))
+            raise lost from None
 
 
 def show(result: Result, arguments: Namespace) -> None:
@@ -137,6 +149,8 @@ def play(tournament: Callable[..., Result], arguments: Namespace, *own: str) -> 
     """Call it with the usual flags and its `own`, and print its result."""
     usual = "games seed threads workers on_fault move_seconds start_seconds"
     given = {key: getattr(arguments, key) for key in (*usual.split(), *own)}
+    if given["seed"] is None:
+        given["seed"] = arguments.usual_seed
     rules = rules_from(arguments)
     with output_reserved(), _executor(arguments.dask) as executor:
         result = tournament(rules=rules, progress=True, executor=executor, **given)

@@ -6,7 +6,7 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
-from ludo_agents.tournament.arena import stored_standings
+from ludo_agents.measures.arena import stored_standings
 from ludo_cli.commands import flags
 
 

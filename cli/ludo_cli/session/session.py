@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 import ludo_agents
-from ludo_agents.players.catalog import Perfect, as_bot
+from ludo_agents.catalog import as_bot
 from ludo_agents.players.master import Master
+from ludo_agents.players.shipped import Perfect
 from ludo_agents.players.spec import GENERATIONS, Spec, recorded_name
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached

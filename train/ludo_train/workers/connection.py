@@ -17,7 +17,7 @@ import numpy as np
 import torch
 
 from ludo_env.errors import LudoError
-from ludo_env.support.blame import described
+from ludo_host.blame import described
 
 SILENT_SECONDS = 40.0  # after which a worker counts as lost
 BEAT_SECONDS = 5.0

@@ -14,7 +14,8 @@ import cloudpickle
 from torch.distributed import TCPStore  # type: ignore[attr-defined]
 
 from ludo_env.errors import LudoError
-from ludo_env.support.children import PYTHON, Child, ending, own_pipes
+from ludo_env.support.children import PYTHON, Child, ending
+from ludo_host.channel import own_pipes
 from ludo_train.workers.connection import WorkerLostError
 from ludo_train.workers.group import WorkerGroup
 from ludo_train.workers.meeting import INTERFACE, joined

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual import events
 
-from ludo_agents.tournament.rollouts import GAMES, by_hard
+from ludo_agents.measures.rollouts import GAMES, by_hard
 from ludo_cli.coach.hints import Choice, win_chances
 from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene

@@ -1,0 +1,1 @@
+"""What users ask of many games: win rates, comparisons, grades, rollouts and datasets."""

@@ -1,0 +1,217 @@
+"""A user's Python code in a process of its own, the host. `ludo_host` is what runs there."""
+
+import math
+import mmap
+import pickle
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.outside.process import Process, Supervision
+from ludo_agents.outside.user_code import UserCode
+from ludo_env.arrays.states import States, rows_of
+from ludo_env.bots.bot import wrong_answer
+from ludo_env.errors import FaultError, LudoError
+from ludo_env.support.children import PYTHON
+from ludo_env.support.jit import Array
+from ludo_host.caller import Failure
+from ludo_host.channel import LENGTH, READY, framed
+from ludo_host.host import UNANSWERED, NoPawnError
+from ludo_host.importing import folder_of, is_file
+from ludo_host.traits import Traits
+
+SHEET_ROWS = 1 << 24  # more than any batch has; only those in use take memory
+
+
+class HostedCode(UserCode):
+    """A host that has died or hung is started again: it loads the code, and hears the news anew."""
+
+    process: Process
+
+    def __init__(
+        self, name: str, source: tuple[str, str] | bytes, supervision: Supervision
+    ) -> None:
+        """`source` is a file or module with a name in it, or an object's pickle."""
+        self.name = name
+        self.process = Process(supervision)
+        self._source = source
+        self._folder = folder_of(source[0]) if isinstance(source, tuple) else Path.cwd()
+        self._lock = threading.RLock()
+        self._snapshot: bytes | None = None  # in a copy: the state of the original
+        self._latest_seed: int | None = None
+        self._seats: dict[tuple[int, int], None] = {}  # game and seat, as told since that seed
+        try:
+            super().__init__(name, self._start())
+        except BaseException:
+            self.process.stop(0)
+            raise
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"_lock": None, "_sheet": None}
+        if self.process.is_running:
+            snapshot = self._prepare("snapshot")
+            if snapshot:
+                state |= {"_snapshot": snapshot, "_latest_seed": None, "_seats": {}}
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
+    def _start(self) -> Traits:
+        try:
+            self._start_python()
+            traits = self._load()
+            if self._snapshot:
+                self._prepare("restore", self._snapshot)
+            if self._latest_seed is not None:
+                self._prepare("seed", self._latest_seed)
+            if self._seats:
+                games, seats = np.array(list(self._seats), np.int64).T
+                self._prepare("on_new_games", games, seats)
+        except BaseException:
+            self.process.stop(0)
+            raise
+        return traits
+
+    def _start_python(self) -> None:
+        """No code of the agent's runs yet, so a failure is ours, and the clock stands still."""
+        try:
+            with tempfile.NamedTemporaryFile(prefix="ludo-") as file:
+                file.truncate(SHEET_ROWS)
+                self._sheet = mmap.mmap(file.fileno(), 0)
+                command = [*PYTHON, "-u", "-m", "ludo_host", file.name]
+                self.process.start(command, PYTHONIOENCODING="utf-8:backslashreplace")
+                self.process.start_clock(moves=math.inf)
+                while not self.process.output.endswith(READY):
+                    self.process.wait()
+        except (FaultError, OSError) as error:
+            raise LudoError(f"cannot start Python for {self.name!r}: {error}") from None
+        self.process.output.clear()
+
+    def _load(self) -> Traits:
+        source = self._source
+        folder = [str(self._folder)]
+        if isinstance(source, tuple) and is_file(source[0]):  # what a script would see comes first
+            self.process.send(framed((folder, sys.path)))
+        else:
+            self.process.send(framed((folder + sys.path, [])))
+        request = ("load_named", *source) if isinstance(source, tuple) else ("load_pickled", source)
+        self.process.start_clock(is_preparing=True)
+        try:
+            reply = self._exchange(request)
+        except FaultError as fault:
+            raise self._not_loaded(f"it {fault.what}", fault.kind) from None
+        if isinstance(reply, Failure):
+            error = self._not_loaded(reply.error, reply.kind)
+            error.add_note(reply.traceback)
+            raise error
+        assert isinstance(reply, Traits)
+        return reply
+
+    def _not_loaded(self, cause: str, kind: str) -> FaultError:
+        fault = FaultError(f"could not be loaded: {cause}", kind, answered=[])
+        return fault.worded(f"cannot load {self.name!r}: {cause}")
+
+    def _exchange(self, request: tuple[Any, ...], rows: int = 0) -> Any:
+        """Send a request, and wait for the reply. Each of `rows` on the sheet has its own time."""
+        try:
+            self.process.send(framed(request))
+            answered = 0
+            while not self._has_reply():
+                self.process.wait()
+                if rows and self._count_answers(rows) > answered:
+                    answered = self._count_answers(rows)
+                    self.process.note_answer()
+                    self.process.start_clock()
+        except BaseException as error:
+            if rows and isinstance(error, FaultError):
+                error.answered = self._answers_before_a_fault(rows)
+            self.process.stop(0)  # its reply would be taken for that to the next request
+            raise
+        reply = pickle.loads(self.process.output[LENGTH.size :])
+        self.process.output.clear()
+        return reply
+
+    def _has_reply(self) -> bool:
+        output = self.process.output
+        if len(output) < LENGTH.size:
+            return False
+        length: int = LENGTH.unpack_from(output)[0]
+        return len(output) >= LENGTH.size + length
+
+    def _request(self, *request: Any, rows: int = 0) -> Any:
+        reply = self._exchange(request, rows)
+        if isinstance(reply, NoPawnError):
+            fault = wrong_answer(reply.args[0])
+        elif isinstance(reply, Failure):
+            self.process.supervision.messages.add_traceback(reply.traceback)
+            fault = FaultError(f"raised {reply.error}", reply.kind)
+        else:
+            return reply
+        if rows:
+            fault.answered = self._answers_before_a_fault(rows)
+        raise fault
+
+    def _prepare(self, *request: Any) -> Any:
+        """A request that is no move has the time for starting."""
+        with self._lock:
+            self.process.start_clock(is_preparing=True)
+            return self._request(*request)
+
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
+        with self._lock:
+            if not self.process.is_running:
+                self.begin_moves(1)
+            yield
+            self.process.note_answer()
+
+    def begin_moves(self, count: int) -> None:
+        with self._lock:
+            if not self.process.is_running:
+                self._start()
+            self.process.start_clock(count)
+
+    def _seed(self, seed: int) -> None:
+        self._latest_seed = seed
+        self._seats = {}
+        if self.process.is_running:
+            self._prepare("seed", seed)
+
+    def _on_new_games(self, games: Array, seats: Array) -> None:
+        self._seats |= dict.fromkeys(zip(games.tolist(), seats.tolist(), strict=True))
+        if self.process.is_running:
+            self._prepare("on_new_games", games, seats)
+
+    def _count_answers(self, rows: int) -> int:
+        first_unanswered = self._sheet.find(UNANSWERED, 0, rows)
+        return rows if first_unanswered < 0 else first_unanswered
+
+    def _answers_before_a_fault(self, rows: int) -> list[int]:
+        """If the host failed after the last answer, that row takes the fault."""
+        return list(self._sheet[: self._count_answers(rows - 1)])
+
+    def _act_on_each(self, seen: dict[str, Array]) -> Array:
+        rows = len(seen["action_mask"])
+        with self._answering():
+            self._sheet[:rows] = UNANSWERED * rows
+            self._request("act_on_each", self.way, seen, rows=rows)
+            return np.frombuffer(self._sheet[:rows], np.int8)
+
+    def _act_on_batch(self, seen: dict[str, Array]) -> Any:
+        with self._answering():
+            return self._request("act_on_batch", self.way, seen)
+
+    def _choose(self, states: States, *more: Array) -> Any:
+        with self._answering():
+            return self._request("choose", self.way, rows_of(states), *more)
+
+    def _values(self, states: States) -> Any:
+        with self._answering():
+            return self._request("values", rows_of(states))

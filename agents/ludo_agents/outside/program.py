@@ -1,0 +1,208 @@
+"""An agent that is a program in any language: it reads a line for each question, and writes one."""
+
+import errno
+import logging
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ludo_agents.outside import protocol
+from ludo_agents.outside.process import Process, Supervision
+from ludo_agents.outside.protocol import MAX_LINE, NUMBERS, Answer
+from ludo_agents.outside.user_code import veiled
+from ludo_agents.players.agent import Agent, blamed
+from ludo_env.arrays.states import States, rows_of
+from ludo_env.bots.bot import wrong_answer
+from ludo_env.engine import core
+from ludo_env.errors import AgentError, FaultError, LudoError
+from ludo_env.support.checks import brief
+from ludo_env.support.jit import Array
+
+SILENCE_SECONDS = 10.0  # after which a program that has not answered is named
+STRAY_SECONDS = 1.0  # for the answer to follow a line that is none
+LEAST_SURPLUS_SECONDS = 0.0001  # that we listen for a surplus line, after a batch of bare numbers
+MOST_SURPLUS_SECONDS = 0.01
+SURPLUS = "wrote more lines than it was asked questions"
+FLUSH = "a program must end each answer's line, and flush its output"
+# Why a file may not run. Any other failure to start one, such as too many processes, is ours.
+_BAD_FILE = (errno.ENOEXEC, errno.ENOENT, errno.EACCES)
+
+_log = logging.getLogger("ludo_agents")
+
+
+class Program(Agent):
+    """All questions of a batch go out at once, and the answers come back in their order."""
+
+    thread_safe = False
+    is_foreign = True
+
+    def __init__(self, name: str, words: Sequence[str], supervision: Supervision) -> None:
+        super().__init__(name)
+        if not words:
+            raise AgentError("exec: needs a command, as in  exec:node bot.js")
+        self.words = list(words)
+        self.process = Process(supervision)
+        self._executable(AgentError)
+        self._repeats_ids: bool | None = None  # its first answer tells
+        self._questions = 0  # that it has been asked
+        self._games = 0  # that it has been in
+        self._game_numbers: dict[int, int] = {}  # for each of ours, the one that it is told
+        self._was_named_as_silent = False
+
+    @property
+    def waited(self) -> float:  # type: ignore[override]
+        return self.process.waited
+
+    def close(self) -> None:
+        self.process.stop()
+
+    def has_memory(self) -> bool:
+        return True
+
+    def on_new_games(self, games: Array, seats: Array) -> None:
+        """A program hears of no new game, so each gets a number that none has had."""
+        for game in np.unique(games).tolist():
+            self._games += 1
+            self._game_numbers[game] = self._games % NUMBERS
+
+    def pick(self, states: States, dice: Array, noise: Array) -> list[Any]:
+        try:
+            return self._answers(states, noise)
+        except BaseException as error:
+            self.process.stop(0)  # whatever it writes now belongs to no later question
+            if isinstance(error, FaultError):
+                blamed(error, self.name, states)
+            raise
+
+    def _executable(self, refusal: type[LudoError]) -> str:
+        """It is looked for at each start, since that may be on another machine."""
+        word = self.words[0]
+        is_path = os.sep in word or "/" in word
+        path = shutil.which(str(self.process.folder / word) if is_path else word)
+        if not path:
+            cause = "is not executable" if Path(word).is_file() else "was not found"
+            raise refusal(f"cannot run {self.name!r}: the program {word} {cause}")
+        return str(Path(path).absolute())
+
+    def _start(self) -> None:
+        try:
+            self.process.start([self._executable(LudoError), *self.words[1:]])
+        except OSError as error:
+            if error.errno in _BAD_FILE and error.filename == self._executable(LudoError):
+                raise FaultError(f"could not be started: {error.strerror}", "crash", []) from None
+            raise LudoError(f"cannot start a process for {self.name!r}: {error}") from None
+
+    def _answers(self, states: States, noise: Array) -> list[Any]:
+        if not self.process.is_running:
+            self._start()
+        elif not self._repeats_ids and self.process.says_more(0):
+            raise FaultError(SURPLUS, "unreadable", answered=[])
+        ids = self._send(states, noise)
+        began = time.perf_counter()
+        answers: list[Any] = []
+        try:
+            for due in ids:
+                answers.append(self._answer_to(due))
+        except FaultError as fault:
+            # After a wrong bare line, nothing shows that the lines still matched their questions.
+            if self._repeats_ids or not _wrong_ones(states, answers):
+                fault.answered = answers
+            raise
+        if not self._repeats_ids:
+            self._count_lines(
+                _wrong_ones(states, answers), (time.perf_counter() - began) / len(ids)
+            )
+        return answers
+
+    def _send(self, states: States, noise: Array) -> list[int]:
+        """Ask about each row. Returns the questions' ids."""
+        ids = []
+        lines = []
+        for row, key in zip(rows_of(states).tolist(), veiled(noise).tolist(), strict=True):
+            self._questions += 1
+            ids.append(self._questions % NUMBERS)
+            game = self._game_numbers.get(row[core.GAME], row[core.GAME])
+            lines.append(protocol.question(row, ids[-1], game, key % NUMBERS))
+        self.process.send(b"".join(lines))
+        return ids
+
+    def _answer_to(self, due: int) -> Any:
+        self.process.start_clock()
+        line = self._line()
+        answer = protocol.read_answer(line)
+        if self._repeats_ids is None and isinstance(answer.pawn, int):
+            self._repeats_ids = answer.id is not None
+        if self._repeats_ids:
+            answer = self._past_stray_lines(line, answer, due)
+        self.process.note_answer()
+        if answer.id not in (None, due):
+            raise FaultError(f"answered question {answer.id} when another was due", "unreadable")
+        return answer.pawn
+
+    def _past_stray_lines(self, line: bytes, answer: Answer, due: int) -> Answer:
+        """With ids, a line that answers no waiting question is known for a message."""
+        first_line = line
+        while answer.id is None or 0 < answer.id < due:
+            self.process.supervision.messages.add(line.decode(errors="replace") + "\n")
+            self.process.shorten_clock(STRAY_SECONDS)
+            try:
+                line = self._line()
+            except FaultError as fault:
+                if fault.kind == "timeout":  # so the stray line came in place of the answer
+                    text = brief(first_line.decode(errors="replace"))
+                    raise FaultError(f"wrote {text} in place of an answer", "unreadable") from None
+                raise
+            answer = protocol.read_answer(line)
+        return answer
+
+    def _line(self) -> bytes:
+        output = self.process.output
+        while (end := output.find(b"\n", 0, MAX_LINE + 1)) < 0:
+            if len(output) > MAX_LINE:
+                raise FaultError(f"wrote a line of over {MAX_LINE >> 10} KiB", "unreadable")
+            self._wait()
+        line = bytes(output[:end])
+        del output[: end + 1]
+        return line
+
+    def _wait(self) -> None:
+        if self.process.silent_seconds > SILENCE_SECONDS and not self._was_named_as_silent:
+            self._was_named_as_silent = True
+            _log.warning(f"{self.name} has been silent for {SILENCE_SECONDS:g} seconds: {FLUSH}.")
+        try:
+            self.process.wait()
+        except FaultError as fault:
+            if fault.kind == "timeout" and self._repeats_ids is None:  # it has never answered
+                raise FaultError(f"{fault.what} ({FLUSH})", "timeout") from None
+            raise
+
+    def _count_lines(self, wrong: list[Any], seconds_for_each: float) -> None:
+        """Bare numbers match their questions only if there are just as many.
+
+        Otherwise nothing shows which line was the surplus one, and the whole batch has failed.
+        """
+        patience = min(max(2 * seconds_for_each, LEAST_SURPLUS_SECONDS), MOST_SURPLUS_SECONDS)
+        has_surplus = self.process.says_more(patience)
+        if wrong and not has_surplus:
+            # It must restart anyway. Once it has ended, we have all that it was going to write.
+            unread = self.process.output
+            self.process.stop()
+            has_surplus = bool(unread)
+        if has_surplus:
+            example = f": it {wrong_answer(wrong[0]).what}" if wrong else ""
+            raise FaultError(SURPLUS + example, "unreadable")
+
+
+def _wrong_ones(states: States, answers: list[Any]) -> list[Any]:
+    """Of the answers to the first rows, those that are no legal pawn."""
+    masks = rows_of(states)[:, core.LEGAL].tolist()
+    return [
+        answer
+        for answer, legal in zip(answers, masks, strict=False)
+        if not (type(answer) is int and 0 <= answer < 4 and legal >> answer & 1)
+    ]

@@ -1,0 +1,63 @@
+"""The players that come with this package, by their names."""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from ludo_agents.players.agent import Agent
+from ludo_agents.players.expert import Expert
+from ludo_agents.players.master import Master
+from ludo_agents.players.scripted import ScriptedAgent
+from ludo_agents.players.spec import LEVELS, Spec
+from ludo_agents.players.trained import trained
+from ludo_agents.players.valued import ValueAgent
+from ludo_agents.solver.solutions import Exact
+from ludo_agents.storage import shipped_file
+from ludo_env.arrays.states import States
+from ludo_env.engine.rules import Rules
+from ludo_env.support import jit
+from ludo_env.support.jit import Array
+
+
+class Perfect(ValueAgent):
+    def pick(self, states: States, dice: Array, noise: Array) -> Array:
+        self.values(states)  # so that it refuses a larger game at once, and not at its first choice
+        return super().pick(states, dice, noise)
+
+
+def weights_file(spec: Spec) -> AbstractContextManager[Path]:
+    return shipped_file(f"{spec.exact.source.removesuffix('-1')}.safetensors")
+
+
+def _network(spec: Spec) -> ValueAgent:
+    with weights_file(spec) as path:
+        return trained(spec.source, path)
+
+
+def _expert(spec: Spec, tables: bool) -> Expert:
+    hard = _network(replace(spec, level="hard")).evaluator
+    expert = Expert(Exact(hard) if tables else hard)
+    if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
+        expert.win_chances(Rules(), [Rules().start()])
+        expert.choose(Rules(), [Rules().start()], [6])
+    return expert
+
+
+def shipped(spec: Spec, tables: bool = True) -> Agent:
+    """One of our players. With `tables`, Expert is exact where a solved one is cached."""
+    agent: Agent
+    if spec.level in LEVELS:
+        agent = _network(spec)
+    elif spec.level == "expert":
+        agent = _expert(spec, tables)
+    elif spec.level == "master":
+        hard = _network(Spec.parse("hard-2")).evaluator
+        swift = _network(Spec.parse("swift-1")).evaluator
+        agent = Master(hard, swift)
+    elif spec.level == "perfect":
+        agent = Perfect(spec.source, Exact())
+    else:
+        agent = ScriptedAgent(spec.source)
+    agent.name = spec.source
+    agent.shipped_as = replace(spec, lookahead=None)
+    return agent

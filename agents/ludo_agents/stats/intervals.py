@@ -1,0 +1,112 @@
+"""Means and 95% intervals from samples that arrive in batches, in constant memory."""
+
+import math
+
+import numpy as np
+
+from ludo_env.support.jit import Array
+
+RISK = 0.05
+Z = 1.959964  # the standard errors that a normal estimate exceeds with that risk
+
+
+def quantile(samples: int) -> float:
+    """Student's in place of Z, to first order: few samples say little about their own spread."""
+    return Z + (Z**3 + Z) / (4 * samples)
+
+
+def student(freedom: float, risk: float = RISK) -> float:
+    """How many standard errors Student's distribution exceeds, to either side, with this chance."""
+    # As the tangent of an angle it has a density on a short range, which a grid can integrate.
+    edges = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(freedom)), 4001)
+    shares = np.append(0, (np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1)).cumsum())
+    return math.sqrt(freedom) * math.tan(np.interp(1 - risk, shares / shares[-1], edges))
+
+
+def looks(samples: int, step: int) -> tuple[dict[int, float], float]:
+    """When to look at results as they come, with the risk that each look may take, and the last's.
+
+    The risks add up to RISK. Each look has half as many samples again as the one before.
+    """
+    counts = []
+    count = step
+    while count < samples:
+        counts.append(count)
+        count += math.ceil(count / step / 2) * step
+    return {count: RISK / 2 / len(counts) for count in counts}, RISK / 2 if counts else RISK
+
+
+def across_runs(values: Array) -> float:
+    """Half of Welch's interval for the mean, from a result for each pair of two groups' runs."""
+    sides = [means for means in (values.mean(axis=1), values.mean(axis=0)) if len(means) > 1]
+    variances = np.array([means.var(ddof=1) / len(means) for means in sides]) + 1e-30
+    freedom = variances.sum() ** 2 / (variances**2 / [len(means) - 1 for means in sides]).sum()
+    return student(freedom) * math.sqrt(variances.sum())
+
+
+def _exact_sum(numbers: list[float]) -> tuple[float, float]:
+    """With what rounding took off it. Carrying that makes a sum the same in batches of any size."""
+    total = math.fsum(numbers)
+    return total, math.fsum([-total, *numbers])
+
+
+class Mean:
+    """The mean of independent samples. In the arena a sample is a deal: all games with its dice."""
+
+    def __init__(self, surprise: float = 0.5) -> None:
+        """`surprise` is how far off a sample could well be, though none so far was."""
+        self.surprise = surprise
+        self.count = 0
+        self.total = 0.0
+        self.squares = 0.0
+        self._total_lost = 0.0  # to rounding
+        self._squares_lost = 0.0
+
+    def add(self, samples: Array) -> None:
+        self.count += len(samples)
+        addends = [self.total, self._total_lost, *samples.tolist()]
+        self.total, self._total_lost = _exact_sum(addends)
+        addends = [self.squares, self._squares_lost, *(samples**2).tolist()]
+        self.squares, self._squares_lost = _exact_sum(addends)
+
+    @property
+    def value(self) -> float:
+        return self.total / self.count
+
+    @property
+    def spread(self) -> float:
+        """The sum of squared deviations."""
+        return max(self.squares - self.total * self.value, 0.0)
+
+    @property
+    def variance(self) -> float:
+        """Of the mean. A made-up surprise keeps a few equal samples uncertain."""
+        return (self.spread + self.surprise**2) / (self.count * max(self.count - 1, 1))
+
+    def half(self) -> float:
+        return quantile(self.count) * math.sqrt(self.variance)
+
+    def interval(self, top: float = 1.0, bottom: float = 0.0) -> list[float]:
+        """Student's interval, cut to the range from `bottom` to `top`."""
+        half = self.half()
+        return [min(max(bound, bottom), top) for bound in (self.value - half, self.value + half)]
+
+    def wilson(self) -> list[float]:
+        """Wilson's interval, for as many independent games as would give this variance."""
+        rate = min(max(self.value, 0.0), 1.0)
+        games = max(rate * (1 - rate) / self.variance * (Z / quantile(self.count)) ** 2, self.count)
+        centre = rate + Z * Z / (2 * games)
+        half = Z * math.sqrt(rate * (1 - rate) / games + (Z / (2 * games)) ** 2)
+        low, high = ((centre + sign * half) / (1 + Z * Z / games) for sign in (-1, 1))
+        return [min(max(low, 0.0), rate), max(min(high, 1.0), rate)]
+
+
+class LuckFree(Mean):
+    """Of results less their luck. Those hold only small surprises, unless a game is forfeited."""
+
+    def __init__(self, forfeits: bool = False, scale: float = 1) -> None:
+        """`scale` is 2 for a difference of two."""
+        super().__init__(scale * (0.5 if forfeits else 0.1))
+
+    def half(self, risk: float = RISK) -> float:
+        return student(max(self.count - 1, 1), risk) * math.sqrt(self.variance)

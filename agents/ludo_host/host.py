@@ -1,0 +1,144 @@
+"""What a host does for each request. A request is the name of a method here, with its arguments."""
+
+import mmap
+import operator
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ludo_host.caller import Caller, Failure
+from ludo_host.channel import Channel, framed
+from ludo_host.importing import import_named
+from ludo_host.traits import Traits, traits_of
+
+UNANSWERED = b"\xff"  # on the answer sheet, which has a byte for each row of a batch
+
+
+class Quoted:
+    """Stands for an answer that is no number, whose class only the host might be able to load."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class NoPawnError(Exception):
+    """Its argument is an answer that is none of 0 to 3, and so has no place on the sheet."""
+
+
+def _plain_answer(answer: Any) -> int | Quoted:
+    if type(answer) in (int, np.int64):
+        return int(answer)
+    is_truth = isinstance(answer, bool) or "bool" in str(getattr(answer, "dtype", ""))
+    if not is_truth and not getattr(answer, "ndim", 0):
+        with suppress(TypeError):
+            return operator.index(answer)
+    return Quoted(repr(answer)[:1000])
+
+
+def _plain_batch(answers: Any) -> Any:
+    if type(answers) is np.ndarray and answers.dtype.kind == "i":
+        return answers
+    if hasattr(answers, "tolist"):  # another array, or a tensor on any device
+        answers = answers.tolist()
+    if isinstance(answers, list | tuple | range):
+        return [_plain_answer(answer) for answer in answers]
+    return _plain_answer(answers)
+
+
+def _states_maker() -> Callable[[Any], Any]:
+    """Only an agent that takes `States` needs our `ludo_env`."""
+    try:
+        from ludo_env.arrays.states import from_rows
+    except ImportError as error:
+        theirs = getattr(sys.modules.get("ludo_env"), "__file__", None)
+        if theirs is None:
+            raise
+        raise ImportError(
+            f"`moves` and `values` need our package ludo_env, which {theirs} hides: "
+            "rename that, or give the agent an `act`"
+        ) from error
+    return from_rows
+
+
+class Host:
+    def __init__(self, answer_sheet: mmap.mmap) -> None:
+        """The other process sees the sheet at all times, even once this one hangs or has died."""
+        self._answer_sheet = answer_sheet
+        self._caller = Caller(None)
+
+    def serve(self, channel: Channel) -> None:
+        while True:
+            request, *arguments = channel.receive()
+            try:
+                reply = getattr(self, request)(*arguments)
+            except NoPawnError as error:
+                reply = error
+            except BaseException as error:
+                reply = Failure.of(error)
+            channel.write(framed(reply))
+
+    def load_named(self, place: str, name: str) -> Traits:
+        """A class is called without arguments."""
+        sys.argv[:] = [place]
+        named = import_named(place, name)
+        return self._take(named() if isinstance(named, type) else named)
+
+    def load_pickled(self, pickled: bytes) -> Traits:
+        return self._take(pickle.loads(pickled))
+
+    def _take(self, player: Any) -> Traits:
+        self._caller = Caller(player)
+        traits = traits_of(player)
+        if traits.way in ("moves", "values", "pick"):
+            _states_maker()
+        return traits
+
+    def snapshot(self) -> bytes | None:
+        """The agent with its generators, for a copy. None if it cannot be pickled."""
+        with suppress(Exception):
+            return pickle.dumps(self._caller)
+        return None
+
+    def restore(self, snapshot: bytes) -> None:
+        self._caller = pickle.loads(snapshot)
+
+    def seed(self, seed: int) -> None:
+        self._caller.seed(seed)
+
+    def on_new_games(self, games: Any, seats: Any) -> None:
+        self._caller.call("on_new_games", games, seats)
+
+    def act_on_each(self, method: str, seen: dict[str, Any]) -> None:
+        """The pawns go on the answer sheet."""
+        sheet = self._answer_sheet
+        sheet.seek(0)
+
+        def note(answer: Any) -> None:
+            pawn = _plain_answer(answer)
+            if isinstance(pawn, Quoted) or not 0 <= pawn < 4:
+                raise NoPawnError(pawn)
+            sheet.write_byte(pawn)
+
+        self._caller.call_for_each(method, seen, note)
+
+    def act_on_batch(self, method: str, seen: dict[str, Any]) -> Any:
+        return _plain_batch(self._caller.call(method, seen))
+
+    def choose(self, method: str, rows: Any, *more: Any) -> Any:
+        """For `moves` and `pick`. `rows` are those of `States`."""
+        return _plain_batch(self._caller.call(method, _states_maker()(rows), *more))
+
+    def values(self, rows: Any) -> Any:
+        values = self._caller.call("values", _states_maker()(rows))
+
+        from ludo_env.support.checks import as_array
+
+        array = as_array(values, "values")
+        return array.astype(str) if array.dtype.hasobject else array
