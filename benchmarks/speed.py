@@ -165,7 +165,7 @@ def two_cores() -> None:
         for games in (4096, 16_384)
     }
     pairs["arena, `hard-1` and three `heuristic`, games/s"] = rates(
-        [workloads.arena("hard-1", "heuristic", 5040, n) for n in (1, 2)], rounds=2
+        [workloads.arena("hard-1", "heuristic", 5040, threads=n) for n in (1, 2)], rounds=2
     )
     pairs["`make_vec` against `normal`, 1,024 games, steps/s"] = rates(
         [workloads.repeated(workloads.vector("normal", threads=n), 50) for n in (1, 2)]

@@ -8,14 +8,14 @@ from importlib.machinery import PathFinder
 from ludo_host.channel import READY, Channel
 
 
-def _open_answer_sheet(path: str) -> mmap.mmap:
+def _open_shared_memory(path: str) -> mmap.mmap:
     # Windows opens a temporary file a second time only with this flag.
     descriptor = os.open(path, os.O_RDWR | getattr(os, "O_TEMPORARY", 0))
     return mmap.mmap(descriptor, 0)
 
 
 def main() -> None:
-    answer_sheet = _open_answer_sheet(sys.argv.pop())
+    memory = _open_shared_memory(sys.argv.pop())
     channel = Channel()
     channel.write(READY)
     first, last = channel.receive()  # folders for the agent's imports
@@ -27,7 +27,7 @@ def main() -> None:
 
     sys.path[:0] = first
     sys.meta_path.append(LastResort(last))
-    Host(answer_sheet).serve(channel)
+    Host(memory).serve(channel)
 
 
 main()

@@ -22,15 +22,16 @@ class Failure(NamedTuple):
 
 
 class Caller:
-    def __init__(self, player: Any) -> None:
+    def __init__(self, player: Any, kind_of_generators: type[Generators] = Generators) -> None:
         self.player = player
+        self._kind_of_generators = kind_of_generators
         self._generators: Generators | None = None  # until it is seeded
 
     def _its_generators(self) -> AbstractContextManager[None]:
         return self._generators.in_place() if self._generators else nullcontext()
 
     def seed(self, seed: int) -> None:
-        self._generators = Generators(seed)
+        self._generators = self._kind_of_generators(seed)
         if callable(getattr(self.player, "seed", None)):
             self.call("seed", seed)
 

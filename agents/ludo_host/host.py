@@ -1,5 +1,6 @@
 """What a host does for each request. A request is the name of a method here, with its arguments."""
 
+import functools
 import mmap
 import operator
 import pickle
@@ -12,10 +13,13 @@ import numpy as np
 
 from ludo_host.caller import Caller, Failure
 from ludo_host.channel import Channel, framed
+from ludo_host.generators import HostsGenerators
 from ludo_host.importing import import_named
+from ludo_host.memory import Parcel, put, take
 from ludo_host.traits import Traits, traits_of
 
-UNANSWERED = b"\xff"  # on the answer sheet, which has a byte for each row of a batch
+_PAWNS = frozenset(range(4))
+_INTEGERS = (int, np.int64)
 
 
 class Quoted:
@@ -33,8 +37,6 @@ class NoPawnError(Exception):
 
 
 def _plain_answer(answer: Any) -> int | Quoted:
-    if type(answer) in (int, np.int64):
-        return int(answer)
     is_truth = isinstance(answer, bool) or "bool" in str(getattr(answer, "dtype", ""))
     if not is_truth and not getattr(answer, "ndim", 0):
         with suppress(TypeError):
@@ -43,8 +45,6 @@ def _plain_answer(answer: Any) -> int | Quoted:
 
 
 def _plain_batch(answers: Any) -> Any:
-    if type(answers) is np.ndarray and answers.dtype.kind == "i":
-        return answers
     if hasattr(answers, "tolist"):  # another array, or a tensor on any device
         answers = answers.tolist()
     if isinstance(answers, list | tuple | range):
@@ -52,6 +52,7 @@ def _plain_batch(answers: Any) -> Any:
     return _plain_answer(answers)
 
 
+@functools.cache
 def _states_maker() -> Callable[[Any], Any]:
     """Only an agent that takes `States` needs our `ludo_env`."""
     try:
@@ -68,9 +69,8 @@ def _states_maker() -> Callable[[Any], Any]:
 
 
 class Host:
-    def __init__(self, answer_sheet: mmap.mmap) -> None:
-        """The other process sees the sheet at all times, even once this one hangs or has died."""
-        self._answer_sheet = answer_sheet
+    def __init__(self, memory: mmap.mmap) -> None:
+        self._memory = memory
         self._caller = Caller(None)
 
     def serve(self, channel: Channel) -> None:
@@ -94,7 +94,7 @@ class Host:
         return self._take(pickle.loads(pickled))
 
     def _take(self, player: Any) -> Traits:
-        self._caller = Caller(player)
+        self._caller = Caller(player, HostsGenerators)
         traits = traits_of(player)
         if traits.way in ("moves", "values", "pick"):
             _states_maker()
@@ -112,33 +112,42 @@ class Host:
     def seed(self, seed: int) -> None:
         self._caller.seed(seed)
 
-    def on_new_games(self, games: Any, seats: Any) -> None:
-        self._caller.call("on_new_games", games, seats)
+    def on_new_games(self, parcel: Parcel) -> None:
+        self._caller.call("on_new_games", *take(self._memory, parcel).values())
 
-    def act_on_each(self, method: str, seen: dict[str, Any]) -> None:
-        """The pawns go on the answer sheet."""
-        sheet = self._answer_sheet
-        sheet.seek(0)
+    def act_on_each(self, method: str, seen: Parcel) -> None:
+        """The pawns go on the answer sheet, each as it comes."""
+        self._memory.seek(0)
+        write = self._memory.write_byte
 
         def note(answer: Any) -> None:
-            pawn = _plain_answer(answer)
-            if isinstance(pawn, Quoted) or not 0 <= pawn < 4:
-                raise NoPawnError(pawn)
-            sheet.write_byte(pawn)
+            if type(answer) not in _INTEGERS:
+                answer = _plain_answer(answer)
+            if answer not in _PAWNS:
+                raise NoPawnError(answer)
+            write(answer)
 
-        self._caller.call_for_each(method, seen, note)
+        self._caller.call_for_each(method, take(self._memory, seen), note)
 
-    def act_on_batch(self, method: str, seen: dict[str, Any]) -> Any:
-        return _plain_batch(self._caller.call(method, seen))
+    def act_on_batch(self, method: str, seen: Parcel) -> Any:
+        return self._pawns(self._caller.call(method, take(self._memory, seen)))
 
-    def choose(self, method: str, rows: Any, *more: Any) -> Any:
-        """For `moves` and `pick`. `rows` are those of `States`."""
-        return _plain_batch(self._caller.call(method, _states_maker()(rows), *more))
+    def choose(self, method: str, parcel: Parcel) -> Any:
+        """For `moves` and `pick`. The first array has the rows of `States`."""
+        rows, *more = take(self._memory, parcel).values()
+        return self._pawns(self._caller.call(method, _states_maker()(rows), *more))
 
-    def values(self, rows: Any) -> Any:
+    def values(self, parcel: Parcel) -> Any:
+        (rows,) = take(self._memory, parcel).values()
         values = self._caller.call("values", _states_maker()(rows))
 
         from ludo_env.support.checks import as_array
 
         array = as_array(values, "values")
-        return array.astype(str) if array.dtype.hasobject else array
+        return put(self._memory, {"reply": array.astype(str) if array.dtype.hasobject else array})
+
+    def _pawns(self, answers: Any) -> Any:
+        """A parcel, if they are an array of integers."""
+        if type(answers) is np.ndarray and answers.dtype.kind == "i":
+            return put(self._memory, {"reply": answers})
+        return _plain_batch(answers)

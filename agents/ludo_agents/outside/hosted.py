@@ -6,8 +6,6 @@ import pickle
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +20,10 @@ from ludo_env.support.children import PYTHON
 from ludo_env.support.jit import Array
 from ludo_host.caller import Failure
 from ludo_host.channel import LENGTH, READY, framed
-from ludo_host.host import UNANSWERED, NoPawnError
+from ludo_host.host import NoPawnError
 from ludo_host.importing import folder_of, is_file
+from ludo_host.memory import SIZE, UNANSWERED, put, take
 from ludo_host.traits import Traits
-
-SHEET_ROWS = 1 << 24  # more than any batch has; only those in use take memory
 
 
 class HostedCode(UserCode):
@@ -53,7 +50,7 @@ class HostedCode(UserCode):
             raise
 
     def __getstate__(self) -> dict[str, Any]:
-        state = vars(self) | {"_lock": None, "_sheet": None}
+        state = vars(self) | {"_lock": None, "_memory": None}
         if self.process.is_running:
             snapshot = self._prepare("snapshot")
             if snapshot:
@@ -73,7 +70,7 @@ class HostedCode(UserCode):
                 self._prepare("seed", self._latest_seed)
             if self._seats:
                 games, seats = np.array(list(self._seats), np.int64).T
-                self._prepare("on_new_games", games, seats)
+                self._tell_of_games(games, seats)
         except BaseException:
             self.process.stop(0)
             raise
@@ -83,8 +80,8 @@ class HostedCode(UserCode):
         """No code of the agent's runs yet, so a failure is ours, and the clock stands still."""
         try:
             with tempfile.NamedTemporaryFile(prefix="ludo-") as file:
-                file.truncate(SHEET_ROWS)
-                self._sheet = mmap.mmap(file.fileno(), 0)
+                file.truncate(SIZE)
+                self._memory = mmap.mmap(file.fileno(), 0)
                 command = [*PYTHON, "-u", "-m", "ludo_host", file.name]
                 self.process.start(command, PYTHONIOENCODING="utf-8:backslashreplace")
                 self.process.start_clock(moves=math.inf)
@@ -125,8 +122,9 @@ class HostedCode(UserCode):
             answered = 0
             while not self._has_reply():
                 self.process.wait()
-                if rows and self._count_answers(rows) > answered:
-                    answered = self._count_answers(rows)
+                answered_now = self._count_answers(rows)
+                if answered_now > answered:
+                    answered = answered_now
                     self.process.note_answer()
                     self.process.start_clock()
         except BaseException as error:
@@ -164,13 +162,17 @@ class HostedCode(UserCode):
             self.process.start_clock(is_preparing=True)
             return self._request(*request)
 
-    @contextmanager
-    def _answering(self) -> Iterator[None]:
+    def _ask(self, *request: str, arrays: dict[str, Array], rows: int = 0) -> Any:
+        """A request about moves, on the clock that `begin_moves` has started."""
         with self._lock:
             if not self.process.is_running:
                 self.begin_moves(1)
-            yield
+            self._memory[:rows] = UNANSWERED * rows
+            reply = self._request(*request, put(self._memory, arrays), rows=rows)
             self.process.note_answer()
+            if rows:
+                return np.frombuffer(self._memory[:rows], np.int8)
+            return take(self._memory, reply)["reply"] if isinstance(reply, dict) else reply
 
     def begin_moves(self, count: int) -> None:
         with self._lock:
@@ -187,31 +189,28 @@ class HostedCode(UserCode):
     def _on_new_games(self, games: Array, seats: Array) -> None:
         self._seats |= dict.fromkeys(zip(games.tolist(), seats.tolist(), strict=True))
         if self.process.is_running:
-            self._prepare("on_new_games", games, seats)
+            self._tell_of_games(games, seats)
+
+    def _tell_of_games(self, games: Array, seats: Array) -> None:
+        with self._lock:
+            self._prepare("on_new_games", put(self._memory, {"games": games, "seats": seats}))
 
     def _count_answers(self, rows: int) -> int:
-        first_unanswered = self._sheet.find(UNANSWERED, 0, rows)
+        first_unanswered = self._memory.find(UNANSWERED, 0, rows)
         return rows if first_unanswered < 0 else first_unanswered
 
     def _answers_before_a_fault(self, rows: int) -> list[int]:
         """If the host failed after the last answer, that row takes the fault."""
-        return list(self._sheet[: self._count_answers(rows - 1)])
+        return list(self._memory[: self._count_answers(rows - 1)])
 
-    def _act_on_each(self, seen: dict[str, Array]) -> Array:
-        rows = len(seen["action_mask"])
-        with self._answering():
-            self._sheet[:rows] = UNANSWERED * rows
-            self._request("act_on_each", self.way, seen, rows=rows)
-            return np.frombuffer(self._sheet[:rows], np.int8)
+    def _act_on_each(self, seen: dict[str, Array]) -> Any:
+        return self._ask("act_on_each", self.way, arrays=seen, rows=len(seen["action_mask"]))
 
     def _act_on_batch(self, seen: dict[str, Array]) -> Any:
-        with self._answering():
-            return self._request("act_on_batch", self.way, seen)
+        return self._ask("act_on_batch", self.way, arrays=seen)
 
-    def _choose(self, states: States, *more: Array) -> Any:
-        with self._answering():
-            return self._request("choose", self.way, rows_of(states), *more)
+    def _choose(self, states: States, **more: Array) -> Any:
+        return self._ask("choose", self.way, arrays={"rows": rows_of(states), **more})
 
     def _values(self, states: States) -> Any:
-        with self._answering():
-            return self._request("values", rows_of(states))
+        return self._ask("values", arrays={"rows": rows_of(states)})

@@ -52,8 +52,8 @@ class LocalCode(UserCode):
     def _act_on_batch(self, seen: dict[str, Array]) -> Any:
         return _guarded(self._caller.call, self.way, seen)
 
-    def _choose(self, states: States, *more: Array) -> Any:
-        return _guarded(self._caller.call, self.way, states, *more)
+    def _choose(self, states: States, **more: Array) -> Any:
+        return _guarded(self._caller.call, self.way, states, *more.values())
 
     def _values(self, states: States) -> Any:
         return _guarded(self._caller.call, "values", states)

@@ -62,7 +62,7 @@ class UserCode(ABC):
     def _act_on_batch(self, seen: dict[str, Array]) -> Any: ...
 
     @abstractmethod
-    def _choose(self, states: States, *more: Array) -> Any: ...
+    def _choose(self, states: States, **more: Array) -> Any: ...
 
     @abstractmethod
     def _values(self, states: States) -> Any: ...
@@ -91,7 +91,7 @@ class UserCode(ABC):
             if self.way == "moves":
                 return self._choose(states)
             if self.way == "pick":
-                return self._choose(states, states.die, veiled(noise))
+                return self._choose(states, dice=states.die, noise=veiled(noise))
             seen = observations_for(self.traits, states)
             return self._act_on_batch(seen) if self.traits.is_batched else self._act_on_each(seen)
         except FaultError as fault:
