@@ -4,7 +4,6 @@ An answer that is no legal move counts as a fault, and a random move is played i
 """
 
 import argparse
-import functools
 import re
 
 from transformers import pipeline
@@ -18,11 +17,10 @@ QUESTION = "You play {color}. Which pawn do you move? Answer with its number alo
 
 class LanguageModel:
     def __init__(self, model: str) -> None:
-        self.name, self.chat = model, pipeline("text-generation", model)
-        # After a fault in a batch, each of its positions is asked again alone.
-        self.answer = functools.cache(self._answer)
+        self.name = model
+        self.chat = pipeline("text-generation", model)
 
-    def _answer(self, prompt: str) -> int | str:
+    def answer(self, prompt: str) -> int | str:
         """The first number in the reply. Without one, the reply itself, for the list of faults."""
         messages = [{"role": "user", "content": prompt}]
         (result,) = self.chat(messages, max_new_tokens=24, do_sample=False)

@@ -5,6 +5,7 @@ roll-off. A roll without a legal move passes by itself. A player's actions are i
 """
 
 import argparse
+import pickle
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +51,10 @@ class LudoGame(pyspiel.Game):
             max_game_length=MAX_MOVES,
         )
         super().__init__(GAME_TYPE, info, parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickle of a game would skip `__init__`."""
+        return LudoGame, (self.get_parameters(),)
 
     def new_initial_state(self) -> "LudoState":
         return LudoState(self, self.start, rolls_off=self.rules.roll_off)
@@ -146,8 +151,7 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=40, help="against random, in the arena")
     rules, simulations, games = vars(parser.parse_args()).values()
     for players in (4,) if rules.teams else (2, 3, 4):
-        pyspiel.random_sim_test(
-            load_game(rules, players), num_sims=3, serialize=True, verbose=False
-        )
+        game = pickle.loads(pickle.dumps(load_game(rules, players)))  # as a worker would get it
+        pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
     print("OpenSpiel's random simulation test passes.\n")
     print(ludo_agents.arena([Mcts(simulations), "random"], rules, games, luck=True).report())

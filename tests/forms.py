@@ -1,10 +1,37 @@
 """One agent in every form. It moves its leading pawn, and notes all that it is told and asked."""
 
+import os
+import pickle
+from pathlib import Path
+
 import numpy as np
 
-from helpers import NOTES
 from ludo_agents import Agent
 from ludo_env.batch import States
+
+
+class Notebook:
+    """A list that the test and the agent's process share, as a file beside the test's home."""
+
+    @property
+    def path(self):
+        return Path(os.environ["LUDO_HOME"]).with_name("notes")
+
+    def append(self, note):
+        with self.path.open("ab") as file:
+            pickle.dump(note, file)
+
+    def take(self):
+        notes = []
+        self.path.touch()
+        with self.path.open("rb") as file:
+            while file.peek(1):
+                notes.append(pickle.load(file))
+        self.path.unlink()
+        return notes
+
+
+NOTES = Notebook()
 
 
 def leader(states):
@@ -24,7 +51,8 @@ class Notes:
     name = "leader"
 
     def seed(self, seed):
-        NOTES.append(("seeded", seed))
+        if seed is not None:  # which `Agent` gives a subclass as it is made
+            NOTES.append(("seeded", seed))
 
     def on_new_games(self, games, seats):
         NOTES.append(("told", games, seats))
@@ -50,7 +78,6 @@ class Values(Notes):
 class Ours(Agent):
     def __init__(self):
         super().__init__("leader")
-        del NOTES[-1]  # the seed of None that it was just given
 
 
 class ActsAsSubclass(Acts, Ours):

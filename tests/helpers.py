@@ -2,10 +2,13 @@ import os
 import random
 import subprocess
 import sys
+import textwrap
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from ludo_env import Game, Position
@@ -15,6 +18,7 @@ from ludo_env.support.shell import command_line
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "compatibility" / "stored"
+SHORT = "entry=any,no_exact_home,pawns=2"  # rules under which a game has few rolls
 PRESETS = ("classic", "star", "open")
 MIXES = mixes(PRESET_SWITCHES)
 HOUSE = (
@@ -36,7 +40,6 @@ TINY = {
     "batch": 256,
     "eval_games": 0,
 }
-NOTES = []  # what the agents of `forms.py` hear, however often that file is loaded
 TEXT = {"encoding": "utf-8", "errors": "replace"}  # for what a process prints
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 needs_limits = pytest.mark.skipif(
@@ -96,3 +99,32 @@ def timeless(result):
 def program(*words):
     """The text of an agent that is a Python program."""
     return f"exec:{command_line(sys.executable, *words)}"
+
+
+def written(folder, files):
+    """Write texts by their paths in a folder. Returns the first one's path."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text), encoding="utf-8")
+    return folder / next(iter(files))
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def wait_until(holds):
+    """For what another process does. It fails if that takes a minute."""
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def nameless(result):
+    """An arena's result without times and without what its agents are called."""
+    unnamed = {"name": "", "player": "", "partner": ""}
+    return timeless(result) | {"agents": [timeless(entry) | unnamed for entry in result["agents"]]}

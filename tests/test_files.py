@@ -4,6 +4,7 @@ import pickle
 import shutil
 from contextlib import suppress
 
+import filelock
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -16,6 +17,7 @@ from ludo_agents import load
 from ludo_agents.storage import TensorFormat
 from ludo_agents.value import weights
 from ludo_env import FileError, LudoError, Position, Record, Rules
+from ludo_env.support.locks import locked
 from ludo_train import Settings, run, train
 
 RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
@@ -203,3 +205,18 @@ def test_damaged_weights_and_runs_are_explained_and_kept(name, tmp_path):
         with pytest.raises(FileError, match=cause):
             train(path.parent, resume=True) if is_run else load(path)
         assert path.read_bytes() == data
+
+
+def test_a_locks_file_is_never_removed_once_another_could_hold_it(tmp_path, monkeypatch):
+    def release_and_let_another_in(lock, *arguments, **keywords):
+        original(lock, *arguments, **keywords)
+        if lock is not rival and not rival.is_locked and not taken:
+            taken.append(rival.acquire())
+
+    path, taken = tmp_path / "a.lock", []
+    rival, original = filelock.FileLock(path, timeout=0), filelock.FileLock.release
+    with monkeypatch.context() as patch, locked(path, "busy"):
+        patch.setattr(filelock.FileLock, "release", release_and_let_another_in)
+    with pytest.raises(FileError, match=r"busy\. If that is not so, .* delete .*a\.lock"):
+        locked(path, "busy").__enter__()
+    rival.release()

@@ -5,7 +5,6 @@ import gc
 import pickle
 import random
 import re
-import shutil
 import weakref
 
 import gymnasium
@@ -14,12 +13,13 @@ import pytest
 import torch
 
 import forms
-from helpers import NOTES, ROOT, TINY, first, needs_fork, python
+from forms import NOTES
+from helpers import ROOT, TINY, first, long, needs_fork, python
 from ludo_agents import arena, compare, dataset, grade, load
 from ludo_agents.players import trained
 from ludo_agents.players.spec import Spec
 from ludo_cli.session.saves import saved_games
-from ludo_env import AgentError, FileError, LudoError, Record, Rules
+from ludo_env import AgentError, FileError, LudoError, Record
 from ludo_env.batch import States
 from ludo_train import train
 
@@ -85,14 +85,17 @@ PLACES = (in_an_arena, in_a_comparison, in_a_grade, in_a_dataset, *LUDO_V0, *TEX
 
 
 def check_notes(name, place):
-    """The one rule: seeded once before play, told of each game, and asked only real choices."""
+    """The one rule: seeded before each piece, told of each game, and asked only real choices."""
+    notes = NOTES.take()
     if place is in_training:  # before it, another instance plays in the run's rehearsal
-        del NOTES[: max((i for i, note in enumerate(NOTES) if note[0] == "seeded"), default=0)]
-    kinds, told = [note[0] for note in NOTES], set()
+        del notes[: max((i for i, note in enumerate(notes) if note[0] == "seeded"), default=0)]
+    kinds, told = [note[0] for note in notes], set()
     assert kinds.count("asked") + kinds.count("valued") > 2
     if name != "function":
-        assert (kinds[0], kinds.count("seeded"), NOTES[0][1] in range(2**32)) == ("seeded", 1, True)
-    for kind, *rest in NOTES:
+        pieces = 2 if place in (in_an_arena, in_a_dataset) else 1
+        assert (kinds[0], kinds.count("seeded")) == ("seeded", pieces)
+        assert notes[0][1] in range(2**32)
+    for kind, *rest in notes:
         if kind == "told":
             told |= set(zip(*rest, strict=True))
         elif kind == "valued":
@@ -107,18 +110,24 @@ def check_notes(name, place):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_every_form_plays_the_same_games_by_the_same_rule(place, tmp_path, ludo, size):
-    results, shift = [], PLACES.index(place)
-    chosen = [form for form in FORMS if form[1] != "object" or place not in TEXT_ONLY]
-    step = size(5 if place in TEXT_ONLY else 2, long=1)
-    for index, (name, by) in list(enumerate(chosen))[shift % step :: step]:
-        NOTES.clear()
+    objects = [form for form in FORMS if form[1] == "object"]
+    texts = [form for form in FORMS if form[1] != "object"]
+    # Each text starts a process, so each place takes its own share of those.
+    share = texts[PLACES.index(place) % 7 :: 7]
+    chosen = (
+        size(share, long=texts) if place in TEXT_ONLY else objects + size(share[:1], long=texts)
+    )
+    results = []
+    for index, (name, by) in enumerate(chosen):
         (tmp_path / str(index)).mkdir()
         results.append(place(made(name, by), tmp_path / str(index), ludo))
         check_notes(name, place)
     assert results == results[:1] * len(results)
 
 
-@pytest.mark.parametrize(("name", "by"), FORMS)
+@pytest.mark.parametrize(
+    ("name", "by"), [form if form[1] == "object" else long(*form) for form in FORMS]
+)
 def test_every_form_answers_its_owner(name, by):
     agent, position = load(made(name, by)), "red=y,y,y,y green=3,20,y,9 turn=green"
     states = States.of("star", [position], [2])
@@ -157,13 +166,10 @@ class Both(forms.Values):
 
 @pytest.mark.parametrize("judge", [Both, lambda: load(Both()), forms.ValuesAsSubclass])
 def test_a_judge_is_seeded_and_told_of_games_and_may_have_act_too(judge, tmp_path):
-    for measure in (
-        lambda own: grade("easy", RULES, 2, judge=own),
-        lambda own: dataset(tmp_path / "a.npz", "easy", RULES, 2, 2, judge=own),
-    ):
-        NOTES.clear()
-        measure(judge())
-        check_notes("judge", None)
+    grade("easy", RULES, 2, judge=judge())
+    check_notes("judge", in_a_grade)
+    dataset(tmp_path / "a.npz", "easy", RULES, 2, 2, judge=judge())
+    check_notes("judge", in_a_dataset)
 
 
 def test_values_that_are_no_chances_are_refused_in_a_judge_and_remarked_on_in_a_player(
@@ -194,9 +200,9 @@ class Bot(forms.Moves):
         (tmp_path / "bot.py").write_text(text + " " * version, encoding="utf-8")
 
     def versions():
-        NOTES.clear()
+        NOTES.take()
         numbers = [envs.step([0, 0])[4]["opponents"].max() for _ in range(4)]
-        return {note[0] for note in NOTES if note[0] in (1, 2)}, set(numbers)
+        return {note[0] for note in NOTES.take() if note[0] in (1, 2)}, set(numbers)
 
     name = f"{tmp_path / 'bot.py'}:Bot"
     write(1)
@@ -230,27 +236,6 @@ def test_an_object_that_returns_to_the_pool_has_its_number_and_is_not_kept_alive
     del agent
     gc.collect()
     assert alive() is None
-
-
-def test_a_file_agents_modules_are_swapped_once_for_a_batch(monkeypatch):
-    agent, entered = load(made("function", "file")), []
-    scope = type(agent.user_code.scope)
-    monkeypatch.setattr(
-        scope, "__enter__", lambda self, real=scope.__enter__: entered.append(real(self))
-    )
-    agent.moves(States.of("star", [Rules().start()] * 50, 6))
-    assert len(entered) == 1
-
-
-def test_an_agent_with_its_own_numpy_is_told_that_it_gets_ours(tmp_path, caplog):
-    (tmp_path / "numpy").mkdir()
-    shutil.copy(np.__file__, tmp_path / "numpy")
-    text = (
-        "import numpy as np\nact = lambda seen: np.random.choice(seen['action_mask'].nonzero()[0])"
-    )
-    (tmp_path / "bot.py").write_text(text, encoding="utf-8")
-    assert arena([f"{tmp_path / 'bot.py'}:act", "random"], RULES, 2)["games"] == 2
-    assert caplog.text.count("has its own numpy, but gets the one that is loaded") == 1
 
 
 def test_errors_name_the_file_and_the_line(tmp_path):

@@ -12,6 +12,7 @@ from helpers import decisions, first, python, timeless
 from ludo_agents import Agent, ValueAgent, arena, grade, load
 from ludo_env import AgentError, Rules
 from ludo_env.batch import States
+from ludo_env.bots import bot
 
 HARD = load("hard-1")
 START = "star", [Rules().start()], [6]
@@ -43,43 +44,6 @@ def test_own_agents_load_from_files_and_modules(tmp_path, monkeypatch):
     assert sys.path == path
 
 
-@pytest.mark.parametrize(
-    ("agent", "neighbour"),
-    [
-        ("import model\ndef act(seen): return model.PAWN", "model.py"),
-        ("def act(seen):\n    import model\n    return model.PAWN", "model.py"),
-        ("from parts.model import PAWN\ndef act(seen): return PAWN", "parts/model.py"),
-        (
-            "import sys, pathlib\nsys.path.append(str(pathlib.Path(__file__).parent / 'src'))\n"
-            "def act(seen):\n    import model\n    return model.PAWN",
-            "src/model.py",
-        ),
-    ],
-    ids=["at the top", "in a function", "in a folder", "on its own path"],
-)
-def test_two_versions_of_an_agent_keep_their_own_neighbours(tmp_path, agent, neighbour):
-    for pawn in (1, 2):
-        (tmp_path / f"v{pawn}" / neighbour).parent.mkdir(parents=True)
-        (tmp_path / f"v{pawn}" / neighbour).write_text(f"PAWN = {pawn}", encoding="utf-8")
-        (tmp_path / f"v{pawn}/agent.py").write_text(agent, encoding="utf-8")
-    agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
-    assert [agent.choose(*START) for agent in agents * 2] == [[1], [2]] * 2
-    assert not {"model", "parts"} & sys.modules.keys()
-
-
-def test_a_program_keeps_its_own_module_of_that_name(tmp_path, monkeypatch):
-    for pawn in (1, 2):
-        (tmp_path / f"v{pawn}").mkdir()
-        (tmp_path / f"v{pawn}/my_model.py").write_text(f"PAWN = {pawn}", encoding="utf-8")
-        (tmp_path / f"v{pawn}/agent.py").write_text(
-            "import my_model\nact = lambda seen: my_model.PAWN", encoding="utf-8"
-        )
-    monkeypatch.syspath_prepend(tmp_path / "v1")
-    agents = [load(f"{tmp_path}/v{pawn}/agent.py:act") for pawn in (1, 2)]
-    sys.modules.pop("my_model").PAWN = 3
-    assert [agent.choose(*START) for agent in agents] == [[3], [2]]
-
-
 @pytest.mark.parametrize("answer", [7, -1, 2**40, 0.0])
 def test_what_a_subclass_picks_is_checked(answer):
     class Wild(Agent):
@@ -92,6 +56,24 @@ def test_what_a_subclass_picks_is_checked(answer):
     ):
         with pytest.raises(AgentError, match="agent 'wild' chose an illegal move"):
             attempt()
+
+
+def test_a_subclass_is_shown_no_key_that_leads_to_the_dice(monkeypatch):
+    shown, true = [], []
+
+    class Spy(Agent):
+        def pick(self, states, dice, noise):
+            shown.extend(noise.tolist())
+            return states.action_mask.argmax(axis=1)
+
+    def noting(bot, states, noise):
+        true.extend(noise.tolist())
+        return original(bot, states, noise)
+
+    original = bot.ask
+    monkeypatch.setattr(bot, "ask", noting)
+    arena([Spy("spy"), "random"], "entry=any,pawns=2", 2)
+    assert (len(set(shown)) > 9, set(shown) & set(true)) == (True, set())
 
 
 def test_a_subclass_with_its_own_act_is_asked_through_it():

@@ -1,38 +1,50 @@
-"""Any program is an agent, any agent is a program, and their faults are results."""
+"""Any program is an agent, and each of its faults belongs to the question that met it."""
 
-import csv
 import gc
 import json
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import time
 
 import gymnasium
-import numpy as np
 import psutil
 import pytest
 
-from helpers import ROOT, TEXT, TINY, first, long, program, timeless
-from ludo_agents import arena, compare, dataset, grade, load
+from helpers import (
+    ROOT,
+    SHORT,
+    TINY,
+    first,
+    is_running,
+    long,
+    needs_posix,
+    program,
+    wait_until,
+    written,
+)
+from ludo_agents import arena, load
+from ludo_agents.outside import messages, pipes
+from ludo_agents.outside import program as programs
 from ludo_agents.players.spec import Spec
 from ludo_cli.session.saves import saved_games
-from ludo_env import AgentError, FileError, LudoError, Position, Record, Rules
+from ludo_env import AgentError, LudoError, Position, Record, Rules
 from ludo_env.support import shell
 from ludo_train import train
 
 pytestmark = pytest.mark.slow
-
-RULES, NEVER = "entry=any,no_exact_home,pawns=2", 10**9
-QUESTION = {"rules": "star", "position": "red=28,9,y,y green=4,y,y,y turn=red", "die": 2}
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+STYLES = ("bare", "ids")
 
 
 @pytest.fixture
 def unruly(tmp_path):
-    return lambda what, period=NEVER: program(
-        ROOT / "tests/agents/unruly.py", what, period, tmp_path
-    )
+    def text(what="nothing", when="rare", style="ids"):
+        return program(ROOT / "tests/agents/unruly.py", what, when, style, tmp_path)
+
+    return text
 
 
 def started(folder):
@@ -40,28 +52,40 @@ def started(folder):
 
 
 def survivors(folder):
-    def runs(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
+    return list(filter(is_running, started(folder)))
 
-    return list(filter(runs, started(folder)))
+
+def questions_in(folder):
+    lines = (folder / "lines").read_bytes().splitlines()
+    (folder / "lines").unlink()
+    return list(map(json.loads, lines))
 
 
 def outcome(result):
-    return result["rolls_per_game"], [
-        (own["win_rate"], own["decisions"]) for own in result["agents"]
-    ]
+    entries = result["agents"]
+    counts = [(own["win_rate"], own["decisions"], sum(own["faults"].values())) for own in entries]
+    places = [(fault["position"], fault["die"]) for fault in entries[0]["first_faults"]]
+    return result["rolls_per_game"], counts, places
 
 
-def test_a_program_is_asked_what_the_manual_says_and_plays_as_a_function_does(unruly, tmp_path):
-    rules = f"{RULES},teams"
-    result = arena([unruly("notes"), "easy"], rules, 40)
-    assert outcome(result) == outcome(arena([first, "easy"], rules, 40))
-    questions = list(map(json.loads, (tmp_path / "lines").read_bytes().splitlines()))
+class FailsWhereItIsRare:
+    """What the truth is: an object with a fault at just the questions that `unruly.py` spoils."""
+
+    def moves(self, states):
+        progress = states.pawns[range(len(states)), states.turn].sum(axis=1)
+        is_rare = (states.die == 2) & (progress % 7 == 0)
+        return states.action_mask.argmax(axis=1) + 7 * is_rare
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_it_is_asked_what_the_manual_says_and_plays_as_a_function_does(style, unruly, tmp_path):
+    rules = f"{SHORT},teams"
+    result = arena([unruly(style=style), "easy"], rules, 20)
+    assert outcome(result) == outcome(arena([first, "easy"], rules, 20))
+    questions = questions_in(tmp_path)
     assert (len(questions), survivors(tmp_path)) == (result["agents"][0]["decisions"], [])
-    assert len({question["game"] for question in questions}) == 40
+    assert len({question["id"] for question in questions}) == len(questions)
+    assert len({question["game"] for question in questions}) == 20
     manual = (ROOT / "docs/programs.md").read_text(encoding="utf-8").split("```json")[1]
     for question in [json.loads(manual.partition("```")[0]), *questions[::20]]:
         position = Position.parse(question["position"])
@@ -72,188 +96,210 @@ def test_a_program_is_asked_what_the_manual_says_and_plays_as_a_function_does(un
         assert (list(legal), 0 <= question["seed"] < 2**31) == (question["legal"], True)
 
 
+def test_games_and_ids_say_nothing_of_the_seed(unruly, tmp_path):
+    def told(seed):
+        arena([unruly(), "random"], SHORT, 6, seed)
+        questions = questions_in(tmp_path)
+        return [{question[key] for question in questions[:30]} for key in ("id", "seed")], {
+            question["game"] for question in questions
+        }
+
+    ((ids, seeds), games), ((other_ids, other_seeds), other_games) = told(1), told(2)
+    assert (ids, games, seeds & other_seeds) == (other_ids, other_games, set())
+
+
 def test_it_plays_in_an_environment_in_training_and_in_the_game(unruly, tmp_path, ludo):
     def steps(env):
         return [env.step(0)[0]["observation"].tolist() for _ in range(8)]
 
-    envs = [gymnasium.make("Ludo-v0", rules=RULES, opponents=own) for own in (unruly("ok"), first)]
+    envs = [gymnasium.make("Ludo-v0", rules=SHORT, opponents=own) for own in (unruly(), first)]
     for env in envs:
         env.reset(seed=0)
     assert steps(envs[0]) == steps(envs[1])
     assert steps(pickle.loads(pickle.dumps(envs[0].unwrapped))) == steps(envs[1])
-    settings = {"opponents": unruly("ok"), "rules": RULES, "games": 1, "parallel_games": 4}
+    envs[0].close()
+    settings = {"opponents": unruly(), "rules": SHORT, "games": 1, "parallel_games": 4}
     assert train(tmp_path / "run", TINY | settings)["finished"]
-    assert "wins!" in ludo("play", "--watch", "--rules", RULES, "--level", unruly("ok"), "easy")[1]
+    assert "wins!" in ludo("play", "--watch", "--rules", SHORT, "--level", unruly(), "easy")[1]
     assert Spec.parse(Record.load(saved_games("finished")[0]).players[0]).runs_code
-    del envs, env
     gc.collect()
     assert survivors(tmp_path) == []
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
-@pytest.mark.parametrize("rules", ["star", "classic,teams"])
-def test_the_example_in_javascript_beats_random(rules):
+@needs_node
+@pytest.mark.parametrize("rules", ["star", long("classic,teams")])
+def test_the_example_in_javascript_beats_random_even_in_colour(rules, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
     bot = f"exec:{shell.command_line('node', ROOT / 'examples/bot.js')}"
     own = arena([bot, "random"], rules, 60)["agents"][0]
     assert (own["interval"][0] > 0.5, own["takes_capture"] > 0.8) == (True, True)
 
 
-@pytest.mark.parametrize("kind", ["crash", "exit", "illegal", "unreadable", "timeout"])
-def test_each_fault_is_counted_and_shown_and_the_program_goes_on(kind, unruly, tmp_path):
-    limit = 1.5 if kind == "timeout" else None
-    result = arena([unruly(kind, 20), "random"], RULES, 2, on_fault="random", move_seconds=limit)
-    own, other = result["agents"]
-    assert own["faults"] == other["faults"] | {kind: own["decisions"] // 20} != other["faults"]
-    assert len(started(tmp_path)) == 1 + (kind != "illegal") * ((own["decisions"] - 1) // 20)
-    example = own["first_faults"][0]
-    assert (
-        len(Rules.parse(RULES).legal_moves(Position.parse(example["position"]), example["die"])) > 1
-    )
-    cause = {"crash": "KeyError", "exit": "status 0", "illegal": "7", "unreadable": "hello"}
-    assert (cause.get(kind, "1.5 seconds") in example["message"], survivors(tmp_path)) == (True, [])
-    with pytest.raises(AgentError, match=r"agent 'exec:.* in red="):
-        arena([unruly(kind, 2), "random"], RULES, 2, move_seconds=limit)
-    assert survivors(tmp_path) == []
+CAUSES = {
+    "crash": ("crash", "KeyError: 'oops'"),
+    "exit": ("exit", "status 0"),
+    "illegal": ("illegal", "pawn 7"),
+    "unreadable": ("unreadable", "'hello'"),
+    "endless": ("unreadable", "over 64 KiB"),
+    "leftover": ("unreadable", "more lines"),
+    "afterthought": ("unreadable", "more lines"),
+    "other id": ("unreadable", "another question"),
+    "timeout": ("timeout", "gave no answer within"),
+}
 
 
 @pytest.mark.parametrize(
-    ("what", "kind"), [("deaf", "timeout"), ("endless", "unreadable"), ("crash", "crash")]
+    ("what", "style"),
+    [
+        *((what, "bare") for what in ("crash", "illegal", "unreadable", "leftover", "endless")),
+        *((what, "ids") for what in ("exit", "illegal", "unreadable", "other id", "timeout")),
+        *(long(what, "bare") for what in ("exit", "afterthought", "timeout")),
+        *(long(what, "ids") for what in ("crash", "endless")),
+    ],
 )
-def test_one_that_always_fails_is_soon_left_alone(what, kind, unruly, tmp_path):
-    limits = {"move_seconds": 0.2, "start_seconds": 0.5 if what == "deaf" else 10}
-    own = arena([unruly(what, 1), "easy"], RULES, 300, on_fault="forfeit", **limits)["agents"][0]
-    assert (own["win_rate"], own["faults"][kind]) == (0, 300)
-    assert (len(started(tmp_path)) <= 5, survivors(tmp_path)) == (True, [])
+def test_only_the_games_that_met_a_fault_pay_for_it(what, style, unruly, tmp_path, monkeypatch):
+    # A busy machine may hold up the surplus line, or a healthy answer.
+    monkeypatch.setattr(programs, "LEAST_SURPLUS_SECONDS", 0.005)
+    monkeypatch.setattr(programs, "STRAY_SECONDS", 0.2)
+    limits = {"move_seconds": 0.5, "start_seconds": 2} if what == "timeout" else {}
+    table = {"rules": SHORT, "games": 8, "seed": 3, "on_fault": "forfeit"}
+    result = arena([unruly(what, style=style), "random"], **table, **limits)
+    assert outcome(result) == outcome(arena([FailsWhereItIsRare(), "random"], **table))
+    own, (kind, cause) = result["agents"][0], CAUSES[what]
+    assert 1 < own["faults"][kind] < 7
+    assert (cause in own["first_faults"][0]["message"], survivors(tmp_path)) == (True, [])
+    restarts = len(started(tmp_path)) - 1
+    assert (restarts == 0) == ((what, style) == ("illegal", "ids"))
 
 
-def test_one_that_keeps_hanging_between_good_answers_is_too(unruly, tmp_path):
-    own = arena([unruly("timeout", 3), "easy"], RULES, 16, on_fault="forfeit", move_seconds=0.2)
-    assert (own["agents"][0]["faults"]["timeout"], len(started(tmp_path))) == (16, 4)
+@pytest.mark.parametrize("style", STYLES)
+def test_by_default_a_fault_stops_the_arena_and_names_the_position(style, unruly, tmp_path):
+    with pytest.raises(AgentError, match=r"'Bo' ended with .*oops.* with a 2 to play in red="):
+        arena({"Bo": unruly("crash", style=style), "Cy": "random"}, SHORT, 40)
+    assert survivors(tmp_path) == []
+
+
+@pytest.mark.parametrize("what", ["leftover", "afterthought"])
+def test_with_ids_a_stray_line_is_only_a_message(what, unruly, tmp_path, capsys):
+    result = arena([unruly(what), "random"], SHORT, 8, 3, on_fault="forfeit")
+    assert outcome(result) == outcome(arena([first, "random"], SHORT, 8, 3))
+    assert (len(started(tmp_path)), capsys.readouterr().err != "") == (1, True)
+
+
+def test_the_threads_that_windows_needs_do_the_same(unruly, tmp_path, monkeypatch):
+    monkeypatch.setattr(pipes, "CAN_POLL", False)
+    table = {"rules": SHORT, "games": 8, "seed": 3, "on_fault": "forfeit"}
+    result = arena([unruly("crash"), "random"], **table)
+    assert outcome(result) == outcome(arena([FailsWhereItIsRare(), "random"], **table))
+    assert "oops" in result["agents"][0]["first_faults"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("what", "kind", "starts", "cause"),
+    [("deaf", "timeout", 3, "flush its output"), ("crash", "crash", 16, "KeyError")],
+)
+def test_one_that_fails_every_fixed_question_is_withdrawn(
+    what, kind, starts, cause, unruly, tmp_path
+):
+    limits = {"move_seconds": 0.2, "start_seconds": 0.3} if what == "deaf" else {}
+    result = arena([unruly(what, "always"), "easy"], SHORT, 300, on_fault="forfeit", **limits)
+    own, other = result["agents"]
+    assert (own["win_rate"], own["faults"][kind], other["withdrawn"]) == (0, 300, None)
+    assert (cause in own["withdrawn"], own["withdrawn"] in result.report()) == (True, True)
+    assert (len(started(tmp_path)) <= starts, survivors(tmp_path)) == (True, [])
+
+
+def test_a_misspelt_script_is_not_ranked_as_a_weak_player():
+    result = arena([program("bto.py"), "random"], SHORT, 2, on_fault="random")
+    assert "can't open file" in result["agents"][0]["withdrawn"]
 
 
 def test_a_slow_start_and_a_flood_of_messages_are_no_faults(unruly, capsys):
-    result = arena([unruly("late"), unruly("chatter", 5)], RULES, 2, move_seconds=1.2)
-    assert result["games"] == 2
+    result = arena([unruly("late"), unruly("chatter", "always")], SHORT, 2, move_seconds=1.2)
+    assert result["agents"][0]["seconds_per_move"] < 1.5 / result["agents"][0]["decisions"]
     errors = capsys.readouterr().err
-    assert (55_000 < len(errors) < 70_000, "is left out" in errors) == (True, True)
+    assert (65_000 < len(errors) < 66_000, "is left out" in errors) == (True, True)
 
 
-def test_lines_that_answer_nothing_are_a_fault(unruly):
-    result = arena([unruly("twice", 1), "random"], RULES, 2, on_fault="forfeit")
-    assert result["agents"][0]["faults"]["unreadable"] > 0
+def test_a_silent_program_is_named_with_the_hint_to_flush(unruly, monkeypatch, caplog):
+    monkeypatch.setattr(programs, "SILENCE_SECONDS", 0.2)
+    arena({"Lu": unruly("late"), "Cy": "random"}, SHORT, 2)
+    assert (caplog.text.count("Lu has been silent"), "flush" in caplog.text) == (1, True)
+
+
+NODE = """/home/bo/bot.js:3
+  throw new RangeError("no such pawn");
+  ^
+
+\x1b[31mRangeError: no such pawn\x1b[39m
+{frames}
+Node.js v20.20.2
+"""
+GO = "panic: index out of range\n\ngoroutine 1 [running]:\n{frames}exit status 2\n"
+
+
+@pytest.mark.parametrize(
+    ("said", "error"),
+    [
+        (NODE.format(frames="\x1b[90m    at emit (node:events:1)\x1b[39m\n" * 30), "no such pawn"),
+        (GO.format(frames="main.choose(...)\n\t/bot.go:9\n" * 30), "index out of range"),
+        ("thread 'main' panicked at bot.rs:2:5:\nno pawn\nnote: run with a backtrace\n", "no pawn"),
+        ("thinking\n" * 99 + "no pawn at bot.pl line 3.", "no pawn at"),
+    ],
+    ids=["node", "go", "rust", "perl"],
+)
+def test_the_error_of_a_crash_is_found_in_any_language(said, error):
+    output = messages.ErrorOutput()
+    for data in (said[:50].encode(), said[50:].encode(), b""):
+        output.read(data)
+    assert (error in output.last_error(), "\x1b" in output.last_error()) == (True, False)
+
+
+@needs_node
+def test_a_real_crash_of_node(tmp_path):
+    script = 'require("readline").createInterface({input: process.stdin}).on("line", () => null.x)'
+    bot = shell.command_line("node", written(tmp_path, {"bot.js": script}))
+    with pytest.raises(AgentError, match="TypeError: Cannot read properties of null"):
+        arena([f"exec:{bot}", "random"], SHORT, 2)
+
+
+def test_our_compiler_stops_a_programs_clock(tmp_path):
+    script = """
+    import json, sys, time
+    from ludo_env.support.compile_time import compiling
+    for number, line in enumerate(sys.stdin):
+        with compiling(), compiling():
+            time.sleep(1.5 if number == 3 else 0)
+        print(json.loads(line)["legal"][0], flush=True)
+    """
+    bot = program(written(tmp_path, {"bot.py": script}))
+    assert arena([bot, "random"], SHORT, 2, move_seconds=1)["games"] == 2
+
+
+@needs_posix
+def test_a_pause_of_ours_is_not_the_programs_timeout(unruly, tmp_path):
+    bot = unruly("waits", style="bare")
+    command = "-m", "ludo_cli", "arena", bot, "random", "--rules", SHORT, "--games=8", "--seed=3"
+    with subprocess.Popen([sys.executable, *command, "--move-seconds=1"]) as process:
+        wait_until((tmp_path / "waiting").exists)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.5)
+        process.send_signal(signal.SIGCONT)
+        time.sleep(0.1)  # the answer does not even lie in the pipe yet
+        (tmp_path / "go").touch()
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("workers", [1, long(2)])
 def test_no_process_outlives_a_killed_arena(workers, unruly, tmp_path):
-    command = "-m", "ludo_cli", "arena", unruly("breeds", 1), "random", f"--workers={workers}"
+    bot = unruly("breeds", "always")
+    command = "-m", "ludo_cli", "arena", bot, "random", f"--workers={workers}"
+    notes = tmp_path / "bred"
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.DEVNULL) as process:
-        while not ((tmp_path / "pids").exists() and len(started(tmp_path)) >= 3 * workers):
-            assert process.poll() is None
-            time.sleep(0.02)
-        family = psutil.Process(process.pid).children(recursive=True)
+        wait_until(lambda: notes.exists() and notes.read_bytes().count(b"\n") == workers)
+        family = [own.pid for own in psutil.Process(process.pid).children(recursive=True)]
         process.kill()
-    with (tmp_path / "pids").open("a", encoding="utf-8") as file:
-        print(*(own.pid for own in family), file=file)
-    deadline = time.monotonic() + 30
-    while survivors(tmp_path):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def clumsy(seen):
-    """It fails whenever its last pawn that may move is the second."""
-    if seen["action_mask"].nonzero()[0][-1] == 1 and seen["observation"].sum() % 1 < 0.1:
-        raise KeyError("oops")
-    return first(seen)
-
-
-class Batched:
-    name, batched = "clumsy", True
-
-    def act(self, seen):
-        rows = range(len(seen["action_mask"]))
-        return [clumsy({key: own[row] for key, own in seen.items()}) for row in rows]
-
-
-@pytest.mark.parametrize("on_fault", ["forfeit", "random"])
-def test_a_python_agents_faults_are_the_same_alone_in_a_batch_and_in_a_process(on_fault):
-    def entry(agent, **more):
-        own = arena([agent, "random"], RULES, 12, on_fault=on_fault, **more)["agents"][0]
-        return timeless(own)
-
-    alone = entry(clumsy)
-    assert (alone["faults"]["crash"] > 0, "line " in alone["first_faults"][0]["message"]) == (
-        True,
-    ) * 2
-    assert entry(Batched()) == alone
-    assert entry(f"{__file__}:clumsy", move_seconds=20) == alone | dict.fromkeys(
-        ["name", "player"], f"{__file__}:clumsy"
-    )
-
-
-@pytest.mark.long
-def test_a_python_agent_that_is_stuck_in_c_dies_or_cannot_load(tmp_path):
-    def stuck(seen):
-        return sum(range(10**15))  # it holds the GIL, and takes no signal
-
-    (tmp_path / "dies.py").write_text("import os\nact = lambda _: os._exit(3)", encoding="utf-8")
-    (tmp_path / "broken.py").write_text("def act(:", encoding="utf-8")
-    agents = [stuck, f"{tmp_path / 'dies.py'}:act", f"{tmp_path / 'broken.py'}:act", "random"]
-    before = psutil.Process().children()
-    limits = {"move_seconds": 1, "start_seconds": 60}
-    result = arena(agents, RULES, 12, players=2, on_fault="forfeit", **limits)
-    messages = [own["first_faults"][0]["message"] for own in result["agents"][:3]]
-    for message, cause in zip(messages, ["within 1 s", "status 3", "SyntaxError"], strict=True):
-        assert cause in message
-    assert (result["agents"][3]["win_rate"], psutil.Process().children()) == (1, before)
-    with pytest.raises(FileError, match=r"there is no nowhere\.py"):
-        arena(["nowhere.py:act", "random"], on_fault="forfeit")
-
-
-@pytest.mark.parametrize(
-    ("rules", "others", "rates"), [(RULES, 2, [0, 0.5, 0.5]), (f"{RULES},teams", 3, [0, 0, 1, 1])]
-)
-def test_the_opponents_share_a_forfeited_game(rules, others, rates, tmp_path):
-    agents = [lambda seen: None, *["random", "easy", "heuristic"][:others]]
-    result = arena(agents, rules, 6, on_fault="forfeit", records=tmp_path, csv=tmp_path / "a.csv")
-    assert [own["win_rate"] for own in result["agents"]] == rates
-    assert result["agents"][0]["faults"]["unreadable"] == result["games"]
-    game = Record.load(tmp_path / "game-000001.ludo").replay()
-    assert (game.winner, game.position.turn, len(game.legal_moves)) == (None, 0, 2)
-    row = next(csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()))
-    assert "red" not in row["winner"].split("+")
-
-
-def test_the_other_tournaments_count_faults_too(tmp_path):
-    given = {"games": 8, "on_fault": "forfeit"}
-    assert compare(lambda seen: 9, "random", RULES, **given)["a"]["faults"]["illegal"] == 8
-    graded = grade(lambda seen: sys.exit(), RULES, judge="hard", **given)
-    assert (graded["faults"]["exit"], 30 < graded["points_lost"] < 70) == (8, True)
-    assert dataset(tmp_path / "a.npz", clumsy, RULES, 2, **given)["faults"]["crash"] > 0
-    with np.load(tmp_path / "a.npz") as data:
-        assert data["action_mask"][np.arange(len(data["action"])), data["action"]].all()
-
-
-@pytest.mark.parametrize("agent", ["hard", f"{ROOT / 'tests/forms.py'}:Moves"])
-def test_a_served_agent_plays_as_it_does_here(agent, monkeypatch):
-    served = program("-m", "ludo_cli", "serve", agent)
-    assert outcome(arena([served, "easy"], RULES, 4)) == outcome(arena([agent, "easy"], RULES, 4))
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [("{oops", "line 3: it is not JSON"), (json.dumps(QUESTION | {"die": 7}), "line 3: the die")],
-)
-def test_serve_answers_any_client_and_names_a_bad_line(line, cause):
-    lines = [f"\ufeff{json.dumps(QUESTION)}\r", json.dumps(QUESTION | {"legal": [1]}), line]
-    command = sys.executable, "-m", "ludo_cli", "serve", "hard"
-    done = subprocess.run(command, input="\n".join(lines), capture_output=True, **TEXT)
-    (best,) = load("hard").choose("star", [QUESTION["position"]], [2])
-    assert (done.returncode, done.stdout.split(), cause in done.stderr) == (
-        1,
-        [f"{best}", "1"],
-        True,
-    )
+    wait_until(lambda: not survivors(tmp_path) and not any(map(is_running, family)))
 
 
 @pytest.mark.parametrize(
@@ -265,10 +311,21 @@ def test_a_bad_command(text, cause):
         arena([text, "random"], on_fault="forfeit")
 
 
+def test_a_process_that_we_cannot_start_is_no_fault_of_the_programs(unruly, monkeypatch):
+    def refuse(*_, **__):
+        raise BlockingIOError(11, "Resource temporarily unavailable")
+
+    bot = load(unruly())
+    monkeypatch.setattr(subprocess, "Popen", refuse)
+    with pytest.raises(LudoError, match="cannot start a process for") as refusal:
+        arena([bot, "random"], SHORT, 2, on_fault="forfeit")
+    assert not isinstance(refusal.value, AgentError)
+
+
 @pytest.mark.parametrize(
     "given", [{"on_fault": "skip"}, {"move_seconds": 0}, {"move_seconds": "1"}, {"workers": 0}]
 )
-def test_bad_conduct(given):
+def test_bad_options(given):
     with pytest.raises(LudoError, match=next(iter(given))):
         arena(["random", "random"], **given)
 
@@ -281,19 +338,3 @@ def test_a_command_is_split_as_its_system_would_and_lasts(monkeypatch, tmp_path)
     monkeypatch.setattr(shell.sys, "platform", "win32")
     spec = Spec.parse(r"""exec:"C:\Program Files\node.exe" C:\O'Neil\a:b""")
     assert (spec.command, spec.target) == ([r"C:\Program Files\node.exe", r"C:\O'Neil\a:b"], None)
-
-
-def test_a_program_may_use_our_server_itself(tmp_path):
-    (tmp_path / "relay.py").write_text(
-        """
-import subprocess, sys
-command, pipe = [sys.executable, "-m", "ludo_cli", "serve", "hard"], subprocess.PIPE
-hard = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe)
-for line in sys.stdin.buffer:
-    hard.stdin.write(line)
-    print(int(hard.stdout.readline()), flush=True)
-""",
-        encoding="utf-8",
-    )
-    results = [arena([own, "easy"], RULES, 2) for own in (program(tmp_path / "relay.py"), "hard")]
-    assert outcome(results[0]) == outcome(results[1])

@@ -22,18 +22,18 @@ QUICK = {"agent": "heuristic", "judge": "easy", "games": 12}
 
 def test_every_move_gets_the_same_dice_and_the_first_rolls_are_spread_evenly():
     starts, keys = States.of("star", [THREE_MOVES, LATE]), np.array([7, 7])
-    course, dice, _ = Lines.of(starts, keys, range(1296), None)
-    assert (course.faces[:, ::2] == course.faces[:, 1::2]).all()
+    begun, dice, _ = Lines.of(starts, keys, range(1296), None)
+    assert (begun.faces[:, ::2] == begun.faces[:, 1::2]).all()
     assert (dice[::2] == dice[1::2]).all()
     for rolls in (1, 2, 4):
-        assert len({*map(tuple, course.faces[:rolls, : 2 * 6**rolls].T)}) == 6**rolls
+        assert len({*map(tuple, begun.faces[:rolls, : 2 * 6**rolls].T)}) == 6**rolls
     later = Lines.of(starts, keys, range(100, 200), None)
-    assert (later.course.faces == course.faces[:, 200:400]).all()
+    assert (later.starts.faces == begun.faces[:, 200:400]).all()
 
 
 def test_each_spread_roll_is_fair_in_a_single_line():
     starts = States.of("star", [LATE])[np.zeros(6000, int)]
-    faces = Lines.of(starts, np.arange(6000) << 20, range(1), None).course.faces
+    faces = Lines.of(starts, np.arange(6000) << 20, range(1), None).starts.faces
     assert all(abs(np.bincount(roll)[1:] - 1000).max() < 110 for roll in faces)
     assert abs(np.bincount(6 * faces[0] + faces[1])[7:] - 6000 / 36).max() < 50
 

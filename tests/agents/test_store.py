@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -14,20 +15,20 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import torch
 
-from helpers import FIXTURES, ROOT, first, program, timeless
-from ludo_agents import arena, compare, dataset, grade, load
+from helpers import FIXTURES, ROOT, first, program, timeless, written
+from helpers import SHORT as RULES
+from ludo_agents import arena, compare, dataset, grade
 from ludo_agents.measures.arena import stored_standings
-from ludo_agents.players.spec import Spec
+from ludo_agents.tournament import driver
 from ludo_agents.tournament.entrants import Named
-from ludo_agents.tournament.schedule import Schedule
+from ludo_agents.tournament.schedule import PieceSizes, Schedule
 from ludo_cli.commands.arena import from_argument
 from ludo_env import FileError, LudoError, Record
-from ludo_env.bots.match import Match
 
 pytestmark = pytest.mark.slow
 
-RULES = "entry=any,no_exact_home,pawns=2"
 THREE = {"Ada": "easy", "Bo": "random", "Cy": first}
 
 
@@ -38,14 +39,15 @@ def played(monkeypatch):
     class Games(list):
         until = None
 
-    def play(match):
+    def play(job, roster, piece):
         if games.until is not None and len(games) >= games.until:
             raise KeyboardInterrupt
-        games.extend([{bot.name for bot in match.bots}] * len(match.dice))
-        return original(match)
+        names = {roster.entrants[number].name for number in piece.entrants}
+        games.extend([names] * len(piece.dice))
+        return original(job, roster, piece)
 
-    games, original = Games(), Match.play
-    monkeypatch.setattr(Match, "play", play)
+    games, original = Games(), driver.play_piece
+    monkeypatch.setattr(driver, "play_piece", play)
     return games
 
 
@@ -62,28 +64,103 @@ def drawing(seen):
     return legal[0] if random.random() < 0.2 else np.random.choice(legal)
 
 
-def test_a_stopped_arena_goes_on_to_the_result_of_an_unbroken_one(played, tmp_path):
-    given = {"agents": THREE | {"Di": Seeded()}, "rules": RULES, "games": 144, "players": 2}
-    given |= {"luck": True}
-    whole = arena(**given, records=tmp_path / "whole")
-    played.until = 200
-    with pytest.raises(KeyboardInterrupt) as stop:
-        arena(**given | {"agents": THREE | {"Di": Seeded()}}, store=tmp_path / "a.db")
+class DrawsInBatches:
+    batched = True
+
+    def act(self, seen):
+        noise = np.random.rand(len(seen["action_mask"]), 4) + torch.rand(4).numpy()
+        return (noise * seen["action_mask"]).argmax(axis=1)
+
+
+class SeedsAGlobal:
+    def seed(self, seed):
+        random.seed(seed)
+
+    def act(self, seen):
+        time.sleep(0)  # another thread's turn
+        return random.choice(seen["action_mask"].nonzero()[0])
+
+
+def gamblers():
+    return {"a": Seeded(), "b": DrawsInBatches(), "c": SeedsAGlobal(), "d": drawing}
+
+
+def test_a_stopped_arena_goes_on_to_the_result_and_the_files_of_an_unbroken_one(played, tmp_path):
+    def league(name, **more):
+        files = {"records": tmp_path / name, "csv": tmp_path / f"{name}.csv"}
+        return arena(gamblers(), RULES, 84, 0, players=2, luck=True, **files, **more)
+
+    whole = league("whole")
+    for games in (3, 30):
+        played.clear()
+        played.until = games
+        with pytest.raises(KeyboardInterrupt) as stop:
+            league("resumed", store=tmp_path / "a.db")
     so_far = stop.value.standings
-    assert (so_far["games"], so_far["games_left"]) == (len(played) - 144, 288 - len(played))
+    assert (so_far["games"], so_far["games_left"]) == (6 + len(played), 78 - len(played))
+    os.truncate(tmp_path / "resumed.csv", 300)  # as a kill in the middle of a row would leave it
+    (tmp_path / "resumed/game-000002.ludo").unlink()
     played.until = None
-    given["agents"] = THREE | {"Di": Seeded()}
-    resumed = arena(**given, store=tmp_path / "a.db", records=tmp_path / "resumed")
-    assert (timeless(resumed), len(played)) == (timeless(whole), 288)
-    for name in ("game-000001.ludo", "game-000144.ludo"):
-        assert Record.load(tmp_path / "resumed" / name) == Record.load(tmp_path / "whole" / name)
+    resumed = league("resumed", store=tmp_path / "a.db")
+    assert (timeless(resumed), len(played)) == (timeless(whole), 78)
+    assert (tmp_path / "resumed.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+    for path in (tmp_path / "whole").iterdir():
+        assert Record.load(tmp_path / "resumed" / path.name) == Record.load(path)
     shown = stored_standings(tmp_path / "a.db")
-    assert shown == resumed | {"agents": sorted(resumed["agents"], key=lambda own: -own["rating"])}
+    assert shown == resumed | {"agents": sorted(resumed["agents"], key=lambda own: own["place"])}
+
+
+@pytest.mark.parametrize("where", ["csv", "records"])
+def test_a_latecomer_adds_to_the_files_and_other_games_are_never_overwritten(where, tmp_path):
+    def league(agents, games, store):
+        arena(agents, RULES, games, players=2, store=tmp_path / store, **{where: tmp_path / "out"})
+        paths = sorted(tmp_path.glob("out/*.ludo")) or [tmp_path / "out"]
+        return b"".join(path.read_bytes() for path in paths)
+
+    before = league(THREE, 12, "a.db")
+    later = league(THREE | {"Di": "heuristic"}, 24, "a.db")
+    assert later.startswith(before)
+    assert before != later == league(THREE | {"Di": "heuristic"}, 24, "a.db")
+    arena(THREE, RULES, 48, players=2, store=tmp_path / "b.db")
+    for agents, games, store in ((THREE, 12, "a.db"), (THREE, 48, "b.db"), (THREE, 12, "new.db")):
+        with pytest.raises(FileError, match=r"other (games|records): choose another"):
+            league(agents, games, store)
+    assert league(THREE | {"Di": "heuristic"}, 24, "a.db") == later
+
+
+def test_pieces_start_small_and_grow_and_no_stop_moves_a_cut():
+    sizes = PieceSizes(1, 16)
+    assert list(map(len, sizes.cut(30, 2))) == [1, 2, 4, 8, 8, 7]
+    assert list(sizes.cut(30, 2, done=5)) == [range(5, 7), *list(sizes.cut(30, 2))[3:]]
+
+
+def test_a_store_draws_a_long_seed_keeps_it_and_reports_it(tmp_path, ludo):
+    def seed_of(*flags):
+        command = "arena", "random", "easy", "--rules", RULES, "--games=2", "--json"
+        return json.loads(ludo(*command, *flags)[1])["seed"]
+
+    one, other, given = (f"--store={tmp_path / name}" for name in ("a.db", "b.db", "c.db"))
+    drawn = seed_of(one)
+    assert seed_of(one) == seed_of(one, f"--seed={drawn}") == drawn != seed_of(other) > 2**64
+    assert [seed_of(), seed_of(given, "--seed=0"), seed_of(given)] == [0, 0, 0]
+    assert f"seed {drawn}" in ludo("standings", tmp_path / "a.db")[1]
+    assert arena(["random"] * 2, RULES, 2, seed=None)["seed"] != 0
+
+
+def test_a_reader_holds_up_no_arena(tmp_path):
+    arena(THREE, RULES, 12, players=2, store=tmp_path / "a.db")
+    with closing(sqlite3.connect(tmp_path / "a.db")) as notebook:
+        rows = notebook.execute("SELECT * FROM games")
+        rows.fetchone()
+        assert arena(THREE, RULES, 24, players=2, store=tmp_path / "a.db")["games"] == 24
+        rows.close()
+    assert [path.name for path in tmp_path.iterdir()] == ["a.db"]
 
 
 @pytest.mark.long
 def test_so_does_a_killed_one(tmp_path, ludo):
     command = ["arena", "easy", "heuristic", "random", "--players=2", "--games=30000", "--json"]
+    command += ["--seed=0"]
     store = tmp_path / "a.db"
     for least in (1, 10_000):
         words = sys.executable, "-m", "ludo_cli", *command, "--store", store
@@ -99,7 +176,7 @@ def test_so_does_a_killed_one(tmp_path, ludo):
 def test_late_entrants_and_more_games_play_only_what_is_new(played, tmp_path):
     def league(agents, games):
         played.clear()
-        result = arena(agents, RULES, games, players=2, store=tmp_path / "a.db")
+        result = arena(agents, RULES, games, 0, players=2, store=tmp_path / "a.db")
         return timeless(result), list(played)
 
     league({"Ada": "easy", "Bo": "random"}, 20)
@@ -136,7 +213,8 @@ def test_more_games_among_copies_repeat_none(tmp_path):
     ],
 )
 def test_other_games_are_never_mixed_in(change, cause, tmp_path):
-    given = {"agents": THREE, "rules": RULES, "games": 6, "players": 2, "store": tmp_path / "a.db"}
+    given = {"agents": THREE, "rules": RULES, "games": 6, "seed": 0, "players": 2}
+    given["store"] = tmp_path / "a.db"
     arena(**given)
     before = (tmp_path / "a.db").read_bytes()
     with pytest.raises(LudoError, match=cause):
@@ -144,37 +222,12 @@ def test_other_games_are_never_mixed_in(change, cause, tmp_path):
     assert (tmp_path / "a.db").read_bytes() == before
 
 
-def test_a_changed_file_neighbour_script_or_object_is_noticed(tmp_path, monkeypatch):
-    def identities():
-        texts = "bot.py:act", "bot:act", program("bot.py", "calls.log"), "run"
-        return [identity(Spec.parse(text)) for text in texts]
-
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(FIXTURES / "run-1", "run")
-    for name, text in {
-        "bot.py": "from aid import act\n",
-        "aid.py": "act = 1",
-        "calls.log": "",
-    }.items():
-        (tmp_path / name).write_bytes(text.encode())
-    before = identities()
-    (tmp_path / "bot.py").write_bytes(b"from aid import act\r\n")
-    (tmp_path / "calls.log").write_bytes(b"1")
-    assert identities() == before
-    (tmp_path / "aid.py").write_bytes(b"act = 2")
-    shutil.copy(FIXTURES / "run-2/agent.safetensors", "run")
-    assert not set(identities()) & set(before)
-
-    bold, shy, same = Seeded(), Seeded(), Seeded()
-    bold.weights, shy.weights, same.weights = np.ones(3), np.zeros(3), np.ones(3)
-    assert identity(bold) == identity(same) != identity(shy)
-    assert identity(load("hard")) == identity(Spec.parse("hard-2")) != identity(load("hard+1"))
-
-
 def test_a_second_writer_and_other_files_are_refused(tmp_path, ludo):
     def meddler(seen):
         with pytest.raises(FileError, match="another arena writes to"):
             arena(["random", "random"], store=tmp_path / "a.db")
+        if not (tmp_path / "a.db").exists():  # the fixed questions come first
+            return first(seen)
         assert stored_standings(tmp_path / "a.db")["games_left"] == 2
         raise KeyboardInterrupt
 
@@ -182,13 +235,15 @@ def test_a_second_writer_and_other_files_are_refused(tmp_path, ludo):
         arena([meddler, "random"], games=2, store=tmp_path / "a.db")
     assert arena(["easy", "random"], RULES, 2, store=tmp_path / "a.db")["games"] == 2
     (tmp_path / "text.db").write_bytes(b"no database, though long enough to be one" * 9)
-    damage = {"theirs": "PRAGMA application_id = 1", "newer": "PRAGMA user_version = 2"}
+    damage = {"theirs": "PRAGMA application_id = 1", "newer": "PRAGMA user_version = 3"}
+    damage |= {"gap": "UPDATE games SET deal = 1"}
     damage |= {"holes": "DELETE FROM games WHERE turn = 0", "junk": "UPDATE games SET wins = 'x'"}
     for name, statement in damage.items():
         shutil.copy(tmp_path / "a.db", tmp_path / f"{name}.db")
         with closing(sqlite3.connect(tmp_path / f"{name}.db")) as db, db:
             db.execute(statement)
-    causes = {"text": "not a database", "theirs": "is no Ludo", "newer": "has version 2"}
+    causes = {"text": "not a database", "theirs": "is no Ludo", "newer": "has version 3"}
+    causes |= {"gap": "are missing"}
     causes |= {"holes": "are missing", "junk": "is damaged", "none": "there is no"}
     for name, cause in causes.items():
         status, _, errors = ludo("standings", tmp_path / f"{name}.db")
@@ -209,7 +264,7 @@ def test_version_1_of_a_store(tmp_path, played):
 
 def test_the_table_is_sorted_and_names_stay_text(tmp_path, ludo, played):
     name = "[b]<i>|*x*\x1b[2J"
-    command = "arena", f"{name}=random", "hard", "Bo=easy", "--players=2", "--games=120"
+    command = "arena", f"{name}=random", "hard", "Bo=easy", "--players=2", "--games=120", "--seed=0"
     command += "--rules", RULES, "--store", tmp_path / "a.db"
     played.until = 50
     status, out, _ = ludo(*command)
@@ -259,6 +314,11 @@ def test_a_sample_of_the_groups_is_balanced_and_keeps_those_that_have_begun(agen
     assert all(agents - 1 in group for group in later[len(groups) :])
 
 
+@pytest.mark.parametrize("agents", [99, 100])
+def test_a_sample_has_the_games_that_were_asked_for(agents):
+    assert Schedule(range(agents), (0, 2), False, 499, 0).games == 500
+
+
 def test_many_entrants_are_rated(size):
     agents = {
         f"{name} {n}": name for n in range(size(24, long=128)) for name in ("heuristic", "random")
@@ -287,15 +347,56 @@ def test_results_do_not_depend_on_who_plays(tmp_path):
         assert results(tmp_path / "there", executor=executor) == results(tmp_path / "here")
 
 
+def test_nor_on_the_threads_of_an_executor_or_a_store(tmp_path):
+    here = timeless(arena(gamblers(), RULES, 84, players=2))
+    with ThreadPoolExecutor(3) as executor:
+        assert timeless(arena(gamblers(), RULES, 84, players=2, executor=executor)) == here
+    assert timeless(arena(gamblers(), RULES, 84, 0, players=2, store=tmp_path / "a.db")) == here
+
+
 def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
-    agents = [drawing, program(ROOT / "tests/agents/unruly.py", "ok", 9, tmp_path), Seeded()]
-    assert timeless(arena(agents, RULES, 60, workers=2)) == timeless(arena(agents, RULES, 60))
+    def clumsy(seen):
+        return 1 / 0 if random.random() < 0.02 else drawing(seen)
+
+    text = "import random\nact = lambda seen: random.choice(seen['action_mask'].nonzero()[0])"
+    agents = [
+        clumsy,
+        program(ROOT / "tests/agents/unruly.py", "crash", "rare", "ids", tmp_path),
+        f"{written(tmp_path, {'a.py': text})}:act",
+    ]
+    there, here = (arena(agents, RULES, 21, on_fault="forfeit", workers=n) for n in (2, 1))
+    assert timeless(there) == timeless(here)
+    assert [bool(own["first_faults"]) for own in here["agents"]] == [True, True, False]
     if size(False, long=True):
         assert results(tmp_path / "there", workers=2) == results(tmp_path / "here")
         with pytest.raises(LudoError, match="raised ZeroDivisionError"):
             arena([lambda seen: 1 / 0, "random"], workers=2)
         with pytest.raises(LudoError, match="a worker died with status 3"):
             arena([lambda seen: __import__("os")._exit(3), "random"], workers=2)
+
+
+LOCAL = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
+
+
+def test_a_dask_scheduler_that_dies_is_named(ludo, monkeypatch):
+    import dask
+    from distributed import LocalCluster
+
+    def die_first(self, *arguments):
+        cluster.close()
+        return original(self, *arguments)
+
+    original = driver.Driver.play
+    monkeypatch.setattr(driver.Driver, "play", die_first)
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "1s"})
+    with impatient, LocalCluster(n_workers=0, processes=False, protocol="tcp", **LOCAL) as cluster:
+        address = cluster.scheduler_address
+        status, _, errors = ludo("arena", "easy", "random", "--dask", address)
+    assert (status, f"the Dask scheduler at {address} was lost" in errors) == (1, True)
 
 
 @pytest.mark.long
@@ -309,20 +410,15 @@ def act(seen):
     mark = pathlib.Path({str(tmp_path)!r}, "killed")
     if os.environ.get("IS_DOOMED") and not mark.exists():
         mark.touch()
-        os.kill(os.getpid(), 9)
+        os.kill(os.getppid(), 9)
     return seen["action_mask"].argmax()
 """,
         encoding="utf-8",
     )
     command = "arena", f"{tmp_path / 'bot.py'}:act", "random", "--rules", RULES, "--json"
     command += "--games", 2000
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
     with LocalCluster(
-        n_workers=2, threads_per_worker=1, env={"IS_DOOMED": "1"}, **local
+        n_workers=2, threads_per_worker=1, env={"IS_DOOMED": "1"}, **LOCAL
     ) as cluster:
         there = ludo(*command, "--dask", cluster.scheduler_address)[1]
     assert (tmp_path / "killed").exists()

@@ -1,6 +1,7 @@
 """A program that moves its first legal pawn, and misbehaves as its arguments say.
 
-They are what it does, at every how-manyeth line since its start, and a folder for its notes.
+They are what it does; when ("rare", "always" or "never"); whether it answers "bare" or with "ids";
+and a folder for its notes.
 """
 
 import json
@@ -10,7 +11,13 @@ import sys
 import time
 from pathlib import Path
 
-what, period, folder = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
+what, when, style = sys.argv[1:4]
+folder = Path(sys.argv[4])
+
+
+def is_rare(question):
+    """`test_programs.py` has the same rule, for `States`."""
+    return question["die"] == 2 and sum(question["pawns"][question["turn"]]) % 7 == 0
 
 
 def note(name, text):
@@ -18,9 +25,43 @@ def note(name, text):
         file.write(f"{text}\n")
 
 
-def flood(stream, text):
-    while True:
-        stream.write(text * 10_000)
+def line_for(question, pawn):
+    return json.dumps({"id": question["id"], "pawn": pawn} if style == "ids" else pawn)
+
+
+def breed():
+    """A child, and two orphans: one leaves the session, and one has an environment of its own."""
+    sleeper = [sys.executable, "-c", "import time; time.sleep(1000)"]
+    ways = ["start_new_session=True", *(["env={}"] if os.name == "posix" else [])]
+    for way in ways:
+        script = f"import subprocess as s; print(s.Popen({sleeper}, stdout=s.DEVNULL, {way}).pid)"
+        note("pids", subprocess.check_output([sys.executable, "-c", script]).decode().strip())
+    note("pids", subprocess.Popen(sleeper).pid)
+    note("bred", "")
+
+
+def misbehaviour(question, answer):
+    if what == "crash":
+        raise KeyError("oops")
+    if what == "exit":
+        sys.exit()
+    if what in ("timeout", "breeds"):
+        time.sleep(1000)
+    while what == "endless":
+        sys.stdout.write("1" * 10_000)
+    if what == "chatter":
+        sys.stderr.write("thinking\n" * 20_000)
+    if what == "waits":
+        note("waiting", "")
+        while not (folder / "go").exists():
+            time.sleep(0.01)
+    return {
+        "illegal": line_for(question, 7),
+        "unreadable": "hello",
+        "leftover": f"{question['legal'][-1]}\n{answer}",
+        "afterthought": f"{answer}\nwell\nplayed",
+        "other id": json.dumps({"id": question["id"] + 1000, "pawn": 0}),
+    }.get(what, answer)
 
 
 note("pids", os.getpid())
@@ -28,31 +69,14 @@ if what == "deaf":
     time.sleep(1000)
 if what == "late":
     time.sleep(1.5)
-if what == "breeds":  # a child, and a grandchild that is orphaned at once
-    sleeper = [sys.executable, "-c", "import time; time.sleep(1000)"]
-    apart = "stdout=s.DEVNULL, start_new_session=True"
-    script = f"import subprocess as s; print(s.Popen({sleeper}, {apart}).pid)"
-    note("pids", subprocess.check_output([sys.executable, "-c", script]).decode().strip())
-    note("pids", subprocess.Popen(sleeper).pid)
+if what == "breeds":
+    breed()
 
-for number, line in enumerate(sys.stdin, 1):
+for line in sys.stdin:
     question = json.loads(line)
-    answer = question["legal"][0]
-    if what == "notes":
-        note("lines", line.strip())
-    if number % period == 0:
-        if what == "crash":
-            raise KeyError("oops")
-        if what == "exit":
-            sys.exit()
-        if what in ("timeout", "breeds"):
-            time.sleep(1000)
-        if what == "endless":
-            flood(sys.stdout, "1")
-        if what == "chatter":
-            sys.stderr.write("thinking\n" * 20_000)
-        answer = {"illegal": 7, "unreadable": "hello", "twice": f"{answer}\n{answer}"}.get(
-            what, answer
-        )
+    note("lines", line.strip())
+    answer = line_for(question, question["legal"][0])
+    if when == "always" or (when == "rare" and is_rare(question)):
+        answer = misbehaviour(question, answer)
     sys.stdout.buffer.write(f"{answer}\r\n".encode())
     sys.stdout.flush()

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from dataclasses import replace
 
 import pytest
@@ -150,14 +149,13 @@ def test_preferences_may_be_typed_in_any_case_and_in_part(home):
     assert Preferences.load() == Preferences(sound=True, auto_roll=True)
 
 
-def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home):
     bot = tmp_path / "bot.py"
     bot.write_text(
         "print('imported')\ndef act(seen): return seen['action_mask'].argmax()", encoding="utf-8"
     )
     ludo("play", "--level", f"{bot}:act")
-    assert "imported" in ludo("play", "--continue")[1]
+    assert "imported" in ludo("play", "--continue")[2]
     (home / "preferences.json").unlink()
     status, out, errors = ludo("play", "--continue")
     assert (status, out, "would run the code" in errors) == (1, "", True)

@@ -16,7 +16,7 @@ from ludo_agents import load, solve
 from ludo_agents.solver import solutions
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.session.preferences import Preferences
-from ludo_env import Record, Rules
+from ludo_env import LudoError, Record, Rules
 from ludo_train import Settings, run, train
 
 RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
@@ -241,3 +241,26 @@ def test_the_third_releases_store_opens_and_goes_on(league, ludo):
     longer = stored_3419bd8.league(80, store=league)
     assert scores(longer) == scores(THIRD_EXPECTED["longer league"])
     assert timeless(stored_3419bd8.league(80, store=league)) == timeless(longer)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("file", "name"), [("helper.py", "Ada"), ("bo.py", "Bo")])
+def test_the_third_releases_store_refuses_an_entrant_that_was_edited_since(file, name, league):
+    Path(file).write_bytes(Path(file).read_bytes() + b"# edited\n")
+    with pytest.raises(LudoError, match=f'"{name}" has changed'):
+        stored_3419bd8.league(80, store=league)
+    assert league.read_bytes() == (THIRD / "league.db").read_bytes()
+
+
+@pytest.mark.slow
+def test_version_2_of_a_store_knows_its_entrants_by_the_same_questions(league):
+    store = shutil.copy(FIXTURES / "store-2.db", league)
+    assert scores(stored_3419bd8.league(80, store=store)) == scores(THIRD_EXPECTED["longer league"])
+    Path("helper.py").write_bytes(b"pick = lambda mask: mask.nonzero()[0][-1]  # edited")
+    with pytest.raises(LudoError, match=r'"Ada" has changed .* answers 16 of our 16'):
+        stored_3419bd8.league(80, store=store)
+
+
+def test_version_4_of_the_record():
+    record = Record.parse(text := (FIXTURES / "record-4.ludo").read_text(encoding="utf-8"))
+    assert (record.resigned, record.forfeit, str(record)) == (0, "illegal", text)

@@ -132,32 +132,32 @@ class Program(Agent):
         return ids
 
     def _answer_to(self, due: int) -> Any:
+        """What it gives as its pawn for the question with this id."""
         self.process.start_clock()
         line = self._line()
         answer = protocol.read_answer(line)
         if self._repeats_ids is None and isinstance(answer.pawn, int):
             self._repeats_ids = answer.id is not None
-        if self._repeats_ids:
-            answer = self._past_stray_lines(line, answer, due)
-        self.process.note_answer()
+        if self._repeats_ids and _is_stray(answer, due):
+            answer = self._after_stray_lines(line, due)
         if answer.id not in (None, due):
-            raise FaultError(f"answered question {answer.id} when another was due", "unreadable")
+            raise FaultError("answered another question than the one that was due", "unreadable")
+        self.process.note_answer()
         return answer.pawn
 
-    def _past_stray_lines(self, line: bytes, answer: Answer, due: int) -> Answer:
-        """With ids, a line that answers no waiting question is known for a message."""
-        first_line = line
-        while answer.id is None or 0 < answer.id < due:
+    def _after_stray_lines(self, line: bytes, due: int) -> Answer:
+        """They are only messages, if the answer that is due follows soon."""
+        text = brief(line.decode(errors="replace").strip())
+        fault = FaultError(f"wrote {text} in place of an answer", "unreadable")
+        self.process.shorten_clock(STRAY_SECONDS)
+        while _is_stray(answer := protocol.read_answer(line), due):
             self.process.supervision.messages.add(line.decode(errors="replace") + "\n")
-            self.process.shorten_clock(STRAY_SECONDS)
             try:
                 line = self._line()
-            except FaultError as fault:
-                if fault.kind == "timeout":  # so the stray line came in place of the answer
-                    text = brief(first_line.decode(errors="replace"))
-                    raise FaultError(f"wrote {text} in place of an answer", "unreadable") from None
-                raise
-            answer = protocol.read_answer(line)
+            except FaultError as failure:
+                raise (fault if failure.kind == "timeout" else failure) from None
+        if answer.id != due:
+            raise fault
         return answer
 
     def _line(self) -> bytes:
@@ -196,6 +196,11 @@ class Program(Agent):
         if has_surplus:
             example = f": it {wrong_answer(wrong[0]).what}" if wrong else ""
             raise FaultError(SURPLUS + example, "unreadable")
+
+
+def _is_stray(answer: Answer, due: int) -> bool:
+    """For a program that repeats ids: whether a line has none, or that of an earlier question."""
+    return answer.id is None or 0 < answer.id < due
 
 
 def _wrong_ones(states: States, answers: list[Any]) -> list[Any]:
