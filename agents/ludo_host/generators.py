@@ -25,7 +25,10 @@ class Generators:
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
-        """Inside, the global generators are the agent's. Afterwards, they are as they were."""
+        """Inside, the global generators are the agent's. Afterwards, the user's are back.
+
+        NumPy makes normal draws in pairs, and drops a spare one at each exchange.
+        """
         with _lock:
             torch = sys.modules.get("torch")
             self._swap(torch)
@@ -66,7 +69,9 @@ class HostsGenerators(Generators):
             self._are_in_place = True
         elif torch and self._torch is None:
             self._swap_torch(torch)
-        set_bit_generator(get_bit_generator())  # as a swap does, this drops a spare normal draw
+        set_bit_generator(
+            get_bit_generator()
+        )  # this drops a spare normal draw, as an exchange does
         return nullcontext()
 
     def __getstate__(self) -> dict[str, Any]:

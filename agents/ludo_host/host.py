@@ -88,12 +88,12 @@ class Host:
         """A class is called without arguments."""
         sys.argv[:] = [place]
         named = import_named(place, name)
-        return self._take(named() if isinstance(named, type) else named)
+        return self._adopt(named() if isinstance(named, type) else named)
 
     def load_pickled(self, pickled: bytes) -> Traits:
-        return self._take(pickle.loads(pickled))
+        return self._adopt(pickle.loads(pickled))
 
-    def _take(self, player: Any) -> Traits:
+    def _adopt(self, player: Any) -> Traits:
         self._caller = Caller(player, HostsGenerators)
         traits = traits_of(player)
         if traits.way in ("moves", "values", "pick"):
@@ -137,7 +137,8 @@ class Host:
         rows, *more = take(self._memory, parcel).values()
         return self._pawns(self._caller.call(method, _states_maker()(rows), *more))
 
-    def values(self, parcel: Parcel) -> Any:
+    def values(self, parcel: Parcel) -> Parcel:
+        """Whatever array the agent gives for some `States`. The other process checks it."""
         (rows,) = take(self._memory, parcel).values()
         values = self._caller.call("values", _states_maker()(rows))
 

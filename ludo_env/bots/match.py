@@ -25,6 +25,7 @@ COUNTS = (
 )
 ROLLS, CAPTURES, CAPTURE_OFFERS, CAPTURES_TAKEN, DANGER_OFFERS, DANGERS_TAKEN = range(6)
 DECISIONS, NANOSECONDS, FAULTS = range(6, 9)  # the last begins those that a referee counts
+KERNEL_COUNTS = NANOSECONDS  # those before it are counted as the games are played
 FORFEIT = -2  # in place of a pawn
 NO_FACES = np.empty(0, np.int64)
 
@@ -48,7 +49,7 @@ class Starts(NamedTuple):
 
 class Watcher(Protocol):
     def __call__(self, states: States, pawns: Array) -> None:
-        """See a roll before it is played: the running games, and the pawns that will move."""
+        """See a roll before it is played: the running games, and each one's pawn, -1 or FORFEIT."""
 
     def result(self, played: "Played") -> Any: ...
 
@@ -165,7 +166,7 @@ class Match:
     dice: Array  # (games,): the number of each game's dice
     lineups: Array  # (games, 4): the index of the bot at each seat, or -1
     watchers: dict[str, Watcher] = field(default_factory=dict)
-    judge: Callable[[States], Array] | None = None  # of the games that are cut short
+    judge: Callable[[States], Array] | None = None  # without it, `wins` means nothing if cut short
     forfeited: Array | None = None  # (games,), bool: a referee sets one while its bot is asked
 
     def play(self) -> Played:
@@ -180,7 +181,7 @@ class Match:
             games=np.empty((len(self.bots), len(games)), np.int64),
             lengths=np.empty(len(self.bots), np.int64),
         )
-        counts = np.zeros((len(games), 4, NANOSECONDS), np.int32)  # narrow, to stay in the cache
+        counts = np.zeros((len(games), 4, KERNEL_COUNTS), np.int32)  # narrow, for the cache
         seconds = [0.0] * len(self.bots)
         given_faces = itertools.chain(self.starts.faces, itertools.repeat(NO_FACES))
         for faces in itertools.islice(given_faces, self.starts.max_rolls):
@@ -227,7 +228,7 @@ class Match:
     def _tally(self, counts: Array, seconds: list[float]) -> Array:
         """A bot decides for many games at once, so its time is spread over its decisions."""
         tally = np.zeros((len(counts), 4, len(COUNTS)), np.int64)
-        tally[:, :, :NANOSECONDS] = counts
+        tally[:, :, :KERNEL_COUNTS] = counts
         for index, taken in enumerate(seconds):
             decisions = np.where(self.lineups == index, counts[:, :, DECISIONS], 0)
             nanoseconds_each = 1e9 * max(taken, 0) / max(decisions.sum(), 1)

@@ -141,6 +141,7 @@ CAUSES = {
     "illegal": ("illegal", "pawn 7"),
     "unreadable": ("unreadable", "'hello'"),
     "endless": ("unreadable", "over 64 KiB"),
+    "babbles": ("unreadable", "'thinking' in place of an answer"),
     "leftover": ("unreadable", "more lines"),
     "afterthought": ("unreadable", "more lines"),
     "other id": ("unreadable", "another question"),
@@ -153,6 +154,7 @@ CAUSES = {
     [
         *((what, "bare") for what in ("crash", "illegal", "unreadable", "leftover", "endless")),
         *((what, "ids") for what in ("exit", "illegal", "unreadable", "other id", "timeout")),
+        ("babbles", "ids"),
         *(long(what, "bare") for what in ("exit", "afterthought", "timeout")),
         *(long(what, "ids") for what in ("crash", "endless")),
     ],
@@ -179,7 +181,7 @@ def test_by_default_a_fault_stops_the_arena_and_names_the_position(style, unruly
     assert survivors(tmp_path) == []
 
 
-@pytest.mark.parametrize("what", ["leftover", "afterthought"])
+@pytest.mark.parametrize("what", ["leftover", "afterthought", "banner"])
 def test_with_ids_a_stray_line_is_only_a_message(what, unruly, tmp_path, capsys):
     result = arena([unruly(what), "random"], SHORT, 8, 3, on_fault="forfeit")
     assert outcome(result) == outcome(arena([first, "random"], SHORT, 8, 3))
@@ -261,6 +263,14 @@ def test_a_real_crash_of_node(tmp_path):
     bot = shell.command_line("node", written(tmp_path, {"bot.js": script}))
     with pytest.raises(AgentError, match="TypeError: Cannot read properties of null"):
         arena([f"exec:{bot}", "random"], SHORT, 2)
+
+
+def test_its_end_is_noticed_though_a_child_of_its_own_talks_on(tmp_path):
+    child = "import sys, time\nwhile True: print('tick', file=sys.stderr); time.sleep(0.001)"
+    script = f"import subprocess, sys\nsubprocess.Popen([sys.executable, '-c', {child!r}])\n"
+    bot = written(tmp_path, {"bot.py": script + "import time; time.sleep(0.3); sys.exit(3)"})
+    with pytest.raises(AgentError, match="ended with status 3"):
+        arena([program(bot), "random"], SHORT, 2, move_seconds=30)
 
 
 def test_our_compiler_stops_a_programs_clock(tmp_path):

@@ -82,7 +82,7 @@ def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():
     with Driver("star", 1000, 0, Options()) as driver:
         driver.enter("expert")
         driver.enter("master")
-        assert [driver.piece_sizes([number], 2520).most for number in (0, 1)] == [252, 4]
+        assert [driver.piece_sizes([number], 2520).most_games for number in (0, 1)] == [252, 4]
 
 
 def test_swift_may_measure_the_luck():

@@ -49,6 +49,8 @@ def misbehaviour(question, answer):
         time.sleep(1000)
     while what == "endless":
         sys.stdout.write("1" * 10_000)
+    while what == "babbles":
+        print("thinking")
     if what == "chatter":
         sys.stderr.write("thinking\n" * 20_000)
     if what == "waits":
@@ -67,6 +69,8 @@ def misbehaviour(question, answer):
 note("pids", os.getpid())
 if what == "deaf":
     time.sleep(1000)
+if what == "banner":
+    print("Ready to play")
 if what == "late":
     time.sleep(1.5)
 if what == "breeds":

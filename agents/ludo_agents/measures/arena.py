@@ -13,7 +13,7 @@ from ludo_agents.outside.process import START_SECONDS
 from ludo_agents.reports.result import Result
 from ludo_agents.tournament import watchers
 from ludo_agents.tournament.driver import PIECE_GAMES, SLOW_PIECE_GAMES, Driver
-from ludo_agents.tournament.entrants import OTHER_FILES, Entrant, named
+from ludo_agents.tournament.entrants import FILES_CHANGED, Entrant, named
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.schedule import Piece, PieceSizes, Schedule
 from ludo_agents.tournament.store import Place, Store
@@ -82,7 +82,7 @@ def arena(
             driver.seed = secrets.randbits(SECRET_SEED_BITS) if kept.seed is None else kept.seed
         exports = Exports(driver, records, csv)
         if not (kept and kept.deals):
-            exports.require_nothing_more()
+            exports.require_no_other_games()
 
         messages_for = Logs(logs).messages_for
         entrants = [driver.enter(agent, messages_for) for agent in agents]
@@ -104,7 +104,7 @@ def arena(
             for piece, played in _stored(kept, schedule):
                 standings.add(piece, played)
                 exports.write(piece, played)
-            exports.require_nothing_more()
+            exports.require_no_other_games()
             about = {"terms": terms, "listed": listed, "games": driver.games}
             kept.begin(
                 list(zip(places, entrants, strict=True)), about | {"stride": schedule.stride}
@@ -183,13 +183,13 @@ def _require_stored_files(entrant: Entrant, place: Place) -> None:
             return
         digest = entrant.fingerprint.as_in_first_stores().digest()
     if digest != place.digest:
-        raise entrant.has_changed(OTHER_FILES)
+        raise entrant.has_changed(FILES_CHANGED)
 
 
 def _listed(entrants: list[Entrant], places: list[Place]) -> list[Listed]:
-    kinds = [entrant.kind for entrant in entrants]
+    keys = [entrant.copy_key for entrant in entrants]
     return [
-        Listed(place.number, one.name, one.player, kinds.index(one.kind), one.withdrawn)
+        Listed(place.number, one.name, one.player, keys.index(one.copy_key), one.withdrawn)
         for place, one in zip(places, entrants, strict=True)
     ]
 
@@ -202,7 +202,7 @@ def _schedule(
     begun = store.deals if store else {}
     schedule = Schedule(kinds, tuple(terms["seats"]), teams, games, terms["seed"], begun)
     if store and begun:
-        schedule.stride = store.about["stride"]
+        schedule.stride = store.about["stride"]  # so that copies' new games get new dice
     return schedule
 
 

@@ -54,7 +54,7 @@ class _Sheet:
     def _refusal(self) -> FileError:
         return FileError(f"{self._path} exists already, and holds other games: choose another name")
 
-    def require_nothing_more(self) -> None:
+    def require_no_other_games(self) -> None:
         if self._earlier.read(1):
             raise self._refusal()
         self._earlier = io.BytesIO()
@@ -101,7 +101,7 @@ class _Records:
     def _refusal(self) -> FileError:
         return FileError(f"{self._folder} already holds other records: choose another folder")
 
-    def require_nothing_more(self) -> None:
+    def require_no_other_games(self) -> None:
         if self._earlier:
             raise self._refusal()
 
@@ -127,11 +127,11 @@ class Exports:
         heading = ["game", "deal", *colors, "first", "winner", "agent", "rolls", "captures"]
         self._sheet = None if sheet is None else _Sheet(Path(sheet), heading, driver)
 
-    def require_nothing_more(self) -> None:
+    def require_no_other_games(self) -> None:
         """Call it once any stored games are written: the files must hold no others."""
         for export in (self._records, self._sheet):
             if export:
-                export.require_nothing_more()
+                export.require_no_other_games()
 
     def write(self, piece: Piece, played: Played) -> None:
         if not (self._sheet or self._records):

@@ -9,7 +9,7 @@ from ludo_agents.reports import matches
 from ludo_agents.reports.result import Result
 from ludo_agents.stats.intervals import LuckFree, Mean
 from ludo_agents.stats.ratings import Ratings
-from ludo_agents.tournament.driver import unusual
+from ludo_agents.tournament.driver import start_details
 from ludo_agents.tournament.schedule import Piece, Schedule, rank
 from ludo_env.bots import match
 from ludo_env.bots.match import Played
@@ -165,7 +165,7 @@ class Standings:
             "players": len(schedule.seats),
             "games": self.games,
             "seed": schedule.seed,
-            **unusual(schedule.seats, self._terms.get("position")),
+            **start_details(schedule.seats, self._terms.get("position")),
             "games_left": schedule.games - self.games,
             "rolls_per_game": float(per_game[match.ROLLS]),
             "captures_per_game": float(per_game[match.CAPTURES]),

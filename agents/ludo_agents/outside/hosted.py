@@ -27,7 +27,11 @@ from ludo_host.traits import Traits
 
 
 class HostedCode(UserCode):
-    """A host that has died or hung is started again: it loads the code, and hears the news anew."""
+    """A host that has died or hung is started again, with the latest seed and its games.
+
+    Where the agent answers row by row, the host writes each pawn on an answer sheet in shared
+    memory. So each move has a clock of its own, and a fault in mid-batch is pinned to its row.
+    """
 
     process: Process
 
@@ -52,7 +56,7 @@ class HostedCode(UserCode):
     def __getstate__(self) -> dict[str, Any]:
         state = vars(self) | {"_lock": None, "_memory": None}
         if self.process.is_running:
-            snapshot = self._prepare("snapshot")
+            snapshot = self._request_outside_a_move("snapshot")
             if snapshot:
                 state |= {"_snapshot": snapshot, "_latest_seed": None, "_seats": {}}
         return state
@@ -65,9 +69,9 @@ class HostedCode(UserCode):
             self._start_python()
             traits = self._load()
             if self._snapshot:
-                self._prepare("restore", self._snapshot)
+                self._request_outside_a_move("restore", self._snapshot)
             if self._latest_seed is not None:
-                self._prepare("seed", self._latest_seed)
+                self._request_outside_a_move("seed", self._latest_seed)
             if self._seats:
                 games, seats = np.array(list(self._seats), np.int64).T
                 self._tell_of_games(games, seats)
@@ -93,11 +97,11 @@ class HostedCode(UserCode):
 
     def _load(self) -> Traits:
         source = self._source
-        folder = [str(self._folder)]
-        if isinstance(source, tuple) and is_file(source[0]):  # what a script would see comes first
-            self.process.send(framed((folder, sys.path)))
-        else:
-            self.process.send(framed((folder + sys.path, [])))
+        is_script = isinstance(source, tuple) and is_file(source[0])
+        # A script sees its own folder first. Ours only serve for what it finds nowhere else.
+        first_folders = [str(self._folder)] if is_script else [str(self._folder), *sys.path]
+        last_folders = sys.path if is_script else []
+        self.process.send(framed((first_folders, last_folders)))
         request = ("load_named", *source) if isinstance(source, tuple) else ("load_pickled", source)
         self.process.start_clock(is_preparing=True)
         try:
@@ -115,26 +119,26 @@ class HostedCode(UserCode):
         fault = FaultError(f"could not be loaded: {cause}", kind, answered=[])
         return fault.worded(f"cannot load {self.name!r}: {cause}")
 
-    def _exchange(self, request: tuple[Any, ...], rows: int = 0) -> Any:
-        """Send a request, and wait for the reply. Each of `rows` on the sheet has its own time."""
+    def _exchange(self, request: tuple[Any, ...], sheet_rows: int = 0) -> Any:
+        """Send a request, and wait for the reply. It may fill so many rows of the sheet."""
         try:
             self.process.send(framed(request))
             answered = 0
             while not self._has_reply():
                 self.process.wait()
-                answered_now = self._count_answers(rows)
+                answered_now = self._count_answers(sheet_rows)
                 if answered_now > answered:
                     answered = answered_now
                     self.process.note_answer()
                     self.process.start_clock()
+            reply = self.process.output[LENGTH.size :]
+            self.process.output.clear()
         except BaseException as error:
-            if rows and isinstance(error, FaultError):
-                error.answered = self._answers_before_a_fault(rows)
+            if sheet_rows and isinstance(error, FaultError):
+                error.answered = self._answers_before_a_fault(sheet_rows)
             self.process.stop(0)  # its reply would be taken for that to the next request
             raise
-        reply = pickle.loads(self.process.output[LENGTH.size :])
-        self.process.output.clear()
-        return reply
+        return pickle.loads(reply)
 
     def _has_reply(self) -> bool:
         output = self.process.output
@@ -143,8 +147,8 @@ class HostedCode(UserCode):
         length: int = LENGTH.unpack_from(output)[0]
         return len(output) >= LENGTH.size + length
 
-    def _request(self, *request: Any, rows: int = 0) -> Any:
-        reply = self._exchange(request, rows)
+    def _request(self, *request: Any, sheet_rows: int = 0) -> Any:
+        reply = self._exchange(request, sheet_rows)
         if isinstance(reply, NoPawnError):
             fault = wrong_answer(reply.args[0])
         elif isinstance(reply, Failure):
@@ -152,26 +156,26 @@ class HostedCode(UserCode):
             fault = FaultError(f"raised {reply.error}", reply.kind)
         else:
             return reply
-        if rows:
-            fault.answered = self._answers_before_a_fault(rows)
+        if sheet_rows:
+            fault.answered = self._answers_before_a_fault(sheet_rows)
         raise fault
 
-    def _prepare(self, *request: Any) -> Any:
-        """A request that is no move has the time for starting."""
+    def _request_outside_a_move(self, *request: Any) -> Any:
+        """It has the time for starting."""
         with self._lock:
             self.process.start_clock(is_preparing=True)
             return self._request(*request)
 
-    def _ask(self, *request: str, arrays: dict[str, Array], rows: int = 0) -> Any:
+    def _ask(self, *request: str, arrays: dict[str, Array], sheet_rows: int = 0) -> Any:
         """A request about moves, on the clock that `begin_moves` has started."""
         with self._lock:
             if not self.process.is_running:
                 self.begin_moves(1)
-            self._memory[:rows] = UNANSWERED * rows
-            reply = self._request(*request, put(self._memory, arrays), rows=rows)
+            self._memory[:sheet_rows] = UNANSWERED * sheet_rows
+            reply = self._request(*request, put(self._memory, arrays), sheet_rows=sheet_rows)
             self.process.note_answer()
-            if rows:
-                return np.frombuffer(self._memory[:rows], np.int8)
+            if sheet_rows:
+                return np.frombuffer(self._memory[:sheet_rows], np.int8)
             return take(self._memory, reply)["reply"] if isinstance(reply, dict) else reply
 
     def begin_moves(self, count: int) -> None:
@@ -184,27 +188,29 @@ class HostedCode(UserCode):
         self._latest_seed = seed
         self._seats = {}
         if self.process.is_running:
-            self._prepare("seed", seed)
+            self._request_outside_a_move("seed", seed)
 
     def _on_new_games(self, games: Array, seats: Array) -> None:
-        self._seats |= dict.fromkeys(zip(games.tolist(), seats.tolist(), strict=True))
         if self.process.is_running:
             self._tell_of_games(games, seats)
+        self._seats |= dict.fromkeys(zip(games.tolist(), seats.tolist(), strict=True))
 
     def _tell_of_games(self, games: Array, seats: Array) -> None:
         with self._lock:
-            self._prepare("on_new_games", put(self._memory, {"games": games, "seats": seats}))
+            self._request_outside_a_move(
+                "on_new_games", put(self._memory, {"games": games, "seats": seats})
+            )
 
-    def _count_answers(self, rows: int) -> int:
-        first_unanswered = self._memory.find(UNANSWERED, 0, rows)
-        return rows if first_unanswered < 0 else first_unanswered
+    def _count_answers(self, sheet_rows: int) -> int:
+        first_unanswered = self._memory.find(UNANSWERED, 0, sheet_rows)
+        return sheet_rows if first_unanswered < 0 else first_unanswered
 
-    def _answers_before_a_fault(self, rows: int) -> list[int]:
-        """If the host failed after the last answer, that row takes the fault."""
-        return list(self._memory[: self._count_answers(rows - 1)])
+    def _answers_before_a_fault(self, sheet_rows: int) -> list[int]:
+        """The last row's is always left out, so that some row takes the fault."""
+        return list(self._memory[: self._count_answers(sheet_rows - 1)])
 
     def _act_on_each(self, seen: dict[str, Array]) -> Any:
-        return self._ask("act_on_each", self.way, arrays=seen, rows=len(seen["action_mask"]))
+        return self._ask("act_on_each", self.way, arrays=seen, sheet_rows=len(seen["action_mask"]))
 
     def _act_on_batch(self, seen: dict[str, Array]) -> Any:
         return self._ask("act_on_batch", self.way, arrays=seen)

@@ -18,7 +18,7 @@ from ludo_env.support.children import Child, ending
 
 START_SECONDS = 10.0
 GRACE_SECONDS = 1.0  # to end by itself, once its input has
-COMPILE_SECONDS = 300.0  # for which our compiler may stop the clock of one process
+COMPILE_SECONDS = 300.0  # for which compiling our kernels may stop the clock of one process
 # The clock runs in steps, and one that takes longer counts no more. So a pause of ours, such as
 # Ctrl-Z, costs the agent at most this.
 STEP_SECONDS = 0.02
@@ -80,8 +80,8 @@ class _Life:
 class Process:
     def __init__(self, supervision: Supervision) -> None:
         self.folder = Path.cwd()  # where the agent was named
-        self.starts = 0
-        self.waited = 0.0  # seconds that were no thinking: starts, ends and compiling
+        self.launches = 0
+        self.waited = 0.0  # seconds spent starting (up to its first answer), ending and compiling
         self.silent_seconds = 0.0  # since the clock was started
         self._supervision = supervision
         self._allowed_seconds = math.inf
@@ -104,7 +104,7 @@ class Process:
 
     @property
     def is_running(self) -> bool:
-        """A fork must start its own, and leave its parent's alone."""
+        """Whether it was started and not yet stopped. A fork must start one of its own."""
         return self._life is not None and self._life.child.is_ours
 
     @property
@@ -131,7 +131,7 @@ class Process:
         child = Child(words, variables, cwd=folder, stderr=subprocess.PIPE)
         self._life = _Life(child, self._supervision)
         self._finalizer = weakref.finalize(self, self._life.end)
-        self.starts += 1
+        self.launches += 1
         self.waited += time.perf_counter() - began
 
     def stop(self, grace: float = GRACE_SECONDS) -> int | None:
@@ -146,6 +146,7 @@ class Process:
         return status
 
     def send(self, data: bytes) -> None:
+        """It does not wait for the process to read."""
         self._running.pipes.send(data)
 
     def start_clock(self, moves: float = 1, is_preparing: bool = False) -> None:
@@ -173,9 +174,12 @@ class Process:
 
         step = min(STEP_SECONDS, self._allowed_seconds - self.silent_seconds)
         began = time.perf_counter()
-        if not life.receive(step) and life.child.process.poll() is not None:
-            # It has ended, but a child of its own holds its output open.
-            life.has_closed_output |= not life.receive(STEP_SECONDS)
+        size = len(life.output)
+        life.receive(step)
+        if len(life.output) == size and life.child.process.poll() is not None:
+            # It has ended, though a child of its own may hold its output open.
+            life.receive(STEP_SECONDS)
+            life.has_closed_output |= len(life.output) == size
         elapsed = time.perf_counter() - began
 
         is_excused = life.errors.is_compiling and life.compile_seconds_left > 0

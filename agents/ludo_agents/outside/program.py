@@ -13,7 +13,7 @@ import numpy as np
 
 from ludo_agents.outside import protocol
 from ludo_agents.outside.process import Process, Supervision
-from ludo_agents.outside.protocol import MAX_LINE, NUMBERS, Answer
+from ludo_agents.outside.protocol import MAX_LINE, NUMBER_LIMIT, Answer
 from ludo_agents.outside.user_code import veiled
 from ludo_agents.players.agent import Agent, blamed
 from ludo_env.arrays.states import States, rows_of
@@ -25,6 +25,7 @@ from ludo_env.support.jit import Array
 
 SILENCE_SECONDS = 10.0  # after which a program that has not answered is named
 STRAY_SECONDS = 1.0  # for the answer to follow a line that is none
+MAX_STRAY_LINES = 1000  # before one answer
 LEAST_SURPLUS_SECONDS = 0.0001  # that we listen for a surplus line, after a batch of bare numbers
 MOST_SURPLUS_SECONDS = 0.01
 SURPLUS = "wrote more lines than it was asked questions"
@@ -36,7 +37,10 @@ _log = logging.getLogger("ludo_agents")
 
 
 class Program(Agent):
-    """All questions of a batch go out at once, and the answers come back in their order."""
+    """All questions of a batch go out at once, and the answers come back in their order.
+
+    A program either repeats each question's id, or answers with *bare* numbers.
+    """
 
     thread_safe = False
     is_foreign = True
@@ -48,7 +52,8 @@ class Program(Agent):
         self.words = list(words)
         self.process = Process(supervision)
         self._executable(AgentError)
-        self._repeats_ids: bool | None = None  # its first answer tells
+        self._is_bare = False  # its first answer tells
+        self._has_ever_answered = False
         self._questions = 0  # that it has been asked
         self._games = 0  # that it has been in
         self._game_numbers: dict[int, int] = {}  # for each of ours, the one that it is told
@@ -68,7 +73,7 @@ class Program(Agent):
         """A program hears of no new game, so each gets a number that none has had."""
         for game in np.unique(games).tolist():
             self._games += 1
-            self._game_numbers[game] = self._games % NUMBERS
+            self._game_numbers[game] = self._games % NUMBER_LIMIT
 
     def pick(self, states: States, dice: Array, noise: Array) -> list[Any]:
         try:
@@ -100,7 +105,7 @@ class Program(Agent):
     def _answers(self, states: States, noise: Array) -> list[Any]:
         if not self.process.is_running:
             self._start()
-        elif not self._repeats_ids and self.process.says_more(0):
+        elif self._is_bare and self.process.says_more(0):
             raise FaultError(SURPLUS, "unreadable", answered=[])
         ids = self._send(states, noise)
         began = time.perf_counter()
@@ -110,13 +115,12 @@ class Program(Agent):
                 answers.append(self._answer_to(due))
         except FaultError as fault:
             # After a wrong bare line, nothing shows that the lines still matched their questions.
-            if self._repeats_ids or not _wrong_ones(states, answers):
-                fault.answered = answers
+            is_row_known = not (self._is_bare and _wrong_ones(states, answers))
+            fault.answered = answers if is_row_known else None
             raise
-        if not self._repeats_ids:
-            self._count_lines(
-                _wrong_ones(states, answers), (time.perf_counter() - began) / len(ids)
-            )
+        if self._is_bare:
+            seconds_for_each = (time.perf_counter() - began) / len(ids)
+            self._refuse_surplus(_wrong_ones(states, answers), seconds_for_each)
         return answers
 
     def _send(self, states: States, noise: Array) -> list[int]:
@@ -125,9 +129,9 @@ class Program(Agent):
         lines = []
         for row, key in zip(rows_of(states).tolist(), veiled(noise).tolist(), strict=True):
             self._questions += 1
-            ids.append(self._questions % NUMBERS)
+            ids.append(self._questions % NUMBER_LIMIT)
             game = self._game_numbers.get(row[core.GAME], row[core.GAME])
-            lines.append(protocol.question(row, ids[-1], game, key % NUMBERS))
+            lines.append(protocol.question(row, ids[-1], game, key % NUMBER_LIMIT))
         self.process.send(b"".join(lines))
         return ids
 
@@ -136,12 +140,13 @@ class Program(Agent):
         self.process.start_clock()
         line = self._line()
         answer = protocol.read_answer(line)
-        if self._repeats_ids is None and isinstance(answer.pawn, int):
-            self._repeats_ids = answer.id is not None
-        if self._repeats_ids and _is_stray(answer, due):
+        if not self._has_ever_answered:
+            self._is_bare = answer.id is None and isinstance(answer.pawn, int)
+        if not self._is_bare and _is_stray(answer, due):
             answer = self._after_stray_lines(line, due)
         if answer.id not in (None, due):
             raise FaultError("answered another question than the one that was due", "unreadable")
+        self._has_ever_answered = True
         self.process.note_answer()
         return answer.pawn
 
@@ -150,15 +155,18 @@ class Program(Agent):
         text = brief(line.decode(errors="replace").strip())
         fault = FaultError(f"wrote {text} in place of an answer", "unreadable")
         self.process.shorten_clock(STRAY_SECONDS)
-        while _is_stray(answer := protocol.read_answer(line), due):
+        for _ in range(MAX_STRAY_LINES):
             self.process.supervision.messages.add(line.decode(errors="replace") + "\n")
             try:
                 line = self._line()
             except FaultError as failure:
                 raise (fault if failure.kind == "timeout" else failure) from None
-        if answer.id != due:
-            raise fault
-        return answer
+            answer = protocol.read_answer(line)
+            if answer.id == due:
+                return answer
+            if not _is_stray(answer, due):
+                break
+        raise fault
 
     def _line(self) -> bytes:
         output = self.process.output
@@ -177,11 +185,11 @@ class Program(Agent):
         try:
             self.process.wait()
         except FaultError as fault:
-            if fault.kind == "timeout" and self._repeats_ids is None:  # it has never answered
+            if fault.kind == "timeout" and not self._has_ever_answered:
                 raise FaultError(f"{fault.what} ({FLUSH})", "timeout") from None
             raise
 
-    def _count_lines(self, wrong: list[Any], seconds_for_each: float) -> None:
+    def _refuse_surplus(self, wrong: list[Any], seconds_for_each: float) -> None:
         """Bare numbers match their questions only if there are just as many.
 
         Otherwise nothing shows which line was the surplus one, and the whole batch has failed.
@@ -189,7 +197,8 @@ class Program(Agent):
         patience = min(max(2 * seconds_for_each, LEAST_SURPLUS_SECONDS), MOST_SURPLUS_SECONDS)
         has_surplus = self.process.says_more(patience)
         if wrong and not has_surplus:
-            # It must restart anyway. Once it has ended, we have all that it was going to write.
+            # A wrong answer may be a late sign of one, so it is restarted. That also makes sure:
+            # as it ends, all that it was still going to write arrives in this buffer.
             unread = self.process.output
             self.process.stop()
             has_surplus = bool(unread)

@@ -15,7 +15,7 @@ from ludo_env.support.checks import integer
 
 VERSION = 1
 MAX_LINE = 1 << 16  # bytes
-NUMBERS = 2**31  # ids, games and seeds stay below this, and so fit any language's integers
+NUMBER_LIMIT = 2**31  # ids, games and seeds stay below this, and so fit any language's integers
 _LEGAL = [members(mask) for mask in range(16)]
 
 

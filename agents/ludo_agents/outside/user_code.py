@@ -45,7 +45,7 @@ class UserCode(ABC):
                 "pawn, or an object with `act`, `moves` or `values`"
             )
         self.name = name
-        self.way = traits.way
+        self.way = traits.way  # the name of the method that chooses its moves
         self.traits = traits._replace(observation=check_kind(traits.observation))
         self._has_warned_of_values = False
 

@@ -94,7 +94,11 @@ class Agent(Bot):
 
     @property
     def is_ours(self) -> bool:
-        """Whether it runs no code but our own, and takes all its chance from `noise`."""
+        """Whether it is a shipped player or one of our networks, such as a user has trained.
+
+        Those run no code but ours, and take all their chance from `noise`. So they need neither a
+        referee nor a seed.
+        """
         return self.shipped_as is not None
 
     def pick(self, states: States, dice: Array, noise: Array) -> Any:

@@ -1,7 +1,8 @@
 """The one driver behind `arena`, `compare`, `grade`, `rollout` and `dataset`.
 
-Each of those says who plays, cuts the games into pieces, and adds up what comes back. A piece's
-result depends only on the piece, so it does not matter who plays it, or when.
+Each of those says who plays, cuts the games into *pieces*, and adds up what comes back. A piece is
+some games among one group of entrants, all played at once. Its result depends only on the piece,
+so it does not matter who plays it, or when.
 """
 
 import functools
@@ -11,12 +12,14 @@ from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from typing import Any, TypeAlias
 
+from ludo_agents.catalog import as_judge
 from ludo_agents.outside.messages import Messages
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.master import Master
 from ludo_agents.tournament import remote
-from ludo_agents.tournament.entrants import Entrant, Loader
+from ludo_agents.tournament.entrants import Entrant
 from ludo_agents.tournament.interview import Answers, Interview, questions_from
+from ludo_agents.tournament.loading import Loader
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.playing import JUDGE, Job, Roster, play_piece
 from ludo_agents.tournament.schedule import Piece, PieceSizes
@@ -45,7 +48,7 @@ MASTERS_PIECE_GAMES = 4  # each of its games takes seconds
 AHEAD = 512  # pieces that a user's executor is given at once, since its size is unknown
 
 
-def unusual(seats: Sequence[int], position: Position | str | None) -> dict[str, Any]:
+def start_details(seats: Sequence[int], position: Position | str | None) -> dict[str, Any]:
     """What a result says of a start or a seating that its number of players does not imply."""
     if position:
         return {"position": str(position)}
@@ -112,6 +115,7 @@ class Driver(ExitStack):
     def appoint(self, agent: Any) -> Entrant:
         """The judge, whose values the watchers get."""
         self.entrants[JUDGE] = self._loader.judge(agent)
+        as_judge(self.entrants[JUDGE].agent)  # which refuses one without values
         return self.entrants[JUDGE]
 
     def appoint_for_luck(self, judge: Any = None) -> None:
@@ -144,9 +148,9 @@ class Driver(ExitStack):
         agents = [self.entrants[number].agent for number in playing]
         most = min(map(_most_games, agents))
         if not all(agent.is_ours for agent in agents):
-            return PieceSizes(1, most)
+            return PieceSizes(first_games=1, most_games=most)  # the first is rounded up to a deal
         wanted = PieceSizes(for_ours, for_ours) if isinstance(for_ours, int) else for_ours
-        return PieceSizes(wanted.first, min(wanted.most, most))
+        return PieceSizes(wanted.first_games, min(wanted.most_games, most))
 
     def play(
         self,
@@ -214,5 +218,5 @@ class Driver(ExitStack):
             "players": len(self.seats),
             "games": games,
             "seed": self.seed,
-            **unusual(self.seats, self.position),
+            **start_details(self.seats, self.position),
         }

@@ -90,7 +90,7 @@ class Interview:
 
     def first(self, agent: Agent, messages: Messages) -> Answers:
         """The answers of an entrant that is not known yet."""
-        answers = self._ask(agent, messages)
+        answers = self._ask(agent, messages, one_is_enough=not self.is_for_a_store)
         if answers.failure or not self.is_for_a_store:
             return answers
         if _differences(answers, self._ask(agent, messages)):
@@ -100,7 +100,7 @@ class Interview:
 
     def again(self, agent: Agent, messages: Messages, known: Answers) -> Answers | str:
         """Its answers, if they are the known ones. Otherwise, in words, how it has changed."""
-        answers = self._ask(agent, messages, needs_all=known.repeats)
+        answers = self._ask(agent, messages, one_is_enough=not known.repeats)
         if answers.failure and not known.all_failed:
             return f"it answered our fixed questions before, and now it {answers.failure.what}"
         if known.all_failed and not answers.failure:
@@ -110,13 +110,14 @@ class Interview:
             return known._replace(failure=answers.failure)
         # One that is seldom random may have passed for one that repeats itself.
         for _ in range(TRIES - 1):
-            changed &= _differences(known, self._ask(agent, messages))
+            pawns = self._ask(agent, messages).pawns
+            changed = {row for row in changed if pawns[row] != known.pawns[row]}
         if changed:
             return f"it answers {len(changed)} of our {len(known.pawns)} fixed questions otherwise"
         _warn_that_it_varies(agent)
         return known._replace(repeats=False)
 
-    def _ask(self, agent: Agent, messages: Messages, needs_all: bool = True) -> Answers:
+    def _ask(self, agent: Agent, messages: Messages, one_is_enough: bool = False) -> Answers:
         """One question at a time, so that it can end early."""
         questions = self.questions
         referee = Referee(agent, messages, FaultBook(len(questions)))
@@ -129,15 +130,15 @@ class Interview:
             (answer,) = referee.answers(questions[row], np.array([derive(SEED, row)], np.int64))
             if not isinstance(answer, FaultError):
                 pawns[row] = answer
-                if not (needs_all and self.is_for_a_store):
+                if one_is_enough:
                     break
-            elif not self.counts_faults:
+                continue
+            if not self.counts_faults:
                 raise blamed(answer, agent.name, questions[row])
-            else:
-                faults.append(answer)
-                timeouts = sum(fault.kind == "timeout" for fault in faults)
-                if timeouts == row + 1 == FIRST_TIMEOUTS:
-                    break
+            faults.append(answer)
+            has_only_timed_out = [fault.kind for fault in faults] == ["timeout"] * (row + 1)
+            if has_only_timed_out and len(faults) == FIRST_TIMEOUTS:
+                break
         answers = Answers(pawns, repeats=False)
         return answers._replace(failure=faults[0]) if answers.all_failed else answers
 

@@ -102,5 +102,5 @@ def _ask_again_if_due(entrant: Entrant, interview: Interview, decisions: int) ->
     """Before its games are stored. A process that has started anew may have read other code."""
     if entrant.agent.is_ours or entrant.withdrawn:
         return
-    if entrant.starts != entrant.starts_when_asked or decisions >= LONG_PIECE:
+    if entrant.launches != entrant.launches_when_asked or decisions >= LONG_PIECE:
         entrant.require_same_answers(interview)

@@ -34,7 +34,7 @@ class FaultBook:
     """The faults of one piece."""
 
     def __init__(self, games: int) -> None:
-        self.has_fault = np.zeros(games, np.bool_)
+        self.has_fault = np.zeros(games, np.bool_)  # under "forfeit", the match ends those
         self._counts = np.zeros((games, 4, len(FaultError.KINDS)), np.int64)
         self._firsts: dict[tuple[int, int], dict[str, Any]] = {}  # by game and seat
 
@@ -111,7 +111,7 @@ class Referee(Bot):
             return _checked(states, one_for_each(self.name, given, len(states)))
         except AgentError as error:
             fault = self._as_fault(error)
-        if fault.answered is not None:
+        if fault.answered is not None:  # the rows before the one that met it
             return [*_checked(states, fault.answered), fault]
         if len(states) == 1:
             return [fault]
@@ -125,7 +125,7 @@ class Referee(Bot):
         for row in range(len(states)):
             answers += self._up_to_a_fault(states[row], noise[row : row + 1])
         if not any(isinstance(answer, FaultError) for answer in answers):
-            answers[0] = fault  # it did happen, and counts once
+            answers[0] = fault  # no row repeats it, but it did happen, and counts once
         return answers
 
     def _as_fault(self, error: AgentError) -> FaultError:
@@ -138,7 +138,8 @@ def _checked(states: States, answers: Array | list[Any]) -> list[int | FaultErro
     """The answers to the first rows, with a fault in place of each that is no legal pawn."""
     pawns = as_pawns(answers)
     legal = rows_of(states)[: len(pawns), core.LEGAL]
-    is_legal = (pawns >= 0) & (legal >> pawns.clip(0, 4) & 1 == 1)
+    is_pawn = (pawns >= 0) & (pawns < 4)
+    is_legal = is_pawn & ((legal >> pawns.clip(0, 3)) & 1).astype(np.bool_)
     checked: list[int | FaultError] = pawns.tolist()
     for row in np.flatnonzero(~is_legal).tolist():
         answer = answers[row]

@@ -35,19 +35,19 @@ def rank(group: Group) -> int:
 
 
 class PieceSizes(NamedTuple):
-    """In games. Each piece is twice the size of the one before, from `first` up to `most`.
+    """Each piece is twice the size of the one before, up to a bound. All are whole deals.
 
     Large pieces are quickest, but a stop loses all of one. No cut depends on a clock: an agent is
     seeded for each piece, so what it draws depends on where the cuts fall.
     """
 
-    first: int
-    most: int
+    first_games: int
+    most_games: int
 
     def cut(self, deals: int, games_in_a_deal: int = 1, done: int = 0) -> Iterator[range]:
         """The deals of each piece, without the first `done`. Those move no later cut."""
-        most = max(self.most // games_in_a_deal, 1)
-        size = min(max(self.first // games_in_a_deal, 1), most)
+        most = max(self.most_games // games_in_a_deal, 1)
+        size = min(max(self.first_games // games_in_a_deal, 1), most)
         start = 0
         while start < deals:
             stop = min(start + size, deals)
