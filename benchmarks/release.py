@@ -104,7 +104,7 @@ def rows(names: list[str], environments: list[dict[str, str]]) -> Iterator[list[
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="only the rows that have all of these")
-    parser.add_argument("--commit", default="f63fa60", help="the release (default f63fa60)")
+    parser.add_argument("--commit", default="3419bd8", help="the release (default 3419bd8)")
     parser.add_argument(
         "--compile", action="store_true", help="measure the time to compile instead"
     )
