@@ -27,7 +27,14 @@ def _family(mark: str, child: psutil.Process | None, session: int | None) -> set
     for process in list(found):
         with suppress(psutil.Error):
             found.update(process.children(recursive=True))
-    return found
+    # The child's own janitors end with it, once they have dealt with the sessions in their care.
+    return {process for process in found if not _is_janitor(process)}
+
+
+def _is_janitor(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return __file__ in process.cmdline()
+    return False
 
 
 def _is_running(process: psutil.Process) -> bool:

@@ -300,7 +300,7 @@ def test_a_pause_of_ours_is_not_the_programs_timeout(unruly, tmp_path):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("workers", [1, long(2)])
+@pytest.mark.parametrize("workers", [1, 2])
 def test_no_process_outlives_a_killed_arena(workers, unruly, tmp_path):
     bot = unruly("breeds", "always")
     command = "-m", "ludo_cli", "arena", bot, "random", f"--workers={workers}"
