@@ -115,9 +115,11 @@ def _named_beside_its_object(name: str) -> Iterator[tuple[tuple[str, str], list[
     made = getattr(plain_agent, name)
     itself = made() if isinstance(made, type) else made
     arena = functools.partial(workloads.arena, other="random", games=10_000)
+    long_arena = functools.partial(arena, games=50_000)
     works = {
-        "arena games": (arena(text), arena(itself)),
+        "arena, 10,000 games": (arena(text), arena(itself)),
         "the same with a time limit": (arena(text, move_seconds=1), arena(itself)),
+        "50,000 games with a time limit": (long_arena(text, move_seconds=1), long_arena(itself)),
         "`make_vec` steps, 1,024 games": (workloads.vector(text), workloads.vector(itself)),
         "the same, 64 games": (workloads.vector(text, 64), workloads.vector(itself, 64)),
     }
