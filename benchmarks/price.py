@@ -5,16 +5,14 @@ from common import destination, show, some, win_rate
 from strength import SEED
 
 import ludo_agents
-from ludo_agents.players.shipped import shipped
-from ludo_agents.players.spec import Spec
 
 GAMES = dict.fromkeys(("random", "heuristic", "easy", "normal", "swift", "hard-1", "hard"), 2000)
 GAMES |= {"expert": 600, "master": 100}
 
 
 def measured(name: str) -> dict:
-    """Against Hard, on one core. Expert reads no solved table."""
-    table = [shipped(Spec.parse(name), tables=False), "hard"]
+    """Against Hard, on one core."""
+    table = [name, "hard"]
     ludo_agents.arena(table, "star,pawns=2", some(128) if GAMES[name] > 128 else 2)  # it compiles
     return ludo_agents.arena(table, "star", some(GAMES[name]), SEED, judge="swift")["agents"][0]
 

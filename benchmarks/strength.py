@@ -10,8 +10,6 @@ import numpy as np
 from common import Work, rates, run_sections, show, some, win_rate
 
 import ludo_agents
-from ludo_agents.players.shipped import shipped
-from ludo_agents.players.spec import Spec
 from ludo_env import Game, Rules
 from ludo_env.batch import States
 from ludo_env.engine.board import NEIGHBOURS, SEATINGS
@@ -141,7 +139,7 @@ class _AsInTheFullGame:
 
 def perfect() -> None:
     def cell(name: str, rules: str, in_full: bool) -> str:
-        agent = shipped(Spec.parse(name), tables=False)
+        agent = ludo_agents.load(name)
         games = some(4000 if name == "expert" else 20_000)
         graded = _AsInTheFullGame(agent) if in_full else agent
         grade = ludo_agents.grade(graded, f"{rules},pawns=2", games, SEED, threads=cores())
@@ -159,9 +157,7 @@ def perfect() -> None:
 
 
 def expert() -> None:
-    """Without solved tables, which would help it in endgames."""
-    searcher = shipped(Spec.parse("expert"), tables=False)
-    entries = (against(searcher, "hard-1", 2, rules, 2000, luck=True) for rules in PRESETS)
+    entries = (against("expert", "hard-1", 2, rules, 2000, luck=True) for rules in PRESETS)
     show(
         ["", "plain", "without luck"],
         (

@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 import peers
 import plain_agent
-from common import ROOT, Work, some
+from common import Work, some
 
 import ludo_agents
 from ludo_env import ludo_v0
@@ -85,18 +85,6 @@ def pettingzoo() -> Work:
     return lambda: peers.pettingzoo_game(env)
 
 
-def self_play() -> Work:
-    """Rounds of hard-1's recipe with its weights, as the trainer plays them."""
-    from ludo_train import Settings
-    from ludo_train.selfplay import SelfPlay
-
-    settings = Settings.load(ROOT / "checkpoints/hard.toml")
-    network = ludo_agents.load(HARD_1).evaluator
-    network.rough = settings.all_faces
-    games = SelfPlay(settings, np.random.default_rng(0))
-    return lambda: len(games.play(network, some(settings.round_rolls, 1))[0])
-
-
 # Each piece of work takes a fraction of a second. A dozen of the vector ones make a whole game.
 WORKS: dict[str, Callable[[], Work]] = {
     **{
@@ -116,7 +104,6 @@ WORKS: dict[str, Callable[[], Work]] = {
         )
         for label, agent in (("`random`", "random"), ("a function", plain_agent.act))
     },
-    "self-play, `hard-1`'s recipe, positions": self_play,
     "`BatchEnv.step`, 4,096 games": lambda: repeated(batch(4096), 100),
     "`random_games`, moves": lambda: lambda: int(random_games(some(5000)).moves.sum()),
     "PettingZoo loop": lambda: repeated(pettingzoo(), 30),

@@ -72,9 +72,10 @@ def games():
 
 def runs():
     from ludo_agents import load
-    from ludo_train import run, train
+    from ludo_train import train
+    from ludo_train.runs import folders
 
-    folder, save = Path(os.environ["LUDO_HOME"]), run.save
+    folder, save = Path(os.environ["LUDO_HOME"]), folders.save
     train(folder, TINY | {"games": 1, "save_seconds": 0, "round_rolls": 2})
 
     def go_on(report):
@@ -83,12 +84,12 @@ def runs():
             report(checkpoint.counters.rounds)
             return held
 
-        run.save = reporting
+        folders.save = reporting
         train(folder, {"games": 10**9}, resume=True)
 
     for _ in range(KILLS):
         stored = kill_during(go_on, 0.1)
-        assert run.read_checkpoint(folder).counters.rounds - stored in (0, 1)
+        assert folders.read_checkpoint(folder).counters.rounds - stored in (0, 1)
         load(folder)
     assert len(list(folder.glob(".*.tmp"))) <= 1
 

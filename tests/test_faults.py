@@ -14,7 +14,8 @@ import pytest
 from helpers import ROOT, TINY, needs_fork, python
 from ludo_cli.session.saves import saved_games
 from ludo_env import FileError, Record
-from ludo_train import run, train
+from ludo_train import train
+from ludo_train.runs import checkpoint, folders
 
 TO_THE_END = "1\n" * 500
 
@@ -78,8 +79,8 @@ def staged(ludo, tmp_path):
     (tmp_path / "stages.toml").write_text(shared + STAGES, encoding="utf-8")
 
     def content(path):
-        if path.name == run.CHECKPOINT:
-            return {key: own.tobytes() for key, own in run.FORMAT.read(path)[0].items()}
+        if path.name == folders.CHECKPOINT:
+            return {key: own.tobytes() for key, own in checkpoint.FORMAT.read(path)[0].items()}
         if path.suffix in (".json", ".toml"):
             return re.sub(r'.*(seconds"|init =|"command").*', "", path.read_text(encoding="utf-8"))
         return path.read_bytes()
@@ -140,4 +141,4 @@ def test_a_full_disk_stops_training_and_keeps_the_checkpoint(tmp_path, fill_disk
     fill_disk()
     with pytest.raises(FileError, match="No space left on device"):
         train(tmp_path, {"games": 100}, resume=True)
-    assert run.read_checkpoint(tmp_path).counters.games == games
+    assert folders.read_checkpoint(tmp_path).counters.games == games

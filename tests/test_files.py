@@ -18,7 +18,8 @@ from ludo_agents.storage import TensorFormat
 from ludo_agents.value import weights
 from ludo_env import FileError, LudoError, Position, Record, Rules
 from ludo_env.support.locks import locked
-from ludo_train import Settings, run, train
+from ludo_train import Settings, train
+from ludo_train.runs import checkpoint
 
 RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
 HELPED = (FIXTURES / "record-2.ludo").read_text(encoding="utf-8")
@@ -200,7 +201,7 @@ def damaged_files(form, path):
 def test_damaged_weights_and_runs_are_explained_and_kept(name, tmp_path):
     path = shutil.copytree(FIXTURES / "run-1", tmp_path / "run") / name
     is_run = name.startswith("state")
-    for cause, data in damaged_files(run.FORMAT if is_run else weights.FORMAT, path).items():
+    for cause, data in damaged_files(checkpoint.FORMAT if is_run else weights.FORMAT, path).items():
         path.write_bytes(data)
         with pytest.raises(FileError, match=cause):
             train(path.parent, resume=True) if is_run else load(path)

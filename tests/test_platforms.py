@@ -18,7 +18,8 @@ from ludo_agents import arena, load
 from ludo_cli.session.saves import Slot, saved_games
 from ludo_env import FileError, Record
 from ludo_env.support import files, shell
-from ludo_train import Settings, loop, run, train
+from ludo_train import Settings, train
+from ludo_train.runs import clock, folders
 from ludo_train.workers import helpers
 
 FOLDERS = ("agents", "benchmarks", "cli", "examples", "ludo_env", "tests", "tools", "train")
@@ -123,7 +124,7 @@ def test_a_file_that_is_open_for_a_moment_is_waited_for(held, tmp_path, monkeypa
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["record.json", "agent.safetensors", "state.safetensors"])
 def test_training_goes_on_while_one_of_its_files_is_open(name, held, tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(loop, "LAST_SAVE_SECONDS", 0)
+    monkeypatch.setattr("ludo_train.runs.saving.LAST_SAVE_SECONDS", 0)
     train(tmp_path, TINY | {"games": 1})
     seen, before = [], (tmp_path / name).read_bytes()
 
@@ -156,11 +157,11 @@ def test_the_last_save_waits_for_a_file_to_be_closed(held, tmp_path, monkeypatch
         return left
 
     train(tmp_path, TINY | {"games": 1})
-    original, holding = run.save, held(tmp_path / run.CHECKPOINT)
-    monkeypatch.setattr(run, "save", save)
+    original, holding = folders.save, held(tmp_path / folders.CHECKPOINT)
+    monkeypatch.setattr(folders, "save", save)
     holding.__enter__()
     games = train(tmp_path, {"games": 40}, resume=True)["games"]
-    assert run.read_checkpoint(tmp_path).counters.games == games
+    assert folders.read_checkpoint(tmp_path).counters.games == games
 
 
 @pytest.mark.slow
@@ -180,7 +181,7 @@ def test_an_arena_opens_its_sheet_once(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_a_round_may_be_shorter_than_the_clocks_tick(tmp_path, monkeypatch):
     coarse = {"monotonic": lambda: 1.0, "time": lambda: 1.0, "process_time": lambda: 1.0}
-    monkeypatch.setattr(loop, "time", SimpleNamespace(**vars(time) | coarse))
+    monkeypatch.setattr(clock, "time", SimpleNamespace(**vars(time) | coarse))
     assert train(tmp_path, TINY | {"games": 20})["seconds"] > 0
 
 

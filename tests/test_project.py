@@ -18,7 +18,7 @@ from ludo_env import Record
 LAYERS = {
     "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
     ".screen.background .plain .coach .session .",
-    "ludo_train": ". .workers",
+    "ludo_train": ". .runs .experience .learning .workers .settings",
     "ludo_agents": ". .serving .measures .stats .tournament .reports .catalog .outside .players "
     ".solver .value .value.features .storage",
     "ludo_host": ".",

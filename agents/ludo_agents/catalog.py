@@ -12,18 +12,15 @@ from ludo_agents.outside.local import LocalCode
 from ludo_agents.outside.pickling import Call, pickled
 from ludo_agents.outside.process import Supervision
 from ludo_agents.outside.program import Program
-from ludo_agents.outside.user_code import are_chances
 from ludo_agents.players.agent import Agent
+from ludo_agents.players.judge import Judge
 from ludo_agents.players.shipped import shipped
 from ludo_agents.players.spec import NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import checked_weights, trained
 from ludo_agents.players.valued import ValueAgent
-from ludo_agents.value.evaluator import Evaluator
-from ludo_env.arrays.states import States
 from ludo_env.bots.plugins import Opponent
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.checks import integer, unknown
-from ludo_env.support.jit import Array
 from ludo_host.blame import OUR_PACKAGES
 from ludo_host.traits import traits_of, way_of
 
@@ -156,18 +153,9 @@ def as_bot(agent: Any, seed: int | None = None) -> Agent:
     return load(bot, seed)
 
 
-def as_judge(agent: Any, seed: int | None = None, role: str = "judge") -> tuple[Agent, Evaluator]:
-    """An agent whose values are believed, and those, checked to be chances."""
+def as_judge(agent: Any, seed: int | None = None, role: str = "judge") -> Judge:
     bot = as_bot(agent, seed)
-    judge = with_values(bot)
-    if not judge:
+    valued = with_values(bot)
+    if not valued:
         raise AgentError(f"the {role} must have `values`, as hard does; {bot.name!r} has none")
-
-    def chances(states: States) -> Array:
-        values = judge.values(states)
-        if not are_chances(values):
-            found = f"{values.min():.3g} to {values.max():.3g}"
-            raise AgentError(f"a {role}'s values are from 0 to 1; {judge.name!r} gave {found}")
-        return values
-
-    return judge, chances
+    return Judge(valued, role)

@@ -79,8 +79,7 @@ class _Server:
     def _chances(self, states: States) -> list[float | None]:
         """The mover's, after each pawn's move. None for a pawn that may not move."""
         assert self._valued
-        (chances,) = self._valued.move_chances(states.rules(0), [states.position(0)], states.die)
-        chances[states.action_mask[0] == 0] = math.nan
+        (chances,) = self._valued.move_chances(states)
         return [None if math.isnan(chance) else chance for chance in chances.tolist()]
 
 

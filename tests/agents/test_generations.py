@@ -19,8 +19,8 @@ from ludo_env.arrays.states import rows_of
 from ludo_env.batch import States
 from ludo_env.engine.moves import story
 from ludo_env.engine.rules import checked_state
-from ludo_train.recipe import Recipe
-from ludo_train.settings import Settings
+from ludo_train.settings.fields import Settings
+from ludo_train.settings.recipe import Recipe
 
 STAR = Rules.preset("star")
 CARELESS = Lapses(miss_threat=0.5, miss_capture=0.5, hurry=0.5)

@@ -51,13 +51,10 @@ def test_and_under_each_house_rule_in_a_table_of_its_own(switch):
 
 def test_grades(solved, ludo, size):
     games = size(400, long=2000)
-    grades = [
-        grade(name, games=games) for name in ("perfect", "expert", "hard", "heuristic", "random")
-    ]
-    assert [g["best_moves"] for g in grades[:2]] == [1, 1]
-    assert [g["points_lost"] for g in grades[:2]] == pytest.approx([0, 0], abs=1e-4)
-    assert grades[2]["points_lost"] < 1
-    for better, worse in itertools.pairwise(grades[1:]):
+    grades = [grade(name, games=games) for name in ("perfect", "hard", "heuristic", "random")]
+    assert (grades[0]["best_moves"], grades[0]["points_lost"]) == (1, pytest.approx(0, abs=1e-4))
+    assert grades[1]["points_lost"] < 1
+    for better, worse in itertools.pairwise(grades):
         assert better["points_lost"] < worse["points_lost"]
         assert better["best_moves"] > worse["best_moves"]
     wins = arena(["random", "perfect"], solved.rules, 10 * games)["agents"][0]["win_rate"]

@@ -72,10 +72,8 @@ def test_their_moves_never_change(name, pawns):
     assert "".join(map(str, load(name).moves(states))) == pawns
 
 
-def test_master_needs_no_table_and_takes_a_win(solved):
+def test_master_takes_a_win():
     assert load("master").choose("star", [at("red=53,h,h,h green=3,y,y,y")], [3]) == [0]
-    states = rolls(solved.rules, 2, 10)
-    assert np.array_equal(load("master").values(states), load("hard").values(states))
 
 
 def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():

@@ -16,7 +16,12 @@ HEAVY = (
     *("moves master", "rollout", "exam"),
 )
 # Defaults that are written in another way now, as `docs/upgrading.md` says.
-NEW_DEFAULTS = {("ludo_agents:grade", "rules"): "None", ("ludo_agents:arena", "seed"): "'auto'"}
+NEW_DEFAULTS = {
+    ("ludo_agents:grade", "rules"): "None",
+    ("ludo_agents:arena", "seed"): "'auto'",
+    ("ludo_agents:ValueAgent.move_chances", "positions"): "None",
+    ("ludo_agents:ValueAgent.move_chances", "dice"): "None",
+}
 each_release = pytest.mark.parametrize("commit", RELEASES)
 
 

@@ -17,7 +17,8 @@ from ludo_agents.solver import solutions
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.session.preferences import Preferences
 from ludo_env import LudoError, Record, Rules
-from ludo_train import Settings, run, train
+from ludo_train import Settings, train
+from ludo_train.runs import folders
 
 RECORD = (FIXTURES / "record-1.ludo").read_text(encoding="utf-8")
 SECOND = stored_f63fa60.FOLDER
@@ -42,7 +43,7 @@ def test_version_1_of_weights_and_runs(tmp_path):
             chances, abs=1e-5
         )
     assert load(folder).lapses.hurry == 0.25
-    saved = run.read_checkpoint(folder)
+    saved = folders.read_checkpoint(folder)
     assert saved.settings == Settings.load(folder / "settings.toml")
     assert (
         train(folder, {"games": saved.counters.games + 1}, resume=True)["updates"]
@@ -98,7 +99,7 @@ def test_later_versions_of_weights_and_runs(version, tmp_path):
     ):
         found = load(folder).win_chances(rules, [at(position)])[0]
         assert found == pytest.approx(chances, abs=1e-5)
-    before = run.read_checkpoint(folder).counters
+    before = folders.read_checkpoint(folder).counters
     assert train(folder, {"games": before.games + 1}, resume=True)["updates"] > before.updates
 
 
@@ -125,7 +126,7 @@ def test_a_half_finished_run_resumes(tmp_path):
     assert (before["finished"], result["finished"]) == (False, True)
     assert 200 <= result["games"] < 230
     assert result["curve"][:4] == before["curve"]
-    assert run.read_checkpoint(folder).tensors["optimizer.0.step"] == result["updates"] > 18
+    assert folders.read_checkpoint(folder).tensors["optimizer.0.step"] == result["updates"] > 18
     assert Settings.load(folder / "settings.toml") == Settings.load(FIXTURES / "run/settings.toml")
     for path in (FIXTURES / "run/earlier").iterdir():
         assert (folder / "earlier" / path.name).read_bytes() == path.read_bytes()
@@ -145,7 +146,7 @@ def test_the_second_releases_runs_resume(name, tmp_path):
     result = train(folder, given, resume=True, model=own.get("model"))
     assert (before["finished"], result["finished"]) == (False, True)
     assert result["curve"][: len(before["curve"])] == before["curve"] != []
-    steps = run.read_checkpoint(folder).tensors["optimizer.0.step"]
+    steps = folders.read_checkpoint(folder).tensors["optimizer.0.step"]
     assert steps == result["updates"] > before["updates"]
     assert Settings.load(folder / "settings.toml") == Settings.load(SECOND / name / "settings.toml")
 

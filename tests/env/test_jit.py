@@ -105,7 +105,7 @@ def test_an_edit_recompiles_only_the_kernels_that_reach_it(toy, file, old, new, 
 @pytest.mark.long
 def test_our_kernels_have_the_same_fingerprints_in_every_process():
     script = """
-import gc, ludo_agents.players.network_replies, ludo_train.selfplay
+import gc, ludo_agents.players.network_replies, ludo_train.experience.selfplay
 from ludo_env.support import fingerprint, jit
 kernels = [own.function for own in gc.get_objects() if issubclass(type(own), jit.kernel)]
 print(*sorted(map(fingerprint.fingerprint, kernels)))

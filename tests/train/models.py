@@ -1,5 +1,9 @@
 """A user's models and encoders."""
 
+import hashlib
+import os
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch import nn
@@ -25,6 +29,23 @@ class Small(nn.Module):
 
     def forward(self, rows):
         return self.layers(rows)
+
+
+class Witness(nn.Linear):
+    """Before each update, it notes its weights and its batch in a file for its process."""
+
+    def __init__(self):
+        super().__init__(4 * 208, 4)
+
+    def forward(self, rows):
+        if self.training:
+            tensors = self.weight.detach(), rows
+            hashes = [hashlib.sha256(tensor.numpy().tobytes()).hexdigest() for tensor in tensors]
+            with Path(os.environ["WITNESS"], f"{os.getpid()}.txt").open(
+                "a", encoding="utf-8"
+            ) as file:
+                print(*hashes, file=file)
+        return super().forward(rows.flatten(1))
 
 
 def lazy():

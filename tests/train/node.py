@@ -17,7 +17,8 @@ def reporting(self, *arguments):
     self.learner.align = lambda: None  # the weights must stay equal without this safety net
     original(self, *arguments)
     weights = b"".join(tensor.tobytes() for tensor in self.learner.scorer.tensors().values())
-    report = [hashlib.sha256(data).hexdigest() for data in (weights, self.selfplay.games.tobytes())]
+    games = self.source.games.rows.tobytes()
+    report = [hashlib.sha256(data).hexdigest() for data in (weights, games)]
     (folder / f"{rank}.json").write_text(json.dumps(report), encoding="utf-8")
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -9,9 +10,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from helpers import ROOT, TEXT, TINY, python
+from helpers import ROOT, TEXT, TINY, needs_posix, python, wait_until
 from ludo_env import LudoError
-from ludo_train import Settings, run, train
+from ludo_train import Settings, train
+from ludo_train.runs import folders
 
 pytestmark = [pytest.mark.slow, pytest.mark.gloo]
 
@@ -32,7 +34,7 @@ def test_two_workers_train_an_own_model_until_one_dies_and_one_goes_on(tmp_path)
 
     def kill(now):
         if now.done > 0.2:
-            in_flight.extend(run.read_checkpoint(tmp_path).part("games")["saved"].tolist())
+            in_flight.extend(folders.read_checkpoint(tmp_path).part("games")["saved"].tolist())
             helpers_of(psutil.Process())[-1].kill()
 
     import torch._dynamo  # it sets a variable of its own
@@ -43,9 +45,41 @@ def test_two_workers_train_an_own_model_until_one_dies_and_one_goes_on(tmp_path)
         train(tmp_path, settings, model=model, callback=kill)
     leaders, helpers = in_flight
     assert (leaders != helpers, state()) == (True, before)
-    saved = run.read_checkpoint(tmp_path).counters
+    saved = folders.read_checkpoint(tmp_path).counters
     result = train(tmp_path, {"workers": 1, "games": saved.games + 20}, resume=True, model=model)
     assert (result["finished"], result["updates"] > saved.updates > 0) == (True, True)
+
+
+def test_two_workers_learn_from_different_games_and_keep_equal_weights(tmp_path, monkeypatch):
+    monkeypatch.setenv("WITNESS", str(tmp_path))
+    settings = TINY | {"games": 200, "workers": 2, "rules": "star", "players": 2, "sample": 0.5}
+    model = f"{ROOT / 'tests/train/models.py'}:Witness"
+    updates = train(tmp_path / "run", settings, model=model)["updates"]
+    notes = [path.read_text(encoding="utf-8").split() for path in tmp_path.glob("*.txt")]
+    ours, theirs = (words[-2 * updates :] for words in notes)  # without the leader's rehearsal
+    assert ours[::2] == theirs[::2]
+    assert len(set(ours[::2])) == updates > 20
+    assert not set(ours[1::2]) & set(theirs[1::2])
+
+
+@needs_posix
+def test_a_suspended_leader_blames_no_helper(tmp_path):
+    script = f"""
+import pathlib, ludo_train
+from ludo_train.workers import connection
+connection.SILENT_SECONDS = 1
+def begun(now):
+    pathlib.Path("begun").touch()
+    return pathlib.Path("paused").exists()
+ludo_train.train("run", {TINY | {"workers": 2, "minutes": 5}}, callback=begun)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as leader:
+        wait_until((tmp_path / "begun").exists)
+        leader.send_signal(signal.SIGSTOP)
+        time.sleep(2)
+        leader.send_signal(signal.SIGCONT)
+        (tmp_path / "paused").touch()
+    assert leader.returncode == 0
 
 
 @pytest.mark.long
@@ -77,7 +111,7 @@ def test_two_nodes_play_different_games_and_end_with_equal_weights(tmp_path):
     )
     assert weights == other_weights
     assert games != other_games
-    assert run.read_checkpoint(tmp_path / "run0").counters.games >= 100
+    assert folders.read_checkpoint(tmp_path / "run0").counters.games >= 100
     assert not (tmp_path / "run1").exists()
 
 
@@ -93,7 +127,7 @@ def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
     ) as leader:
         try:
             while leader.poll() is None and not (
-                (folder / "record.json").exists() and run.read_checkpoint(folder).counters.games
+                (folder / "record.json").exists() and folders.read_checkpoint(folder).counters.games
             ):
                 time.sleep(0.1)
             helpers_of(leader)[-1].kill()
@@ -103,7 +137,7 @@ def test_a_dead_worker_stops_the_run_and_it_resumes_at_another_size(tmp_path):
     assert (leader.returncode, "Traceback" in errors) == (1, False)
     assert "a worker died" in errors
     assert "--resume" in errors
-    saved = run.read_checkpoint(folder).counters
+    saved = folders.read_checkpoint(folder).counters
     result = train(folder, {"workers": 1, "games": saved.games + 20}, resume=True)
     assert result["finished"]
     assert result["updates"] > saved.updates

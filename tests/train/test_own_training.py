@@ -13,10 +13,11 @@ from ludo_agents.value.encoders import Encoder
 from ludo_agents.value.modules import Scorer
 from ludo_env import AgentError, LudoError, Rules
 from ludo_env.batch import States
-from ludo_train import Settings, run, train
-from ludo_train.learner import Learner
-from ludo_train.model import Model
-from ludo_train.setups import judged_setups, setups
+from ludo_train import Settings, train
+from ludo_train.learning.learner import Learner
+from ludo_train.learning.model import Model
+from ludo_train.runs import folders
+from ludo_train.settings.setups import judged_setups, setups
 from ludo_train.workers.group import WorkerGroup
 from train import models
 
@@ -71,9 +72,9 @@ def test_an_own_model_learns_and_is_an_agent_everywhere(tmp_path, ludo, size):
     named = f"{folder}@model={MODELS}:Small"
     assert "wins!" in ludo("play", "--watch", "--pawns", 1, "--level", f"{named}+1", "easy")[1]
     train(tmp_path / "next", STILL | {"init": folder}, model=models.Small)
-    assert run.read_checkpoint(tmp_path / "next").tensors["model.layers.1.weight"] == pytest.approx(
-        run.read_checkpoint(folder).tensors["model.layers.1.weight"], abs=1e-6
-    )
+    assert folders.read_checkpoint(tmp_path / "next").tensors[
+        "model.layers.1.weight"
+    ] == pytest.approx(folders.read_checkpoint(folder).tensors["model.layers.1.weight"], abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_a_start_plays_as_it_did(tmp_path, changes):
     assert load(tmp_path, **own).values(STATES) == pytest.approx(
         load("hard-1").values(STATES), abs=1e-4
     )
-    width = run.read_checkpoint(tmp_path).tensors["model.seat.0.weight"].shape[1]
+    width = folders.read_checkpoint(tmp_path).tensors["model.seat.0.weight"].shape[1]
     assert width == (208 if "rules" in changes else 209 if own else 192)
 
 
@@ -160,7 +161,6 @@ def test_the_tables_are_those_listed_and_evaluation_follows_them():
     assert len({(r.entry, r.six_bonus, r.three_sixes, r.exact_home, r.teams) for r in mixed}) == 48
 
 
-@pytest.mark.long
 def test_a_team_learns(tmp_path, size):
     wider = {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 60}
     rules, games, least = size(("star,teams,pawns=2", 600, 0.7), long=("star,teams", 800, 0.8))
@@ -168,7 +168,6 @@ def test_a_team_learns(tmp_path, size):
     assert result["curve"][-1]["random"] > least
 
 
-@pytest.mark.long
 def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
     settings = {"rules": "star", "players": 2, "opponents": "random", "sample": 0.25}
     settings["games"] = 2500
@@ -192,7 +191,7 @@ def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):
     last, values = seen[-1]
     assert (set(last.evaluation), last.games) == (
         {"random", "heuristic"},
-        run.read_checkpoint(tmp_path).counters.games,
+        folders.read_checkpoint(tmp_path).counters.games,
     )
     assert np.array_equal(values, load(tmp_path).values(STATES))
     assert np.array_equal(seen[0][0].player.values(STATES), seen[0][1])

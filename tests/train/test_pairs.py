@@ -15,11 +15,12 @@ from ludo_env import LudoError
 from ludo_env.batch import States
 from ludo_env.engine import core
 from ludo_env.support import jit
-from ludo_train import Settings, pooling, train
-from ludo_train.lessons import Teacher
-from ludo_train.losses import loss_of
-from ludo_train.pair_model import PairModel
-from ludo_train.setups import openings
+from ludo_train import Settings, train
+from ludo_train.experience.teacher import labelled
+from ludo_train.learning import pooling
+from ludo_train.learning.losses import loss_of
+from ludo_train.learning.pair_model import PairModel
+from ludo_train.settings.setups import openings
 
 pytestmark = pytest.mark.slow
 SETUPS = [("star", 4), ("classic,pawns=3", 3), ("open", ["red", "blue"]), (EVERY_HOUSE_RULE, 4)]
@@ -84,7 +85,6 @@ def test_tensors_that_the_kernel_would_misread_are_refused(name, change, message
         PairNetwork(tensors | {name: change(tensors[name])}, False, ())
 
 
-@pytest.mark.long
 def test_it_learns_from_a_teacher_and_another_run_goes_on_from_its_file(tmp_path):
     train(tmp_path / "first", PAIRS | {"games": 150, "ranking": 0.2, "contrast": 30})
     assert arena([tmp_path / "first", "random"], "star", 400)["agents"][0]["win_rate"] > 0.7
@@ -127,8 +127,7 @@ def test_the_ranking_counts_an_error_only_where_moves_are_close():
         high, low = (loss_of(scores, own, False, Settings(ranking=weight)) for weight in (1, 0))
         return float(high - low)
 
-    (teacher := Teacher(*as_judge("hard"))).label(States.of("star", *decisions("star")))
-    found = teacher.lessons(np.random.default_rng(0))
+    found = labelled(as_judge("hard"), States.of("star", *decisions("star"))).lessons
     two = np.flatnonzero(np.bincount(found.rolls)[found.rolls] == 2).reshape(-1, 2)
     gaps = np.abs(np.diff((found.targets * found.ours).sum(axis=1)[two]))[:, 0]
     assert ranking(two[gaps < 0.003].ravel()) == pytest.approx(0.06, abs=0.01)

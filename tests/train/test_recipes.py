@@ -12,8 +12,9 @@ from helpers import ROOT, TINY
 from ludo_agents import arena, load
 from ludo_agents.players.lapses import Lapses
 from ludo_env import FileError, Rules
-from ludo_train import run, train
-from ludo_train.recipe import Recipe
+from ludo_train import train
+from ludo_train.runs import folders
+from ludo_train.settings.recipe import Recipe
 
 STAGES = """
 games = 20
@@ -119,14 +120,14 @@ def test_a_thousand_stages_and_names_that_differ_in_a_hyphen(tmp_path):
 def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp_path):
     out = tmp_path / "out"
     train(out / "first", Recipe.load(file).settings(out)["first"])
-    before = (out / "first" / run.CHECKPOINT).read_bytes()
+    before = (out / "first" / folders.CHECKPOINT).read_bytes()
     assert "--resume" in ludo("train", "--config", file, "--out", out)[2]
     assert ludo("train", "--config", file, "--out", out, "--resume")[0] == 0
-    assert (out / "first" / run.CHECKPOINT).read_bytes() == before
+    assert (out / "first" / folders.CHECKPOINT).read_bytes() == before
     assert np.array_equal(opening(out, 2), opening(out / "duel", 2))
     assert np.array_equal(opening(out, 3), opening(out / "crowd", 3))
     assert load(out).lapses == Lapses(exceptions=(({"players": 2}, Lapses(hurry=0.5)),))
-    record = json.loads((out / run.RECORD).read_text(encoding="utf-8"))
+    record = json.loads((out / folders.RECORD).read_text(encoding="utf-8"))
     assert record["games"] == sum(own["games"] for own in record["stages"].values()) >= 60
 
     # A run from a player with parts trains those that its games need.
@@ -166,7 +167,7 @@ def test_finished_stages_notice_what_has_changed(file, ludo, tmp_path):
     assert "stage duel: the run has hurry = 0.5, not 0.0" in again()
     edit(file, "players = [2]", "players = [2]\nhurry = 0.5\ngames = 150")
     assert again() != player
-    assert run.read_checkpoint(out / "duel").counters.games >= 150
+    assert folders.read_checkpoint(out / "duel").counters.games >= 150
     edit(file, 'init = "first"', "")
     assert "stage crowd: the run has init = " in again()
 
@@ -182,7 +183,7 @@ def test_stages_with_the_names_of_levels_in_the_current_folder(ludo, tmp_path, m
     monkeypatch.chdir(tmp_path / "out")
     status, printed, errors = ludo("train", "--config", "../recipe.toml", "--out", ".")
     assert status == 0, errors
-    assert Path(run.read_checkpoint(Path("next")).settings.init).samefile("normal")
+    assert Path(folders.read_checkpoint(Path("next")).settings.init).samefile("normal")
     (command,) = re.findall("Rate it: +ludo (.*)", printed.replace("\\", "/"))
     assert ludo(*shlex.split(command), "--games", 2, "--rules", "pawns=1")[0] == 0
 

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import ROOT, TINY, decisions
+from helpers import ROOT, TINY, decisions, long
 from ludo_agents import arena, load
 from ludo_agents.catalog import as_judge
 from ludo_agents.value.evaluator import in_order_of_play
 from ludo_env import LudoError
 from ludo_env.batch import States
-from ludo_train import Settings, run, train
-from ludo_train.lessons import Teacher
-from ludo_train.losses import loss_of
+from ludo_train import Settings, train
+from ludo_train.experience.teacher import labelled, shuffled
+from ludo_train.learning.losses import loss_of
+from ludo_train.runs import folders
 from train import models
 
 pytestmark = pytest.mark.slow
@@ -22,9 +23,8 @@ DUEL = TINY | {"rules": "star", "players": 2, "seat_layers": [16], "table_layers
 
 def lessons(rules):
     positions, dice = decisions(rules)
-    teacher = Teacher(*as_judge("hard", 0))
-    teacher.label(rolled := States.of(rules, positions).roll(dice))
-    return rolled, teacher.lessons(np.random.default_rng(0))
+    rolled = States.of(rules, positions).roll(dice)
+    return rolled, shuffled([labelled(as_judge("hard"), rolled)], np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("rules", ["star", "star,teams"])
@@ -53,14 +53,13 @@ def test_contrast_counts_only_errors_that_differ_between_the_moves_of_a_roll():
     assert contrast(0.02 * (np.arange(len(found.rolls)) % 2)) == pytest.approx(1e-4, rel=0.01)
 
 
-@pytest.mark.parametrize("model", [None, models.lazy])
-@pytest.mark.long
+@pytest.mark.parametrize("model", [None, long(models.lazy)])
 def test_a_student_beats_self_play_of_as_many_games(model, tmp_path):
     for name, own in {"taught": {"teacher": "hard"}, "alone": {"sample": 0.25}}.items():
         train(tmp_path / name, DUEL | own | {"games": 200, "optimizer": "adam"}, model=model)
     players = [load(tmp_path / name, model=model) for name in ("taught", "alone")]
     assert arena(players, "star", 400)["agents"][0]["interval"][0] > 0.55
-    assert run.read_checkpoint(tmp_path / "taught").counters.players == {"hard": "hard-2"}
+    assert folders.read_checkpoint(tmp_path / "taught").counters.players == {"hard": "hard-2"}
 
 
 def test_a_taught_run_resumes_to_the_same_weights(tmp_path):

@@ -25,14 +25,22 @@ from ludo_agents.value.search import Expectimax, with_every_face
 from ludo_env import FileError, LudoError
 from ludo_env.batch import States
 from ludo_env.engine import core
-from ludo_train import Settings, provenance, run, train
-from ludo_train.learner import Learner
-from ludo_train.model import Model
-from ludo_train.selfplay import SelfPlay, lambda_returns
-from ludo_train.setups import openings
+from ludo_train import Settings, train
+from ludo_train.experience.sources import source_of_lessons
+from ludo_train.experience.targets import lambda_returns, with_targets
+from ludo_train.learning.learner import Learner
+from ludo_train.learning.model import Model
+from ludo_train.runs import checkpoint, folders, provenance
+from ludo_train.settings.setups import openings
 from ludo_train.workers.signals import SIGNALS
 
 pytestmark = pytest.mark.slow
+
+
+def played(settings, evaluator, opponents=()):
+    """The lessons of one round, in the order of play."""
+    source = source_of_lessons(settings, np.random.default_rng(0), opponents)
+    return with_targets(source.play(evaluator))
 
 
 def weights(folder):
@@ -71,10 +79,10 @@ def test_it_learns_with(setting, tmp_path):
 
 
 def test_with_all_faces_a_target_is_the_mean_over_the_faces_of_the_best_move():
-    settings = Settings(parallel_games=16, all_faces=True, td_lambda=0)
+    settings = Settings(parallel_games=16, round_rolls=150, all_faces=True, td_lambda=0)
     exact, quick = (load("hard-1").evaluator for _ in range(2))
     quick.rough = True  # as the trainer sets it
-    states, targets, *_ = SelfPlay(settings, np.random.default_rng(0)).play(quick, 150)
+    states, targets, *_ = played(settings, quick)
     gaps = np.abs(targets - Expectimax(exact, 1)(states))
     # Where two moves are equal for the mover, rounding may choose either.
     assert gaps[np.arange(len(states)), states.turn].max() < 1e-4
@@ -122,11 +130,8 @@ def test_lambda_returns():
 
 
 def test_with_lambda_one_every_target_is_the_games_result():
-    settings = Settings(parallel_games=16, td_lambda=1, explore=0, short_share=1)
-    states, targets, _, games = SelfPlay(settings, np.random.default_rng(0)).play(
-        load("easy").evaluator, 700
-    )
-    assert games > 30
+    settings = Settings(parallel_games=16, round_rolls=700, td_lambda=1, explore=0, short_share=1)
+    states, targets, *_ = played(settings, load("easy").evaluator)
     assert targets[:16].max(axis=1) == pytest.approx(1)
     assert states.seated[np.arange(16), targets[:16].argmax(axis=1)].all()
 
@@ -154,9 +159,9 @@ def test_numpy_gives_pytorchs_chances(layers):
 
 def test_resuming_goes_on_with_optimiser_and_counters(tmp_path):
     first = train(tmp_path, TINY | {"games": 30})
-    before = weights(tmp_path), run.read_checkpoint(tmp_path).tensors
+    before = weights(tmp_path), folders.read_checkpoint(tmp_path).tensors
     assert train(tmp_path, resume=True) == first
-    after = run.read_checkpoint(tmp_path).tensors
+    after = folders.read_checkpoint(tmp_path).tensors
     assert weights(tmp_path) == before[0]
     assert all(np.array_equal(after[name], tensor) for name, tensor in before[1].items())
 
@@ -164,7 +169,7 @@ def test_resuming_goes_on_with_optimiser_and_counters(tmp_path):
     assert second["games"] >= 80
     assert second["curve"][: len(first["curve"])] == first["curve"]
     assert (
-        run.read_checkpoint(tmp_path).tensors["optimizer.0.step"]
+        folders.read_checkpoint(tmp_path).tensors["optimizer.0.step"]
         == second["updates"]
         > first["updates"]
     )
@@ -191,7 +196,7 @@ def test_a_signal_saves_and_says_how_to_go_on(number, tmp_path, ludo, monkeypatc
     finally:
         signal.signal(number, before)
     assert (status, "ludo train --out run --resume" in out) == (128 + number, True)
-    assert run.read_checkpoint(tmp_path / "run").counters.updates == 3
+    assert folders.read_checkpoint(tmp_path / "run").counters.updates == 3
 
 
 @needs_posix
@@ -210,7 +215,7 @@ def test_a_signal_saves_the_run_and_then_ends_the_program(tmp_path, number):
             assert process.wait(60) == -number
         finally:
             process.kill()
-    assert run.read_checkpoint(tmp_path / "a").counters.rounds > 0
+    assert folders.read_checkpoint(tmp_path / "a").counters.rounds > 0
     assert not (tmp_path / "b").exists()
 
 
@@ -229,18 +234,18 @@ def test_the_log_never_runs_ahead_of_the_checkpoint(tmp_path, monkeypatch):
 
     learn = Learner.learn
     monkeypatch.setattr(Learner, "learn", killed)
-    monkeypatch.setattr("ludo_train.loop.LOG_SECONDS", 0)
+    monkeypatch.setattr("ludo_train.runs.monitor.LOG_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path, TINY | {"games": 800})
     points = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("loss")
-    assert 0 < len(points) == run.read_checkpoint(tmp_path).counters.rounds < 30
+    assert 0 < len(points) == folders.read_checkpoint(tmp_path).counters.rounds < 30
 
 
 @pytest.mark.long
 def test_a_checkpoint_of_any_size_can_be_read(tmp_path):
     path = tmp_path / "large.safetensors"
-    path.write_bytes(run.FORMAT.pack({"zeros": np.zeros(257 << 18, np.float32)}, {}))
-    assert run.FORMAT.read(path)[0]["zeros"].nbytes > 256 << 20
+    path.write_bytes(checkpoint.FORMAT.pack({"zeros": np.zeros(257 << 18, np.float32)}, {}))
+    assert checkpoint.FORMAT.read(path)[0]["zeros"].nbytes > 256 << 20
     path.unlink()
 
 
@@ -253,7 +258,7 @@ def test_it_never_overwrites(tmp_path):
         train(tmp_path, TINY | {"games": 1})
     with pytest.raises(FileError, match="no run to resume"):
         train(tmp_path / "none", resume=True)
-    with run.claimed(tmp_path / "run"), pytest.raises(FileError, match="another process"):
+    with folders.claimed(tmp_path / "run"), pytest.raises(FileError, match="another process"):
         train(tmp_path / "run", resume=True)
     assert weights(tmp_path / "run") == before
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
@@ -278,7 +283,7 @@ def test_nan_in_mid_run_is_never_saved(tmp_path, monkeypatch):
     monkeypatch.setattr(Learner, "learn", poisoned)
     with pytest.raises(LudoError, match="diverged"):
         train(tmp_path, TINY | {"games": 10**6, "save_seconds": 0})
-    assert run.read_checkpoint(tmp_path).counters.updates == 4
+    assert folders.read_checkpoint(tmp_path).counters.updates == 4
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
@@ -323,10 +328,10 @@ def test_each_shipped_level_has_its_recipe_and_record(level):
 
 
 def test_with_all_faces_an_opponents_own_move_counts_and_its_luck_is_taken_out():
-    settings = Settings(rules="star", players=2, parallel_games=16, all_faces=True, td_lambda=0)
+    table = {"rules": "star", "players": 2, "parallel_games": 16, "round_rolls": 80}
+    settings = Settings(**table, all_faces=True, td_lambda=0)
     judge = load("hard-1").evaluator
-    games = SelfPlay(settings, np.random.default_rng(0), [load("random")])
-    states, targets, ours, _ = games.play(judge, 80)
+    states, targets, ours, _ = played(settings, judge, [load("random")])
     movers = np.arange(len(states)), states.turn
     lost = (Expectimax(judge, 1)(states) - targets)[movers]  # beside the best move at every face
     assert np.abs(lost[ours[movers]]).max() < 1e-9
@@ -356,7 +361,7 @@ def test_seeds_are_evaluated_at_the_same_games(tmp_path):
 def test_a_tenths_player_has_learned_from_no_later_game(tmp_path):
     seen, states = [], States.of("star", decisions("star")[0][::20])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ludo_train.loop.LOG_SECONDS", 0)
+        patch.setattr("ludo_train.runs.monitor.LOG_SECONDS", 0)
         train(tmp_path, TINY | {"games": 100}, callback=seen.append)
     latest = [now for now in seen if now.games < 50][-1].player.values(states)
     assert np.array_equal(load(tmp_path / "earlier/50.safetensors").values(states), latest)
@@ -397,7 +402,7 @@ def test_an_update_steps_only_the_part_that_its_batch_is_for(tmp_path):
     mix = {"rules": ["star"], "players": [2, 2, 2, 4], "parallel_games": 32, "batch": 64}
     settings = {"init": "hard", "workers": 1, "eval_games": 0, "games": 1, "round_rolls": 8}
     result = train(tmp_path, settings | mix, callback=lambda now: True)
-    state = run.read_checkpoint(tmp_path).part("optimizer")
+    state = folders.read_checkpoint(tmp_path).part("optimizer")
     four, two = sorted({int(steps) for name, steps in state.items() if name.endswith(".step")})
     assert (four + two, 2 * four < two) == (result["updates"], True)
 

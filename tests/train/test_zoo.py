@@ -10,7 +10,8 @@ from ludo_agents import load
 from ludo_agents.value.weights import FILE_NAME, pack_weights, read_weights
 from ludo_env import AgentError, LudoError
 from ludo_env.batch import States
-from ludo_train import run, train
+from ludo_train import train
+from ludo_train.runs import folders
 from train import zoo
 
 pytestmark = pytest.mark.slow
@@ -42,7 +43,7 @@ def check(folder, model, settings):
 
     assert not train(folder / "parts", settings, model=model, callback=lambda now: True)["finished"]
     train(folder / "parts", settings, model=model, resume=True)
-    whole, parts = (run.read_checkpoint(folder / name).tensors for name in ("whole", "parts"))
+    whole, parts = (folders.read_checkpoint(folder / name).tensors for name in ("whole", "parts"))
     assert {k: v.tobytes() for k, v in whole.items()} == {k: v.tobytes() for k, v in parts.items()}
 
 
@@ -114,14 +115,14 @@ def test_released_files_have_the_wrappers_names_and_no_masks(model, prefix, tmp_
 
 def test_small_steps_add_up_in_16_bits(tmp_path):
     train(tmp_path, SHORT | {"learning_rate": 1e-5}, model=zoo.bfloat16)
-    tensors = run.read_checkpoint(tmp_path).tensors
+    tensors = folders.read_checkpoint(tmp_path).tensors
     gaps = np.abs(tensors["optimizer.0.master"] - tensors["model.0.weight"])
     assert 0 < np.median(gaps) < 1e-4
 
 
 def test_a_long_side_is_not_rotated(tmp_path):
     train(tmp_path, SHORT | {"games": 1}, model=zoo.sparse_gradients)
-    state = run.read_checkpoint(tmp_path).part("optimizer")
+    state = folders.read_checkpoint(tmp_path).part("optimizer")
     assert ("0.left" in state, state["0.right"].shape) == (False, (4, 4))
 
 

@@ -15,13 +15,12 @@ import numpy as np
 
 from ludo_agents.measures.standings import Account
 from ludo_agents.outside.process import START_SECONDS
+from ludo_agents.players.judge import Judge
 from ludo_agents.reports import matches
 from ludo_agents.reports.result import Result
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.schedule import Piece
-from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States
 from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
@@ -37,7 +36,7 @@ FORMAT = Format("dataset")
 class _Labels:
     """The rolls of a match that had a move, with the pawn that moved and the judge's chances."""
 
-    def __init__(self, piece: Piece, judge: Evaluator) -> None:
+    def __init__(self, piece: Piece, judge: Judge) -> None:
         self._judge = judge
         self._game_numbers = piece.dice
         # Each has an item for each roll, with a row for each game that had a move.
@@ -49,7 +48,7 @@ class _Labels:
         has_move = pawns >= 0
         self._states.append(states[has_move])
         self._pawns.append(pawns[has_move])
-        self._chances.append(Moves(self._judge, self._states[-1]).by_pawn())
+        self._chances.append(self._judge.moves(self._states[-1]).by_pawn())
 
     def result(self, played: Played) -> dict[str, Array]:
         """The file's arrays, game by game."""

@@ -11,7 +11,7 @@ from ludo_agents.measures.mistakes import COSTLIEST, KINDS, Mistakes, worst
 from ludo_agents.measures.standings import Account
 from ludo_agents.outside.pickling import Call
 from ludo_agents.outside.process import START_SECONDS
-from ludo_agents.players.shipped import shipped
+from ludo_agents.players.judge import Judge
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.reports import choices
@@ -22,8 +22,6 @@ from ludo_agents.stats.intervals import Mean
 from ludo_agents.tournament.driver import MAX_GAMES, PIECE_GAMES, Driver
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.schedule import Piece, Schedule, one_against_the_rest
-from ludo_agents.value.evaluator import Evaluator
-from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States
 from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
@@ -50,7 +48,7 @@ class _Losses(NamedTuple):
 class _Regret:
     """Watches a match, and adds up what the first agent of a piece gives away."""
 
-    def __init__(self, piece: Piece, judge: Evaluator) -> None:
+    def __init__(self, piece: Piece, judge: Judge) -> None:
         self._judge = judge
         self._is_graded = piece.lineups == 0  # (games, 4), by seat
         self._by_game = np.zeros(len(piece.dice))
@@ -60,7 +58,7 @@ class _Regret:
     def __call__(self, states: States, pawns: Array) -> None:
         chooses = self._is_graded[states.game, states.turn] & (states.action_mask.sum(axis=1) > 1)
         states = states[chooses]
-        chances = Moves(self._judge, states, choices_only=True).by_pawn()
+        chances = self._judge.moves(states, choices_only=True).by_pawn()
         found = Mistakes(states, pawns[chooses], chances)
         self._by_game[states.game] += found.points
         counted = found.points, found.matters, found.matters & found.are_best
@@ -103,7 +101,7 @@ def grade(
     `game` says which it was.
 
     Two players with one or two pawns are solved: there it meets `perfect`, and the table judges.
-    Elsewhere it meets `hard`, and Expert judges, without tables. `judge` names another, and
+    Elsewhere it meets `hard`, and Expert judges. `judge` names another, and
     "expert" gives that method in a solved game too.
 
     `points_lost` is the win chance that it gives away in a game, in per cent. `best_moves` is the
@@ -135,8 +133,6 @@ def _judge(driver: Driver, given: Any) -> tuple[Any, bool]:
     if level == "perfect":
         require_solvable(driver.rules, driver.seats)
         return Call(_perfect, driver.rules, driver.options.progress), True
-    if level == "expert":
-        return Call(shipped, spec, False), False  # without tables
     return given, False
 
 

@@ -134,7 +134,7 @@ def _so_far(
     die = None if die is None else check_die(die)
     rolls = None if rolls is None else integer(rolls, "rolls", 1, MAX_ROLLS)
     player = driver.enter(agent)
-    judging = driver.appoint(judge)
+    judging = driver.appoint_for_luck(judge)
     rolled = States.of(driver.rules, [position], [die])
     starts, _, pawns = rolled.afterstates(distinct=True, passes=True)
 

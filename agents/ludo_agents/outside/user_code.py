@@ -9,6 +9,7 @@ import numpy as np
 
 from ludo_agents.outside.process import Process
 from ludo_agents.players.agent import blamed, observations_for, whereabouts
+from ludo_agents.value.evaluator import are_chances
 from ludo_env.arrays.observation import check_kind
 from ludo_env.arrays.states import States
 from ludo_env.engine.dice import BITS
@@ -16,8 +17,6 @@ from ludo_env.errors import AgentError, FaultError
 from ludo_env.support.checks import as_array
 from ludo_env.support.jit import Array
 from ludo_host.traits import Traits
-
-SLACK = 1e-3  # by which rounding may take a chance past 0 or 1
 
 _log = logging.getLogger("ludo_agents")
 
@@ -27,10 +26,6 @@ def veiled(noise: Array) -> Array:
     hashes = (hashlib.blake2s(b"%d" % key, digest_size=8).digest() for key in noise.tolist())
     keys: Array = np.frombuffer(b"".join(hashes), "<i8") & BITS
     return keys
-
-
-def are_chances(values: Array) -> bool:
-    return bool(values.min(initial=0) >= -SLACK and values.max(initial=1) <= 1 + SLACK)
 
 
 class UserCode(ABC):

@@ -14,11 +14,14 @@ CLOSE = 0.02  # a move that is further behind by the static values is not search
 
 class Expert(ValueAgent):
     slow = True
-    searches = True
 
-    def __init__(self, static_values: Evaluator, seed: int | None = None) -> None:
-        super().__init__("expert", static_values, seed=seed)
-        self.evaluator = Expectimax(static_values, DEPTH)
+    def __init__(self, static_values: Evaluator, depth: int = DEPTH) -> None:
+        super().__init__("expert", static_values)
+        self.evaluator = Expectimax(static_values, depth)
+
+    def looking_ahead(self, depth: int) -> "Expert":
+        """Its own search goes so many rolls further."""
+        return Expert(self.static_values, DEPTH + depth)
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
         moves = Moves(self.static_values, states, choices_only=True)

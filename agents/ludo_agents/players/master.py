@@ -5,20 +5,24 @@ Lines come in rounds, and after each a move that is clearly behind drops out. Th
 the position, so the same one always gets the same move.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.lines import Lines, Luck, worths
 from ludo_agents.value.search import Moves
-from ludo_env.arrays.states import States, rows_of
+from ludo_env.arrays.states import States, before_the_roll, rows_of
 from ludo_env.bots.match import Match
 from ludo_env.engine import core
 from ludo_env.engine.dice import derive
 from ludo_env.engine.position import Position
+from ludo_env.errors import AgentError
 from ludo_env.support import jit
 from ludo_env.support.jit import Array, kernel
 
+RED = 0
 BATCH = 32  # decisions at once, which bounds the memory
 ROLLS = {2: 12, 3: 14, 4: 16}  # in a line, by players
 HARDS_ROLLS = 4  # later slips of Swift's fall on many different positions, and even out
@@ -42,36 +46,86 @@ def _with_mover_as_red(states: States) -> States:
     return States.from_observations(states.observe("raw"))
 
 
+def _by_true_seat(values: Array, turns: Array) -> Array:
+    """(rows, 4): values that are by seat with the mover as red, turned back."""
+    return np.take_along_axis(values, (np.arange(4) - turns[:, None]) % 4, axis=1)
+
+
+def _batches(states: States) -> Iterator[tuple[Array, int]]:
+    """Some rows with as many players, and the rolls in each of their lines."""
+    players = states.seated.sum(axis=1)
+    for count, rolls in ROLLS.items():
+        alike = np.flatnonzero(players == count)
+        for start in range(0, len(alike), BATCH):
+            yield alike[start : start + BATCH], rolls
+
+
+def _keys_of(states: States) -> Array:
+    keys = np.empty(len(states), np.int64)
+    _dice_keys(rows_of(states), keys)
+    return keys
+
+
 class Master(ValueAgent):
     slow = True
-    searches = True
+    has_quick_values = False
 
     def __init__(self, hard: Evaluator, swift: Evaluator, seed: int | None = None) -> None:
         super().__init__("master", hard, seed=seed)
         self.quick_values = swift
 
+    def looking_ahead(self, depth: int) -> ValueAgent:
+        if depth:
+            raise AgentError(
+                f"master's rollouts look further than {depth} rolls already, so it takes no "
+                f"lookahead. Did you mean hard+{depth}?"
+            )
+        return Master(self.static_values, self.quick_values)
+
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        states = _with_mover_as_red(states)
-        players = states.seated.sum(axis=1)
-        pawns = np.empty(len(states), np.int64)
-        with jit.force(compiled=True):  # interpreted, one answer would take minutes
-            for count, rolls in ROLLS.items():
-                alike = np.flatnonzero(players == count)
-                for start in range(0, len(alike), BATCH):
-                    rows = alike[start : start + BATCH]
-                    pawns[rows] = self._decide(states[rows], rolls)
+        moves = self.judged_moves(states, choices_only=True)
+        pawns: Array = moves.pawns[moves.best()]
         return pawns
 
-    def _decide(self, states: States, rolls: int, close: float = CLOSE) -> Array:
-        """A pawn for each row. Red is to move, and a line has so many rolls."""
-        moves = Moves(self.static_values, states, choices_only=True)
-        keys = np.empty(len(states), np.int64)
-        _dice_keys(rows_of(states), keys)
-        best = moves.best()  # (rows,): an index into `moves`
+    def values(self, states: States) -> Array:
+        """By as many lines from each position as a close move gets."""
+        states = before_the_roll(states)
+        values = self.static_values(states)
+        running = np.flatnonzero(~states.winners.any(axis=1))
+        turned = _with_mover_as_red(states[running])
+        with jit.force(compiled=True):  # interpreted, one answer would take minutes
+            for rows, rolls in _batches(turned):
+                lines = Lines.of(turned[rows], _keys_of(turned[rows]), range(ROUNDS[-1]), rolls)
+                totals = self._worths(lines, len(rows)).sum(axis=1)
+                true_rows = running[rows]
+                totals = _by_true_seat(totals, states.turn[true_rows])
+                values[true_rows] = (totals + TRUST * values[true_rows]) / (ROUNDS[-1] + TRUST)
+        return values.clip(0, 1)
+
+    def judged_moves(self, states: States, choices_only: bool = False) -> Moves:
+        """As its search leaves them. Where one move is clearly best, it searches none."""
+        moves = Moves(self.static_values, states, choices_only)
+        has_choice = np.flatnonzero(np.bincount(moves.origins, minlength=len(states)) > 1)
+        turned = _with_mover_as_red(states[has_choice])
+        values = moves.values
+        with jit.force(compiled=True):
+            for rows, rolls in _batches(turned):
+                of_these_rows = np.isin(moves.origins, has_choice[rows])  # (moves,)
+                turns = states.turn[moves.origins[of_these_rows]]
+                values[of_these_rows] = _by_true_seat(self._search(turned[rows], rolls), turns)
+        moves.revalue(values)
+        return moves
+
+    def _search(self, states: States, rolls: int, close: float = CLOSE) -> Array:
+        """(moves, 4), by seat: the chances after each move. Red moves, and has a choice."""
+        moves = Moves(self.static_values, states)
+        keys = _keys_of(states)
         row_of = moves.origins  # (moves,)
-        scores = moves.chances.copy()  # (moves,): red's chance, as far as it is known
-        is_in = scores[best[row_of]] - scores < close  # (moves,): whether it may yet be chosen
-        worth = np.zeros((len(row_of), ROUNDS[-1]))  # (moves, lines), for red
+        values = moves.values.copy()  # (moves, 4): as far as they are known
+        leaders = moves.best()[row_of]  # (moves,): the best move of each one's row
+        behind = values[leaders] - values  # (moves, 4): as it was when a move was last compared
+        is_in = behind[:, RED] < close  # (moves,): whether it may yet be chosen
+        worth = np.zeros((len(row_of), ROUNDS[-1], 4))  # (moves, lines, 4)
         played = 0
         for lines in ROUNDS:
             has_rival = np.bincount(row_of, is_in)[row_of] > 1
@@ -81,19 +135,21 @@ class Master(ValueAgent):
             new = Lines.of(moves.after[rivals], keys[row_of[rivals]], range(played, lines), rolls)
             worth[rivals, played:lines] = self._worths(new, len(rivals))
             played = lines
-            totals = worth[rivals].sum(axis=1) + TRUST * moves.chances[rivals]
-            scores[rivals] = totals / (lines + TRUST)
-            best = moves.best(np.where(is_in, scores, -np.inf))
+            totals = worth[rivals].sum(axis=1) + TRUST * moves.values[rivals]
+            values[rivals] = totals / (lines + TRUST)
+            leaders = moves.best(np.where(is_in, values[:, RED], -np.inf))[row_of]
 
-            leaders = best[row_of[rivals]]
-            gaps = worth[leaders, :lines] - worth[rivals, :lines]
+            ahead = leaders[rivals]
+            behind[rivals] = values[ahead] - values[rivals]
+            gaps = worth[ahead, :lines, RED] - worth[rivals, :lines, RED]
             error = gaps.std(axis=1) / np.sqrt(lines - 1)
-            is_in[rivals] = (scores[leaders] - scores[rivals] < CLEAR * error) | (leaders == rivals)
-        pawns: Array = moves.pawns[best]
-        return pawns
+            is_in[rivals] = (behind[rivals, RED] < CLEAR * error) | (ahead == rivals)
+        # On shared dice, a difference is far surer than a level. So a move keeps its distance.
+        chances: Array = (values[leaders] - behind).clip(0, 1)
+        return chances
 
-    def _worths(self, lines: Lines, moves: int) -> Array:
-        """(moves, lines), for red."""
+    def _worths(self, lines: Lines, starts: int) -> Array:
+        """(starts, lines, 4), by seat."""
         luck = Luck(len(lines.dice), self.quick_values)
 
         def values_in_a_line(states: States) -> Array:
@@ -103,10 +159,10 @@ class Master(ValueAgent):
         player = ValueAgent("line", values_in_a_line)
         match = Match([player], lines.starts, 0, lines.dice, lines.lineups, {"luck": luck})
         match.judge = self.static_values
-        return worths(match.play(), moves)[:, :, 0].T
+        return worths(match.play(), starts).swapaxes(0, 1)
 
     def warm_up(self) -> None:
         """Have its kernels compiled or loaded, which its first close decision would wait for."""
         states = States.of("star", [Position.parse("red=3,9,y,y green=4,y,y,y turn=red")], [2])
         with jit.force(compiled=True):
-            self._decide(_with_mover_as_red(states), ROLLS[2], close=1)
+            self._search(_with_mover_as_red(states), ROLLS[2], close=1)

@@ -34,22 +34,21 @@ def _network(spec: Spec) -> ValueAgent:
         return trained(spec.source, path)
 
 
-def _expert(spec: Spec, tables: bool) -> Expert:
+def _expert(spec: Spec) -> Expert:
     hard = _network(replace(spec, level="hard")).evaluator
-    expert = Expert(Exact(hard) if tables else hard)
+    expert = Expert(hard)
     if jit.compiles(jit.LARGE_BATCH):  # wait for the compiler now, not at some move of a game
         expert.win_chances(Rules(), [Rules().start()])
         expert.choose(Rules(), [Rules().start()], [6])
     return expert
 
 
-def shipped(spec: Spec, tables: bool = True) -> Agent:
-    """One of our players. With `tables`, Expert is exact where a solved one is cached."""
+def shipped(spec: Spec) -> Agent:
     agent: Agent
     if spec.level in LEVELS:
         agent = _network(spec)
     elif spec.level == "expert":
-        agent = _expert(spec, tables)
+        agent = _expert(spec)
     elif spec.level == "master":
         hard = _network(Spec.parse("hard-2")).evaluator
         swift = _network(Spec.parse("swift-1")).evaluator

@@ -4,6 +4,8 @@ import copy
 import functools
 from collections.abc import Sequence
 
+import numpy as np
+
 from ludo_agents.players.agent import Agent, rolled
 from ludo_agents.players.lapses import NO_LAPSES, Lapses, pick_best
 from ludo_agents.value.evaluator import Evaluator
@@ -13,6 +15,7 @@ from ludo_agents.value.search import Expectimax, Moves
 from ludo_env.arrays.states import States, before_the_roll
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
+from ludo_env.errors import LudoError
 from ludo_env.step.stepping import Playing
 from ludo_env.support.jit import Array, kernel
 
@@ -20,7 +23,7 @@ from ludo_env.support.jit import Array, kernel
 class ValueAgent(Agent):
     """A trained, searching or perfect player, or a user's value function."""
 
-    searches = False  # in a way of its own, which `looking_ahead` replaces
+    has_quick_values = True  # enough so to be asked about every face of every roll
 
     def __init__(
         self, name: str, evaluator: Evaluator, lapses: Lapses | None = None, seed: int | None = None
@@ -41,15 +44,34 @@ class ValueAgent(Agent):
         """`values`, for positions."""
         return self.values(States.of(rules, positions))
 
+    def judged_moves(self, states: States, choices_only: bool = False) -> Moves:
+        """Each different move of some rolled states, with all seats' chances after it."""
+        return Moves(self.values, states, choices_only)
+
     def move_chances(
-        self, rules: Rules | str, positions: Sequence[Position], dice: Sequence[int] | Array
+        self,
+        rules: Rules | str | States,
+        positions: Sequence[Position] | None = None,
+        dice: Sequence[int] | Array | None = None,
     ) -> Array:
-        """The mover's chance to win after each pawn's move: (positions, 4), NaN where illegal."""
-        return Moves(self.values, rolled(rules, positions, dice)).by_pawn()
+        """The mover's chance to win after each pawn's move: (positions, 4), NaN where illegal.
+
+        Give rules, positions and their dice; or `States` that are rolled, and nothing else.
+        """
+        if not isinstance(rules, States):
+            if positions is None or dice is None:
+                raise LudoError("move_chances takes rules, positions and dice, or rolled States")
+            return self.judged_moves(rolled(rules, positions, dice)).by_pawn()
+        if positions is not None or dice is not None:
+            raise LudoError("States hold their positions and dice, so give nothing beside them")
+        unrolled = np.flatnonzero((rules.die == 0) & ~rules.winners.any(axis=1))
+        if len(unrolled):
+            raise LudoError(f"row {unrolled[0]}: the die is not yet rolled")
+        return self.judged_moves(rules).by_pawn()
 
     def looking_ahead(self, depth: int) -> "ValueAgent":
         """A player like this one that judges every move so many rolls deep."""
-        deeper = ValueAgent(self.name, self.static_values) if self.searches else copy.copy(self)
+        deeper = copy.copy(self)
         deeper.evaluator = Expectimax(self.static_values, depth) if depth else self.static_values
         deeper.slow = depth > 0
         deeper._random = copy.deepcopy(self._random)

@@ -1,6 +1,5 @@
 """Solved games in the user's cache folder, and evaluators that play from them."""
 
-import functools
 import logging
 import os
 import threading
@@ -11,7 +10,6 @@ import numpy as np
 
 from ludo_agents.solver.iteration import Solution, iterate, positions, require_solvable
 from ludo_agents.storage import TensorFormat
-from ludo_agents.value.evaluator import Evaluator
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME
@@ -72,15 +70,10 @@ def solve(rules: Rules | str, *, progress: bool = False) -> Solution:
 
 
 class Exact:
-    """An evaluator that reads solved tables.
+    """An evaluator that reads solved tables. It solves what it needs, and refuses other games."""
 
-    With a `fallback`, it uses the tables that are cached and asks the fallback elsewhere.
-    Without one it solves what it needs, and refuses a position that no table can hold.
-    """
-
-    def __init__(self, fallback: Evaluator | None = None) -> None:
-        self.fallback = fallback
-        self.solutions: dict[Rules, Solution | None] = {}
+    def __init__(self) -> None:
+        self.solutions: dict[Rules, Solution] = {}
 
     def __call__(self, states: States) -> Array:
         rows, left = rows_of(states), (states.pawns != HOME).sum(axis=2)
@@ -89,16 +82,15 @@ class Exact:
         out = np.empty((len(states), 4))
         for kind in np.unique(kinds):
             alike = np.flatnonzero(kinds == kind)
-            solution = self._solution(states.rules(alike[0])) if kind >= 0 else None
-            out[alike] = (solution or self.fallback or _refuse)(states[alike])
+            solution = self._solution(states.rules(alike[0])) if kind >= 0 else _refuse
+            out[alike] = solution(states[alike])
         return out
 
-    def _solution(self, rules: Rules) -> Solution | None:
+    def _solution(self, rules: Rules) -> Solution:
         rules = replace(rules, pawns=min(rules.pawns, 2), roll_off=True)
-        find = cached if self.fallback else functools.partial(solve, progress=True)
         with _solving:
             if rules not in self.solutions:
-                self.solutions[rules] = find(rules)
+                self.solutions[rules] = solve(rules, progress=True)
         return self.solutions[rules]
 
 

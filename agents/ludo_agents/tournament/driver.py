@@ -118,11 +118,13 @@ class Driver(ExitStack):
         as_judge(self.entrants[JUDGE].agent)  # which refuses one without values
         return self.entrants[JUDGE]
 
-    def appoint_for_luck(self, judge: Any = None) -> None:
+    def appoint_for_luck(self, judge: Any = None) -> Entrant:
         """Any judge takes the luck out fairly. hard-1 is the quicker Hard, where it can play."""
         has_house_rules = switch_bits(self.rules) >> FIRST_HOUSE_BIT
         usual = "hard" if has_house_rules else "hard-1"
-        self.appoint(usual if judge is None else judge)
+        entrant = self.appoint(usual if judge is None else judge)
+        as_judge(entrant.agent).require_quick_values()
+        return entrant
 
     @functools.cached_property
     def _interview(self) -> Interview:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ludo_agents.catalog import as_judge
 from ludo_agents.outside.adapters import process_of
+from ludo_agents.players.judge import Judge
 from ludo_agents.tournament.entrants import Entrant
 from ludo_agents.tournament.interview import QUESTIONS, Interview
 from ludo_agents.tournament.referee import FaultBook, Referee
 from ludo_agents.tournament.schedule import Piece
 from ludo_agents.tournament.watchers import WatcherMaker
-from ludo_agents.value.evaluator import Evaluator
 from ludo_env.bots.bot import Bot, announce
 from ludo_env.bots.match import DECISIONS, Match, Played, Starts
 from ludo_env.engine.dice import seed_key
@@ -67,7 +67,7 @@ def play_piece(job: Job, roster: Roster, piece: Piece) -> Played:
             if job.on_fault != "raise":
                 bots[number] = Referee(entrant.agent, entrant.messages, faults)
             bots[number].seed(seed_key(job.seed, f"entrant {place}{since}"))
-    chances = _judges_chances(roster, piece, seed_key(job.seed, f"judge{since}"))
+    judge = _judge_for(piece, roster, seed_key(job.seed, f"judge{since}"))
 
     played = Match(
         bots=[bots[number] for number in piece.entrants],
@@ -75,8 +75,8 @@ def play_piece(job: Job, roster: Roster, piece: Piece) -> Played:
         key=job.dice_key,
         dice=piece.dice,
         lineups=piece.lineups,
-        watchers={name: make(piece, chances) for name, make in job.watchers.items()},
-        judge=chances,
+        watchers={name: make(piece, judge) for name, make in job.watchers.items()},
+        judge=judge,
         forfeited=faults.has_fault if job.on_fault == "forfeit" else None,
     ).play()
     faults.add_to(played)
@@ -88,14 +88,14 @@ def play_piece(job: Job, roster: Roster, piece: Piece) -> Played:
     return played
 
 
-def _judges_chances(roster: Roster, piece: Piece, seed: int) -> Evaluator:
-    """The judge is told of every game, with all the seats."""
+def _judge_for(piece: Piece, roster: Roster, seed: int) -> Judge | None:
+    """It is told of every game, with all the seats."""
     if JUDGE not in roster.entrants:
-        return lambda states: states.seated
-    judge, chances = as_judge(roster.entrants[JUDGE].agent, seed)
+        return None
+    judge = as_judge(roster.entrants[JUDGE].agent, seed)
     games = np.arange(len(piece.dice), dtype=np.int64)
-    announce([(0, judge)], games, piece.lineups.clip(max=0))
-    return chances
+    announce([(0, judge.agent)], games, piece.lineups.clip(max=0))
+    return judge
 
 
 def _ask_again_if_due(entrant: Entrant, interview: Interview, decisions: int) -> None:

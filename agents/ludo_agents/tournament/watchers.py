@@ -1,29 +1,29 @@
 """What can be gathered from a piece as it is played: its luck, and its rolls."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ludo_agents.players.judge import Judge
 from ludo_agents.tournament.schedule import Piece
-from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.lines import Luck
 from ludo_env.arrays.states import States
 from ludo_env.bots.match import FORFEIT, Played, Watcher
 from ludo_env.support.jit import Array
 
-# It makes a piece's watcher, and is given the judge's chances. It must pickle.
-WatcherMaker: TypeAlias = Callable[[Piece, Evaluator], Watcher]
+# It makes a piece's watcher, and is given the tournament's `Judge`, or None. It must pickle.
+WatcherMaker: TypeAlias = Callable[[Piece, Any], Watcher]
 
 
-def luck(piece: Piece, judge: Evaluator) -> Luck:
+def luck(piece: Piece, judge: Judge) -> Luck:
     return Luck(len(piece.dice), judge)
 
 
 class RollRecorder:
     """The rolls of each game, as a byte for each: its seat, die and pawn, in base 6."""
 
-    def __init__(self, piece: Piece, judge: Evaluator) -> None:
+    def __init__(self, piece: Piece, judge: Judge | None) -> None:
         self._games: list[Array] = []  # for each roll, the games that were running
         self._bytes: list[Array] = []  # and what each rolled and played
 

@@ -14,6 +14,11 @@ from ludo_env.support.jit import Array, jitable, kernel
 Evaluator: TypeAlias = Callable[[States], Array]  # (rows, 4) by seat, before the roll
 T = TypeVar("T")
 MAX_EDGE = 30.0
+SLACK = 1e-3  # by which rounding may take a chance past 0 or 1
+
+
+def are_chances(values: Array) -> bool:
+    return bool(values.min(initial=0) >= -SLACK and values.max(initial=1) <= 1 + SLACK)
 
 
 @jitable

@@ -27,13 +27,18 @@ class Moves:
         self.states = states
         self.after, self.origins, self.pawns = states.afterstates(distinct=True, passes=True)
         if choices_only:
-            self.values = np.zeros((len(self.origins), 4))
-            if len(rivals := (np.bincount(self.origins) > 1).take(self.origins).nonzero()[0]):
-                self.values[rivals] = evaluator(self.after[rivals])
+            values = np.zeros((len(self.origins), 4))
+            rivals = (np.bincount(self.origins) > 1).take(self.origins).nonzero()[0]
+            if len(rivals):
+                values[rivals] = evaluator(self.after[rivals])
         else:
-            self.values = evaluator(self.after)
-        # The mover's own chance after each move.
-        self.chances = self.values[np.arange(len(self.origins)), states.turn.take(self.origins)]
+            values = evaluator(self.after)
+        self.revalue(values)
+
+    def revalue(self, values: Array) -> None:
+        self.values = values  # (moves, 4), by seat: the chances after each
+        movers = self.states.turn.take(self.origins)
+        self.chances = values[np.arange(len(values)), movers]  # (moves,): the mover's own
 
     def best(self, scores: Array | None = None) -> Array:
         """For each state, which move has the highest chance or score. The first wins a tie."""

@@ -18,11 +18,11 @@ from ludo_cli.stopping import Terminated, status_of
 from ludo_env.support.checks import harmless
 from ludo_env.support.shell import command_line
 from ludo_train import Settings, train
-from ludo_train import run as run_folder
 from ludo_train.launch import require_pytorch
-from ludo_train.recipe import Recipe
-from ludo_train.settings import FIELDS
-from ludo_train.setups import judged_setups
+from ludo_train.runs import folders
+from ludo_train.settings.fields import FIELDS
+from ludo_train.settings.recipe import Recipe
+from ludo_train.settings.setups import judged_setups
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -100,7 +100,7 @@ def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
     given, last_run = recipe.shared, arguments.out.joinpath(*recipe.players[-1:])
     if recipe.stages:
         given = recipe.settings(arguments.out)[recipe.players[-1]]
-    settings = Settings.load(last_run / run_folder.SETTINGS)
+    settings = Settings.load(last_run / folders.SETTINGS)
     agent = path_text(arguments.out) + f"@model={arguments.model}" * bool(arguments.model)
     agent += f"@encoder={given.get('encoder')}" * Spec(given.get("encoder", "")).runs_code
     rules, players = judged_setups(settings)[0]
@@ -130,7 +130,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         if recipe.stages:
             require_pytorch()
-            from ludo_train.stages import train_stages
+            from ludo_train.runs.stages import train_stages
 
             resume = None if either else arguments.resume
             finished = train_stages(recipe, arguments.out, arguments.model, resume, train_one)
@@ -138,7 +138,7 @@ def run(arguments: argparse.Namespace) -> int:
             finished = train_one(arguments.out, recipe.shared)
     except (KeyboardInterrupt, Terminated):
         first_run = arguments.out.joinpath(*list(recipe.stages)[:1])
-        if leads and run_folder.exists(first_run):
+        if leads and folders.exists(first_run):
             _say_how_to_resume(arguments, recipe)
         raise
     if leads:

@@ -43,6 +43,10 @@ class WorkerGroup:
         sums: list[float] = self.total(torch.from_numpy(np.array(numbers, np.float64))).tolist()
         return sums
 
+    def any(self, holds: bool) -> bool:
+        """Whether something holds for any worker."""
+        return self.totals(holds)[0] > 0
+
     def follow(self, values: torch.Tensor) -> torch.Tensor:
         """The leader's values, in place."""
         if self._connection:

@@ -21,7 +21,9 @@ from ludo_train.workers.group import WorkerGroup
 from ludo_train.workers.meeting import INTERFACE, joined
 
 LOOPBACK = "127.0.0.1"
-FOR_EVER = 7 * 86400  # a helper waits for its leader, who may be suspended, and ends with it
+# Seconds of silence that workers on one machine allow each other. The leader may be suspended, as
+# by Ctrl-Z, and the death of either shows at once, since its sockets close.
+FOR_EVER = 7 * 86400
 
 
 @contextmanager
@@ -65,7 +67,8 @@ def started(workers: int, module: str, errand: object) -> Iterator[WorkerGroup]:
             "name it as file.py:name, or train with workers=1"
         ) from error
     with ExitStack() as stack:
-        store, helpers = open_store(), []
+        store = open_store()
+        helpers: list[Child] = []
         with _on_loopback():
             for rank in range(1, workers):
                 helper = Child([*PYTHON, "-m", module, *map(str, (store.port, rank, workers))])
@@ -75,7 +78,8 @@ def started(workers: int, module: str, errand: object) -> Iterator[WorkerGroup]:
                 # If it has died, the meeting will find that.
                 with suppress(OSError), helper.output, helper.input:
                     pickle.dump((sys.path, packed), helper.input)
-            group = stack.enter_context(joined(store, 0, workers, lambda: _require_alive(helpers)))
+            meeting = joined(store, 0, workers, lambda: _require_alive(helpers), FOR_EVER)
+            group = stack.enter_context(meeting)
         try:
             yield group
         except WorkerLostError:

@@ -15,6 +15,10 @@ class StopRequests:
         self.can_wait = False  # until the first round, there is nothing to finish
         self._handlers = ExitStack()
 
+    @property
+    def has_one(self) -> bool:
+        return self.received is not None
+
     def _receive(self, number: int, frame: object) -> None:
         impatient = self.received is not None and number == signal.SIGINT
         self.received = number

@@ -11,7 +11,7 @@ from ludo_env.engine.rules import Rules, can_play, mixes, opening, switch_bits
 from ludo_env.engine.switches import FIRST_HOUSE_BIT, PLAY_SWITCHES, PRESET_PLAY_SWITCHES, PRESETS
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-from ludo_train.settings import Settings
+from ludo_train.settings.fields import Settings
 
 COUNTS = (2, 3, 4)
 # Short games by pawns and by players. One pawn leaves nothing to decide; two players' games
@@ -41,18 +41,20 @@ def _rule_sets(settings: Settings) -> list[tuple[Rules, float]]:
 def setups(settings: Settings) -> list[tuple[Setup, float]]:
     """Each setup of self-play, with how often it is drawn."""
     listed = [settings.players.count(count) for count in COUNTS]
+    # Shares of the games with 2, 3 and 4 players: of full games, and of short ones.
     full = np.array(listed if settings.players else settings.player_weights, np.float64)
     full /= full.sum()
     short = full * SHORT_PLAYERS / (full @ SHORT_PLAYERS)
     lengths = {pawns: settings.short_share * share * short for pawns, share in SHORT_PAWNS.items()}
     lengths[4] = (1 - settings.short_share) * full
 
-    found, given = [], [(Rules.parse(text), 1.0) for text in settings.rules]
+    found = []
+    given = [(Rules.parse(text), 1.0) for text in settings.rules]
     for rules, weight in given or _rule_sets(settings):
-        own = {rules.pawns: full} if settings.rules else lengths
+        by_pawns = {rules.pawns: full} if settings.rules else lengths
         weights = {
-            Setup(replace(rules, pawns=pawns), count): own[pawns][count - 2]
-            for count, pawns in itertools.product(COUNTS, own)
+            Setup(replace(rules, pawns=pawns), count): by_pawns[pawns][count - 2]
+            for count, pawns in itertools.product(COUNTS, by_pawns)
             if can_play(rules, count)
         }
         # Rules that need four players keep their whole share.
@@ -68,9 +70,10 @@ def openings(settings: Settings) -> tuple[Array, Array]:
     found = []
     for (rules, players), weight in setups(settings):
         # Two neighbours take the place of three, since the same part of a network judges both.
-        share = settings.neighbour_share * (players == 3)
-        found += [(opening(rules, players), weight * (1 - share))]
-        found += [(opening(rules, NEIGHBOURS[0]), weight * share)] if share else []
+        share = settings.neighbour_share if players == 3 else 0
+        found.append((opening(rules, players), weight * (1 - share)))
+        if share:
+            found.append((opening(rules, NEIGHBOURS[0]), weight * share))
     starts, weights = zip(*found, strict=True)
     return np.array(starts), np.array(weights) / sum(weights)
 

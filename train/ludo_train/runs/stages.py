@@ -15,15 +15,15 @@ from ludo_agents.value.weights import FILE_NAME, pack_weights
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import write_atomically
 from ludo_env.support.jit import Array
-from ludo_train import preflight, run
-from ludo_train.beginning import OwnCode
-from ludo_train.launch import without_code
-from ludo_train.loop import one_thread
-from ludo_train.model import widths
-from ludo_train.recipe import Recipe
-from ludo_train.run import Checkpoint
-from ludo_train.settings import Settings
+from ludo_train.learning.building import UsersCode
+from ludo_train.learning.model import widths
+from ludo_train.runs import folders, preflight
+from ludo_train.runs.beginning import Start
+from ludo_train.runs.checkpoint import TOTALS, Checkpoint
+from ludo_train.settings.fields import Settings, without_code
+from ludo_train.settings.recipe import Recipe
 from ludo_train.workers import meeting
+from ludo_train.workers.threads import one_thread
 
 
 def train_stages(
@@ -52,22 +52,25 @@ def train_stages(
 
 def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict[str, bool]:
     """The stages that are left, and whether each has begun. Any fault shows now, not in hours."""
-    begun = {name for name in recipe.stages if run.exists(folder / name)}
+    begun = {name for name in recipe.stages if folders.exists(folder / name)}
     if resume and not begun:
         raise FileError(f"there is no stage to resume in {folder}")
     if begun and resume is False:
         raise FileError(f"{folder} already holds stages: --resume them, or choose another")
     if not begun:
-        run.require_empty(folder, recipe.stages)
+        folders.require_empty(folder, recipe.stages)
     runs: dict[str, Checkpoint] = {}
-    coming: dict[Path, Checkpoint] = {}
-    left, origins = {}, recipe.origins()
+    coming: dict[Path, Checkpoint] = {}  # the same, by their folders
+    left: dict[str, bool] = {}
+    origins = recipe.origins()
     for name, settings in recipe.settings(folder).items():
-        (given, encoder), origin = without_code(settings), origins[name]
+        given, encoder = without_code(settings)
+        code = UsersCode(model, encoder)
+        origin = origins[name]
         try:
             if name not in begun:
-                run.require_empty(folder / name)
-                runs[name] = _rehearsed(given, OwnCode(model, encoder), coming)
+                folders.require_empty(folder / name)
+                runs[name] = _rehearsed(given, code, coming)
                 left[name] = False
             elif origin in left:
                 raise LudoError(
@@ -75,19 +78,20 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
                     "Give the bounds of the first start, and add a stage to train longer"
                 )
             else:
-                runs[name], goes_on = _begun(folder / name, given, OwnCode(model, encoder), origin)
-                left |= {name: True} if goes_on else {}
+                runs[name] = folders.read_checkpoint(folder / name)
+                if _goes_on(folder / name, runs[name], given, code, origin):
+                    left[name] = True
         except LudoError as error:
             raise LudoError(f"stage {name}: {error}") from None
         coming[(folder / name).resolve()] = runs[name]
-    _player(recipe, runs)
+    _player(recipe, runs)  # which refuses parts that do not go together
     for name in begun - left.keys():
-        run.mend(folder / name)
+        folders.mend(folder / name)
     return left
 
 
 def _rehearsed(
-    given: dict[str, Any], own: OwnCode, coming: Mapping[Path, Checkpoint]
+    given: dict[str, Any], code: UsersCode, coming: Mapping[Path, Checkpoint]
 ) -> Checkpoint:
     """A stage's first checkpoint. Players from the folders of earlier stages get stand-ins."""
 
@@ -101,20 +105,20 @@ def _rehearsed(
         return "easy" if stage_of(text) else text
 
     given["opponents"] = tuple(map(at_hand, given.get("opponents", ())))
-    given["teacher"], start = at_hand(given.get("teacher", "")), stage_of(given.get("init", ""))
-    return preflight.new_run(given, own, (start.player, start.design) if start else None)
+    given["teacher"] = at_hand(given.get("teacher", ""))
+    origin = stage_of(given.get("init", ""))
+    return preflight.new_run(given, code, Start(origin.player, origin.design) if origin else None)
 
 
-def _begun(
-    folder: Path, given: Mapping[str, Any], own: OwnCode, origin: str | None
-) -> tuple[Checkpoint, bool]:
-    """A stage's checkpoint, if the recipe still describes it, and whether it has more to do."""
+def _goes_on(
+    folder: Path, stage: Checkpoint, given: Mapping[str, Any], code: UsersCode, origin: str | None
+) -> bool:
+    """Whether a stage that has begun has more to do. The recipe must still describe it."""
     whole = dict(vars(Settings(**given)))  # a setting that was taken out is an edit too
-    began = run.read_checkpoint(folder).settings.init
-    if origin and Path(began).name == origin:
-        whole["init"] = began
-    checkpoint, settings = preflight.resumed(folder, whole, own)
-    return checkpoint, not checkpoint.is_finished or checkpoint.counters.done(settings) < 1
+    if origin and Path(stage.settings.init).name == origin:
+        whole["init"] = stage.settings.init
+    settings = preflight.settings_to_resume(folder, stage, whole, code)
+    return not stage.is_finished or stage.counters.done(settings) < 1
 
 
 def _shape(checkpoint: Checkpoint) -> str:
@@ -124,7 +128,7 @@ def _shape(checkpoint: Checkpoint) -> str:
     inputs = f"{design.encoder.name}-{design.encoder.version}"
     if "seat.0.weight" in tensors:
         inputs += f" with {tensors['seat.0.weight'].shape[1]} inputs"
-    opponents = ", and opponents" * design.best_response
+    opponents = ", and opponents" if design.best_response else ""
     return f"seat_layers {layers[0]}, table_layers {layers[1]}, encoder {inputs}{opponents}"
 
 
@@ -132,9 +136,11 @@ def _parts(
     recipe: Recipe, runs: Mapping[str, Checkpoint]
 ) -> list[tuple[Condition, dict[str, Array]]]:
     """The networks of the stages under [parts]. A stage with parts brings those that it needs."""
-    first, parts = recipe.players[0], []
+    first = recipe.players[0]
+    parts = []
     for name, condition in recipe.parts.items():
-        if (design := runs[name].design).model is not None:
+        design = runs[name].design
+        if design.model is not None:
             raise LudoError("[parts] joins our networks, so it takes no model of your own")
         if _shape(runs[name]) != _shape(runs[first]):
             raise LudoError(
@@ -151,21 +157,23 @@ def _parts(
 
 def _player(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> bytes:
     chosen = [runs[name] for name in recipe.players]
-    tensors, design = chosen[-1].player, chosen[-1].design
+    tensors = chosen[-1].player
+    design = chosen[-1].design
     if recipe.parts:
         conditions, networks = zip(*_parts(recipe, runs), strict=True)
-        tensors, design = joined(networks, conditions), replace(design, parts=conditions)
-    lapses = Lapses.joined([own.settings.lapses for own in chosen], list(recipe.parts.values()))
+        tensors = joined(networks, conditions)
+        design = replace(design, parts=conditions)
+    lapses = Lapses.joined([run.settings.lapses for run in chosen], list(recipe.parts.values()))
     return pack_weights(tensors, design, asdict(lapses))
 
 
 def _finish(recipe: Recipe, folder: Path) -> None:
     """Write the player and the record of its stages."""
-    runs = {name: run.read_checkpoint(folder / name) for name in recipe.stages}
-    stages = {name: run.record(own) for name, own in runs.items()}
+    runs = {name: folders.read_checkpoint(folder / name) for name in recipe.stages}
+    stages = {name: folders.record(run) for name, run in runs.items()}
     record = {"version": 1, "finished": True}
-    record |= {key: sum(own[key] for own in stages.values()) for key in run.TOTALS}
+    record |= {key: sum(stage[key] for stage in stages.values()) for key in TOTALS}
     text = json.dumps(record | {"stages": stages}, indent=2) + "\n"
-    with run.claimed(folder):
+    with folders.claimed(folder):
         write_atomically(folder / FILE_NAME, _player(recipe, runs))
-        write_atomically(folder / run.RECORD, text.encode())
+        write_atomically(folder / folders.RECORD, text.encode())

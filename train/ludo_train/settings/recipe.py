@@ -11,8 +11,8 @@ from ludo_agents.value.parts import Condition, games_by_part, router
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import one_of
 from ludo_env.support.files import PathLike
-from ludo_train.settings import checked_settings, overridden
-from ludo_train.toml_file import TomlFile
+from ludo_train.settings.fields import checked_settings, overridden
+from ludo_train.settings.toml_file import TomlFile
 
 
 def _table(file: TomlFile, value: Any, example: str, *names: str) -> dict[str, Any]:
@@ -32,14 +32,15 @@ class Recipe:
     @classmethod
     def load(cls, path: PathLike) -> "Recipe":
         file = TomlFile(path)
-        shared, stages = dict(file.values), {}
+        shared = dict(file.values)
+        stages = {}
         listed = _table(file, shared.pop("stage", {}), "[stage.first]", "stage")
         parts = _table(file, shared.pop("parts", {}), "[parts]", "parts")
-        for name, own in listed.items():
-            own = _table(file, own, "[stage.first]", "stage", name)
+        for name, table in listed.items():
+            table = _table(file, table, "[stage.first]", "stage", name)
             if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):  # it becomes a folder
                 raise file.error("a stage's name has letters, digits, - and _", "stage", name)
-            stages[name] = file.checked(own, checked_settings, "stage", name)
+            stages[name] = file.checked(table, checked_settings, "stage", name)
         for name, condition in parts.items():
             condition = _table(file, condition, "{players = 2}", "parts", name)
             try:
@@ -61,14 +62,14 @@ class Recipe:
     def with_flags(self, flags: Mapping[str, Any]) -> "Recipe":
         """Flags hold for every stage, except `init`, which stands for the file's first."""
         everywhere = {name: value for name, value in flags.items() if name != "init"}
-        stages = {name: overridden(own, everywhere) for name, own in self.stages.items()}
+        stages = {name: overridden(table, everywhere) for name, table in self.stages.items()}
         return Recipe(overridden(self.shared, flags), stages, self.parts)
 
     def origins(self) -> dict[str, str | None]:
         """For each stage, the one whose weights it takes: its `init`, or else the one before."""
         origins: dict[str, str | None] = {}
-        for name, own in self.stages.items():
-            init = own.get("init", next(reversed(origins), "")).lower()
+        for name, table in self.stages.items():
+            init = table.get("init", next(reversed(origins), "")).lower()
             if init in self.stages and init not in origins:
                 raise LudoError(f"stage {name}: its init, {init}, must come before it")
             origins[name] = init if init in origins else None

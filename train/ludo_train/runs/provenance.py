@@ -9,6 +9,9 @@ from contextlib import suppress
 from importlib import metadata, resources
 from pathlib import Path
 
+from ludo_train.runs.checkpoint import Counters
+from ludo_train.workers.group import WorkerGroup
+
 PROJECT = "ludo-env"
 PACKAGES = ("ludo_env", "ludo_host", "ludo_agents", "ludo_train")
 
@@ -47,3 +50,12 @@ def software() -> dict[str, str]:
         "system": platform.system(),
         "processor": f"{platform.machine()} {get_host_cpu_name()} {vectors}",
     }
+
+
+def note(counters: Counters, group: WorkerGroup) -> None:
+    """Add what every worker runs, unless the run has met that before."""
+    for commit, used in group.gather_json([source_commit(), software()]):
+        if commit not in counters.commits:
+            counters.commits.append(commit)
+        if used not in counters.software:
+            counters.software.append(used)

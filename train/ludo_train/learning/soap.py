@@ -36,7 +36,9 @@ class Soap(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
-            for parameter in (own for own in group["params"] if own.grad is not None):
+            for parameter in group["params"]:
+                if parameter.grad is None:
+                    continue
                 direction = self._direction(self.state[parameter], parameter.grad)
                 parameter.mul_(1 - group["lr"] * group["weight_decay"])
                 parameter.sub_(direction, alpha=group["lr"])
@@ -44,7 +46,8 @@ class Soap(torch.optim.Optimizer):
     def _direction(self, state: dict[str, torch.Tensor], gradient: torch.Tensor) -> torch.Tensor:
         if not state:
             state["step"] = torch.zeros((), dtype=torch.int64, device="cpu")
-            state["mean"], state["square"] = torch.zeros_like(gradient), torch.zeros_like(gradient)
+            state["mean"] = torch.zeros_like(gradient)  # in the eigenbases, as the next is
+            state["square"] = torch.zeros_like(gradient)
             for name, size in zip(SIDES.values(), gradient.shape, strict=False):
                 if gradient.ndim == 2 and 0 < size <= MAX_SIDE:
                     state[name] = gradient.new_zeros(size, size)

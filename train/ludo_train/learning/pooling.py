@@ -21,16 +21,20 @@ def _add(source: Array, target: Array) -> None:
 
 @kernel
 def _pool(listed: Array, table: Array, room: Array, active: Array, out: Array) -> None:
-    rules, sums = room[0], room[1]
+    """`listed` is from `rows_to_add`, and `out` is (positions, 4, width)."""
+    rules = room[0]  # (width,): what the rules in force add to every pawn
+    sums = room[1]  # (width,): one pawn's
     for index in range(len(listed)):
-        rows, rules[:] = listed[index], 0
+        rows = listed[index]
+        rules[:] = 0
         for item in range(16 * BAG, 16 * BAG + RULE_BITS):
             if rows[item] != ROWS:
                 _add(table[rows[item]], rules)
         for pawn in range(16):
             if rows[BAG * pawn + 16] != ROWS:
                 first = table[rows[BAG * pawn + 16]]
-                flags, total = active[index, pawn], out[index, pawn >> 2]
+                flags = active[index, pawn]
+                total = out[index, pawn >> 2]
                 for column in range(len(sums)):
                     sums[column] = rules[column] + first[column]
                 for item in range(BAG * pawn, BAG * pawn + 16, 4):
@@ -46,18 +50,22 @@ def _pool(listed: Array, table: Array, room: Array, active: Array, out: Array) -
 
 @kernel
 def _unpool(listed: Array, gradients: Array, room: Array, active: Array, out: Array) -> None:
-    rules, own = room[0], room[1]
+    """The gradient of `_pool`: from (positions, 4, width), into `out` (ROWS, width)."""
+    rules = room[0]  # (width,): the gradient of the rules' rows
+    passed = room[1]  # (width,): one pawn's, where its sums were above zero
     for index in range(len(listed)):
-        rows, rules[:] = listed[index], 0
+        rows = listed[index]
+        rules[:] = 0
         for pawn in range(16):
             if rows[BAG * pawn + 16] != ROWS:
-                gradient, flags = gradients[index, pawn >> 2], active[index, pawn]
-                for column in range(len(own)):
-                    own[column] = gradient[column] if flags[column] else np.float32(0)
-                _add(own, rules)
+                gradient = gradients[index, pawn >> 2]
+                flags = active[index, pawn]
+                for column in range(len(passed)):
+                    passed[column] = gradient[column] if flags[column] else np.float32(0)
+                _add(passed, rules)
                 for item in range(BAG * pawn, BAG * (pawn + 1)):
                     if rows[item] != ROWS:
-                        _add(own, out[rows[item]])
+                        _add(passed, out[rows[item]])
         for item in range(16 * BAG, 16 * BAG + RULE_BITS):
             if rows[item] != ROWS:
                 _add(rules, out[rows[item]])
@@ -66,8 +74,10 @@ def _unpool(listed: Array, gradients: Array, room: Array, active: Array, out: Ar
 class _Pooled(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, table: torch.Tensor, listed: torch.Tensor) -> torch.Tensor:
-        count, width = len(listed), table.shape[1]
-        context.listed, out = listed.numpy(), table.new_zeros(count, 4, width)
+        count = len(listed)
+        width = table.shape[1]
+        out = table.new_zeros(count, 4, width)
+        context.listed = listed.numpy()
         context.room = np.empty((2, width), np.float32)
         context.active = np.empty((count, 16, width), np.bool_)  # which sums are above zero
         _pool(context.listed, table.detach().numpy(), context.room, context.active, out.numpy())

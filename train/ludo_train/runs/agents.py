@@ -2,11 +2,11 @@
 
 from ludo_agents import Agent
 from ludo_agents.catalog import as_bot, as_judge
+from ludo_agents.players.judge import Judge
 from ludo_agents.players.spec import Spec
 from ludo_env.engine.dice import seed_key
 from ludo_env.errors import FileError
-from ludo_train.lessons import Teacher
-from ludo_train.run import Checkpoint
+from ludo_train.runs.checkpoint import Checkpoint
 
 
 def _spec(checkpoint: Checkpoint, name: str) -> Spec:
@@ -19,15 +19,16 @@ def _spec(checkpoint: Checkpoint, name: str) -> Spec:
 
 
 def load_opponents(checkpoint: Checkpoint, seed: int) -> list[Agent]:
-    bots = []
+    opponents = []
     for index, name in enumerate(checkpoint.settings.opponents):
-        bots.append(as_bot(_spec(checkpoint, name), seed_key(seed, f"opponent {index}")))
-        bots[-1].name = name
-    return bots
+        opponent = as_bot(_spec(checkpoint, name), seed_key(seed, f"opponent {index}"))
+        opponent.name = name
+        opponents.append(opponent)
+    return opponents
 
 
-def load_others(checkpoint: Checkpoint, seed: int) -> tuple[list[Agent], Teacher | None]:
-    teacher = None
-    if name := checkpoint.settings.teacher:
-        teacher = Teacher(*as_judge(_spec(checkpoint, name), seed_key(seed, "teacher"), "teacher"))
-    return load_opponents(checkpoint, seed), teacher
+def load_teacher(checkpoint: Checkpoint, seed: int) -> Judge | None:
+    name = checkpoint.settings.teacher
+    if not name:
+        return None
+    return as_judge(_spec(checkpoint, name), seed_key(seed, "teacher"), "teacher")

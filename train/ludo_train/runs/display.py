@@ -9,7 +9,7 @@ from ludo_env.support.files import writing
 from ludo_env.support.progress import bar
 
 
-class Monitor:
+class Display:
     def __init__(self, folder: Path, games: int, done: float, progress: bool) -> None:
         self.folder = folder / "tensorboard"
         with writing(self.folder):

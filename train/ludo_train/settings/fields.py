@@ -18,7 +18,7 @@ from ludo_env.engine.rules import Rules, as_rules, can_play
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, flag, integer, one_of
 from ludo_env.support.files import PathLike
-from ludo_train.toml_file import TomlFile
+from ludo_train.settings.toml_file import TomlFile
 
 T = TypeVar("T")
 
@@ -145,7 +145,7 @@ class Settings:
     @property
     def agents(self) -> tuple[str, ...]:
         """The texts of the opponents and of any teacher."""
-        return self.opponents + (self.teacher,) * bool(self.teacher)
+        return (*self.opponents, self.teacher) if self.teacher else self.opponents
 
     @classmethod
     def load(cls, path: PathLike) -> "Settings":
@@ -177,7 +177,8 @@ def _text(name: str, value: Any) -> Any:
 
 
 def _scalar(name: str, value: Any) -> Any:
-    allowed, item = FIELDS[name].metadata["allowed"], FIELDS[name].metadata["item"]
+    allowed = FIELDS[name].metadata["allowed"]
+    item = FIELDS[name].metadata["item"]
     if item is bool:
         return flag(value, name)
     if item is str:
@@ -221,3 +222,10 @@ def overridden(settings: Mapping[str, Any], by: Mapping[str, Any]) -> dict[str, 
     """Some settings on top of others. A new bound replaces both of the old ones."""
     bounds = {"minutes": 0, "games": 0} if by.keys() & {"minutes", "games"} else {}
     return {**settings, **bounds, **by}
+
+
+def without_code(given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+    """Settings as a run stores them, and the user's own encoder, which it does not."""
+    if given.get("encoder", OWN) in ENCODERS:
+        return dict(given), None
+    return {**given, "encoder": OWN}, given["encoder"]

@@ -20,7 +20,7 @@ from ludo_agents.value.pairs.layout import ROWS, RULE_BITS
 from ludo_env.engine.board import HOME, LAST, MARKED, TRACK, YARD, seen_by
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-from ludo_train.pooling import pooled
+from ludo_train.learning.pooling import pooled
 
 OWN_SHARE = 0.3  # of a row's own numbers, which so learn more slowly than the shared ones
 FAR = 25  # from here on, all distances are alike
@@ -43,21 +43,26 @@ def _chase(gap: int, progress: int, prey: int) -> int:
 
 def _likenesses() -> Iterator[Sequence[tuple[Hashable, float]]]:
     """For each row of the table: the shared rows that go into it, by name, with their shares."""
-    for gap, own, other in itertools.product(range(4), *[range(YARD, HOME + 1)] * 2):
-        meeting = _ground(own), _ground(other), _chase(gap, own, other), _chase(-gap, other, own)
+    for gap, progress, other in itertools.product(range(4), *[range(YARD, HOME + 1)] * 2):
+        meeting = (
+            _ground(progress),
+            _ground(other),
+            _chase(gap, progress, other),
+            _chase(-gap, other, progress),
+        )
         yield [
             (("meeting", gap, meeting), 1),
             (("with anyone", gap > 0, meeting), 1),
-            (("what it has to lose", gap > 0, meeting), own / TRACK),
+            (("what it has to lose", gap > 0, meeting), progress / TRACK),
             (("what it has to gain", gap > 0, meeting), other / TRACK),
             (("the other's place", gap, other), OWN_SHARE),
         ]
-    for stance, own in itertools.product(range(6), range(YARD, HOME + 1)):
-        place = ("place", own), ("ground", _ground(own)), ("stance", stance)
+    for stance, progress in itertools.product(range(6), range(YARD, HOME + 1)):
+        place = ("place", progress), ("ground", _ground(progress)), ("stance", stance)
         yield [
             *((name, 1) for name in place),
-            ("progress", own / TRACK),
-            (("ground", stance, _ground(own)), 1),
+            ("progress", progress / TRACK),
+            (("ground", stance, _ground(progress)), 1),
         ]
     yield from ([(("rule", bit), 1 / SHARED)] * SHARED for bit in range(RULE_BITS))
 
@@ -134,7 +139,7 @@ class PairModel(nn.Module):
         return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
 
 
-def resumed(player: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array]:
+def from_integers(player: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array]:
     """The model's tensors that give a player's integers again."""
     tensors = {
         "own": player["pairs"] / (layout.TABLE_ONE * OWN_SHARE),
@@ -143,9 +148,11 @@ def resumed(player: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Arra
     layers = len(player) // 2
     for depth in range(layers):
         half = (1 << layout.SHIFT - 1) * (depth < layers - 1)
-        weight, bias = f"table.{depth}.weight", f"table.{depth}.bias"
+        weight = f"table.{depth}.weight"
+        bias = f"table.{depth}.bias"
         tensors[weight] = player[weight] / _weight_one(depth)
         tensors[bias] = (player[bias] - half) / layout.SUM_ONE
-    if {name: own.shape for name, own in tensors.items()} != {n: t.shape for n, t in fresh.items()}:
+    shapes = {name: tensor.shape for name, tensor in tensors.items()}
+    if shapes != {name: tensor.shape for name, tensor in fresh.items()}:
         raise LudoError("a network of pairs keeps the seat_layers and table_layers of its init")
     return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}

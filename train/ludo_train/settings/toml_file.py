@@ -20,7 +20,8 @@ class TomlFile:
     def __init__(self, path: PathLike) -> None:
         # `True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case.
         quoted = r"""(?P<kept>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
-        self.path, self.text = path, re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
+        self.path = path
+        self.text = re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
         for found in re.finditer(quoted, self.text):
             if _WINDOWS_PATH.match(found[0]):
                 advice = "write a path with /, or in single quotes"

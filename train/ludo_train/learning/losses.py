@@ -6,8 +6,8 @@ from torch.nn import functional
 
 from ludo_agents.value.evaluator import MAX_EDGE, in_order_of_play, partner_orders, side_logit
 from ludo_env.support.jit import Array
-from ludo_train.lessons import Lessons
-from ludo_train.settings import Settings
+from ludo_train.learning.lessons import Lessons
+from ludo_train.settings.fields import Settings
 
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
 CLOSE = 0.01  # in the ranking, a move that is this much better is e times as likely
@@ -16,6 +16,8 @@ CLOSE = 0.01  # in the ranking, a move that is this much better is e times as li
 def loss_of(
     scores: torch.Tensor, lessons: Lessons, best_response: bool, settings: Settings
 ) -> torch.Tensor:
+    """`scores` is (positions, 4), with the seat to roll first. So is every tensor of four here."""
+
     def ordered(by_seat: Array) -> torch.Tensor:
         return torch.from_numpy(in_order_of_play(lessons.states, by_seat)).to(scores.device)
 
@@ -23,35 +25,42 @@ def loss_of(
     logits = side_logit(scores, scores.gather(1, partners))
     logits = logits.masked_fill(~ordered(lessons.states.seated), EMPTY_SEAT)
     # A target whose luck was taken out can fall just outside the range.
-    wanted, own = ordered(lessons.targets.clip(min=0).astype(np.float32)), ordered(lessons.ours)
+    targets = ordered(lessons.targets.clip(min=0).astype(np.float32))
+    ours = ordered(lessons.ours)
     if best_response:
-        return _own_side(logits, scores.sum(dim=1), wanted, own)
+        return _of_our_side(logits, scores.sum(dim=1), targets, ours)
+
     # Partners' chances, which are equal, count half each.
-    wanted /= wanted.sum(dim=1, keepdim=True).clamp(min=1e-9)
-    predicted = logits.log_softmax(dim=1)
-    loss = functional.kl_div(predicted, wanted, reduction="batchmean")
+    targets /= targets.sum(dim=1, keepdim=True).clamp(min=1e-9)
+    log_chances = logits.log_softmax(dim=1)
+    loss = functional.kl_div(log_chances, targets, reduction="batchmean")
     if lessons.rolls is None:
         return loss
+
+    # A teacher's lessons also say how the moves of one roll compare, for the seat that chose.
     rolls = _Rolls(lessons.rolls, scores.device)
-    found, taught = ((chances * own).sum(1) for chances in (predicted.exp(), wanted))
-    loss = loss + settings.contrast * rolls.centred(found - taught).square().mean()
+    predicted = (log_chances.exp() * ours).sum(1)  # (positions,)
+    taught = (targets * ours).sum(1)
+    loss = loss + settings.contrast * rolls.centred(predicted - taught).square().mean()
     if settings.ranking:
-        odds = [rolls.log_softmax(chances / CLOSE) for chances in (found, taught)]
-        loss = loss + settings.ranking * (odds[1].exp() * (odds[1] - odds[0])).mean()
+        predicted_order = rolls.log_softmax(predicted / CLOSE)
+        taught_order = rolls.log_softmax(taught / CLOSE)
+        divergence = taught_order.exp() * (taught_order - predicted_order)
+        loss = loss + settings.ranking * divergence.mean()
     return loss
 
 
-def _own_side(
-    logits: torch.Tensor, edge: torch.Tensor, wanted: torch.Tensor, own: torch.Tensor
+def _of_our_side(
+    logits: torch.Tensor, edge: torch.Tensor, targets: torch.Tensor, ours: torch.Tensor
 ) -> torch.Tensor:
-    """A best response learns only whether its own side wins."""
-    odds = logits.masked_fill(~own, EMPTY_SEAT).logsumexp(dim=1)
-    odds = odds - logits.masked_fill(own, EMPTY_SEAT).logsumexp(dim=1)
-    odds = odds + edge.clamp(-MAX_EDGE, MAX_EDGE)
-    chance = (wanted * own).amax(dim=1).clamp(max=1)
-    predicted = functional.logsigmoid(torch.stack([odds, -odds], dim=1))
-    both = torch.stack([chance, 1 - chance], dim=1)
-    return functional.kl_div(predicted, both, reduction="batchmean")
+    """A best response learns only whether its own side wins. `edge`: (positions,), log-odds."""
+    log_odds = logits.masked_fill(~ours, EMPTY_SEAT).logsumexp(dim=1)
+    log_odds = log_odds - logits.masked_fill(ours, EMPTY_SEAT).logsumexp(dim=1)
+    log_odds = log_odds + edge.clamp(-MAX_EDGE, MAX_EDGE)
+    wins = (targets * ours).amax(dim=1).clamp(max=1)  # (positions,)
+    predicted = functional.logsigmoid(torch.stack([log_odds, -log_odds], dim=1))
+    wanted = torch.stack([wins, 1 - wins], dim=1)
+    return functional.kl_div(predicted, wanted, reduction="batchmean")
 
 
 class _Rolls:
@@ -59,7 +68,8 @@ class _Rolls:
 
     def __init__(self, rolls: Array, device: torch.device) -> None:
         _, groups, sizes = np.unique(rolls, return_inverse=True, return_counts=True)
-        self.groups, self.sizes = (torch.from_numpy(own).to(device) for own in (groups, sizes))
+        self.groups = torch.from_numpy(groups).to(device)  # (positions,): which roll each is of
+        self.sizes = torch.from_numpy(sizes).to(device)  # (rolls,)
 
     def _sums(self, values: torch.Tensor) -> torch.Tensor:
         return values.new_zeros(len(self.sizes)).index_add(0, self.groups, values)

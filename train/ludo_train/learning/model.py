@@ -15,7 +15,7 @@ from ludo_agents.value.weights import Design
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-from ludo_train.pair_model import PairModel
+from ludo_train.learning.pair_model import PairModel
 
 
 def _linears(sizes: Sequence[int]) -> nn.ModuleList:
@@ -50,13 +50,15 @@ class PartedScorer(Scorer):
     def __init__(
         self, make: Callable[[], nn.Module], encode: Callable[[States], Any], design: Design
     ) -> None:
+        self.conditions = design.parts
         self.routes = router(design.parts)
         super().__init__(
             lambda: nn.ModuleList(make() for _ in design.parts), encode, design.best_response
         )
 
     def _forward(self, inputs: torch.Tensor, states: States) -> torch.Tensor:
-        scores, models = inputs.new_zeros(len(states), 4), list(self.module.children())
+        scores = inputs.new_zeros(len(states), 4)
+        models = list(self.module.children())
         for part, rows in rows_by_part(rows_of(states), self.routes).items():
             if len(rows) == len(states):
                 return cast("torch.Tensor", models[part](inputs))
@@ -72,8 +74,12 @@ class PartedScorer(Scorer):
 
 def in_integers(scorer: Scorer) -> dict[str, Array]:
     """A network of pairs as its player's file holds it. For any other model, nothing."""
-    parts = [own.player() for own in scorer.module.modules() if isinstance(own, PairModel)]
-    return joined(parts, [{}] * len(parts) * isinstance(scorer, PartedScorer)) if parts else {}
+    parts = [part.player() for part in scorer.module.modules() if isinstance(part, PairModel)]
+    if not parts:
+        return {}
+    if isinstance(scorer, PartedScorer):
+        return joined(parts, scorer.conditions)
+    return parts[0]
 
 
 def widths(tensors: dict[str, Array], stack: str) -> tuple[int, ...]:
@@ -102,7 +108,8 @@ def widened(start: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array
         kept = grown[name][: len(old)]
         kept[:] = 0
         if name == "table.0.weight":  # it reads the four seats side by side
-            kept, old = kept.reshape(len(old), 4, -1), old.reshape(len(old), 4, -1)
+            kept = kept.reshape(len(old), 4, -1)
+            old = old.reshape(len(old), 4, -1)
         kept[..., : old.shape[-1]] = old
     return grown
 

@@ -1,0 +1,1 @@
+"""Fitting a model to lessons: the models, the losses and the optimisers."""
