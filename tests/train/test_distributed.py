@@ -75,9 +75,13 @@ ludo_train.train("run", {TINY | {"workers": 2, "minutes": 5}}, callback=begun)
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as leader:
         wait_until((tmp_path / "begun").exists)
-        leader.send_signal(signal.SIGSTOP)
-        time.sleep(2)
-        leader.send_signal(signal.SIGCONT)
+        (helper,) = helpers_of(leader)
+        # The helper stops first and goes on last, so that the pause finds the leader waiting.
+        steps = [(helper, signal.SIGSTOP, 0.3), (leader, signal.SIGSTOP, 1.2)]
+        steps += [(leader, signal.SIGCONT, 0.1), (helper, signal.SIGCONT, 0)]
+        for process, number, seconds in steps:
+            process.send_signal(number)
+            time.sleep(seconds)
         (tmp_path / "paused").touch()
     assert leader.returncode == 0
 
