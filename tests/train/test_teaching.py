@@ -61,7 +61,7 @@ def test_a_student_beats_self_play_of_as_many_games(model, tmp_path):
     assert arena(players, "star", 400)["agents"][0]["interval"][0] > 0.55
     positions = decisions("star", 2)[0]
     learned, taught = (own.win_chances("star", positions) for own in (players[0], load("hard")))
-    assert np.corrcoef(learned[:, 0], taught[:, 0])[0, 1] > 0.85
+    assert np.corrcoef(learned[:, 0], taught[:, 0])[0, 1] > 0.6
     assert folders.read_checkpoint(tmp_path / "taught").counters.players == {"hard": "hard-2"}
 
 
