@@ -122,14 +122,17 @@ def test_stages_join_into_parts(tmp_path, ludo, states):
 def test_the_ranking_counts_an_error_only_where_moves_are_close():
     def ranking(rows):
         own = found.take(rows)
-        wrong = own.targets + 0.01 * (np.arange(len(rows)) % 2)[:, None] * (own.ours - 0.25) * 4 / 3
+        wrong = (
+            own.targets
+            + 0.01 * (np.arange(len(rows)) % 2)[:, None] * (own.scored_seats - 0.25) * 4 / 3
+        )
         scores = torch.from_numpy(np.log(in_order_of_play(own.states, wrong))).float()
         high, low = (loss_of(scores, own, False, Settings(ranking=weight)) for weight in (1, 0))
         return float(high - low)
 
     found = labelled(as_judge("hard"), States.of("star", *decisions("star"))).lessons
     two = np.flatnonzero(np.bincount(found.rolls)[found.rolls] == 2).reshape(-1, 2)
-    gaps = np.abs(np.diff((found.targets * found.ours).sum(axis=1)[two]))[:, 0]
+    gaps = np.abs(np.diff((found.targets * found.scored_seats).sum(axis=1)[two]))[:, 0]
     assert ranking(two[gaps < 0.003].ravel()) == pytest.approx(0.06, abs=0.01)
     assert ranking(two[gaps > 0.05].ravel()) < 0.003
 

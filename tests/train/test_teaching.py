@@ -36,12 +36,12 @@ def test_lessons_hold_the_teachers_chances_for_each_move_of_a_roll(rules):
     for roll in set(found.rolls):
         own = found.rolls == roll
         expected = {chance for chance in by_pawn[roll] if chance < 1}
-        assert set(found.targets[own][found.ours[own]]) == expected
+        assert set(found.targets[own][found.scored_seats[own]]) == expected
 
 
 def test_contrast_counts_only_errors_that_differ_between_the_moves_of_a_roll():
     def contrast(errors):
-        chances = found.targets + errors[:, None] * (found.ours - 0.25) * 4 / 3
+        chances = found.targets + errors[:, None] * (found.scored_seats - 0.25) * 4 / 3
         scores = torch.from_numpy(np.log(in_order_of_play(found.states, chances))).float()
         high, low = (loss_of(scores, found, False, Settings(contrast=own)) for own in (100, 0))
         return float(high - low) / 100

@@ -31,7 +31,7 @@ class Trainer:
     def __init__(self, group: WorkerGroup, checkpoint: Checkpoint | None, code: UsersCode) -> None:
         """The leader gives the checkpoint. When this returns, every worker is able to train."""
         self.group = group
-        self.start = _leaders(checkpoint, group)
+        self.start = _leaders_checkpoint(checkpoint, group)
         self.settings = self.start.settings
         self.counters = self.start.counters
         self.learner = Learner(self.settings, self.start.design, code, group)
@@ -63,11 +63,12 @@ class Trainer:
             lessons = source.lessons(played)
             tenths = clock.count_round(source.games.finished)  # of the run, that have just ended
 
-            # Fit. A tenth's player is the one that played as it ended; the last is the run's own.
-            points = evaluation.rate([tenth for tenth in tenths if tenth < 10])
+            # Fit and evaluate. A tenth's player is the one that played this round, except that the
+            # last tenth's has the run's final weights.
+            points = evaluation.keep_and_rate([tenth for tenth in tenths if tenth < 10])
             loss = learner.learn(lessons, done, self.random)
             self.counters.updates = learner.updates
-            points |= evaluation.rate([tenth for tenth in tenths if tenth == 10])
+            points |= evaluation.keep_and_rate([tenth for tenth in tenths if tenth == 10])
 
             # Report, and save.
             monitor.add_to_curve(points, loss)
@@ -76,7 +77,7 @@ class Trainer:
             if is_stopping or tenths or saver.is_due:
                 learner.align()
                 saver.save()
-                if saver.has_checkpoint:
+                if saver.wrote_checkpoint:
                     monitor.flush()
 
     def train(
@@ -92,7 +93,7 @@ class Trainer:
             evaluation = Evaluation(self.start, self.learner, saver)
             saver.save()
             self._warm_up(evaluation)
-            requests.can_wait = True
+            requests.can_wait = True  # from here on, a signal waits for the end of its round
             with closing(Monitor(folder, self.start, self.learner, progress, callback)) as monitor:
                 try:
                     self._rounds(evaluation, monitor, saver, requests)
@@ -101,9 +102,9 @@ class Trainer:
                         f"training diverged: {error}. The last good weights are kept; "
                         "try a lower learning_rate"
                     ) from None
-                saver.insist()
+                saver.retry_last_save()
                 monitor.flush()
-            if not self.learner.is_ours:  # what a rehearsal of two steps could not show
+            if not self.learner.is_ours:  # a user's model may have state that saving loses
                 self.learner.require_reloading(saver.test_positions())
         return monitor.failure
 
@@ -119,7 +120,7 @@ class Trainer:
         evaluation.warm_up()
 
 
-def _leaders(checkpoint: Checkpoint | None, group: WorkerGroup) -> Checkpoint:
+def _leaders_checkpoint(checkpoint: Checkpoint | None, group: WorkerGroup) -> Checkpoint:
     if checkpoint and group.size == 1:
         return checkpoint
     details = group.share_json(checkpoint and checkpoint.details())

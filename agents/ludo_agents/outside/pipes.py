@@ -39,16 +39,17 @@ class PolledPipes:
     """The caller's thread does it all, which is quickest."""
 
     def __init__(self, child: Child) -> None:
-        assert sys.platform != "win32"
         self._input: IO[bytes] = child.input
         self._readers = _streams(child)
         self._stream_of = {pipe.fileno(): stream for stream, pipe in self._readers.items()}
         self._unsent = bytearray()
-        self._poller: Any = select.poll()
         self._waits_to_write = False
-        os.set_blocking(self._input.fileno(), False)
-        for descriptor in self._stream_of:
-            self._poller.register(descriptor, select.POLLIN)
+        self._poller: Any
+        if sys.platform != "win32":  # which never comes here, but mypy must be told
+            self._poller = select.poll()
+            os.set_blocking(self._input.fileno(), False)
+            for descriptor in self._stream_of:
+                self._poller.register(descriptor, select.POLLIN)
 
     def send(self, data: bytes) -> None:
         self._unsent += data
@@ -64,7 +65,8 @@ class PolledPipes:
         self._wait_to_write(bool(self._unsent))
 
     def _wait_to_write(self, is_wanted: bool) -> None:
-        assert sys.platform != "win32"
+        if sys.platform == "win32":
+            return
         if is_wanted and not self._waits_to_write:
             self._poller.register(self._input, select.POLLOUT)
         elif self._waits_to_write and not is_wanted:

@@ -1,8 +1,9 @@
 """A player that settles its close decisions by short rollouts.
 
-Hard plays each line's first rolls and judges its end. Swift plays the rest and measures the luck.
-Lines come in rounds, and after each a move that is clearly behind drops out. The dice follow from
-the position, so the same one always gets the same move.
+A *line* is one short game from a position. Its *worth* is the value of its end, less its luck.
+Hard, the strong network, plays each line's first rolls and judges its end. Swift, the quick one,
+plays the rest and measures the luck. Lines come in rounds, and after each a move that is clearly
+behind drops out. The dice follow from the position, so the same one always gets the same move.
 """
 
 from collections.abc import Iterator
@@ -26,7 +27,8 @@ RED = 0
 BATCH = 32  # decisions at once, which bounds the memory
 ROLLS = {2: 12, 3: 14, 4: 16}  # in a line, by players
 HARDS_ROLLS = 4  # later slips of Swift's fall on many different positions, and even out
-ROUNDS = 18, 36, 72, 144, 216  # the lines that a move has had after each
+LINES_BY_ROUND = 18, 36, 72, 144, 216  # in all, for each move that is still in
+MOST_LINES = LINES_BY_ROUND[-1]
 CLOSE = 0.02  # a move that is further behind by the static values gets no line
 TRUST = 24  # the static value counts for so many lines
 CLEAR = 1.2  # standard errors behind, at which a move drops out
@@ -83,7 +85,7 @@ class Master(ValueAgent):
         return Master(self.static_values, self.quick_values)
 
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
-        moves = self.judged_moves(states, choices_only=True)
+        moves = self._searched_moves(states, choices_only=True)
         pawns: Array = moves.pawns[moves.best()]
         return pawns
 
@@ -95,15 +97,21 @@ class Master(ValueAgent):
         turned = _with_mover_as_red(states[running])
         with jit.force(compiled=True):  # interpreted, one answer would take minutes
             for rows, rolls in _batches(turned):
-                lines = Lines.of(turned[rows], _keys_of(turned[rows]), range(ROUNDS[-1]), rolls)
+                lines = Lines.of(turned[rows], _keys_of(turned[rows]), range(MOST_LINES), rolls)
                 totals = self._worths(lines, len(rows)).sum(axis=1)
                 true_rows = running[rows]
                 totals = _by_true_seat(totals, states.turn[true_rows])
-                values[true_rows] = (totals + TRUST * values[true_rows]) / (ROUNDS[-1] + TRUST)
+                values[true_rows] = (totals + TRUST * values[true_rows]) / (MOST_LINES + TRUST)
         return values.clip(0, 1)
 
     def judged_moves(self, states: States, choices_only: bool = False) -> Moves:
         """As its search leaves them. Where one move is clearly best, it searches none."""
+        moves = self._searched_moves(states, choices_only)
+        moves.revalue(moves.values.clip(0, 1))
+        return moves
+
+    def _searched_moves(self, states: States, choices_only: bool) -> Moves:
+        """Without their luck, values may lie just outside 0 to 1. Their order still counts."""
         moves = Moves(self.static_values, states, choices_only)
         has_choice = np.flatnonzero(np.bincount(moves.origins, minlength=len(states)) > 1)
         turned = _with_mover_as_red(states[has_choice])
@@ -125,27 +133,27 @@ class Master(ValueAgent):
         leaders = moves.best()[row_of]  # (moves,): the best move of each one's row
         behind = values[leaders] - values  # (moves, 4): as it was when a move was last compared
         is_in = behind[:, RED] < close  # (moves,): whether it may yet be chosen
-        worth = np.zeros((len(row_of), ROUNDS[-1], 4))  # (moves, lines, 4)
+        worth = np.zeros((len(row_of), MOST_LINES, 4))  # (moves, lines, 4)
         played = 0
-        for lines in ROUNDS:
+        for count in LINES_BY_ROUND:
             has_rival = np.bincount(row_of, is_in)[row_of] > 1
             rivals = np.flatnonzero(is_in & has_rival)
             if not len(rivals):
                 break
-            new = Lines.of(moves.after[rivals], keys[row_of[rivals]], range(played, lines), rolls)
-            worth[rivals, played:lines] = self._worths(new, len(rivals))
-            played = lines
+            new = Lines.of(moves.after[rivals], keys[row_of[rivals]], range(played, count), rolls)
+            worth[rivals, played:count] = self._worths(new, len(rivals))
+            played = count
             totals = worth[rivals].sum(axis=1) + TRUST * moves.values[rivals]
-            values[rivals] = totals / (lines + TRUST)
+            values[rivals] = totals / (count + TRUST)
             leaders = moves.best(np.where(is_in, values[:, RED], -np.inf))[row_of]
 
             ahead = leaders[rivals]
             behind[rivals] = values[ahead] - values[rivals]
-            gaps = worth[ahead, :lines, RED] - worth[rivals, :lines, RED]
-            error = gaps.std(axis=1) / np.sqrt(lines - 1)
+            gaps = worth[ahead, :count, RED] - worth[rivals, :count, RED]
+            error = gaps.std(axis=1) / np.sqrt(count - 1)
             is_in[rivals] = (behind[rivals, RED] < CLEAR * error) | (ahead == rivals)
         # On shared dice, a difference is far surer than a level. So a move keeps its distance.
-        chances: Array = (values[leaders] - behind).clip(0, 1)
+        chances: Array = values[leaders] - behind
         return chances
 
     def _worths(self, lines: Lines, starts: int) -> Array:

@@ -50,20 +50,20 @@ def _roll(games: Array, before: Array, rolled: Array, pawns: Array, needs_value:
 
 @kernel
 def _move(
-    games: Array, lineups: Array, pawns: Array, noise: Array, explore: float, as_judged: Array
+    games: Array, lineups: Array, pawns: Array, noise: Array, explore: float, goes_on: Array
 ) -> None:
     for row in range(len(games)):
         game = games[row]
         pawn = pawns[row]
-        as_judged[row] = True
+        goes_on[row] = True
         may_explore = pawn != core.NO_PAWN and lineups[row, game[core.TURN]] == LEARNER
         if may_explore and noise[row] < explore * dice.BITS:
             pawn = dice.any_of(game[core.LEGAL], dice.scramble(noise[row]))
             first = 4 * core.moving(game)
-            as_judged[row] = game[first + pawn] == game[first + pawns[row]]
+            goes_on[row] = game[first + pawn] == game[first + pawns[row]]
         core.play(game, game[core.DIE], pawn)
         core.set_die(game, 0)
-        as_judged[row] &= game[core.WINNER] == core.NOBODY
+        goes_on[row] &= game[core.WINNER] == core.NOBODY
 
 
 class Games:
@@ -105,12 +105,12 @@ class Games:
         Returns (games,), bool: whether a game goes on from the move that it was given.
         """
         noise = self.random.integers(dice.BITS, size=len(pawns))
-        as_judged = np.empty(len(pawns), np.bool_)
-        _move(self.rows, self.lineups, pawns, noise, self._explore, as_judged)
+        goes_on = np.empty(len(pawns), np.bool_)
+        _move(self.rows, self.lineups, pawns, noise, self._explore, goes_on)
         over = np.flatnonzero(self.rows[:, core.WINNER] != core.NOBODY)
         self.finished += len(over)
         self._restart(over)
-        return as_judged
+        return goes_on
 
     def _restart(self, games: Array) -> None:
         drawn = self._thresholds.searchsorted(self.random.random(len(games)), "right")

@@ -23,11 +23,15 @@ class AgainstOpponents(SelfPlay):
         games = self.games
         is_theirs = games.lineups[judged, roll.states.turn[judged]] != LEARNER
         pawns, expected, reached = super().choose(evaluator, roll, judged[~is_theirs])
+        seating = Seating(games.rows, games.lineups)
         for number, opponent in enumerate(self.opponents):
-            ask_waiting(opponent, number, games.numbers, Seating(games.rows, games.lineups), pawns)
+            ask_waiting(
+                opponent, number, games.numbers, seating, pawns
+            )  # which writes into `pawns`
 
-        # Opponents are asked about the true roll alone. With `all_faces`, the best move at each
-        # face stands in for theirs to measure its luck, which still averages zero.
+        # An opponent is asked about the true roll alone. With `all_faces`, the best move at each
+        # face stands in for its own to measure that roll's luck, so only what it gives away counts.
+        # Without, `expected` and `reached` are still 0 here, and both become `values`.
         theirs = judged[is_theirs]
         values = evaluator(roll.states[theirs].play(pawns[theirs]))  # (theirs, 4), by seat
         expected[theirs] += values - reached[theirs]

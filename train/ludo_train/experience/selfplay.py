@@ -52,11 +52,15 @@ class SelfPlay:
         is_learners = self.games.lineups == LEARNER
         carry = np.ones(len(roll.pawns))
         carry[judged] = self.settings.td_lambda
-        carry *= self.games.move(choices.pawns)
+        goes_on = self.games.move(choices.pawns)
+        carry[~goes_on] = 0
         return Step(roll.before, is_learners, choices.expected, choices.reached, carry)
 
     def choose(self, evaluator: Evaluator, roll: Roll, judged: Array) -> Choices:
-        """The move that is best for the mover, in the games that are `judged`."""
+        """The move that is best for the mover, in the games that are `judged`.
+
+        With `all_faces`, every game is.
+        """
         if self.settings.all_faces:
             return _over_all_faces(evaluator, roll)
         moves = Moves(evaluator, roll.states[judged])

@@ -17,7 +17,7 @@ class Labels(NamedTuple):
     """What a teacher has said of some rolls."""
 
     lessons: Lessons  # one for each move; their `rolls` count from 0
-    rolls: int  # how many it was shown
+    shown: int  # how many rolls it was shown
 
 
 def labelled(judge: Judge, rolled: States) -> Labels:
@@ -33,13 +33,13 @@ def labelled(judge: Judge, rolled: States) -> Labels:
 def shuffled(labels: list[Labels], random: np.random.Generator) -> Lessons:
     """All their lessons. The rolls come in a random order, and the moves of each stay together."""
     numbered = []
-    rolls = 0
+    shown = 0
     for part in labels:
         assert part.lessons.rolls is not None
-        numbered.append(part.lessons._replace(rolls=part.lessons.rolls + rolls))
-        rolls += part.rolls
+        numbered.append(part.lessons._replace(rolls=part.lessons.rolls + shown))
+        shown += part.shown
     lessons = Lessons.concatenate(numbered)
-    return lessons.take(np.argsort(random.permutation(rolls)[lessons.rolls], kind="stable"))
+    return lessons.take(np.argsort(random.permutation(shown)[lessons.rolls], kind="stable"))
 
 
 class Teacher:
@@ -52,7 +52,7 @@ class Teacher:
             self.games.listen(self._announce)
 
     def _announce(self, numbers: Array) -> None:
-        """A teacher is told of all the seats."""
+        """A teacher is told of all the seats: those that are `True` in `seated`."""
         announce([(True, self.judge.agent)], numbers, self.games.states().seated[numbers])
 
     def play(self, evaluator: Evaluator) -> list[Labels]:

@@ -20,7 +20,7 @@ from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
 from ludo_train.learning.building import UsersCode, scorer_maker
 from ludo_train.learning.lessons import Lessons
-from ludo_train.learning.losses import CLOSE, loss_of
+from ludo_train.learning.losses import RANKING_TEMPERATURE, loss_of
 from ludo_train.learning.model import PartedScorer, in_integers
 from ludo_train.learning.soap import Soap
 from ludo_train.settings.fields import Settings
@@ -30,12 +30,13 @@ from ludo_train.workers.group import WorkerGroup
 WARM_UP_UPDATES = 30
 MAX_LOSS = 20  # a blind guess loses 1.4 at most
 MAX_WEIGHT = 1000  # sound runs of our network stay far below
-MASTER = "master"  # among an optimiser's tensors
+FLOAT32_COPY = "master"  # its name among an optimiser's stored tensors
 
 
 @contextmanager
 def _rough_products() -> Iterator[None]:
-    """Since PyTorch 2.9, a program that has set `fp32_precision` cannot use the older setting."""
+    """Let matrix products round to bfloat16."""
+    # Since PyTorch 2.9, a program that has set `fp32_precision` cannot use the older setting.
     cpu = getattr(torch.backends.mkldnn, "matmul", None)
     gpu = torch.backends.cuda.matmul
     with ExitStack() as after:
@@ -48,8 +49,8 @@ def _rough_products() -> Iterator[None]:
         yield
 
 
-def _master(name: str, parameter: nn.Parameter) -> torch.Tensor:
-    """What the optimiser steps. In 16 bits, small steps would round away."""
+def _tensor_to_step(name: str, parameter: nn.Parameter) -> torch.Tensor:
+    """The parameter, or a float32 copy of one in 16 bits, where small steps would round away."""
     if parameter.is_complex() or parameter.layout != torch.strided:
         raise AgentError(f"the model cannot learn: its parameter {name} is complex or sparse")
     return parameter if parameter.itemsize >= 4 else parameter.detach().float()
@@ -76,19 +77,20 @@ class Learner:
             self.scorer.learn_only(openings(settings)[0])
         self.model = self.scorer.module
 
+        # A network may have *parts*: smaller ones, of which each position is routed to one.
         self._routes = router(design.parts)
         parts = self.model.children() if design.parts else [self.model]
         self._parameters_by_part = [_learning(part) for part in parts]
-        self._masters = {  # by parameter
-            parameter: _master(name, parameter)
+        self._stepped = {  # by parameter
+            parameter: _tensor_to_step(name, parameter)
             for name, parameter in self.model.named_parameters()
             if parameter.requires_grad
         }
-        if not self._masters:
+        if not self._stepped:
             raise AgentError("the model cannot learn: it has no parameter that requires a gradient")
         optimizer = Soap if settings.optimizer == "soap" else torch.optim.AdamW
         self.optimizer: torch.optim.Optimizer = optimizer(
-            list(self._masters.values()), settings.learning_rate, weight_decay=settings.weight_decay
+            list(self._stepped.values()), settings.learning_rate, weight_decay=settings.weight_decay
         )
 
     def evaluator(self) -> Evaluator:
@@ -97,6 +99,7 @@ class Learner:
             return self.scorer
         network = self.snapshot()
         if isinstance(network, Network):
+            # Its shortcut pays where many moves from one position are judged.
             network.rough = self.settings.all_faces
         return network
 
@@ -172,20 +175,20 @@ class Learner:
             with self.scorer.running("cannot learn"):
                 self.optimizer.step()
         self.optimizer.zero_grad()
-        self._follow_masters(parameters)
+        self._follow_stepped(parameters)
         self.updates += 1
         return total_loss
 
     def _learning_rate(self, parameters: list[nn.Parameter], done: float) -> float:
         """It rises over a part's first updates, and falls to zero over the run."""
-        steps = int(self.optimizer.state[self._masters[parameters[0]]].get("step", 0))
+        steps = int(self.optimizer.state[self._stepped[parameters[0]]].get("step", 0))
         warmth = min(1, (steps + 1) / WARM_UP_UPDATES)
         return self.settings.learning_rate * (1 - done) * warmth
 
     def _average_gradients(
         self, parameters: list[nn.Parameter], loss: torch.Tensor, size: int
     ) -> float:
-        """Give the masters the mean gradient of all workers' lessons, in one exchange."""
+        """Give the optimiser the mean gradient of all workers' lessons, in one exchange."""
         # A batch may have left a parameter out, but not every worker's.
         gradients = [
             torch.zeros_like(parameter) if parameter.grad is None else parameter.grad.to_dense()
@@ -203,32 +206,32 @@ class Learner:
         mean_gradients = means[:-1].split([parameter.numel() for parameter in parameters])
         for parameter, gradient in zip(parameters, mean_gradients, strict=True):
             parameter.grad = None
-            master = self._masters[parameter]
-            master.grad = gradient.view_as(master).to(master.dtype)
+            stepped = self._stepped[parameter]
+            stepped.grad = gradient.view_as(stepped).to(stepped.dtype)
         return float(totals[-2])
 
     def _loss_limit(self) -> float:
         """Beyond it, a run has diverged."""
         if not self.settings.teacher:
             return MAX_LOSS
-        return MAX_LOSS + self.settings.contrast + self.settings.ranking / CLOSE
+        return MAX_LOSS + self.settings.contrast + self.settings.ranking / RANKING_TEMPERATURE
 
     @torch.no_grad()
-    def _follow_masters(self, parameters: list[nn.Parameter]) -> None:
+    def _follow_stepped(self, parameters: list[nn.Parameter]) -> None:
         for parameter in parameters:
-            parameter.copy_(self._masters[parameter])  # nothing, where it is its own master
+            parameter.copy_(self._stepped[parameter])  # nothing, unless it has 16 bits
 
     def align(self) -> None:
         """Take the leader's weights. Unlike processors round differently, and would drift apart."""
-        for master in self._masters.values():
-            self.group.follow(master.data)
-        self._follow_masters(list(self._masters))
+        for stepped in self._stepped.values():
+            self.group.follow(stepped.data)
+        self._follow_stepped(list(self._stepped))
 
     def weights(self, states: States) -> dict[str, Array]:
         """The weights, if they are sane and, for our network, NumPy gives the same chances."""
         tensors = self.scorer.tensors()
         limit = MAX_WEIGHT if self.design.model is None else np.inf
-        if not all((parameter.abs() < limit).all() for parameter in self._masters):
+        if not all((parameter.abs() < limit).all() for parameter in self._stepped):
             raise FloatingPointError("the weights have blown up")
         if self.is_ours:  # on the CPU: a GPU may round to TF32, which is no divergence
             gap = np.abs(self.snapshot()(states) - self._reloaded()(states)).max()
@@ -258,9 +261,9 @@ class Learner:
         for number, state in self.optimizer.state_dict()["state"].items():
             for name, tensor in state.items():
                 tensors[f"{number}.{name}"] = copied(tensor)
-        for number, (parameter, master) in enumerate(self._masters.items()):
-            if parameter is not master:
-                tensors[f"{number}.{MASTER}"] = copied(master)
+        for number, (parameter, stepped) in enumerate(self._stepped.items()):
+            if parameter is not stepped:
+                tensors[f"{number}.{FLOAT32_COPY}"] = copied(stepped)
         return tensors
 
     def restore(self, weights: dict[str, Array], optimizer: dict[str, Array], updates: int) -> None:
@@ -270,8 +273,8 @@ class Learner:
             for key, value in optimizer.items():
                 number, name = key.split(".")
                 states.setdefault(int(number), {})[name] = torch.from_numpy(value.copy())
-            for index, (parameter, master) in enumerate(self._masters.items()):
-                master.data.copy_(states.get(index, {}).pop(MASTER, parameter.data))
+            for index, (parameter, stepped) in enumerate(self._stepped.items()):
+                stepped.data.copy_(states.get(index, {}).pop(FLOAT32_COPY, parameter.data))
             self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": states})
         except (IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
             if isinstance(error, AgentError) and not self.is_ours:

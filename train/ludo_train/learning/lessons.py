@@ -13,7 +13,7 @@ class Lessons(NamedTuple):
     states: States  # before the roll
     targets: Array  # (positions, 4), by seat: each one's chance to win
     # (positions, 4), bool, by seat: where the learner sat. From a teacher: who made the move.
-    ours: Array
+    scored_seats: Array
     rolls: Array | None = None  # (positions,), from a teacher: the moves of one roll share a number
 
     @classmethod
@@ -22,10 +22,10 @@ class Lessons(NamedTuple):
         return cls(
             states=States.concatenate(part.states for part in parts),
             targets=np.concatenate([part.targets for part in parts]),
-            ours=np.concatenate([part.ours for part in parts]),
+            scored_seats=np.concatenate([part.scored_seats for part in parts]),
             rolls=np.concatenate(rolls) if rolls else None,
         )
 
     def take(self, rows: Array) -> "Lessons":
         rolls = None if self.rolls is None else self.rolls[rows]
-        return Lessons(self.states[rows], self.targets[rows], self.ours[rows], rolls)
+        return Lessons(self.states[rows], self.targets[rows], self.scored_seats[rows], rolls)

@@ -10,7 +10,7 @@ from ludo_train.learning.lessons import Lessons
 from ludo_train.settings.fields import Settings
 
 EMPTY_SEAT = -1e4  # a logit whose softmax is exactly zero, and that leaves the loss finite
-CLOSE = 0.01  # in the ranking, a move that is this much better is e times as likely
+RANKING_TEMPERATURE = 0.01  # a move that is this much better is e times as likely
 
 
 def loss_of(
@@ -26,9 +26,11 @@ def loss_of(
     logits = logits.masked_fill(~ordered(lessons.states.seated), EMPTY_SEAT)
     # A target whose luck was taken out can fall just outside the range.
     targets = ordered(lessons.targets.clip(min=0).astype(np.float32))
-    ours = ordered(lessons.ours)
+    is_scored = ordered(lessons.scored_seats)
     if best_response:
-        return _of_our_side(logits, scores.sum(dim=1), targets, ours)
+        # A softmax ignores the scores' sum. So that is free to say how much better we play.
+        edge = scores.sum(dim=1)
+        return _of_our_side(logits, edge, targets, is_scored)
 
     # Partners' chances, which are equal, count half each.
     targets /= targets.sum(dim=1, keepdim=True).clamp(min=1e-9)
@@ -39,25 +41,25 @@ def loss_of(
 
     # A teacher's lessons also say how the moves of one roll compare, for the seat that chose.
     rolls = _Rolls(lessons.rolls, scores.device)
-    predicted = (log_chances.exp() * ours).sum(1)  # (positions,)
-    taught = (targets * ours).sum(1)
+    predicted = (log_chances.exp() * is_scored).sum(1)  # (positions,)
+    taught = (targets * is_scored).sum(1)
     loss = loss + settings.contrast * rolls.centred(predicted - taught).square().mean()
     if settings.ranking:
-        predicted_order = rolls.log_softmax(predicted / CLOSE)
-        taught_order = rolls.log_softmax(taught / CLOSE)
+        predicted_order = rolls.log_softmax(predicted / RANKING_TEMPERATURE)
+        taught_order = rolls.log_softmax(taught / RANKING_TEMPERATURE)
         divergence = taught_order.exp() * (taught_order - predicted_order)
         loss = loss + settings.ranking * divergence.mean()
     return loss
 
 
 def _of_our_side(
-    logits: torch.Tensor, edge: torch.Tensor, targets: torch.Tensor, ours: torch.Tensor
+    logits: torch.Tensor, edge: torch.Tensor, targets: torch.Tensor, is_scored: torch.Tensor
 ) -> torch.Tensor:
     """A best response learns only whether its own side wins. `edge`: (positions,), log-odds."""
-    log_odds = logits.masked_fill(~ours, EMPTY_SEAT).logsumexp(dim=1)
-    log_odds = log_odds - logits.masked_fill(ours, EMPTY_SEAT).logsumexp(dim=1)
+    log_odds = logits.masked_fill(~is_scored, EMPTY_SEAT).logsumexp(dim=1)
+    log_odds = log_odds - logits.masked_fill(is_scored, EMPTY_SEAT).logsumexp(dim=1)
     log_odds = log_odds + edge.clamp(-MAX_EDGE, MAX_EDGE)
-    wins = (targets * ours).amax(dim=1).clamp(max=1)  # (positions,)
+    wins = (targets * is_scored).amax(dim=1).clamp(max=1)  # (positions,)
     predicted = functional.logsigmoid(torch.stack([log_odds, -log_odds], dim=1))
     wanted = torch.stack([wins, 1 - wins], dim=1)
     return functional.kl_div(predicted, wanted, reduction="batchmean")

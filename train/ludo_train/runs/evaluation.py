@@ -24,7 +24,7 @@ class Evaluation:
         self._learner = learner
         self._saver = saver
 
-    def rate(self, tenths: list[int]) -> dict[int, dict[str, float]]:
+    def keep_and_rate(self, tenths: list[int]) -> dict[int, dict[str, float]]:
         """Keep and rate the player of some tenths of the run.
 
         Returns its win rates by baseline, under the game with which each tenth ended.

@@ -4,6 +4,8 @@ import logging
 import time
 from pathlib import Path
 
+import numpy as np
+
 from ludo_agents.value.weights import FILE_NAME
 from ludo_env.arrays.states import States
 from ludo_env.errors import HeldError
@@ -31,14 +33,16 @@ class Saver:
         self._learner = learner
         self._games = games
         self._saved_at = run.counters.seconds
-        self._held: dict[str, HeldError] = {}  # the files that the latest save had to leave
+        self._in_flight = np.empty(0)  # (workers, numbers): their games, as of the latest save
+        # The files that the latest save had to leave, since another program holds them open.
+        self._held: dict[str, HeldError] = {}
 
     @property
     def is_due(self) -> bool:
         return self._run.counters.seconds - self._saved_at >= self._run.settings.save_seconds
 
     @property
-    def has_checkpoint(self) -> bool:
+    def wrote_checkpoint(self) -> bool:
         """Whether the latest save could write that file."""
         return folders.CHECKPOINT not in self._held
 
@@ -58,8 +62,8 @@ class Saver:
             for tenth in tenths:
                 folders.keep_earlier(self._folder, checkpoint, 10 * tenth)
 
-    def insist(self) -> None:
-        """After the last save: a run must not end without its checkpoint or its player."""
+    def retry_last_save(self) -> None:
+        """A run must not end without its checkpoint or its player."""
         deadline = time.monotonic() + LAST_SAVE_SECONDS
         while error := self._held.get(folders.CHECKPOINT) or self._held.get(FILE_NAME):
             if time.monotonic() >= deadline:
