@@ -49,7 +49,7 @@ def test_it_teaches_its_own_chances(name, states, chances):
     lessons = labelled(as_judge(name, role="teacher"), states).lessons
     for roll in set(lessons.rolls):
         own = lessons.rolls == roll
-        taught = set(lessons.targets[own][lessons.ours[own]])
+        taught = set(lessons.targets[own][lessons.scored_seats[own]])
         assert taught == {chance for chance in chances[name][roll] if chance < 1}
 
 
