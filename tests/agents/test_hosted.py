@@ -77,7 +77,8 @@ def test_a_neighbour_that_hides_the_states_it_needs_is_named(tmp_path):
 
 
 def test_an_agent_with_its_own_numpy_gets_that(tmp_path):
-    ours = f"__path__ = {np.__path__}\nIS_THEIRS = True\nexec(open({np.__file__!r}, 'rb').read())"
+    place = f"__path__, __file__ = {np.__path__}, {np.__file__!r}"
+    ours = f"{place}\nIS_THEIRS = True\nexec(open(__file__, 'rb').read())"
     agent = "import numpy\nact = lambda seen: 2 * numpy.IS_THEIRS"
     path = written(tmp_path, {"agent.py": agent, "numpy/__init__.py": ours})
     assert load(f"{path}:act").choose(*START) == [2]

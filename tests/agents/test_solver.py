@@ -59,7 +59,7 @@ def test_grades(solved, ludo, size):
         assert better["best_moves"] > worse["best_moves"]
     wins = arena(["random", "perfect"], solved.rules, 10 * games)["agents"][0]["win_rate"]
     assert grades[-1]["points_lost"] == pytest.approx(50 - 100 * wins, abs=size(2.5, long=1.2))
-    assert json.loads(ludo("grade", "hard", "--games", games, "--json")[1]) == grades[2]
+    assert json.loads(ludo("grade", "hard", "--games", games, "--json")[1]) == grades[1]
 
 
 def test_larger_games_are_refused():

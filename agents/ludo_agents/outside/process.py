@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ludo_agents.outside.messages import ErrorOutput, Messages
-from ludo_agents.outside.pipes import OUTPUT, pipes_to
+from ludo_agents.outside.pipes import CLOCK_TICK, OUTPUT, pipes_to
 from ludo_env.errors import FaultError
 from ludo_env.support import compile_time
 from ludo_env.support.children import Child, ending
@@ -19,9 +19,10 @@ from ludo_env.support.children import Child, ending
 START_SECONDS = 10.0
 GRACE_SECONDS = 1.0  # to end by itself, once its input has
 COMPILE_SECONDS = 300.0  # for which compiling our kernels may stop the clock of one process
-# The clock runs in steps, and one that takes longer counts no more. So a pause of ours, such as
-# Ctrl-Z, costs the agent at most this.
+# The clock runs in steps, and one that takes too long counts no more than the longest. So a pause
+# of ours, such as Ctrl-Z, costs the agent at most that.
 STEP_SECONDS = 0.02
+LONGEST_STEP_SECONDS = STEP_SECONDS + CLOCK_TICK  # Windows ends a wait only at its next tick
 
 
 @dataclass
@@ -186,7 +187,7 @@ class Process:
         if is_excused:
             life.compile_seconds_left -= elapsed
         else:
-            self.silent_seconds += min(elapsed, STEP_SECONDS)
+            self.silent_seconds += min(elapsed, LONGEST_STEP_SECONDS)
         if is_excused or not life.has_answered:
             self.waited += elapsed
 
