@@ -228,7 +228,7 @@ def house_rules() -> None:
 
 
 def judged() -> None:
-    """Expert's grades without tables, beside the true ones, and in the whole game."""
+    """Expert's grades, beside the true ones, and in the whole game."""
 
     def cell(name: str, rules: str, games: int, **options: Any) -> str:
         grade = ludo_agents.grade(name, rules, some(games), SEED, threads=cores(), **options)
