@@ -69,9 +69,8 @@ class HostsGenerators(Generators):
             self._are_in_place = True
         elif torch and self._torch is None:
             self._swap_torch(torch)
-        set_bit_generator(
-            get_bit_generator()
-        )  # this drops a spare normal draw, as an exchange does
+        # This drops a spare normal draw, as an exchange does.
+        set_bit_generator(get_bit_generator())
         return nullcontext()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from ludo_agents.reports import matches
 from ludo_agents.reports.result import Result
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.options import Options
-from ludo_agents.tournament.schedule import Piece
+from ludo_agents.tournament.schedule import Piece, one_in_every_seat
 from ludo_env.arrays.states import States
 from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
@@ -68,9 +68,9 @@ class _Labels:
 
 def _pieces(driver: Driver) -> Iterator[Piece]:
     """Entrant 0 has every seat, and each game has the dice of its number."""
-    lineup = np.array([0 if seat in driver.seats else -1 for seat in range(4)], np.int64)
     for games in driver.piece_sizes([0], for_ours=SLOW_PIECE_GAMES).cut(driver.games):
-        yield Piece((0,), games, np.array(games, np.int64), np.tile(lineup, (len(games), 1)))
+        lineups = one_in_every_seat(driver.seats, len(games))
+        yield Piece((0,), games, np.array(games, np.int64), lineups)
 
 
 def _labelled(driver: Driver, account: Account) -> Iterator[dict[str, Array]]:

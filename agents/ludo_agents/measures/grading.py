@@ -129,8 +129,7 @@ def _judge(driver: Driver, given: Any) -> tuple[Any, bool]:
     if given is None:
         given = "perfect" if is_solved(driver.rules, driver.seats) else "expert"
     spec = Spec.parse(given) if isinstance(given, str) else None
-    level = spec.level if spec and spec.lookahead is None else None
-    if level == "perfect":
+    if spec and spec.level == "perfect" and spec.lookahead is None:
         require_solvable(driver.rules, driver.seats)
         return Call(_perfect, driver.rules, driver.options.progress), True
     return given, False

@@ -72,8 +72,8 @@ class Master(ValueAgent):
     slow = True
     has_quick_values = False
 
-    def __init__(self, hard: Evaluator, swift: Evaluator, seed: int | None = None) -> None:
-        super().__init__("master", hard, seed=seed)
+    def __init__(self, hard: Evaluator, swift: Evaluator) -> None:
+        super().__init__("master", hard)
         self.quick_values = swift
 
     def looking_ahead(self, depth: int) -> ValueAgent:

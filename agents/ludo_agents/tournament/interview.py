@@ -13,6 +13,7 @@ from ludo_agents.outside.messages import Messages
 from ludo_agents.players.agent import Agent, blamed
 from ludo_agents.players.scripted import ScriptedAgent
 from ludo_agents.tournament.referee import FaultBook, Referee
+from ludo_agents.tournament.schedule import one_in_every_seat
 from ludo_env.arrays.states import States, from_rows, rows_of
 from ludo_env.bots.match import Match, Played, Starts
 from ludo_env.engine import core
@@ -62,8 +63,7 @@ def _evenly(rows: Array, count: int) -> list[int]:
 
 def questions_from(starts: Starts, seats: tuple[int, ...]) -> States:
     """Choices from such games as the tournament plays. Most are those that tell players apart."""
-    lineup = [0 if seat in seats else -1 for seat in range(4)]
-    lineups = np.tile(np.array(lineup, np.int64), (GAMES, 1))
+    lineups = one_in_every_seat(seats, GAMES)
     dice = np.arange(GAMES, dtype=np.int64)
     match = Match([ScriptedAgent("random")], starts, SEED, dice, lineups, {"choices": _Choices()})
     rolls: States = match.play().found["choices"]

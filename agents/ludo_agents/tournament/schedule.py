@@ -29,6 +29,12 @@ def one_against_the_rest(one: int, rest: int, seats: Sized, teams: bool) -> list
     return [one] + [rest] * (1 if teams else len(seats) - 1)
 
 
+def one_in_every_seat(seats: Sequence[int], games: int) -> Array:
+    """(games, 4): the lineups in which the first agent plays itself."""
+    lineup = np.array([0 if seat in seats else -1 for seat in range(4)], np.int64)
+    return np.tile(lineup, (games, 1))
+
+
 def rank(group: Group) -> int:
     """A number for each group of a size, which agents that join later do not change."""
     return sum(math.comb(number, place) for place, number in enumerate(group, 1))

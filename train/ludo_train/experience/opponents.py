@@ -25,9 +25,8 @@ class AgainstOpponents(SelfPlay):
         pawns, expected, reached = super().choose(evaluator, roll, judged[~is_theirs])
         seating = Seating(games.rows, games.lineups)
         for number, opponent in enumerate(self.opponents):
-            ask_waiting(
-                opponent, number, games.numbers, seating, pawns
-            )  # which writes into `pawns`
+            # This writes the opponent's choices into `pawns`.
+            ask_waiting(opponent, number, games.numbers, seating, pawns)
 
         # An opponent is asked about the true roll alone. With `all_faces`, the best move at each
         # face stands in for its own to measure that roll's luck, so only what it gives away counts.

@@ -63,9 +63,8 @@ def _win_rates(
         mean = 0.0
         for setup in setups:
             games = settings.eval_games / len(setups)
-            mean += _workers_rate(player, baseline, setup, games, settings.seed, group) / len(
-                setups
-            )
+            rate = _workers_rate(player, baseline, setup, games, settings.seed, group)
+            mean += rate / len(setups)
         rates[baseline.name] = group.totals(mean)[0] / group.size
     return rates
 
