@@ -36,7 +36,10 @@ class Trainer:
         self.counters = self.start.counters
         self.learner = Learner(self.settings, self.start.design, code, group)
         self.learner.restore(
-            self.start.part("model"), self.start.part("optimizer"), self.counters.updates
+            self.start.part("model"),
+            self.start.part("optimizer"),
+            self.start.part("average"),
+            self.counters.updates,
         )
 
         key = seed_key(self.settings.seed, f"training {group.rank} {self.counters.rounds}")

@@ -18,6 +18,7 @@ from ludo_agents.value.weights import Design
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.jit import Array
+from ludo_train.learning.averaging import AveragedWeights
 from ludo_train.learning.building import UsersCode, scorer_maker
 from ludo_train.learning.lessons import Lessons
 from ludo_train.learning.losses import RANKING_TEMPERATURE, loss_of
@@ -92,6 +93,7 @@ class Learner:
         self.optimizer: torch.optim.Optimizer = optimizer(
             list(self._stepped.values()), settings.learning_rate, weight_decay=settings.weight_decay
         )
+        self.average = AveragedWeights(self._stepped, settings.averaging)
 
     def evaluator(self) -> Evaluator:
         """The fastest one for the weights as they are, until they next change."""
@@ -176,6 +178,7 @@ class Learner:
                 self.optimizer.step()
         self.optimizer.zero_grad()
         self._follow_stepped(parameters)
+        self.average.follow(parameters)
         self.updates += 1
         return total_loss
 
@@ -239,6 +242,13 @@ class Learner:
                 raise FloatingPointError(f"NumPy and PyTorch differ by {gap:.3g} in a chance")
         return tensors
 
+    def players_tensors(self) -> dict[str, Array]:
+        """Those of the player's file, or nothing if they are the model's own."""
+        with self.average.in_the_model():
+            if integers := in_integers(self.scorer):
+                return integers
+            return self.scorer.tensors() if self.settings.averaging else {}
+
     def require_reloading(self, states: States) -> None:
         """Refuse a user's model if what is loaded would not be what was trained."""
         twin = self._reloaded()
@@ -266,7 +276,13 @@ class Learner:
                 tensors[f"{number}.{FLOAT32_COPY}"] = copied(stepped)
         return tensors
 
-    def restore(self, weights: dict[str, Array], optimizer: dict[str, Array], updates: int) -> None:
+    def restore(
+        self,
+        weights: dict[str, Array],
+        optimizer: dict[str, Array],
+        average: dict[str, Array],
+        updates: int,
+    ) -> None:
         states: dict[int, dict[str, torch.Tensor]] = {}  # by the number of a parameter
         try:
             self.scorer.restore(weights)
@@ -276,6 +292,7 @@ class Learner:
             for index, (parameter, stepped) in enumerate(self._stepped.items()):
                 stepped.data.copy_(states.get(index, {}).pop(FLOAT32_COPY, parameter.data))
             self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": states})
+            self.average.restore(average)
         except (IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
             if isinstance(error, AgentError) and not self.is_ours:
                 raise

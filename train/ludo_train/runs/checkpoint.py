@@ -9,8 +9,8 @@ from ludo_env.errors import FileError, LudoError
 from ludo_env.support.jit import Array
 from ludo_train.settings.fields import Settings, checked_settings
 
-# Version 4 only adds settings and counters, whose defaults hold for older runs.
-FORMAT = TensorFormat("run", (*MIGRATIONS, dict))
+# Versions 4 and 5 only add settings, counters and tensors, whose defaults hold for older runs.
+FORMAT = TensorFormat("run", (*MIGRATIONS, dict, dict))
 TOTALS = ("games", "rolls", "seconds", "core_seconds")  # the counters that add up over stages
 
 
@@ -60,13 +60,13 @@ class Checkpoint:
         return details | asdict(self.design)
 
     def part(self, name: str) -> dict[str, Array]:
-        """The tensors of the "model", the "optimizer", the "games" in flight or the "player"."""
+        """The tensors of the "model", "optimizer", "average", "games" in flight or "player"."""
         named = ((key.partition("."), value) for key, value in self.tensors.items())
         return {rest: value for (part, _, rest), value in named if part == name}
 
     @property
     def player(self) -> dict[str, Array]:
-        """The tensors of the player's file. Only a network of pairs trains in another form."""
+        """The tensors of the player's file. They are the model's, unless averaged or in integers."""
         return self.part("player") or self.part("model")
 
     def holding(self, **parts: dict[str, Array]) -> "Checkpoint":

@@ -37,7 +37,8 @@ class Evaluation:
         if settings.eval_games:
             # Opponents of its own, since one with memory is in the middle of other games.
             opponents = load_opponents(self._run, settings.seed)
-            rates = _win_rates(self._player(), opponents, settings, self._learner.group)
+            with self._learner.average.in_the_model():
+                rates = _win_rates(self._player(), opponents, settings, self._learner.group)
         return {self._last_game_of(tenth): rates for tenth in tenths}
 
     def warm_up(self) -> None:

@@ -67,6 +67,8 @@ class Monitor:
         counters = self._counters
         latest = counters.curve[-1] if counters.curve else {}
         try:
+            with self._learner.average.in_the_model():
+                player = self._learner.player(self._learner.snapshot())
             progress = Progress(
                 games=counters.games,
                 rolls=counters.rolls,
@@ -76,7 +78,7 @@ class Monitor:
                 done=self._done,
                 loss=loss,
                 evaluation={key: latest[key] for key in latest if key not in _BESIDE_THE_RATES},
-                player=self._learner.player(self._learner.snapshot()),
+                player=player,
             )
             return bool(self._callback(progress))
         except Exception as error:  # such as Optuna's TrialPruned: save, then pass it on

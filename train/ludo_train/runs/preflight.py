@@ -27,8 +27,8 @@ from ludo_train.settings.fields import Settings, overridden
 from ludo_train.settings.setups import openings
 from ludo_train.workers.group import WorkerGroup
 
-# What a resumed run may change: where it runs and how long, but not what it learns.
-ADJUSTABLE = ("minutes", "games", "workers", "device", "eval_games", "save_seconds")
+# What a resumed run may change: where it runs, how long and what it saves, but not what it learns.
+ADJUSTABLE = ("minutes", "games", "workers", "device", "averaging", "eval_games", "save_seconds")
 REHEARSAL_BATCH = 128
 
 
@@ -73,7 +73,7 @@ def _rehearse(checkpoint: Checkpoint, code: UsersCode) -> None:
     played = source.play(_equal_chances)
     positions = with_targets(played).states
     learner = Learner(settings, checkpoint.design, code, WorkerGroup())
-    learner.restore(checkpoint.part("model"), {}, 0)
+    learner.restore(checkpoint.part("model"), {}, {}, 0)
     try:
         learner.scorer(positions[::4])
         for _ in range(2):

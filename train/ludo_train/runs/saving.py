@@ -12,7 +12,6 @@ from ludo_env.errors import HeldError
 from ludo_env.support.jit import Array
 from ludo_train.experience.games import Games
 from ludo_train.learning.learner import Learner
-from ludo_train.learning.model import in_integers
 from ludo_train.runs import folders
 from ludo_train.runs.checkpoint import Checkpoint
 
@@ -72,13 +71,16 @@ class Saver:
 
     def _with_weights(self, **more: dict[str, Array]) -> Checkpoint:
         model = self._learner.weights(self.test_positions())
-        return self._run.holding(model=model, player=in_integers(self._learner.scorer), **more)
+        return self._run.holding(model=model, player=self._learner.players_tensors(), **more)
 
     def _write(self) -> None:
         if not self._folder:
             return
-        optimizer = self._learner.optimizer_tensors()
-        checkpoint = self._with_weights(optimizer=optimizer, games={"saved": self._in_flight})
+        checkpoint = self._with_weights(
+            optimizer=self._learner.optimizer_tensors(),
+            average=self._learner.average.tensors(),
+            games={"saved": self._in_flight},
+        )
         held_before = self._held
         self._held = folders.save(self._folder, checkpoint)
         for name in self._held.keys() - held_before.keys():

@@ -36,6 +36,7 @@ FINE_TUNING = {
     "parallel_games": 512,
     "sample": 1.0,
     "learning_rate": 0.0025,
+    "averaging": 400,
     "eval_games": 200,
 }
 # With `teacher`, these are, even over those: a student learns from every roll that it plays.
@@ -98,6 +99,7 @@ class Settings:
     batch: int = _setting(1024, "positions in each worker's part of an update", 1, 1 << 16)
     optimizer: str = _setting("soap", "the optimiser", "soap", "adam")
     learning_rate: float = _setting(0.006, "the first rate; it falls linearly to zero", 1e-9, 1e9)
+    averaging: int = _setting(0, "updates over which the player's weights are averaged", 0, 10**6)
     rough_gradients: bool = _setting(False, "let products round to 16 bits: faster on some CPUs")
     weight_decay: float = _setting(0.01, "weight decay, decoupled as in AdamW", 0, 1)
 
