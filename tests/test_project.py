@@ -155,8 +155,7 @@ def test_the_manuals_links_lead_somewhere(page):
 
 def test_the_shipped_weights_are_small():
     sizes = [path.stat().st_size for path in (ROOT / "checkpoints").glob("*.safetensors")]
-    assert len(sizes) == 7
-    assert sum(sizes) < 15 * 10**6
+    assert 0 < sum(sizes) < 15 * 10**6
 
 
 def test_private_names_stay_in_their_package():

@@ -227,7 +227,7 @@ def test_the_command(ludo):
     assert (status, [agent["name"] for agent in agents]) == (0, ["hard", "random", "random"])
     assert agents[0]["interval"][0] < agents[0]["win_rate"] < agents[0]["interval"][1]
     out = ludo("arena", "hard", "random", "random", "--games", 30)[1]
-    assert f"hard-2  {agents[0]['win_rate']:.1%}" in out
+    assert f"hard-3  {agents[0]['win_rate']:.1%}" in out
 
 
 def test_an_agent_without_games_does_not_blur_the_others_ratings():

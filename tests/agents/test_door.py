@@ -283,8 +283,8 @@ def test_a_forked_child_runs_pytorch_on_one_thread(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "exact", "stored", "runs_code"),
     [
-        (" Hard ", "hard-2", "hard-1", False),
-        ("expert + 3", "expert-2+3", "expert-1+3", False),
+        (" Hard ", "hard-3", "hard-1", False),
+        ("expert + 3", "expert-3+3", "expert-1+3", False),
         ("normal-2", "normal-2", "normal-2", False),
         ("random", "random", "random", False),
         ("runs/lr=0.1", "runs/lr=0.1", "runs/lr=0.1", False),

@@ -19,6 +19,7 @@ from ludo_env.arrays.states import rows_of
 from ludo_env.batch import States
 from ludo_env.engine.moves import story
 from ludo_env.engine.rules import checked_state
+from ludo_env.support import jit
 from ludo_train.settings.fields import Settings
 from ludo_train.settings.recipe import Recipe
 
@@ -33,8 +34,8 @@ def chances(agent, rules=STAR, players=4):
 
 @pytest.mark.parametrize("level", ["hard", "expert"])
 def test_a_bare_name_is_the_newest(level):
-    position = [at("red=3,20,y,h green=0,9,y,y")]
-    bare, old, new = (load(level + own).win_chances(STAR, position) for own in ("", "-1", "-2"))
+    position = [at("red=3,20,y,h blue=0,9,y,y")]
+    bare, old, new = (load(level + own).win_chances(STAR, position) for own in ("", "-2", "-3"))
     assert np.array_equal(bare, new)
     assert not np.array_equal(bare, old)
 
@@ -75,7 +76,7 @@ def test_normal_2_plays_as_normal_1_unless_pawns_come_out_on_any_roll(text):
     assert (old == new) == (text != "entry=any")
 
 
-@pytest.mark.parametrize("name", ["hard-3", "easy-2", "hard-0"])
+@pytest.mark.parametrize("name", ["hard-4", "easy-2", "hard-0"])
 def test_a_generation_that_does_not_exist(name):
     with pytest.raises(AgentError, match="unknown agent"):
         load(name)
@@ -84,8 +85,8 @@ def test_a_generation_that_does_not_exist(name):
 @pytest.mark.slow(compiled=False)
 def test_results_and_records_say_which_generation_played(tmp_path):
     result = ludo_agents.arena(["hard", "hard-1"], "pawns=1", 2, records=tmp_path)
-    assert [entry["player"] for entry in result["agents"]] == ["hard-2", "hard-1"]
-    assert "hard-2" in Record.load(next(tmp_path.glob("*.ludo"))).players
+    assert [entry["player"] for entry in result["agents"]] == ["hard-3", "hard-1"]
+    assert "hard-3" in Record.load(next(tmp_path.glob("*.ludo"))).players
 
 
 def test_the_first_part_that_fits_judges():
@@ -110,12 +111,53 @@ def test_the_first_part_that_fits_judges():
     }
 
 
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_two_neighbours_meet_their_own_condition_and_count_as_three(compiled):
+    seatings = [(0, 1), (0, 3), (2, 3), (0, 2), (0, 1, 2), (0, 1, 2, 3)]
+    rows = rows_of(States.of(STAR, [STAR.start(seats) for seats in seatings]))
+
+    def first_parts_games(condition):
+        with jit.force(compiled=compiled):
+            return parts.rows_by_part(rows, parts.router([condition, {}]))[0].tolist()
+
+    assert first_parts_games({"neighbours": True}) == [0, 1, 2]
+    assert first_parts_games({"players": 3}) == [0, 1, 2, 4]
+    assert first_parts_games({"players": 3, "neighbours": False}) == [4]
+
+
+@pytest.mark.parametrize(
+    ("text", "players"),
+    [("star", 2), ("open,entry=any", 2), ("star", 3), ("classic", 4), ("open", 4), ("teams", 4)],
+)
+def test_hard_3_is_hard_2_where_it_shares_a_part(text, players):
+    rules = Rules.parse(text)
+    positions, dice = (items[::5] for items in decisions(rules, players))
+    old, new = load("hard-2"), load("hard-3")
+    assert np.array_equal(old.win_chances(rules, positions), new.win_chances(rules, positions))
+    assert np.array_equal(old.choose(rules, positions, dice), new.choose(rules, positions, dice))
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [1, {"0": 1}, {"0": ["hard-9.safetensors", "0"]}, {"0": ["hard-2.json", "0"]}, {"0": [1, 2]}],
+)
+def test_shared_parts_that_this_release_lacks(shared, tmp_path):
+    with weights_file(Spec.parse("easy")) as path:
+        tensors, design, lapses = weights.read_weights(path)
+    (tmp_path / weights.FILE_NAME).write_bytes(
+        weights.pack_weights(tensors, design, lapses, shared)
+    )
+    with pytest.raises(FileError, match="damaged or from a newer release: its shared parts"):
+        load(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("conditions", "cause"),
     [
         ([{"players": 2}], "last part"),
         ([{"player": 2}, {}], "did you mean 'players'"),
         ([{"blocks": 1}, {}], "blocks cannot be 1"),
+        ([{"neighbours": "yes"}, {}], "True or False"),
         ([{"pawns": 5}, {}], "from 1 to 4"),
     ],
 )
@@ -203,7 +245,7 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
     assert load("expert").lapses is None
 
 
-@pytest.mark.parametrize("shipped", ["normal-2", "hard-2"])
+@pytest.mark.parametrize("shipped", ["normal-2", "hard-2", "hard-3"])
 def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
     recipe = Recipe.load(ROOT / f"checkpoints/{shipped}.toml")
     record = json.loads((ROOT / f"checkpoints/{shipped}.json").read_text(encoding="utf-8"))
@@ -213,8 +255,12 @@ def test_the_shipped_record_is_of_the_shipped_recipe(shipped):
     assert [(name, own["seed"], own["finished"]) for name, own in record["stages"].items()] == [
         (name, own.seed, True) for name, own in stages.items()
     ]
-    assert design.parts == tuple(recipe.parts.values())
-    assert Lapses.read(lapses) == Lapses.joined(
-        [stages[name].lapses for name in recipe.parts], design.parts
-    )
+    conditions = list(recipe.parts.values())
+    players = [stages[name].lapses for name in recipe.parts]
+    if recipe.leaves_games_to_init:
+        conditions.append({})
+        players.append(load(recipe.shared["init"]).lapses)
+    else:
+        assert design.parts == tuple(conditions)
+    assert Lapses.read(lapses) == Lapses.joined(players, conditions)
     assert record["results"]

@@ -124,7 +124,7 @@ def test_the_files_that_a_text_names_are_hashed_but_no_log_and_no_line_end():
 
 
 def test_a_loaded_player_is_the_one_that_its_name_means():
-    league("hard-2")
+    league("hard-3")
     league(load("hard"))
     with pytest.raises(LudoError, match='"Ada" has changed'):
         league(load("hard+1"))

@@ -36,7 +36,7 @@ def test_compare_estimates_the_arenas_difference(rules, players, table, size):
 
 @pytest.mark.parametrize("arguments", [{}, {"players": 3}, {"players": 4, "against": "random"}])
 def test_an_agent_is_no_better_than_itself(arguments):
-    result = compare("hard", "hard-2", "star,pawns=2", games=48, **arguments)
+    result = compare("hard", "hard-3", "star,pawns=2", games=48, **arguments)
     if arguments.get("players") != 3:  # there its copies get other dice
         assert result["difference"] == pytest.approx(0, abs=1e-9)
     assert (result["better"], result["more_games"] > 0) == (None, True)
@@ -52,7 +52,7 @@ def test_require_sets_the_exit_status(ludo):
     status, out, errors = ludo(*command, "--require", 0.5)
     assert (
         status,
-        "hard-2 is better than random" in out,
+        "hard-3 is better than random" in out,
         "+0.5 points are required" in errors,
     ) == (
         3,
@@ -121,8 +121,8 @@ def test_a_dataset_reads_with_numpy_alone(tmp_path, ludo):
         "dataset", "--out", path, "--agent", "easy", "--games", 260, "--pawns", 1, "--players", 3
     )[1]
     with np.load(path) as data:
-        check_dataset(dict(data), "hard-2")
-        assert (data["player"], data["judge_player"]) == ("easy-1", "hard-2")
+        check_dataset(dict(data), "hard-3")
+        assert (data["player"], data["judge_player"]) == ("easy-1", "hard-3")
         assert f"{len(data['game']):,} positions" in out
     assert "model-labelled" in out
     with pytest.raises(FileError, match="exists already"):

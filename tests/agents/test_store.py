@@ -273,7 +273,7 @@ def test_the_table_is_sorted_and_names_stay_text(tmp_path, ludo, played):
     out = ludo(*command)[1]
     assert out == ludo("standings", tmp_path / "a.db")[1]
     assert [line.split()[0] for line in out.splitlines()[3:6]] == [
-        "hard-2",
+        "hard-3",
         "Bo",
         "[b]<i>|*x*\\x1b[2J",
     ]

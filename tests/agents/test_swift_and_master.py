@@ -98,5 +98,5 @@ def test_a_run_that_has_a_players_name_needs_its_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "master").mkdir()
     (tmp_path / "master/agent.safetensors").write_bytes(b"")
-    assert str(Spec.parse("master").exact) == "master-1"
+    assert str(Spec.parse("master").exact) == "master-2"
     assert Spec.parse("./master").path.samefile(tmp_path / "master")

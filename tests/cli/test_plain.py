@@ -166,7 +166,7 @@ def test_a_save_runs_only_code_that_the_user_has_named(ludo, tmp_path, home):
     ("flags", "players"),
     [
         ("--color gold --players 2", (None, "normal-2", None, "human")),
-        ("--color yellow --level human HARD", ("human", "hard-2", None, "human")),
+        ("--color yellow --level human HARD", ("human", "hard-3", None, "human")),
         ("--watch --players 3 --level random --pawns 1", ("random", "random", "random", None)),
     ],
 )

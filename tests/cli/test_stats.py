@@ -24,13 +24,13 @@ def stats(ludo, *flags):
 
 
 def test_the_record_the_grade_and_the_dice(ludo):
-    records = [save(0), save(1), save(2), save(3, "hard"), save(4, "hard-2"), save(5, helped=True)]
+    records = [save(0), save(1), save(2), save(3, "hard"), save(4, "hard-3"), save(5, helped=True)]
     won = [record.replay().winner == 0 for record in records]
     found = stats(ludo)
     assert [(r["against"], r["games"], r["won"], r["helped"]) for r in found["record"]] == [
         ("easy", 3, sum(won[:3]), 1),
         ("hard-1", 1, won[3], 0),
-        ("hard-2", 1, won[4], 0),
+        ("hard-3", 1, won[4], 0),
     ]
     rolls = [die for record in records for seat, die, _ in record.rolls if seat == 0]
     assert found["dice"]["faces"] == [rolls.count(face) for face in range(1, 7)]
@@ -63,7 +63,7 @@ def test_the_best_moves_give_nothing_away(ludo):
     assert "no saved games" in ludo("stats")[1]
     path = saved_games("finished")[0]
     path.write_text(
-        path.read_text(encoding="utf-8").replace("red: hard-2", "red: human"), encoding="utf-8"
+        path.read_text(encoding="utf-8").replace("red: hard-3", "red: human"), encoding="utf-8"
     )
     assert stats(ludo)["recent"]["grade"] == "expert"
 

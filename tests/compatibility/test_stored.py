@@ -90,7 +90,7 @@ def test_version_2_of_the_preferences_and_1_of_the_puzzles(home):
     assert Drill(Rules(), 2).streaks == {key: 1}
 
 
-@pytest.mark.parametrize("version", [2, 3, 4])
+@pytest.mark.parametrize("version", [2, 3, 4, 5])
 @pytest.mark.slow
 def test_later_versions_of_weights_and_runs(version, tmp_path):
     folder = shutil.copytree(FIXTURES / f"run-{version}", tmp_path / "run")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from helpers import ROOT, TINY
+from helpers import ROOT, TINY, decisions
 from ludo_agents import arena, load
 from ludo_agents.players.lapses import Lapses
 from ludo_env import FileError, Rules
@@ -138,6 +138,33 @@ def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp
 
 
 @pytest.mark.slow
+def test_games_that_meet_no_condition_are_left_to_init_with_its_lapses(ludo, tmp_path):
+    recipe = """
+        init = "normal-2"
+        workers = 1
+        games = 1
+        parallel_games = 8
+        averaging = 0
+        eval_games = 0
+        [stage.close]
+        players = [3]
+        neighbour_share = 1
+        [parts]
+        close = { neighbours = true }
+    """
+    (tmp_path / "recipe.toml").write_text(recipe, encoding="utf-8")
+    out = tmp_path / "out"
+    assert ludo("train", "--config", tmp_path / "recipe.toml", "--out", out)[0] == 0
+    assert np.array_equal(opening(out, (0, 1)), opening(out / "close", (0, 1)))
+    assert opening(out, (0, 1)) != pytest.approx(opening("normal-2", (0, 1)), abs=1e-4)
+    for text in ("star", "classic,entry=any"):  # one for each of Normal's parts
+        rules = Rules.parse(text)
+        positions, dice = (items[:60] for items in decisions(rules, 3))
+        ours, theirs = (load(name, 1).choose(rules, positions, dice) for name in (out, "normal-2"))
+        assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.slow
 @pytest.mark.long
 def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
     edit(file, "seat_layers = [8]\ntable_layers = [8]", 'init = "hard"\nall_faces = false')
@@ -190,10 +217,11 @@ def test_stages_with_the_names_of_levels_in_the_current_folder(ludo, tmp_path, m
 
 @pytest.mark.long
 @pytest.mark.slow
-def test_the_recipe_of_hard_2_at_a_tiny_scale(ludo, tmp_path):
-    recipe, tiny = ROOT / "checkpoints/hard-2.toml", "--games 8 --parallel-games 16 --batch 256"
+@pytest.mark.parametrize("name", ["hard-2", "hard-3"])
+def test_a_recipe_of_hard_at_a_tiny_scale(name, ludo, tmp_path):
+    recipe, tiny = ROOT / f"checkpoints/{name}.toml", "--games 8 --parallel-games 16 --batch 256"
     assert ludo("train", "--config", recipe, "--out", tmp_path, *tiny.split())[0] == 0
-    made, shipped = load(tmp_path), load("hard-2")
+    made, shipped = load(tmp_path), load(name)
     assert (made.lapses, made.evaluator.width) == (shipped.lapses, shipped.evaluator.width)
     assert np.array_equal(made.evaluator.routes, shipped.evaluator.routes)
     assert arena([made, "random"], "star", 200)["agents"][0]["win_rate"] > 0.7

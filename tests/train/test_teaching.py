@@ -62,7 +62,7 @@ def test_a_student_beats_self_play_of_as_many_games(model, tmp_path):
     positions = decisions("star", 2)[0]
     learned, taught = (own.win_chances("star", positions) for own in (players[0], load("hard")))
     assert np.corrcoef(learned[:, 0], taught[:, 0])[0, 1] > 0.6
-    assert folders.read_checkpoint(tmp_path / "taught").counters.players == {"hard": "hard-2"}
+    assert folders.read_checkpoint(tmp_path / "taught").counters.players == {"hard": "hard-3"}
 
 
 def test_a_taught_run_resumes_to_the_same_weights(tmp_path):

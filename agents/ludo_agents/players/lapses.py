@@ -58,11 +58,12 @@ class Lapses:
 
     @classmethod
     def joined(cls, parts: Sequence["Lapses"], conditions: Sequence[Condition]) -> "Lapses":
-        """Those of a player whose parts each bring their own."""
+        """Those of a player whose parts each bring their own. Only the last has exceptions."""
         *others, last = parts
         if all(other == last for other in others):
             return last
-        return replace(last, exceptions=tuple(zip(conditions[:-1], others, strict=True)))
+        exceptions = zip(conditions[:-1], others, strict=True)
+        return replace(last, exceptions=(*exceptions, *last.exceptions))
 
     @functools.cached_property
     def packed(self) -> PackedLapses:

@@ -18,6 +18,8 @@ from ludo_env.engine.rules import Rules
 from ludo_env.support import jit
 from ludo_env.support.jit import Array
 
+MASTERS_NETWORKS = {"master-1": ("hard-2", "swift-1"), "master-2": ("hard-3", "swift-1")}
+
 
 class Perfect(ValueAgent):
     def pick(self, states: States, dice: Array, noise: Array) -> Array:
@@ -50,9 +52,8 @@ def shipped(spec: Spec) -> Agent:
     elif spec.level == "expert":
         agent = _expert(spec)
     elif spec.level == "master":
-        hard = _network(Spec.parse("hard-2")).evaluator
-        swift = _network(Spec.parse("swift-1")).evaluator
-        agent = Master(hard, swift)
+        hard, swift = map(Spec.parse, MASTERS_NETWORKS[spec.exact.source])
+        agent = Master(_network(hard).evaluator, _network(swift).evaluator)
     elif spec.level == "perfect":
         agent = Perfect(spec.source, Exact())
     else:

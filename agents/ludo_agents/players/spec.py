@@ -13,7 +13,7 @@ from ludo_host.importing import is_file
 LEVELS = ("easy", "normal", "hard", "swift")  # those that are one file of weights
 NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", "swift", "master")
 # The newest of each.
-GENERATIONS = {"easy": 1, "normal": 2, "hard": 2, "expert": 2, "swift": 1, "master": 1}
+GENERATIONS = {"easy": 1, "normal": 2, "hard": 3, "expert": 3, "swift": 1, "master": 2}
 PROGRAM = "exec:"
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 

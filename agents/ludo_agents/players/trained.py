@@ -4,6 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.encoders import OWN, Encoder
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.features.seats import features
-from ludo_agents.value.weights import Design, read_weights
+from ludo_agents.value.weights import Design, pack_weights, read_weights
 from ludo_env.arrays.states import States
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.checks import as_array, brief, harmless
@@ -25,9 +26,22 @@ from ludo_host.importing import import_named
 
 
 class Weights(NamedTuple):
+    """What a player's file holds."""
+
     tensors: dict[str, Array]
     design: Design
     lapses: Lapses
+
+    @classmethod
+    def read(cls, path: Path) -> "Weights":
+        tensors, design, lapses = read_weights(path)
+        try:
+            return cls(tensors, design, Lapses.read(lapses))
+        except (TypeError, ValueError) as error:
+            raise FileError(f"{path} is damaged: {error}") from None
+
+    def packed(self) -> bytes:
+        return pack_weights(self.tensors, self.design, asdict(self.lapses))
 
 
 @functools.cache
@@ -122,7 +136,7 @@ def evaluator_of(tensors: dict[str, Array], design: Design, model: Any, encoder:
 def checked_weights(path: Path, model: Any = None, encoder: Any = None) -> Weights:
     """What a file holds, if it goes with such a model and encoder. Neither is imported."""
     try:
-        tensors, design, lapses = read_weights(path)
+        weights = Weights.read(path)
     except FileError:
         if path.suffix in ("", ".safetensors") or path.is_dir():
             raise
@@ -130,11 +144,8 @@ def checked_weights(path: Path, model: Any = None, encoder: Any = None) -> Weigh
             f"{path} is no agent: give a run's folder, a .safetensors file of weights, "
             "Python code as file.py:name, or a program as exec:COMMAND"
         ) from None
-    _require_code(path, design, model, encoder)
-    try:
-        return Weights(tensors, design, Lapses.read(lapses))
-    except (TypeError, ValueError) as error:
-        raise FileError(f"{path} is damaged: {error}") from None
+    _require_code(path, weights.design, model, encoder)
+    return weights
 
 
 def trained(name: str, path: Path, model: Any = None, encoder: Any = None) -> ValueAgent:

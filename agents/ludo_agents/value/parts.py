@@ -4,8 +4,9 @@ Weights may hold several networks of one shape, each for the games that meet its
 `{"players": 2, "blocks": False}`. That makes a player stronger at no cost in time. The first part
 that fits judges a game from start to end, and the last has no condition.
 
-Two players on neighbouring seats count as three. A network for two has only ever seen its opponent
-opposite, and loses nearly every such game; one for three knows a neighbour and an empty seat.
+Two players on neighbouring seats meet `{"neighbours": True}`, and count as three players. A network
+for two has only ever seen its opponent opposite, and loses nearly every such game; one for three
+knows a neighbour and an empty seat.
 """
 
 import functools
@@ -21,16 +22,21 @@ from ludo_env.engine.rules import can_play, mixes, switch_bits
 from ludo_env.engine.switches import SWITCHES
 from ludo_env.errors import LudoError
 from ludo_env.support.bits import count_bits
-from ludo_env.support.checks import brief, integer, one_of
+from ludo_env.support.checks import brief, flag, integer, one_of
 from ludo_env.support.jit import Array, jitable, kernel
 
 Condition: TypeAlias = Mapping[str, Any]
-PLAYERS, PAWNS = 32, 36  # where a game's key holds these, above the bits of its rules
+# Where a game's key holds these, above the bits of its rules.
+PLAYERS = 32
+PAWNS = 36
+NEIGHBOURS = 40
 
 
 def _test(name: str, value: Any) -> tuple[int, int]:
     """The bits of a game's key that one item of a condition reads, and what they must be."""
-    name = one_of(name, "condition", ("players", "pawns", *SWITCHES))
+    name = one_of(name, "condition", ("players", "pawns", "neighbours", *SWITCHES))
+    if name == "neighbours":
+        return 1 << NEIGHBOURS, flag(value, name) << NEIGHBOURS
     if name not in SWITCHES:
         shift = PLAYERS if name == "players" else PAWNS
         return 7 << shift, integer(value, name, 1, 4) << shift
@@ -54,9 +60,15 @@ def router(conditions: Sequence[Condition]) -> Array:
 
 
 @jitable
+def _key(rules: int, players: int, pawns: int, neighbours: int) -> int:
+    """All that a condition can ask about a game, in one number. `neighbours` is 0 or 1."""
+    return rules | (players + neighbours) << PLAYERS | pawns << PAWNS | neighbours << NEIGHBOURS
+
+
+@jitable
 def part_of(state: State, routes: Array) -> int:
-    players = count_bits(state[core.SEATED]) + core.has_neighbours_alone(state)
-    key = state[core.RULES] | players << PLAYERS | state[core.PAWNS] << PAWNS
+    neighbours = 1 if core.has_neighbours_alone(state) else 0
+    key = _key(state[core.RULES], count_bits(state[core.SEATED]), state[core.PAWNS], neighbours)
     part = 0
     while key & routes[part, 0] != routes[part, 1]:
         part += 1
@@ -80,10 +92,12 @@ def rows_by_part(rows: Array, routes: Array) -> dict[int, Array]:
 @functools.cache
 def _every_game() -> Array:
     """The key of each kind of game that can be played."""
+    seatings = (2, 0), (2, 1), (3, 0), (4, 0)  # how many play, and whether they are two neighbours
+    kinds = itertools.product(mixes(), seatings, (1, 2, 3, 4))
     return np.array(
         [
-            switch_bits(rules) | players << PLAYERS | pawns << PAWNS
-            for rules, players, pawns in itertools.product(mixes(), (2, 3, 4), (1, 2, 3, 4))
+            _key(switch_bits(rules), players, pawns, neighbours)
+            for rules, (players, neighbours), pawns in kinds
             if can_play(rules, players)
         ]
     )

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from ludo_agents.storage import TensorFormat
+from ludo_agents.storage import TensorFormat, shipped_file
 from ludo_agents.value.encoders import PAIRS, Encoder
 from ludo_agents.value.network import Network
 from ludo_agents.value.pairs.network import PairNetwork
@@ -13,6 +13,10 @@ from ludo_env.errors import FileError, LudoError
 from ludo_env.support.checks import brief
 from ludo_env.support.formats import Fields
 from ludo_env.support.jit import Array
+
+# A shipped player leaves out the parts that an earlier one has, which keeps the package small.
+# By the number of such a part: the shipped file that holds it, and its number there.
+Shared: TypeAlias = dict[str, tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -59,17 +63,42 @@ def _add_parts(details: Fields) -> Fields:
     return details | {"parts": []}
 
 
+def _add_shared(details: Fields) -> Fields:
+    return details | {"shared": {}}
+
+
 MIGRATIONS = (_add_design, _add_parts)  # of weights and of runs
-FORMAT = TensorFormat("agent", MIGRATIONS)
+FORMAT = TensorFormat("agent", (*MIGRATIONS, _add_shared))
 FILE_NAME = "agent.safetensors"
 
 
-def pack_weights(tensors: dict[str, Array], design: Design, lapses: Fields) -> bytes:
-    return FORMAT.pack(tensors, asdict(design) | {"lapses": lapses})
+def pack_weights(
+    tensors: dict[str, Array], design: Design, lapses: Fields, shared: Shared | None = None
+) -> bytes:
+    return FORMAT.pack(tensors, asdict(design) | {"lapses": lapses, "shared": shared or {}})
+
+
+def _shared_tensors(shared: Shared) -> dict[str, Array]:
+    """Under the names that they have in the file that shares them."""
+    stored: dict[str, dict[str, Array]] = {}  # by file
+    tensors = {}
+    for number, (file, number_there) in shared.items():
+        if file not in stored:
+            with shipped_file(Path(file).name) as path:
+                stored[file] = FORMAT.read(path)[0]
+        for name, tensor in stored[file].items():
+            part, _, layer = name.partition(".")
+            if part == number_there:
+                tensors[f"{number}.{layer}"] = tensor
+    return tensors
 
 
 def read_weights(path: Path) -> tuple[dict[str, Array], Design, object]:
     """The tensors, design and lapses in a weights file, or in the one in a run's folder."""
     path = path / FILE_NAME if path.is_dir() else path
     tensors, details = FORMAT.read(path)
+    try:
+        tensors |= _shared_tensors(details["shared"])
+    except (AttributeError, KeyError, TypeError, ValueError, FileError):
+        raise FileError(f"{path} is damaged or from a newer release: its shared parts") from None
     return tensors, Design.of(details, path), details.get("lapses")

@@ -3,16 +3,15 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import LEVELS, Spec
-from ludo_agents.players.trained import encoding
+from ludo_agents.players.trained import Weights, encoding
 from ludo_agents.value.encoders import OWN, PAIRS, Encoder
 from ludo_agents.value.features.seats import USUAL
 from ludo_agents.value.module_state import class_name
 from ludo_agents.value.parts import joined, split
-from ludo_agents.value.weights import Design, read_weights
+from ludo_agents.value.weights import Design
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.jit import Array
 from ludo_train.learning.building import (
@@ -28,14 +27,7 @@ from ludo_train.settings.fields import Settings
 from ludo_train.settings.setups import has_house_rules
 
 
-class Start(NamedTuple):
-    """The player that a run begins from."""
-
-    tensors: dict[str, Array]
-    design: Design
-
-
-def _read_start(init: str) -> Start:
+def read_init(init: str) -> Weights:
     spec = Spec.parse(init)
     place: AbstractContextManager[Path | None] = nullcontext(Spec(init).path)
     if spec.level and str(spec) == spec.source:
@@ -45,13 +37,13 @@ def _read_start(init: str) -> Start:
     with place as path:
         if path is None:
             raise FileError(f"init is neither a level ({', '.join(LEVELS)}) nor a file: {init}")
-        tensors, design, _ = read_weights(path)
-    if design.is_ours:
-        design.network(tensors)  # it checks the layers
-    return Start(tensors, design)
+        weights = Weights.read(path)
+    if weights.design.is_ours:
+        weights.design.network(weights.tensors)  # it checks the layers
+    return weights
 
 
-def _named_encoder(settings: Settings, start: Start | None, has_users_model: bool) -> Encoder:
+def _named_encoder(settings: Settings, start: Weights | None, has_users_model: bool) -> Encoder:
     """Plain "features" means the oldest version that has all that the run needs."""
     name, _, version = str(settings.encoder).partition("-")
     if name != "features" or version:
@@ -63,7 +55,7 @@ def _named_encoder(settings: Settings, start: Start | None, has_users_model: boo
     return Encoder(name, max(read_by_start, needed))
 
 
-def _encoder(settings: Settings, start: Start | None, code: UsersCode) -> Encoder:
+def _encoder(settings: Settings, start: Weights | None, code: UsersCode) -> Encoder:
     encoder = _named_encoder(settings, start, code.model is not None)
     fitting = (OWN, "features") if encoder.name == OWN else (encoder.name,)
     if start and start.design.encoder.name not in fitting:
@@ -85,7 +77,7 @@ def _encoder(settings: Settings, start: Start | None, code: UsersCode) -> Encode
     return Encoder(OWN, 1 if begins_with_features(encode, earlier.version) else earlier.version)
 
 
-def _with_layers_of(start: Start, settings: Settings) -> Settings:
+def _with_layers_of(start: Weights, settings: Settings) -> Settings:
     """Where the settings leave the layers open."""
     first_part = split(start.tensors, start.design.parts)[0]
     return replace(
@@ -95,7 +87,7 @@ def _with_layers_of(start: Start, settings: Settings) -> Settings:
     )
 
 
-def _fitted(start: Start, design: Design, fresh: dict[str, Array]) -> dict[str, Array]:
+def _fitted(start: Weights, design: Design, fresh: dict[str, Array]) -> dict[str, Array]:
     """Weights for our network, of the shapes of `fresh`, that give the chances of `start`."""
     fit = from_integers if design.encoder.name == PAIRS else widened
     parts = list(map(fit, split(start.tensors, design.parts), split(fresh, design.parts)))
@@ -105,10 +97,10 @@ def _fitted(start: Start, design: Design, fresh: dict[str, Array]) -> dict[str, 
 
 
 def first_checkpoint(
-    settings: Settings, code: UsersCode, stand_in: Start | None = None
+    settings: Settings, code: UsersCode, stand_in: Weights | None = None
 ) -> Checkpoint:
     """`stand_in` takes the place of an `init` that is yet to be trained."""
-    start = stand_in or (_read_start(settings.init) if settings.init else None)
+    start = stand_in or (read_init(settings.init) if settings.init else None)
     if start and start.design.model is not None and code.model is None:
         name = start.design.model
         raise LudoError(f"init holds your own model, {name}: name it with --model or model=")

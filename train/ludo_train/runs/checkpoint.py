@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from ludo_agents.players.trained import Weights
 from ludo_agents.storage import TensorFormat
 from ludo_agents.value.weights import MIGRATIONS, Design
 from ludo_env.errors import FileError, LudoError
@@ -65,9 +66,9 @@ class Checkpoint:
         return {rest: value for (part, _, rest), value in named if part == name}
 
     @property
-    def player(self) -> dict[str, Array]:
-        """The tensors of the player's file. They are the model's, unless averaged or in integers."""
-        return self.part("player") or self.part("model")
+    def player(self) -> Weights:
+        """What the player's file holds: the model's tensors, unless averaged or in integers."""
+        return Weights(self.part("player") or self.part("model"), self.design, self.settings.lapses)
 
     def holding(self, **parts: dict[str, Array]) -> "Checkpoint":
         tensors = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ludo_agents.value.weights import FILE_NAME, pack_weights
+from ludo_agents.value.weights import FILE_NAME
 from ludo_env.errors import FileError, HeldError
 from ludo_env.support.files import reading, remove_drafts, write_atomically, writing
 from ludo_env.support.locks import locked
@@ -56,14 +56,9 @@ def claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _player(checkpoint: Checkpoint) -> bytes:
-    lapses = asdict(checkpoint.settings.lapses)
-    return pack_weights(checkpoint.player, checkpoint.design, lapses)
-
-
 def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
     """Keep the player as it is. A run passes a share twice if it is extended, or was killed."""
-    data = _player(checkpoint)
+    data = checkpoint.player.packed()
     stems = percent, f"{percent}-after-{checkpoint.counters.games}-games"
     for path in (folder / EARLIER / f"{stem}.safetensors" for stem in stems):
         with writing(path):
@@ -102,4 +97,8 @@ def _derived(folder: Path, checkpoint: Checkpoint) -> dict[str, bytes]:
     command = command_line("ludo", "train", "--out", folder.name, "--config", SETTINGS)
     text = json.dumps({"version": 1, "command": command} | record(checkpoint), indent=2) + "\n"
     settings = checkpoint.settings.to_toml()
-    return {FILE_NAME: _player(checkpoint), SETTINGS: settings.encode(), RECORD: text.encode()}
+    return {
+        FILE_NAME: checkpoint.player.packed(),
+        SETTINGS: settings.encode(),
+        RECORD: text.encode(),
+    }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludo_agents.players.spec import Spec
+from ludo_agents.players.trained import Weights
 from ludo_agents.value.encoders import OWN
 from ludo_env.arrays.states import States
 from ludo_env.errors import AgentError, LudoError
@@ -21,7 +22,7 @@ from ludo_train.learning.building import UsersCode
 from ludo_train.learning.learner import Learner
 from ludo_train.runs import folders
 from ludo_train.runs.agents import load_opponents, load_teacher
-from ludo_train.runs.beginning import Start, first_checkpoint
+from ludo_train.runs.beginning import first_checkpoint
 from ludo_train.runs.checkpoint import Checkpoint
 from ludo_train.settings.fields import Settings, overridden
 from ludo_train.settings.setups import openings
@@ -32,7 +33,9 @@ ADJUSTABLE = ("minutes", "games", "workers", "device", "averaging", "eval_games"
 REHEARSAL_BATCH = 128
 
 
-def new_run(given: Mapping[str, Any], code: UsersCode, stand_in: Start | None = None) -> Checkpoint:
+def new_run(
+    given: Mapping[str, Any], code: UsersCode, stand_in: Weights | None = None
+) -> Checkpoint:
     """A run's first checkpoint, once its agents have played and a user's code has learned."""
     settings = Settings(**given)
     checkpoint = first_checkpoint(settings, code, stand_in)

@@ -2,24 +2,17 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.spec import Spec
-from ludo_agents.value.parts import Condition, both, games_by_part, joined, split
-from ludo_agents.value.weights import FILE_NAME, pack_weights
+from ludo_agents.value.weights import FILE_NAME
 from ludo_env.errors import FileError, LudoError
 from ludo_env.support.files import write_atomically
-from ludo_env.support.jit import Array
 from ludo_train.learning.building import UsersCode
-from ludo_train.learning.model import widths
 from ludo_train.runs import folders, preflight
-from ludo_train.runs.beginning import Start
 from ludo_train.runs.checkpoint import TOTALS, Checkpoint
+from ludo_train.runs.joining import player_of
 from ludo_train.settings.fields import Settings, without_code
 from ludo_train.settings.recipe import Recipe
 from ludo_train.workers import meeting
@@ -84,7 +77,7 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
         except LudoError as error:
             raise LudoError(f"stage {name}: {error}") from None
         coming[(folder / name).resolve()] = runs[name]
-    _player(recipe, runs)  # which refuses parts that do not go together
+    player_of(recipe, runs)  # which refuses parts that do not go together
     for name in begun - left.keys():
         folders.mend(folder / name)
     return left
@@ -107,7 +100,7 @@ def _rehearsed(
     given["opponents"] = tuple(map(at_hand, given.get("opponents", ())))
     given["teacher"] = at_hand(given.get("teacher", ""))
     origin = stage_of(given.get("init", ""))
-    return preflight.new_run(given, code, Start(origin.player, origin.design) if origin else None)
+    return preflight.new_run(given, code, origin.player if origin else None)
 
 
 def _goes_on(
@@ -121,52 +114,6 @@ def _goes_on(
     return not stage.is_finished or stage.counters.done(settings) < 1
 
 
-def _shape(checkpoint: Checkpoint) -> str:
-    design = checkpoint.design
-    tensors = split(checkpoint.player, design.parts)[0]
-    layers = list(widths(tensors, "seat")), list(widths(tensors, "table")[:-1])
-    inputs = f"{design.encoder.name}-{design.encoder.version}"
-    if "seat.0.weight" in tensors:
-        inputs += f" with {tensors['seat.0.weight'].shape[1]} inputs"
-    opponents = ", and opponents" if design.best_response else ""
-    return f"seat_layers {layers[0]}, table_layers {layers[1]}, encoder {inputs}{opponents}"
-
-
-def _parts(
-    recipe: Recipe, runs: Mapping[str, Checkpoint]
-) -> list[tuple[Condition, dict[str, Array]]]:
-    """The networks of the stages under [parts]. A stage with parts brings those that it needs."""
-    first = recipe.players[0]
-    parts = []
-    for name, condition in recipe.parts.items():
-        design = runs[name].design
-        if design.model is not None:
-            raise LudoError("[parts] joins our networks, so it takes no model of your own")
-        if _shape(runs[name]) != _shape(runs[first]):
-            raise LudoError(
-                f"the stages under [parts] must be alike, but {first} has {_shape(runs[first])}; "
-                f"and {name} has {_shape(runs[name])}"
-            )
-        networks = split(runs[name].player, design.parts)
-        for inner, tensors in zip(design.parts or [{}], networks, strict=True):
-            if (narrower := both(condition, inner)) is not None:
-                parts.append((narrower, tensors))
-    *used, last = np.unique(games_by_part([condition for condition, _ in parts]))
-    return [*(parts[number] for number in used), ({}, parts[last][1])]
-
-
-def _player(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> bytes:
-    chosen = [runs[name] for name in recipe.players]
-    tensors = chosen[-1].player
-    design = chosen[-1].design
-    if recipe.parts:
-        conditions, networks = zip(*_parts(recipe, runs), strict=True)
-        tensors = joined(networks, conditions)
-        design = replace(design, parts=conditions)
-    lapses = Lapses.joined([run.settings.lapses for run in chosen], list(recipe.parts.values()))
-    return pack_weights(tensors, design, asdict(lapses))
-
-
 def _finish(recipe: Recipe, folder: Path) -> None:
     """Write the player and the record of its stages."""
     runs = {name: folders.read_checkpoint(folder / name) for name in recipe.stages}
@@ -175,5 +122,5 @@ def _finish(recipe: Recipe, folder: Path) -> None:
     record |= {key: sum(stage[key] for stage in stages.values()) for key in TOTALS}
     text = json.dumps(record | {"stages": stages}, indent=2) + "\n"
     with folders.claimed(folder):
-        write_atomically(folder / FILE_NAME, _player(recipe, runs))
+        write_atomically(folder / FILE_NAME, player_of(recipe, runs).packed())
         write_atomically(folder / folders.RECORD, text.encode())

@@ -1,7 +1,7 @@
 """A file of settings, perhaps for stages: runs that start from each other's weights."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,29 @@ def _table(file: TomlFile, value: Any, example: str, *names: str) -> dict[str, A
     if not isinstance(value, dict):
         raise file.error(f"{names[-1]} must be a table, such as {example}", *names)
     return value
+
+
+def _checked_parts(
+    file: TomlFile, parts: dict[str, Any], stages: Collection[str]
+) -> dict[str, Condition]:
+    for name, condition in parts.items():
+        _table(file, condition, "{players = 2}", "parts", name)
+        try:
+            one_of(name, "stage", stages)
+            router([condition, {}])
+        except LudoError as error:
+            raise file.error(error, "parts", name) from None
+    judged = games_by_part([*parts.values(), {}]) if parts else ()
+    named: dict[str, Condition] = {}
+    for number, (name, condition) in enumerate(parts.items()):
+        if number not in judged:
+            cause = "no game meets this condition, or the parts above take all that do"
+            raise file.error(cause, "parts", name)
+        stage = one_of(name, "stage", stages)
+        if stage in named:
+            raise file.error(f"stage {stage} is a part already", "parts", name)
+        named[stage] = condition
+    return named
 
 
 @dataclass(frozen=True)
@@ -41,23 +64,13 @@ class Recipe:
             if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):  # it becomes a folder
                 raise file.error("a stage's name has letters, digits, - and _", "stage", name)
             stages[name] = file.checked(table, checked_settings, "stage", name)
-        for name, condition in parts.items():
-            condition = _table(file, condition, "{players = 2}", "parts", name)
-            try:
-                one_of(name, "stage", stages)
-                router([condition] if name == list(parts)[-1] else [condition, {}])
-            except LudoError as error:
-                raise file.error(error, "parts", name) from None
-        judged = games_by_part(list(parts.values())) if parts else ()
-        named: dict[str, Condition] = {}
-        for number, (name, condition) in enumerate(parts.items()):
-            if number not in judged:
-                cause = "no game meets this condition, or the parts above take all that do"
-                raise file.error(cause, "parts", name)
-            if (stage := one_of(name, "stage", stages)) in named:
-                raise file.error(f"stage {stage} is a part already", "parts", name)
-            named[stage] = condition
-        return cls(file.checked(shared, checked_settings), stages, named)
+        shared = file.checked(shared, checked_settings)
+        recipe = cls(shared, stages, _checked_parts(file, parts, stages))
+        if recipe.leaves_games_to_init and not shared.get("init"):
+            cause = "the last part takes all other games, so it has no condition, "
+            cause += "unless the recipe has an init to leave them to"
+            raise file.error(cause, "parts", list(parts)[-1])
+        return recipe
 
     def with_flags(self, flags: Mapping[str, Any]) -> "Recipe":
         """Flags hold for every stage, except `init`, which stands for the file's first."""
@@ -88,3 +101,8 @@ class Recipe:
     def players(self) -> list[str]:
         """The stages that make the player."""
         return list(self.parts or list(self.stages)[-1:])
+
+    @property
+    def leaves_games_to_init(self) -> bool:
+        """Whether each of its parts has a condition. Then `init` plays the games that meet none."""
+        return bool(self.parts) and all(self.parts.values())
