@@ -45,7 +45,7 @@ def shipped_already(player: Weights) -> Shared:
 
 
 def packed_small(player: Weights) -> bytes:
-    """Without the parts that are shipped already, and in 16 bits, which blurs a chance by 0.0004."""
+    """Without the parts that are shipped already, and in 16 bits: chances move by about 0.0004."""
     shared = shipped_already(player)
     new = {
         name: tensor.astype(np.float16) if tensor.dtype == np.float32 else tensor
