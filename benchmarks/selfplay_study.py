@@ -34,7 +34,7 @@ def claims() -> None:
         match, start = _self_play(rules, players, some(8000)), rules.start(players)
         first.add(match.wins[np.arange(len(match.firsts)), match.firsts])
         counts = match.tally.sum(axis=1).mean(axis=0)
-        measured = win_rate({"win_rate": first.value, "interval": first.wilson()})
+        measured = win_rate({"win_rate": first.value, "interval": first.estimate().wilson()})
         forecast = 100 * HARD.win_chances(rules, [start])[0, start.turn]
         return [
             name,

@@ -1,7 +1,7 @@
 """What the examples share: their flags, and the agent and the arena at their end."""
 
-import argparse
 import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -41,15 +41,23 @@ def greedy(network: Any, weights: Path) -> Batched:
     return Batched(act)
 
 
-def flags(description: str | None, steps: int, games: int = 4000) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
+def parser_with_flags(description: str | None, steps: int, games: int = 4000) -> ArgumentParser:
+    parser = ArgumentParser(description=description)
     parser.add_argument("--steps", type=int, default=steps)
     parser.add_argument("--games", type=int, default=games, help="in the arena, at the end")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("runs", Path(sys.argv[0]).stem))
+    return parser
+
+
+def parsed(parser: ArgumentParser) -> Namespace:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     return arguments
+
+
+def flags(description: str | None, steps: int, games: int = 4000) -> Namespace:
+    return parsed(parser_with_flags(description, steps, games))
 
 
 def leave_agent(out: Path) -> str:

@@ -17,8 +17,8 @@ if __name__ == "__main__":
     player = Player()
     snapshots = [copy.deepcopy(player)]
     envs = make_envs(players=2, pool=snapshots)
-    for done in train(player, envs, arguments.steps, arguments.seed):
-        if done % SNAPSHOT_ROUNDS == 0:
+    for number, _ in enumerate(train(player, envs, arguments.steps, arguments.seed)):
+        if number % SNAPSHOT_ROUNDS == 0:
             snapshots = [*snapshots, copy.deepcopy(player)][-POOL:]
             # Each snapshot is met twice as often as the one before it.
             envs.unwrapped.set_pool({snapshot: 2**age for age, snapshot in enumerate(snapshots)})

@@ -15,12 +15,12 @@ from ludo_agents.outside.program import Program
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.judge import Judge
 from ludo_agents.players.shipped import shipped
-from ludo_agents.players.spec import NAMES, NUMBERED, Spec
+from ludo_agents.players.spec import DIAL, MAX_SKILL, NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import checked_weights, trained
 from ludo_agents.players.valued import ValueAgent
 from ludo_env.bots.plugins import Opponent
 from ludo_env.errors import AgentError, FileError
-from ludo_env.support.checks import integer, unknown
+from ludo_env.support.checks import brief, integer, unknown
 from ludo_host.blame import OUR_PACKAGES
 from ludo_host.traits import traits_of, way_of
 
@@ -37,9 +37,9 @@ def load(
     model: Any = None,
     encoder: Any = None,
 ) -> Agent:
-    """An agent for one of `NAMES`, a run's folder, a weights file, `module:name`, `file.py:name`,
-    `exec:COMMAND`, a function from an observation to a pawn, or an object with `act`, `moves` or
-    `values`. Code that is named as text runs in a process of its own.
+    """An agent for one of `NAMES`, `skill:N`, a run's folder, a weights file, `module:name`,
+    `file.py:name`, `exec:COMMAND`, a function from an observation to a pawn, or an object with
+    `act`, `moves` or `values`. Code that is named as text runs in a process of its own.
 
     `seed` fixes its random choices. `lookahead`, or `+2` after a text, makes an agent with values
     search so many rolls deep. Names, folders and weights files run no code: a run of one's own
@@ -103,6 +103,11 @@ def _without_lookahead(spec: Spec, code: dict[str, Any], supervision: Supervisio
         return Program(name, spec.command, supervision)
     if spec.target and not spec.code:
         return adapted(HostedCode(name, spec.target, supervision))
+    if re.match(rf"\s*{DIAL}\s*($|[-:=]|[0-9]+$)", name.lower()):
+        raise AgentError(
+            f"unknown agent {brief(name)}: a skill is a whole number from 0 to {MAX_SKILL}, "
+            f"written as in {DIAL}:40"
+        )
     if re.search(r"[/\\.]", name):
         raise FileError(f"there is no file or folder {spec.source}")
     is_numbered = name.partition("-")[0] in NAMES

@@ -20,21 +20,25 @@ from ludo_env.support.jit import Array
 SELF = "self"
 
 
-def _weighted(pool: Any) -> tuple[list[Any], Array | None]:
-    """A pool's agents, and their chances to be drawn unless those are equal."""
+def weighted(pool: Any) -> tuple[list[Any], list[Any]]:
+    """A pool's agents and their weights, from a dict, or from a list of agents or of pairs."""
     entries = list(pool.items()) if isinstance(pool, Mapping) else pool
     if not isinstance(entries, list | tuple) or not entries:
         raise LudoError(f"pool must be a list of opponents or a dict of weights, not {brief(pool)}")
     pairs = [e if isinstance(e, list | tuple) and len(e) == 2 else (e, 1) for e in entries]
-    weights = as_array([weight for _, weight in pairs], "weights")
-    if not (weights.dtype.kind in "iuf" and weights.ndim == 1 and 0 < weights.sum() < np.inf) or (
-        weights.min() < 0
-    ):
+    return [agent for agent, _ in pairs], [weight for _, weight in pairs]
+
+
+def _chances(given: list[Any]) -> Array | None:
+    """To be drawn, from some weights. None if those are equal."""
+    weights = as_array(given, "weights")
+    are_numbers = weights.dtype.kind in "iuf" and weights.ndim == 1
+    if not (are_numbers and 0 < weights.sum() < np.inf and weights.min() >= 0):
         raise LudoError(
             f"a pool's weights must be numbers of 0 or more, and not all 0: {brief(weights)}"
         )
-    chances = weights / weights.sum(dtype=np.float64)
-    return [spec for spec, _ in pairs], None if np.ptp(chances) == 0 else chances
+    chances: Array = weights / weights.sum(dtype=np.float64)
+    return None if np.ptp(chances) == 0 else chances
 
 
 def _is_name(given: Any) -> bool:
@@ -135,7 +139,8 @@ class League:
 
     def set_pool(self, pool: Any) -> None:
         """Draw from this pool from now on. If it is refused, the last one stands."""
-        agents, chances = _weighted(pool)
+        agents, weights = weighted(pool)
+        chances = _chances(weights)
         self.pool = self.entries = self._enter(agents)
         self.chances = chances
         self.fixed = {at: bot for at, bot in self.fixed.items() if at == self.partner_at}

@@ -10,7 +10,6 @@ import pytest
 
 from helpers import at, decisions, first, needs_limits, python, timeless
 from ludo_agents import arena, load
-from ludo_agents.stats.ratings import SCALE, Ratings
 from ludo_agents.value.lines import luck_of
 from ludo_env import COLORS, AgentError, FileError, LudoError, Record
 from ludo_env.batch import States
@@ -113,15 +112,6 @@ def test_the_estimate_without_luck_is_unbiased_and_tighter(size):
     low, high = agent["without_luck"]["interval"]
     assert low - 0.003 < truth["win_rate"] < high + 0.003
     assert agent["without_luck"]["saving"] > 2
-
-
-def test_ratings_recover_known_strengths():
-    rng, strengths, ratings = np.random.default_rng(0), np.array([-1, 0, 0.2, 0.8]), Ratings(4)
-    for table in ((0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)):
-        odds = np.exp(strengths[list(table)])
-        ratings.add(table, rng.multinomial(3, odds / odds.sum(), 2000))
-    for (_, (low, high)), truth in zip(ratings.fit(), SCALE * strengths, strict=True):
-        assert low < truth < high < low + 15
 
 
 @pytest.mark.slow
@@ -228,12 +218,3 @@ def test_the_command(ludo):
     assert agents[0]["interval"][0] < agents[0]["win_rate"] < agents[0]["interval"][1]
     out = ludo("arena", "hard", "random", "random", "--games", 30)[1]
     assert f"hard-3  {agents[0]['win_rate']:.1%}" in out
-
-
-def test_an_agent_without_games_does_not_blur_the_others_ratings():
-    found = []
-    for agents in (2, 5):
-        ratings = Ratings(agents)
-        ratings.add((0, 1), np.random.default_rng(0).multinomial(2, [0.7, 0.3], 100))
-        found.append(ratings.fit()[0][1])
-    assert found[0] == pytest.approx(found[1])

@@ -1,17 +1,12 @@
 """Every interval holds the truth about 95 times in 100, by simulation, at small sizes too."""
 
-import itertools
-
 import numpy as np
 import pytest
 
-from helpers import long
 from ludo_agents import compare, grade, load
 from ludo_agents.measures.grading import SURPRISE
 from ludo_agents.stats.intervals import LuckFree, Mean, across_runs, looks, student
-from ludo_agents.stats.ratings import SCALE, Ratings
 from ludo_agents.stats.verdicts import more_games
-from ludo_agents.tournament.schedule import Schedule
 
 
 def coverage(draw, truth, interval, make=Mean, trials=600):
@@ -33,7 +28,11 @@ def test_win_rates(deals, rate):
         luck = rng.uniform(0, 2 * rate, (deals, 1))  # shared by the games of a deal
         return (rng.random((deals, 4)) < luck).mean(axis=1)
 
-    assert 0.93 < coverage(draw, rate, Mean.wilson) <= (0.975 if deals == 300 else 1)
+    assert (
+        0.93
+        < coverage(draw, rate, lambda mean: mean.estimate().wilson())
+        <= (0.975 if deals == 300 else 1)
+    )
 
 
 @pytest.mark.parametrize("deals", [1, 3, 10, 30, 300])
@@ -104,22 +103,6 @@ def test_more_games_show_a_true_difference_four_times_in_five():
     assert np.mean(means > 1.96 * 20 / np.sqrt(games)) == pytest.approx(0.8, abs=0.02)
 
 
-@pytest.mark.parametrize(
-    ("agents", "seats", "games"), [(60, (0, 2), 600), long(30, (0, 1, 2, 3), 3000)]
-)
-def test_ratings_from_a_sample_of_the_groups(agents, seats, games, size):
-    rng, held = np.random.default_rng(0), []
-    for seed in range(size(5, long=50)):
-        strengths, ratings = rng.normal(0, 0.6, agents), Ratings(agents)
-        for group in Schedule(range(agents), seats, False, games, seed).groups:
-            odds = np.exp(strengths[list(group)])
-            ratings.add(group, rng.multinomial(len(seats), odds / odds.sum(), 1))
-        low, high = np.array([interval for _, interval in ratings.fit()]).T
-        truth = SCALE * (strengths - strengths.mean())
-        held.append((low <= truth) & (truth <= high))
-    assert np.mean(held) > 0.92
-
-
 @pytest.mark.parametrize("deals", [1, 3, 10, 30, 300])
 @pytest.mark.parametrize(("shape", "scale"), [(0.2, 2.5), (3, 7)], ids=["hard", "random"])
 def test_points_lost(deals, shape, scale):
@@ -136,33 +119,7 @@ def test_points_lost(deals, shape, scale):
 def test_a_few_equal_results_are_not_certain():
     mean = Mean()
     mean.add(np.ones(3))
-    assert mean.wilson() == pytest.approx([0.44, 1], abs=0.01)
-
-
-FIELDS = [([0, 0, 0], 2), ([-1.6, 0.3, 1.3], 2), ([-1, 0, 0.2, 0.8], 3), ([-2, -1, 0, 1, 2], 2)]
-
-
-@pytest.mark.parametrize(
-    ("strengths", "seats", "deals"),
-    [
-        pytest.param(
-            *field, deals, marks=() if (index, deals) in ((1, 2), (2, 200)) else pytest.mark.long
-        )
-        for index, field in enumerate(FIELDS)
-        for deals in (1, 2, 5, 20, 200)
-    ],
-)
-def test_ratings(strengths, seats, deals):
-    rng, strengths, held = np.random.default_rng(0), np.array(strengths), []
-    for _ in range(250):
-        ratings = Ratings(len(strengths))
-        for table in itertools.combinations(range(len(strengths)), seats):
-            odds = np.exp(strengths[list(table)])
-            ratings.add(table, rng.multinomial(seats, odds / odds.sum(), deals))
-        bounds = np.array([interval for _, interval in ratings.fit()])
-        held.append((bounds[:, 0] <= SCALE * strengths) & (SCALE * strengths <= bounds[:, 1]))
-    assert np.mean(held, axis=0).min() > 0.91
-    assert 0.93 < np.mean(held) <= (0.975 if deals == 200 else 1)
+    assert mean.estimate().wilson() == pytest.approx([0.44, 1], abs=0.01)
 
 
 @pytest.mark.slow

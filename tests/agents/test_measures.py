@@ -1,6 +1,7 @@
 """`compare`, `grade` for the whole game, and `dataset`."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -163,7 +164,16 @@ def test_groups_are_compared_across_their_runs(tmp_path, ludo, monkeypatch):
     assert ("is better than" in out, "not for how they were trained" in out) == (True, True)
     result = json.loads(ludo("compare", "--a", "a-*", "--b", "b-*", *flags, "--json")[1])
     assert (result["better"], result["games"], result["difference"] > 5) == (None, 400, True)
-    assert "across the seeds of 2 and 2 runs" in result["verdict"]
+    low, high = result["interval"]
+    assert result["verdict"] == (
+        f"No verdict. On average, the win rate of group A (2 runs) is {result['difference']:.2f} "
+        "percentage points higher than that of group B (2 runs), but the truth could be anywhere "
+        f"from {-low:.2f} lower to {high:.2f} higher (95% interval). Train more runs with other "
+        "seeds to narrow that; more games would help less."
+    )
+    out = ludo("compare", "--a", "b-*", "--b", "hard-1", *flags)[1]
+    assert "On average, hard-1 is better than group A (2 runs): its win rate is" in out
+    assert re.findall(r"(?m)^([AB]) +(\S+)", out)[1:] == [("A", "b-2.safetensors"), ("B", "hard-1")]
     strong, weak = (run["win_rate"] for run in result["a"]["runs"])
     assert (strong > 0.6, weak) == (True, pytest.approx(0.5, abs=0.06))
     assert "give two agents" in ludo("compare", "hard", "--a", "a-*", "--b", "b-*")[2]

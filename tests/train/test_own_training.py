@@ -1,5 +1,6 @@
 """Training with the user's model, start, tables, opponents and callback."""
 
+import json
 import re
 
 import numpy as np
@@ -14,6 +15,7 @@ from ludo_agents.value.modules import Scorer
 from ludo_env import AgentError, LudoError, Rules
 from ludo_env.batch import States
 from ludo_train import Settings, train
+from ludo_train.experience.games import LEARNER, Games
 from ludo_train.learning.learner import Learner
 from ludo_train.learning.model import Model
 from ludo_train.runs import folders
@@ -176,6 +178,54 @@ def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
     wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]
     assert wins > 0.8
     assert chances[[0, 2]] == pytest.approx(wins, abs=0.12)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"opponents": {"skill:20": 1, "random": 0, "skill:60": 3}},
+        {"opponents": [("skill:20", 1), ("random", 0), ("skill:60", 3)]},
+        {"opponents": ["skill:20", "random", "skill:60"], "opponent_weights": [1, 0, 3]},
+    ],
+)
+def test_opponents_are_drawn_by_their_weights(given, tmp_path):
+    settings = Settings(**given, parallel_games=2000)
+    lineups = Games(settings, np.random.default_rng(0), opponents=3).lineups
+    drawn = np.bincount(lineups[lineups != LEARNER])
+    assert drawn / drawn.sum() == pytest.approx([0.25, 0, 0.75], abs=0.02)
+    (tmp_path / "a.toml").write_text(settings.to_toml(), encoding="utf-8")
+    typed = 'opponents = { "skill:20" = 1, random = 0, "skill:60" = 3 }\nparallel_games = 2000'
+    (tmp_path / "b.toml").write_text(typed, encoding="utf-8")
+    assert Settings.load(tmp_path / "a.toml") == Settings.load(tmp_path / "b.toml") == settings
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"opponents": {"easy": -1}}, "opponent_weights must be a number from 0"),
+        ({"opponents": {"easy": 0}}, "not all 0"),
+        ({"opponents": ["easy", "hard"], "opponent_weights": [1]}, "each of the 2 opponents"),
+        ({"opponents": {"easy": 1}, "opponent_weights": [1]}, "leave out opponent_weights"),
+    ],
+)
+def test_bad_weights_of_opponents(given, cause):
+    with pytest.raises(LudoError, match=cause):
+        Settings(**given)
+
+
+def test_a_stage_with_other_opponents_drops_the_weights_and_a_run_keeps_them(ludo, tmp_path):
+    shared = "".join(f"{name} = {json.dumps(value)}\n" for name, value in TINY.items())
+    stages = """
+        games = 1
+        [stage.mixed]
+        opponents = { "skill:0" = 3, "skill:40" = 1 }
+        [stage.harder]
+        opponents = ["skill:80"]
+    """
+    (tmp_path / "recipe.toml").write_text(shared + stages, encoding="utf-8")
+    assert ludo("train", "--config", tmp_path / "recipe.toml", "--out", tmp_path / "out")[0] == 0
+    stored = (folders.read_checkpoint(tmp_path / "out" / name) for name in ("mixed", "harder"))
+    assert [run.settings.opponent_weights for run in stored] == [(3, 1), ()]
 
 
 def test_a_callback_sees_the_run_and_its_error_passes_on_after_a_save(tmp_path):

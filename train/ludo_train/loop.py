@@ -113,7 +113,7 @@ class Trainer:
 
     def _warm_up(self, evaluation: Evaluation) -> None:
         """Compile now, off the run's clock, on games that are thrown away."""
-        few = replace(self.settings, parallel_games=8, round_rolls=1)
+        few = replace(self.settings, parallel_games=8, round_rolls=1, opponent_weights=())
         opponents = [opponent for opponent in self.opponents if not opponent.is_foreign]
         teacher = self.teacher if self.teacher and not self.teacher.agent.is_foreign else None
         source = source_of_lessons(few, np.random.default_rng(0), opponents, teacher)

@@ -14,7 +14,7 @@ from ludo_agents.outside.process import START_SECONDS
 from ludo_agents.reports import matches
 from ludo_agents.reports.result import Result
 from ludo_agents.stats.intervals import LuckFree, across_runs, looks
-from ludo_agents.stats.verdicts import more_games, verdict
+from ludo_agents.stats.verdicts import more_games, verdict, verdict_on_groups
 from ludo_agents.tournament.driver import SLOW_PIECE_GAMES, Driver
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.schedule import (
@@ -58,6 +58,7 @@ class _Duels:
 
     def __init__(self, driver: Driver, sides: list[range], third: int | None) -> None:
         self.driver = driver
+        self.sides = sides
         self.third = third
         self.games = 0
         self.accounts = {number: Account(number) for number in driver.entrants}
@@ -119,6 +120,19 @@ class _Duels:
         duel.rates[B].add(wins_of_b)
         duel.difference.add(wins_of_a - wins_of_b)
         return duel
+
+    def differences(self) -> Array:
+        """(A's runs, B's runs): A's win rate less B's."""
+        values = [duel.difference.value for duel in self.duels]
+        return np.reshape(values, [len(side) for side in self.sides])
+
+    def half_from_dice(self, risk: float) -> float:
+        """Half of the mean difference's interval, for these very runs."""
+        return math.hypot(*(duel.difference.half(risk) for duel in self.duels)) / len(self.duels)
+
+    def half_from_seeds(self) -> float:
+        """The same, where the runs stand for all that other seeds would give."""
+        return across_runs(self.differences())
 
     def entry(self, number: int, side: int) -> dict[str, Any]:
         """A run's name, win rate and faults."""
@@ -195,7 +209,7 @@ def compare(
         risk = duels.play(stop_early)
 
     result: dict[str, Any] = {
-        **_difference(duels, sides, risk),
+        **_difference(duels, risk),
         "a": _side([duels.entry(number, A) for number in sides[A]]),
         "b": _side([duels.entry(number, B) for number in sides[B]]),
         "against": third.name if third else None,
@@ -203,20 +217,22 @@ def compare(
         **driver.about(duels.games),
     }
     names = matches.shown(result["a"]), matches.shown(result["b"])
-    are_runs = not any(entrant.agent.shipped_as for entrant in entrants)
-    result["verdict"] = verdict(result, names, are_runs)
+    if len(runs) > 2:
+        dice_blur_it = duels.half_from_dice(risk) > duels.half_from_seeds()
+        result["verdict"] = verdict_on_groups(result, names, dice_blur_it)
+    else:
+        are_runs = not any(entrant.agent.shipped_as for entrant in entrants)
+        result["verdict"] = verdict(result, names, are_runs)
     return Result(result, matches.comparison)
 
 
-def _difference(duels: _Duels, sides: list[range], risk: float) -> dict[str, Any]:
+def _difference(duels: _Duels, risk: float) -> dict[str, Any]:
     """In points, with its interval and what that shows."""
-    means = [duel.difference for duel in duels.duels]
-    values = np.reshape([mean.value for mean in means], (len(sides[A]), len(sides[B])))
-    half = math.hypot(*(mean.half(risk) for mean in means)) / len(means)  # from the dice alone
-    are_groups = len(means) > 1
+    half = duels.half_from_dice(risk)
+    are_groups = len(duels.duels) > 1
     if are_groups:
-        half = max(half, across_runs(values))
-    points = 100 * float(values.mean())
+        half = max(half, duels.half_from_seeds())
+    points = 100 * float(duels.differences().mean())
     low, high = np.clip([points - 100 * half, points + 100 * half], -100, 100).tolist()
     better = "a" if low > 0 else "b" if high < 0 else None
     more_would_help = not better and not are_groups

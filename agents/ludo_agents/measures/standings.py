@@ -1,14 +1,18 @@
 """Adding up an arena's games. The result does not depend on their order or their pieces."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludo_agents.players.spec import Spec
 from ludo_agents.reports import matches
 from ludo_agents.reports.result import Result
-from ludo_agents.stats.intervals import LuckFree, Mean
-from ludo_agents.stats.ratings import Ratings
+from ludo_agents.stats.intervals import SURPRISE, Estimate, LuckFree, Mean, surprise_without_luck
+from ludo_agents.stats.meetings import Meetings
+from ludo_agents.stats.ratings import Fit, Ratings
+from ludo_agents.stats.skills import UNKNOWN, skills
 from ludo_agents.tournament.driver import start_details
 from ludo_agents.tournament.schedule import Piece, Schedule, rank
 from ludo_env.bots import match
@@ -66,24 +70,30 @@ class Account:
         return {"decisions": decisions, "seconds_per_move": seconds / max(decisions, 1)}
 
 
-class _WinRate:
-    """As it was, and with the luck taken out. A sample is one deal."""
+def _win_rate(plain: Estimate | None, without_luck: Estimate | None) -> dict[str, Any]:
+    if not plain:
+        return {"win_rate": None, "interval": [0.0, 1.0]}
+    entry: dict[str, Any] = {"win_rate": plain.value, "interval": plain.wilson()}
+    if without_luck:
+        entry["without_luck"] = {
+            "win_rate": without_luck.value,
+            "interval": without_luck.student(),
+            "saving": plain.variance / without_luck.variance,
+        }
+    return entry
 
-    def __init__(self, forfeits: bool) -> None:
-        self.wins = Mean()
-        self.without_luck = LuckFree(forfeits)
 
-    def entry(self) -> dict[str, Any]:
-        if not self.wins.count:
-            return {"win_rate": None, "interval": [0.0, 1.0]}
-        entry: dict[str, Any] = {"win_rate": self.wins.value, "interval": self.wins.wilson()}
-        if self.without_luck.count:
-            entry["without_luck"] = {
-                "win_rate": self.without_luck.value,
-                "interval": self.without_luck.interval(),
-                "saving": self.wins.variance / self.without_luck.variance,
-            }
-        return entry
+def _labels(listed: Sequence[Listed]) -> list[str]:
+    """Each entrant's name in the crosstable. Copies share one; unlike namesakes get numbers."""
+    labels: dict[tuple[str, int], str] = {}
+    names = {entrant.name for entrant in listed}
+    for entrant in listed:
+        label = entrant.name
+        numbered = (f"{entrant.name} ({number})" for number in itertools.count(2))
+        while label in labels.values() or (label != entrant.name and label in names):
+            label = next(numbered)
+        labels.setdefault((entrant.name, entrant.kind), label)
+    return [labels[entrant.name, entrant.kind] for entrant in listed]
 
 
 def _of_first_player(by_seat: Array, piece: Piece, played: Played) -> Array:
@@ -99,60 +109,97 @@ class Standings:
         self._listed = listed
         self._schedule = schedule
         self._terms = terms
+        # In the statistics, an entrant goes by its index in `listed`.
+        self._index = {entrant.number: index for index, entrant in enumerate(listed)}
+        self._accounts = {entrant.number: Account(entrant.number) for entrant in listed}
         forfeits = terms["on_fault"] == "forfeit"
-        numbers = sorted(entrant.number for entrant in listed)
-        self._rates = {number: _WinRate(forfeits) for number in numbers}
-        self._accounts = {number: Account(number) for number in numbers}
-        self._first_player = _WinRate(forfeits)
-        self._ratings = Ratings(len(listed))
-        self._rating_index = {number: index for index, number in enumerate(numbers)}
+        self._plain = Meetings(len(listed), SURPRISE)
+        self._without_luck = Meetings(len(listed), surprise_without_luck(forfeits))
+        self._first_player = Mean()
+        self._first_player_without_luck = LuckFree(forfeits)
 
     def add(self, piece: Piece, played: Played) -> None:
         self.games += len(piece.dice)
-        wins = piece.by_deal(played.wins)  # (deals, group)
-        group = tuple(self._rating_index[number] for number in piece.entrants)
-        self._ratings.add(group, wins * self._schedule.size)
-        self._first_player.wins.add(_of_first_player(played.wins, piece, played))
-        for column, number in enumerate(piece.entrants):
-            self._rates[number].wins.add(wins[:, column])
+        for number in piece.entrants:
             self._accounts[number].add(piece, played)
+        group = tuple(self._index[number] for number in piece.entrants)
+        self._plain.add(group, piece.by_deal(played.wins))
+        self._first_player.add(_of_first_player(played.wins, piece, played))
+        if "luck" in played.found:
+            without_luck = played.wins - played.found["luck"]  # (games, 4), by seat
+            self._without_luck.add(group, piece.by_deal(without_luck))
+            self._first_player_without_luck.add(_of_first_player(without_luck, piece, played))
 
-        luck = played.found.get("luck")  # (games, 4), by seat
-        if luck is not None:
-            self._first_player.without_luck.add(_of_first_player(played.wins - luck, piece, played))
-            without_luck = wins - piece.by_deal(luck)
-            for column, number in enumerate(piece.entrants):
-                self._rates[number].without_luck.add(without_luck[:, column])
+    def _entries(self, is_rated: bool) -> list[dict[str, Any]]:
+        plain = Fit(self._plain)
+        without_luck = Fit(self._without_luck)
+        entries = [
+            self._entry(entrant, plain.win_rate(index), without_luck.win_rate(index))
+            for index, entrant in enumerate(self._listed)
+        ]
+        ratings = (without_luck if self._without_luck else plain).ratings()
+        if is_rated:
+            for index, entry in enumerate(entries):
+                entry["rating"] = float(ratings.values[index])
+                entry["rating_interval"] = ratings.interval(index)
+        self._add_skills(entries, ratings)
+        self._add_places(entries, "rating" if is_rated else "win_rate")
+        return entries
 
-    def _entry(self, entrant: Listed) -> dict[str, Any]:
-        rate = self._rates[entrant.number]
+    def _entry(
+        self, entrant: Listed, plain: Estimate | None, without_luck: Estimate | None
+    ) -> dict[str, Any]:
         account = self._accounts[entrant.number]
         return {
             "name": entrant.name,
             "player": entrant.player,
-            "games": rate.wins.count * self._schedule.size,
-            **rate.entry(),
+            "games": plain.samples * self._schedule.size if plain else 0,
+            **_win_rate(plain, without_luck),
             "takes_capture": account.share(match.CAPTURES_TAKEN, match.CAPTURE_OFFERS),
             "stops_in_reach": account.share(match.DANGERS_TAKEN, match.DANGER_OFFERS),
             **account.time(),
             **account.faults(entrant.withdrawn),
         }
 
-    def _entries(self, is_rated: bool) -> list[dict[str, Any]]:
-        entries = [self._entry(entrant) for entrant in self._listed]
-        if is_rated:
-            fitted = self._ratings.fit()
-            for entrant, entry in zip(self._listed, entries, strict=True):
-                index = self._rating_index[entrant.number]
-                entry["rating"], entry["rating_interval"] = fitted[index]
-        key = "rating" if is_rated else "win_rate"
+    def _add_skills(self, entries: list[dict[str, Any]], ratings: Ratings) -> None:
+        """Partners in fixed pairs win together, so there nobody has a strength of their own."""
+        specs = enumerate(Spec.parse(entrant.player) for entrant in self._listed)
+        dial = {index: spec.skill for index, spec in specs if spec.skill is not None}
+        if len(set(dial.values())) < 2 or self._schedule.pairs:
+            return
+        with_games = {index: skill for index, skill in dial.items() if entries[index]["games"]}
+        for entry, skill in zip(entries, skills(ratings, with_games), strict=True):
+            value, interval = skill if entry["games"] else UNKNOWN
+            entry["skill"] = value
+            entry["skill_interval"] = list(interval)
+
+    def _add_places(self, entries: list[dict[str, Any]], key: str) -> None:
         scores = [round(entry[key], 9) if entry["games"] else -np.inf for entry in entries]
         for index, entry in enumerate(entries):
             entry["place"] = 1 + sum(score > scores[index] for score in scores)
             if self._schedule.teams:
                 partner = index ^ 1 if self._schedule.pairs else index
                 entry["partner"] = entries[partner]["name"]
-        return entries
+
+    def _crosstable(self) -> dict[str, dict[str, float | None]]:
+        """Of the games that two played together and one of them won: the first one's share."""
+        wins = (self._without_luck or self._plain).wins_beside()  # (entrants, entrants)
+        if self._schedule.pairs:
+            partners = np.arange(4) ^ 1
+            wins[np.arange(4), partners] = 0
+        labels = _labels(self._listed)
+        names = list(dict.fromkeys(labels))
+        is_called = np.array([[label == name for label in labels] for name in names], np.float64)
+        by_name = (is_called @ wins @ is_called.T).clip(min=0).tolist()  # (names, names)
+
+        def share(row: int, column: int) -> float | None:
+            decided = by_name[row][column] + by_name[column][row]
+            return by_name[row][column] / decided if decided else None
+
+        return {
+            name: {other: share(row, column) for column, other in enumerate(names) if other != name}
+            for row, name in enumerate(names)
+        }
 
     def result(self, always_rated: bool = False) -> Result:
         """What `arena` returns. Ratings are for several groups, unless they are asked for."""
@@ -169,7 +216,10 @@ class Standings:
             "games_left": schedule.games - self.games,
             "rolls_per_game": float(per_game[match.ROLLS]),
             "captures_per_game": float(per_game[match.CAPTURES]),
-            "first_player": self._first_player.entry(),
+            "first_player": _win_rate(
+                self._first_player.estimate(), self._first_player_without_luck.estimate()
+            ),
             "agents": self._entries(is_rated),
+            "crosstable": self._crosstable(),
         }
         return Result(result, matches.standings)

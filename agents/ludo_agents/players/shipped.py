@@ -1,9 +1,11 @@
 """The players that come with this package, by their names."""
 
+import functools
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
+from ludo_agents.players import dial
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.expert import Expert
 from ludo_agents.players.master import Master
@@ -13,6 +15,7 @@ from ludo_agents.players.trained import trained
 from ludo_agents.players.valued import ValueAgent
 from ludo_agents.solver.solutions import Exact
 from ludo_agents.storage import shipped_file
+from ludo_agents.value.evaluator import Evaluator
 from ludo_env.arrays.states import States
 from ludo_env.engine.rules import Rules
 from ludo_env.support import jit
@@ -36,6 +39,12 @@ def _network(spec: Spec) -> ValueAgent:
         return trained(spec.source, path)
 
 
+@functools.cache
+def _dials_network() -> Evaluator:
+    """One for all its players, so that a pool of them keeps one table in the processor's cache."""
+    return _network(Spec.parse("swift-1")).evaluator
+
+
 def _expert(spec: Spec) -> Expert:
     hard = _network(replace(spec, level="hard")).evaluator
     expert = Expert(hard)
@@ -49,6 +58,8 @@ def shipped(spec: Spec) -> Agent:
     agent: Agent
     if spec.level in LEVELS:
         agent = _network(spec)
+    elif spec.skill is not None:
+        agent = ValueAgent(spec.source, _dials_network(), dial.lapses_at(spec.skill))
     elif spec.level == "expert":
         agent = _expert(spec)
     elif spec.level == "master":

@@ -15,6 +15,8 @@ NAMES = ("easy", "normal", "hard", "expert", "perfect", "random", "heuristic", "
 # The newest of each.
 GENERATIONS = {"easy": 1, "normal": 2, "hard": 3, "expert": 3, "swift": 1, "master": 2}
 PROGRAM = "exec:"
+DIAL = "skill"  # as in `skill:40`
+MAX_SKILL = 100
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 
 
@@ -26,10 +28,10 @@ def _existing(text: str) -> Path | None:
 
 @dataclass(frozen=True)
 class Spec:
-    """Such as `hard-1+2`, `mine.py:act`, `runs/a@model=mine.py:Net` or `exec:node bot.js`."""
+    """Such as `hard-1+2`, `skill:40`, `mine.py:act`, `run@model=mine.py:Net` or `exec:./bot`."""
 
     source: str  # a player of ours in lower case, a path, or `file.py:name` or `module:name`
-    level: str | None = None  # the item of NAMES, for a player of ours
+    level: str | None = None  # for a player of ours: an item of NAMES, or DIAL
     generation: int | None = None
     code: tuple[tuple[str, str], ...] = ()  # the texts of the "model" and the "encoder" of a run
     lookahead: int | None = None
@@ -52,6 +54,9 @@ class Spec:
         source, *parts = re.split(r"@(model|encoder)=", text)
         code = tuple(zip(parts[::2], parts[1::2], strict=True))
         word = source.strip().lower()
+        found = re.fullmatch(rf"{DIAL}\s*:\s*([0-9]{{1,9}})", word)
+        if found and int(found[1]) <= MAX_SKILL:  # no name in a module is a number
+            return cls(f"{DIAL}:{int(found[1])}", DIAL, None, code, lookahead)
         if word not in (*NAMES, *NUMBERED):
             return cls(source, code=code, lookahead=lookahead)
         level, _, number = word.partition("-")
@@ -68,6 +73,12 @@ class Spec:
     def exact(self) -> "Spec":
         """With its number, so that it means this player in every release."""
         return replace(self, source=f"{self.level}-{self.generation}") if self.generation else self
+
+    @property
+    def skill(self) -> int | None:
+        """Where it stands on the dial, if it is one of those players as they come."""
+        is_on_the_dial = self.level == DIAL and not self.lookahead
+        return int(self.source.partition(":")[2]) if is_on_the_dial else None
 
     @property
     def is_program(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ludo_agents.players.spec import Spec, recorded_name
 from ludo_agents.reports.result import Block, Listing, Sentences, Table, percent, span
+from ludo_agents.stats.skills import FURTHEST
 from ludo_env.drawing.words import listed
 from ludo_env.engine.rules import rules_name
 
@@ -50,6 +51,16 @@ def _time_for_a_move(agent: dict[str, Any]) -> str:
     return f"{seconds * 1e6:.1f} us" if seconds >= 1e-6 else f"{seconds * 1e9:.0f} ns"
 
 
+def _skill(agent: dict[str, Any]) -> list[str]:
+    low, high = agent["skill_interval"]
+    if agent["skill"] is None or (low, high) == (-FURTHEST, FURTHEST):
+        return ["?", "?"]
+    return [
+        str(round(agent["skill"])),
+        f"{round(low)} to {round(high)}" if high - low > 0.01 else "-",
+    ]
+
+
 def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[str, str]]:
     columns = [*[("place", str(agent["place"]))] * places, ("agent", shown(agent))]
     if "partner" in agent:
@@ -62,6 +73,8 @@ def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[
         half = agent["rating_interval"][1] - agent["rating"]
         rating = f"{agent['rating']:+.0f} +-{half:.0f}" if agent["games"] else "-"
         columns += [("rating", rating), ("games", f"{agent['games']:,}")]
+    if "skill" in agent:
+        columns += zip(("skill", "95% interval"), _skill(agent), strict=True)
     return [
         *columns,
         ("faults", f"{sum(agent['faults'].values()):,}"),
@@ -72,8 +85,9 @@ def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[
 
 
 def standings(result: dict[str, Any], places: bool = False) -> Iterator[Block]:
-    agents, first = sorted(result["agents"], key=lambda own: own["place"]), result["first_player"]
-    left = f"; unfinished, with {result['games_left']:,} to go" * bool(result["games_left"])
+    agents = sorted(result["agents"], key=lambda agent: agent["place"])
+    first = result["first_player"]
+    left = f"; unfinished, with {result['games_left']:,} to go" if result["games_left"] else ""
     about = f"{result['games']:,} games, {setting(result)}, seed {result['seed']}{left}"
     yield Sentences([about, *([f"From {result['position']}"] if "position" in result else [])])
     columns = [_columns(agent, "without_luck" in first, places) for agent in agents]
@@ -84,15 +98,38 @@ def standings(result: dict[str, Any], places: bool = False) -> Iterator[Block]:
         wins += ", or {} ({}) without luck".format(*_rate(first["without_luck"]))
     usual = "A game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f} captures."
     yield f"{usual.format(**result)} The first player wins {wins}."
+    if "skill" in agents[0] and all(_skill(agent) == ["?", "?"] for agent in agents):
+        yield "These games cannot tell the skill:N players apart. Play more, or widen their gap."
     yield from faults(agents)
+
+
+def crosstable(result: dict[str, Any]) -> Iterator[Block]:
+    rates = result["crosstable"]
+    agents = sorted(result["agents"], key=lambda agent: agent["place"])
+    titles = {agent["name"]: shown(agent) for agent in agents}  # with the best first
+    titles |= {name: name for name in rates if name not in titles}
+    games = "their games"
+    if result["players"] > 2 and "partner" not in agents[0]:
+        games = "the games that one of the two won"
+    luck = ", without luck" if "without_luck" in result["first_player"] else ""
+    yield f"Each row's wins against each column, as a share of {games}{luck}:"
+    rows = [
+        [titles[name], *(percent(rates[name].get(other)) for other in titles)] for name in titles
+    ]
+    yield Table(["agent", *titles.values()], rows)
 
 
 def comparison(result: dict[str, Any]) -> Iterator[Block]:
     third = f", each against {result['against_player']}" if result["against"] else ""
     yield f"{result['games']:,} games, {setting(result)}, seed {result['seed']}{third}"
-    runs = [run for key in "ab" for run in result[key].get("runs", [result[key]])]
-    rows = [[shown(own), *_rate(own)] for own in runs]
-    yield Table(["agent", "wins without luck", "95% interval"], rows)
+    sides = {key.upper(): result[key].get("runs", [result[key]]) for key in "ab"}
+    runs = [*sides["A"], *sides["B"]]
+    heading = ["agent", "wins without luck", "95% interval"]
+    if len(runs) == 2:
+        yield Table(heading, [[shown(run), *_rate(run)] for run in runs])
+    else:
+        rows = [[side, shown(run), *_rate(run)] for side in sides for run in sides[side]]
+        yield Table(["group", *heading], rows, left=(0, 1))
     yield from faults(runs)
     yield result["verdict"]
 

@@ -1,6 +1,7 @@
 """Means and 95% intervals from samples that arrive in batches, in constant memory."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,12 @@ from ludo_env.support.jit import Array
 
 RISK = 0.05
 Z = 1.959964  # the standard errors that a normal estimate exceeds with that risk
+SURPRISE = 0.5  # how far off one deal's win rate could well be, though none so far was
+
+
+def surprise_without_luck(forfeits: bool) -> float:
+    """Results less their luck hold only small surprises, unless a game is forfeited."""
+    return SURPRISE if forfeits else 0.1
 
 
 def quantile(samples: int) -> float:
@@ -50,10 +57,34 @@ def _exact_sum(numbers: list[float]) -> tuple[float, float]:
     return total, math.fsum([-total, *numbers])
 
 
+class Estimate(NamedTuple):
+    """Of a rate."""
+
+    value: float
+    variance: float
+    samples: int
+    freedom: int  # how many of them are left to measure the variance
+
+    def wilson(self) -> list[float]:
+        """Wilson's interval, for as many independent games as would give this variance."""
+        rate = min(max(self.value, 0.0), 1.0)
+        caution = (Z / quantile(self.freedom + 1)) ** 2
+        games = max(rate * (1 - rate) / self.variance * caution, self.samples)
+        centre = rate + Z * Z / (2 * games)
+        half = Z * math.sqrt(rate * (1 - rate) / games + (Z / (2 * games)) ** 2)
+        low, high = ((centre + sign * half) / (1 + Z * Z / games) for sign in (-1, 1))
+        return [min(max(low, 0.0), rate), max(min(high, 1.0), rate)]
+
+    def student(self) -> list[float]:
+        """Student's interval, cut to the range from 0 to 1."""
+        half = student(max(self.freedom, 1)) * math.sqrt(self.variance)
+        return [min(max(bound, 0.0), 1.0) for bound in (self.value - half, self.value + half)]
+
+
 class Mean:
     """The mean of independent samples. In the arena a sample is a deal: all games with its dice."""
 
-    def __init__(self, surprise: float = 0.5) -> None:
+    def __init__(self, surprise: float = SURPRISE) -> None:
         """`surprise` is how far off a sample could well be, though none so far was."""
         self.surprise = surprise
         self.count = 0
@@ -91,22 +122,18 @@ class Mean:
         half = self.half()
         return [min(max(bound, bottom), top) for bound in (self.value - half, self.value + half)]
 
-    def wilson(self) -> list[float]:
-        """Wilson's interval, for as many independent games as would give this variance."""
-        rate = min(max(self.value, 0.0), 1.0)
-        games = max(rate * (1 - rate) / self.variance * (Z / quantile(self.count)) ** 2, self.count)
-        centre = rate + Z * Z / (2 * games)
-        half = Z * math.sqrt(rate * (1 - rate) / games + (Z / (2 * games)) ** 2)
-        low, high = ((centre + sign * half) / (1 + Z * Z / games) for sign in (-1, 1))
-        return [min(max(low, 0.0), rate), max(min(high, 1.0), rate)]
+    def estimate(self) -> Estimate | None:
+        if not self.count:
+            return None
+        return Estimate(self.value, self.variance, self.count, self.count - 1)
 
 
 class LuckFree(Mean):
-    """Of results less their luck. Those hold only small surprises, unless a game is forfeited."""
+    """Of results less their luck."""
 
     def __init__(self, forfeits: bool = False, scale: float = 1) -> None:
         """`scale` is 2 for a difference of two."""
-        super().__init__(scale * (0.5 if forfeits else 0.1))
+        super().__init__(scale * surprise_without_luck(forfeits))
 
     def half(self, risk: float = RISK) -> float:
         return student(max(self.count - 1, 1), risk) * math.sqrt(self.variance)

@@ -1,79 +1,122 @@
-"""Elo-style ratings from a round robin."""
+"""Ratings on Elo's scale, and win rates, from the meetings of an arena.
+
+The ratings are those with which an agent wins in any group in proportion to `exp(strength)`.
+Each interval comes from how a group's deals differ among themselves. That an agent does better in
+one group than in another is no noise, since the schedule fixes how often it meets each.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ludo_agents.stats.intervals import quantile
+from ludo_agents.stats.intervals import Estimate, quantile
+from ludo_agents.stats.meetings import Meetings
 from ludo_env.support.jit import Array
 
-PARTS = 144  # of a win. Any share is a whole number of those, so sums are exact in any order.
-SCALE = 400 / math.log(10)
+SCALE = 400 / math.log(10)  # rating points for a strength of 1
 PRIOR = 0.05  # a weak pull to the mean, so that an agent that never wins has a finite rating
-SURPRISE = 0.5  # the variance of a made-up deal for each agent, in wins
 
 
-class _Sums(NamedTuple):
-    """Of one group's deals. Wins are counted in `PARTS`."""
+class Ratings(NamedTuple):
+    values: Array  # (agents,), with a mean of zero
+    covariance: Array  # (agents, agents)
+    errors: float  # how many standard errors a 95% interval reaches to each side
 
-    deals: int
-    wins: Array  # (group,)
-    products: Array  # (group, group): of each deal's wins with each other
+    def interval(self, agent: int) -> list[float]:
+        half = self.errors * math.sqrt(self.covariance[agent, agent])
+        return [float(self.values[agent] - half), float(self.values[agent] + half)]
 
 
-class Ratings:
-    """Fits strengths such that an agent wins in a group in proportion to `exp(strength)`."""
+def _shares(strengths: Array) -> Array:
+    odds: Array = np.exp(strengths - strengths.max())
+    return odds / float(odds.sum())
 
-    def __init__(self, agents: int) -> None:
-        self.agents = agents
-        self.groups: dict[tuple[int, ...], _Sums] = {}
 
-    def add(self, group: tuple[int, ...], wins: Array) -> None:
-        """`wins` is (deals, group): how many of each deal's games each agent won."""
-        parts = np.rint(wins * PARTS)
-        sums = self.groups.get(group) or _Sums(0, np.zeros(1), np.zeros(1))
-        self.groups[group] = _Sums(
-            sums.deals + len(parts), sums.wins + parts.sum(axis=0), sums.products + parts.T @ parts
+class Fit:
+    """The strengths that best explain some meetings, and how far the results stray."""
+
+    def __init__(self, meetings: Meetings) -> None:
+        self._meetings = list(meetings)
+        self._agents = meetings.agents
+        self._surprise = meetings.surprise
+        self._deals = np.zeros(self._agents, np.int64)  # that each agent has played
+        self._groups = np.zeros(self._agents, np.int64)  # in which it has played several
+        self._totals = np.zeros(self._agents)  # of its results
+        for meeting in self._meetings:
+            self._deals[meeting.members] += meeting.deals
+            self._groups[meeting.members] += meeting.deals > 1
+            self._totals[meeting.members] += meeting.totals
+        self._size = len(self._meetings[0].members) if self._meetings else 1  # games in a deal
+        self._all_deals = sum(meeting.deals for meeting in self._meetings)
+        # Fitting uses up one deal for each rating but the last.
+        self._fitted = max(int(np.count_nonzero(self._deals)) - 1, 0)
+        self._strengths = self._best_strengths()
+        self._scatter = self._scatter_of_totals()
+
+    def win_rate(self, agent: int) -> Estimate | None:
+        deals = int(self._deals[agent])
+        if not deals:
+            return None
+        freedom = deals - max(int(self._groups[agent]), 1)
+        # A made-up surprise keeps a few equal results uncertain.
+        scatter = self._scatter[agent, agent] + self._surprise**2 * deals / max(freedom, 1)
+        rate = float(self._totals[agent] / deals)
+        return Estimate(rate, float(scatter / deals**2), deals, freedom)
+
+    def ratings(self) -> Ratings:
+        # The mean is of those that have played: nothing is known of the others.
+        has_played = self._deals > 0
+        centring = np.eye(self._agents) - has_played / max(has_played.sum(), 1)
+        # How each rating moves with each agent's total: (agents, agents).
+        _, curvature = self._derivatives(self._strengths)
+        sensitivity = SCALE * self._size * centring @ np.linalg.inv(curvature)
+        scatter = self._scatter + 2 * (self._surprise / self._size) ** 2 * np.eye(self._agents)
+        means = sum(meeting.deals > 1 for meeting in self._meetings)  # that the scatter is around
+        freedom = max(self._all_deals - max(means, self._fitted), 1)
+        return Ratings(
+            values=SCALE * centring @ self._strengths,
+            covariance=sensitivity @ scatter @ sensitivity.T,
+            errors=quantile(freedom),
         )
 
-    def fit(self) -> list[tuple[float, list[float]]]:
-        """Each rating, with a mean of zero, and its interval. That allows for the shared dice."""
-        strengths = np.zeros(self.agents)
+    def _best_strengths(self) -> Array:
+        """By Newton's method, in steps of at most 1."""
+        strengths = np.zeros(self._agents)
         for _ in range(200):
-            slope, curvature, scatter = self._derivatives(strengths)
+            slope, curvature = self._derivatives(strengths)
             step = np.linalg.solve(curvature, slope)
             strengths += step / max(1, np.abs(step).max())
             if np.abs(step).max() < 1e-9:
                 break
-        # The mean is of those that have played: nothing is known of the others.
-        has_played = np.isin(np.arange(self.agents), list(self.groups))
-        mean = has_played / max(has_played.sum(), 1)
-        centred = (np.eye(self.agents) - mean) @ np.linalg.inv(curvature)
-        # Fitting uses up some of the deals' scatter, and a few deals can hide most of the rest.
-        fitted = int(has_played.sum()) - 1
-        spare = max(sum(sums.deals for sums in self.groups.values()) - fitted, 1)
-        scatter = scatter * (1 + fitted / spare) + SURPRISE * np.eye(self.agents)
-        halves = quantile(spare) * SCALE * np.sqrt(np.diag(centred @ scatter @ centred.T))
-        ratings = SCALE * (strengths - strengths @ mean)
-        pairs = zip(ratings.tolist(), halves.tolist(), strict=True)
-        return [(rating, [rating - half, rating + half]) for rating, half in pairs]
+        return strengths
 
-    def _derivatives(self, strengths: Array) -> tuple[Array, Array, Array]:
-        """The log likelihood's slope and curvature, and the variance of the slope between deals."""
-        slope = -PRIOR * strengths  # (agents,)
-        curvature = PRIOR * np.eye(self.agents)
-        scatter = np.zeros((self.agents, self.agents))
-        for group, sums in sorted(self.groups.items()):
-            members = list(group)
-            block = np.ix_(group, group)
-            wins = sums.wins / PARTS
-            products = sums.products / PARTS**2
-            odds = np.exp(strengths[members])
-            chances = odds / odds.sum()
-            expected = len(group) * chances  # wins in one deal
-            slope[members] += wins - sums.deals * expected
-            curvature[block] += sums.deals * (np.diag(expected) - np.outer(expected, chances))
-            cross = np.outer(wins, expected)
-            scatter[block] += products - cross - cross.T + sums.deals * np.outer(expected, expected)
-        return slope, curvature, scatter
+    def _derivatives(self, strengths: Array) -> tuple[Array, Array]:
+        """The log likelihood's slope (agents,), and its curvature (agents, agents)."""
+        # Without its luck, a total can lie just beyond what is possible.
+        wins = self._size * self._totals.clip(0, self._deals)
+        slope = wins - PRIOR * strengths
+        curvature = PRIOR * np.eye(self._agents)
+        for meeting in self._meetings:
+            members = meeting.members
+            games = self._size * meeting.totals.sum()  # under teams, two partners win each
+            shares = _shares(strengths[members])
+            slope[members] -= games * shares
+            in_one_game = np.diag(shares) - np.outer(shares, shares)
+            curvature[np.ix_(members, members)] += games * in_one_game
+        return slope, curvature
+
+    def _scatter_of_totals(self) -> Array:
+        """(agents, agents): the covariance that the totals would have, over other dice."""
+        scatter = np.zeros((self._agents, self._agents))
+        for meeting in self._meetings:
+            block = np.ix_(meeting.members, meeting.members)
+            if meeting.deals > 1:
+                scatter[block] += meeting.deviations * meeting.deals / (meeting.deals - 1)
+            elif len(self._meetings) > 1:
+                # One deal has nothing to differ from but what the strengths foretell.
+                foretold = meeting.totals.sum() * _shares(self._strengths[meeting.members])
+                miss = meeting.totals - foretold
+                spare_deals = max(self._all_deals - self._fitted, 1)
+                scatter[block] += np.outer(miss, miss) * self._all_deals / spare_deals
+        return scatter

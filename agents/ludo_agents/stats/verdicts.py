@@ -26,19 +26,40 @@ def verdict(result: dict[str, Any], names: tuple[str, str], are_runs: bool) -> s
     """`names` are A's and B's. `are_runs` says that neither is a player of ours."""
     low, high = result["interval"]
     size = abs(result["difference"])
-    if result["better"]:
-        better, worse = names if low > 0 else reversed(names)
-        least, most = sorted([abs(low), abs(high)])
-        text = f"{better} is better than {worse}, by {size:.2f} points ({least:.2f} to {most:.2f})."
-    else:
+    if not result["better"]:
         a, b = names
         text = f"No verdict: {a} less {b} lies between {low:+.2f} and {high:+.2f} points."
+        more = f"about {result['more_games']:,} more games to show, four times in five"
+        return f"{text} A difference of {max(size, FINEST):.2f} would take {more}."
+    better, worse = names if low > 0 else reversed(names)
+    least, most = sorted([abs(low), abs(high)])
+    text = f"{better} is better than {worse}, by {size:.2f} points ({least:.2f} to {most:.2f})."
+    return text + TWO_RUNS if are_runs else text
 
-    runs = [len(result[side]["runs"]) if "runs" in result[side] else 1 for side in "ab"]
-    if runs != [1, 1]:
-        advice = "" if result["better"] else " More runs would narrow it."
-        return f"{text} The interval is across the seeds of {runs[0]} and {runs[1]} runs.{advice}"
+
+def verdict_on_groups(result: dict[str, Any], names: tuple[str, str], dice_blur_it: bool) -> str:
+    """One side or both are several runs. `dice_blur_it`: whether luck counts more than seeds do."""
+    ahead, behind = map(_group, "AB", (result["a"], result["b"]), names)
+    low, high = result["interval"]
+    if result["difference"] < 0:
+        ahead, behind = behind, ahead
+        low, high = -high, -low
+    lead = f"{abs(result['difference']):.2f} percentage points"
     if result["better"]:
-        return text + TWO_RUNS if are_runs else text
-    more = f"about {result['more_games']:,} more games to show, four times in five"
-    return f"{text} A difference of {max(size, FINEST):.2f} would take {more}."
+        return (
+            f"On average, {ahead} is better than {behind}: its win rate is {lead} higher "
+            f"(95% interval: {low:.2f} to {high:.2f}). Runs that were trained alike differ from "
+            "seed to seed, but this gap is too large for that to explain."
+        )
+    advice = "Train more runs with other seeds to narrow that; more games would help less."
+    if dice_blur_it:
+        advice = "Play more games to narrow that."
+    return (
+        f"No verdict. On average, the win rate of {ahead} is {lead} higher than that of {behind}, "
+        f"but the truth could be anywhere from {abs(low):.2f} lower to {high:.2f} higher "
+        f"(95% interval). {advice}"
+    )
+
+
+def _group(letter: str, side: dict[str, Any], name: str) -> str:
+    return f"group {letter} ({len(side['runs'])} runs)" if "runs" in side else name

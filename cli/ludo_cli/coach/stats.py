@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ludo_agents import NAMES
-from ludo_agents.players.spec import GENERATIONS, Spec
+from ludo_agents.players.spec import DIAL, GENERATIONS, Spec
 from ludo_cli.coach.summaries import Sitting
 from ludo_cli.coach.verdict import grade
 from ludo_cli.session.cast import short_name
@@ -23,13 +23,17 @@ def _level(player: str) -> str:
     return str(spec.exact) if GENERATIONS.get(spec.level or "", 1) > 1 else short_name(player)
 
 
+def _in_order(level: str) -> tuple[int, int, str]:
+    spec = Spec.parse(level)
+    return [*NAMES, DIAL, None].index(spec.level), spec.skill or 0, level
+
+
 def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
     """A game counts once for each level among its opponents."""
     games: dict[str, list[Sitting]] = {}
     for sitting in finished:
         for level in set(map(_level, sitting.opponents)):
             games.setdefault(level, []).append(sitting)
-    order = [*NAMES, None]
     return [
         {
             "against": level,
@@ -39,7 +43,7 @@ def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
             "helped": len(games[level]) - len(alone),
             "helped_won": sum(bool(own.won) for own in games[level] if own.helped),
         }
-        for level in sorted(games, key=lambda level: (order.index(Spec.parse(level).level), level))
+        for level in sorted(games, key=_in_order)
     ]
 
 

@@ -1,10 +1,12 @@
 """Measure how often each of some agents wins. They play in every order of seats, on the same dice.
 
 With more agents than seats, every group that they can form plays, and each agent gets a rating.
+With two or more of skill:0 to skill:100 among them, each gets a skill on that scale.
 Under teams, four agents are two pairs, A B against C D; otherwise each plays a whole side.
 
 Examples:
   ludo arena hard heuristic heuristic heuristic --rules star
+  ludo arena mine.py:act skill:20 skill:80
   ludo arena easy normal hard runs/first --players 2
   ludo arena Ada=ada.py:act hard --on-fault forfeit --store league.db
 """
@@ -27,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--luck",
         action="store_true",
-        help="add win rates with the luck taken out, which need fewer games",
+        help="take the luck out of win rates, ratings and skills, so that they need fewer games",
     )
     parser.add_argument("--judge", metavar="AGENT", help=f"{flags.LUCK_JUDGE}. It implies --luck.")
     parser.add_argument("--records", metavar="FOLDER", help="save each game in this folder")
@@ -41,6 +43,7 @@ def configure(parser: ArgumentParser) -> None:
         "--logs", metavar="FOLDER", help="keep each entrant's error output there, as NAME.log"
     )
     parser.add_argument("--markdown", action="store_true", help="print the table as Markdown")
+    flags.add_crosstable(parser)
 
 
 def _exists(spec: Spec) -> bool:

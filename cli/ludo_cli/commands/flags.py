@@ -8,17 +8,17 @@ from dataclasses import replace
 
 from ludo_agents import NAMES
 from ludo_agents.outside.process import START_SECONDS
-from ludo_agents.reports.matches import standings
-from ludo_agents.reports.result import Result, as_markdown
+from ludo_agents.reports.matches import crosstable, standings
+from ludo_agents.reports.result import Result, as_markdown, as_text
 from ludo_agents.tournament.options import ON_FAULT
 from ludo_cli.terminal import has_screen, output_reserved, print_json, warn
 from ludo_env import LudoError, Rules
 from ludo_env.support.machine import cores
 
 AGENT = (
-    f"An agent is one of ours ({', '.join(NAMES)}), a run's folder, a weights file, your code as "
-    "file.py:name or module:name, or a program as exec:COMMAND. Add +2 to a network, as in hard+2, "
-    "and it looks two rolls ahead."
+    f"An agent is one of ours ({', '.join(NAMES)}, or skill:0 to skill:100), a run's folder, a "
+    "weights file, your code as file.py:name or module:name, or a program as exec:COMMAND. Add +2 "
+    "to a network, as in hard+2, and it looks two rolls ahead."
 )
 LUCK_JUDGE = "the agent that measures the luck; swift gives the narrowest interval for the time"
 
@@ -58,6 +58,11 @@ def players(text: str) -> int | list[str]:
 def add_players(parser: ArgumentParser, usual: str, default: int | None = None) -> None:
     text = f"the number of players, or their colours as in red,blue (default {usual})"
     parser.add_argument("--players", type=players, default=default, help=text)
+
+
+def add_crosstable(parser: ArgumentParser) -> None:
+    text = "also print each agent's win rate against each other"
+    parser.add_argument("--crosstable", action="store_true", help=text)
 
 
 def add_agent_and_judge(parser: ArgumentParser, judges: str) -> None:
@@ -139,10 +144,12 @@ def show(result: Result, arguments: Namespace) -> None:
     """Print a result in the form that the flags ask for."""
     if arguments.json:
         print_json(result)
-    elif getattr(arguments, "markdown", False):
-        print(as_markdown(standings(result, places=True)))
-    else:
-        print(result.report())
+        return
+    is_markdown = getattr(arguments, "markdown", False)
+    print(as_markdown(standings(result, places=True)) if is_markdown else result.report())
+    if getattr(arguments, "crosstable", False):
+        print()
+        print((as_markdown if is_markdown else as_text)(crosstable(result)))
 
 
 def play(tournament: Callable[..., Result], arguments: Namespace, *own: str) -> Result:

@@ -2,6 +2,7 @@
 
 Examples:
   ludo standings league.db --markdown
+  ludo standings league.db --crosstable
 """
 
 from argparse import ArgumentParser, Namespace
@@ -15,6 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON object")
     form.add_argument("--markdown", action="store_true", help="print the table as Markdown")
+    flags.add_crosstable(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -14,7 +14,8 @@ def short_name(player: str) -> str:
     """What to call a record's player. One of ours has its number only if there is a newer one."""
     spec = Spec.parse(player, stored=True)
     if spec.level and spec.lookahead is None:
-        return spec.level if spec.generation == GENERATIONS.get(spec.level) else str(spec.exact)
+        is_newest = spec.level in GENERATIONS and spec.generation == GENERATIONS[spec.level]
+        return spec.level if is_newest else str(spec.exact)
     path = Path(spec.source if spec.code else player)
     return harmless(path.parent.name if path.name == "agent.safetensors" else path.name or player)
 

@@ -77,6 +77,7 @@ class Games:
         self.finished = 0  # since this object was made
         self._explore = settings.explore
         self._opponents = opponents
+        self._opponent_weights = np.array(settings.opponent_weights)  # empty if they are equal
         self._openings, chances = openings(settings)
         self._thresholds = np.cumsum(chances)[:-1]
         self._listeners: list[Callable[[Array], None]] = []
@@ -122,7 +123,9 @@ class Games:
             listener(games)
 
     def _seat_opponents(self, games: Array, starts: Array) -> None:
-        self.lineups[games] = self.random.integers(self._opponents, size=(len(games), 4))
+        weights = self._opponent_weights
+        chances = weights / weights.sum() if len(weights) else None
+        self.lineups[games] = self.random.choice(self._opponents, (len(games), 4), p=chances)
         for game, start in zip(games, starts.tolist(), strict=True):
             learners_seat = self.random.choice(members(start[core.SEATED]))
             rivals = members(core.opponents(start, learners_seat))

@@ -13,6 +13,7 @@ from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.spec import Spec, path_text
 from ludo_agents.value.encoders import OBSERVATIONS, OWN, PAIRS
 from ludo_agents.value.features.layout import WIDTHS
+from ludo_env.bots.league import weighted
 from ludo_env.engine.dice import MAX_SEED
 from ludo_env.engine.rules import Rules, as_rules, can_play
 from ludo_env.errors import LudoError
@@ -56,13 +57,28 @@ def _setting(default: Any, text: str, *allowed: Any, item: type | None = None) -
     return field(default=default, metadata={"help": text, "allowed": allowed, "item": item})
 
 
+def _with_weights_apart(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`opponents` may carry their weights, as a Gymnasium pool does: in a dict, or as pairs."""
+    pool = given.get("opponents")
+    has_pairs = isinstance(pool, list | tuple) and any(isinstance(e, list | tuple) for e in pool)
+    if not (has_pairs or (pool and isinstance(pool, Mapping))):
+        return dict(given)
+    if given.get("opponent_weights"):
+        raise LudoError("the opponents have their weights, so leave out opponent_weights")
+    opponents, weights = weighted(pool)
+    return {**given, "opponents": opponents, "opponent_weights": weights}
+
+
 def _with_other_defaults(cls: type[T]) -> type[T]:
     plain = cls.__init__
 
     @functools.wraps(plain)
     def initialise(self: T, **given: Any) -> None:
         defaults = FINE_TUNING if given.get("init") else {}
-        plain(self, **defaults | (TEACHING if given.get("teacher") else {}) | given)
+        plain(
+            self,
+            **defaults | (TEACHING if given.get("teacher") else {}) | _with_weights_apart(given),
+        )
 
     cls.__init__ = initialise  # type: ignore[assignment,method-assign]
     return cls
@@ -106,6 +122,9 @@ class Settings:
     rules: tuple[str, ...] = _setting((), "rule sets to train on, in place of the mix", item=str)
     players: tuple[int, ...] = _setting((), "numbers of players to train on", 2, 4, item=int)
     opponents: tuple[str, ...] = _setting((), "fixed agents to train against", item=str)
+    opponent_weights: tuple[float, ...] = _setting(
+        (), "how often each of the opponents is drawn; equally by default", 0, 1e6, item=float
+    )
     player_weights: tuple[float, ...] = _setting(
         (1.0, 1.0, 1.0), "how often games have 2, 3 and 4 players", 0, 1e6
     )
@@ -136,6 +155,12 @@ class Settings:
             raise LudoError(f"parallel_games times round_rolls must be at most {MAX_ROUND:,}")
         if not self.init and not (self.seat_layers and self.table_layers):
             raise LudoError("without init, seat_layers and table_layers need a width or more each")
+        weights = self.opponent_weights
+        if weights and (len(weights) != len(self.opponents) or not any(weights)):
+            raise LudoError(
+                f"opponent_weights needs a number for each of the {len(self.opponents)} opponents, "
+                f"and not all 0: {brief(list(weights))}"
+            )
         for text in self.rules:
             if not any(can_play(Rules.parse(text), count) for count in self.players or (2, 3, 4)):
                 Rules.parse(text).start(self.players[0])  # it says why
@@ -212,18 +237,26 @@ def _checked(name: str, value: Any) -> Any:
 
 def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Settings under their own names, from keys in any case and with hyphens."""
-    clean = {}
+    named = {}
     for key, value in values.items():
-        if (name := one_of(key, "setting", FIELDS)) in clean:
+        name = one_of(key, "setting", FIELDS)
+        if name in named:
             raise LudoError(f"{name} is given twice")
-        clean[name] = _checked(name, value)
-    return clean
+        named[name] = value
+    return {name: _checked(name, value) for name, value in _with_weights_apart(named).items()}
 
 
 def overridden(settings: Mapping[str, Any], by: Mapping[str, Any]) -> dict[str, Any]:
-    """Some settings on top of others. A new bound replaces both of the old ones."""
-    bounds = {"minutes": 0, "games": 0} if by.keys() & {"minutes", "games"} else {}
-    return {**settings, **bounds, **by}
+    """Some settings on top of others.
+
+    A new bound replaces both of the old ones, and new opponents drop the old ones' weights.
+    """
+    kept = dict(settings)
+    if by.keys() & {"minutes", "games"}:
+        kept |= {"minutes": 0, "games": 0}
+    if "opponents" in by:
+        kept.pop("opponent_weights", None)
+    return {**kept, **by}
 
 
 def without_code(given: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:

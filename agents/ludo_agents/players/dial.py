@@ -1,0 +1,26 @@
+"""The dial: players from `skill:0`, as strong as Easy, to `skill:100`, which is Swift.
+
+Each is Swift's network with a person's lapses. One number, its *carelessness*, sets them all.
+Nothing here may ever change: people publish results on this scale.
+"""
+
+from ludo_agents.players.lapses import Lapses
+
+STEP = 10
+# At skill 0, 10, ... 100, such that the ratings at two players under star lie on a straight line.
+# `benchmarks/dial.py calibrate` found them.
+CARELESSNESS = (0.914, 0.809, 0.725, 0.648, 0.574, 0.500, 0.424, 0.343, 0.253, 0.146, 0.0)
+
+
+def lapses_of(carelessness: float) -> Lapses:
+    """From 0 to 1. As people do, it outgrows the plain mistakes before it sees every threat."""
+    squared = carelessness * carelessness
+    return Lapses(miss_threat=carelessness, miss_capture=0.55 * squared, hurry=0.18 * squared)
+
+
+def lapses_at(skill: int) -> Lapses:
+    below, beyond = divmod(skill, STEP)
+    carelessness = CARELESSNESS[below]
+    if beyond:
+        carelessness += (CARELESSNESS[below + 1] - carelessness) * beyond / STEP
+    return lapses_of(carelessness)

@@ -1,0 +1,67 @@
+"""Each agent's place on the dial, read off the line through the dial players' ratings."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ludo_agents.stats.ratings import Ratings
+
+FURTHEST = 1000.0  # an interval that reaches this, to either side, says nothing
+
+
+class Skill(NamedTuple):
+    value: float | None  # None where the line does not rise
+    interval: list[float]
+
+
+UNKNOWN = Skill(None, [-FURTHEST, FURTHEST])
+
+
+def skills(ratings: Ratings, dial: Mapping[int, int]) -> list[Skill]:
+    """For each agent. `dial` has the skills of the dial's players, by their indices.
+
+    A skill is the dial players' mean skill, plus the agent's lead over their mean rating divided
+    by the line's slope. Lead and slope are both weighted sums of the ratings.
+    """
+    if len(set(dial.values())) < 2:
+        return [UNKNOWN] * len(ratings.values)
+    on_the_dial = list(dial)
+    mean_skill = float(np.mean(list(dial.values())))
+    offsets = np.array(list(dial.values())) - mean_skill
+    weights = np.zeros((2, len(ratings.values)))  # of the lead, and of the slope
+    weights[1, on_the_dial] = offsets / (offsets @ offsets)  # least squares
+
+    found = []
+    for agent in range(len(ratings.values)):
+        weights[0] = 0
+        weights[0, on_the_dial] = -1 / len(dial)
+        weights[0, agent] += 1
+        lead, slope = (weights @ ratings.values).tolist()
+        if slope > 0:
+            spread = ratings.errors**2 * weights @ ratings.covariance @ weights.T
+            low, high = _fieller(lead, slope, spread.tolist())
+            value = lead / slope
+            bounded = np.clip(mean_skill + np.array([low, value, high]), -FURTHEST, FURTHEST)
+            low, value, high = bounded.round(9).tolist()  # so that a dial player's own is whole
+            found.append(Skill(value, [min(low, value), max(high, value)]))
+        else:
+            found.append(UNKNOWN)
+    return found
+
+
+def _fieller(top: float, bottom: float, spread: list[list[float]]) -> tuple[float, float]:
+    """The interval of `top / bottom`: each ratio r for which `top - r * bottom` could be 0.
+
+    `spread` is the covariance of the two, times the square of the standard errors to reach.
+    """
+    (of_top, of_both), (_, of_bottom) = spread
+    # Those r are where a r² - 2 b r + c is below 0.
+    a = bottom * bottom - of_bottom
+    b = top * bottom - of_both
+    c = top * top - of_top
+    if a <= 0:  # the bottom could itself be 0
+        return -math.inf, math.inf
+    root = math.sqrt(max(b * b - a * c, 0))
+    return (b - root) / a, (b + root) / a
