@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from helpers import decisions, long
+from helpers import at, decisions, long
 from ludo_agents import arena, load
 from ludo_agents.players import dial
 from ludo_agents.players.spec import Spec
@@ -50,10 +50,22 @@ def test_each_step_up_lapses_less_and_the_top_is_swift():
 
 @pytest.mark.parametrize(
     ("skill", "digest"),
-    [(0, "8672427817c60274"), (37, "77f7b9ea12bc529b"), (80, "d82725355c18aa73")],
+    [(0, "8672427817c60274"), (37, "7896e0810ce1b5ee"), (80, "89610bdc0f1c1e30")],
 )
 def test_its_moves_never_change(skill, digest):
     assert hashlib.sha256(str(moves(f"skill:{skill}")).encode()).hexdigest()[:16] == digest
+
+
+def test_only_a_beginner_forgets_whom_its_block_holds_up():
+    """Red's last pawn is stuck behind green's block, and green wins by keeping it there."""
+    position = at("red=h,h,h,20 green=47,47,21,45 turn=green")
+
+    def breaks_the_block(skill):
+        pawns = load(f"skill:{skill}", seed=0).choose(STAR, [position] * 300, [3] * 300)
+        return np.isin(pawns, [0, 1]).mean()
+
+    assert breaks_the_block(0) > 0.6
+    assert breaks_the_block(70) < 0.12
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import pytest
 import ludo_agents
 from helpers import ROOT, at, decisions
 from ludo_agents import load
-from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.lapses import CAPTURE_TASTE, Lapses
 from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import Spec
 from ludo_agents.players.valued import ValueAgent
@@ -230,7 +230,7 @@ def test_hard_captures_where_that_costs_less_than_its_taste_and_its_chances_are_
     hard, rules, swayed = load("hard"), Rules(), 0
     shares, routes = hard.lapses.packed
     (part,) = parts.rows_by_part(rows_of(States.of(rules, [rules.start(4)])), routes)
-    *_, taste = shares[part]
+    taste = shares[part, CAPTURE_TASTE]
     for seed in range(size(3, long=8)):
         positions, dice = decisions(rules, seed=seed)
         found = hard.move_chances(rules, positions, dice)

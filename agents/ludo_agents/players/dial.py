@@ -9,13 +9,19 @@ from ludo_agents.players.lapses import Lapses
 STEP = 10
 # At skill 0, 10, ... 100, such that the ratings at two players under star lie on a straight line.
 # `benchmarks/dial.py calibrate` found them.
-CARELESSNESS = (0.914, 0.809, 0.725, 0.648, 0.574, 0.500, 0.424, 0.343, 0.253, 0.146, 0.0)
+CARELESSNESS = (0.909, 0.811, 0.735, 0.667, 0.602, 0.537, 0.471, 0.400, 0.320, 0.221, 0.0)
 
 
 def lapses_of(carelessness: float) -> Lapses:
     """From 0 to 1. As people do, it outgrows the plain mistakes before it sees every threat."""
     squared = carelessness * carelessness
-    return Lapses(miss_threat=carelessness, miss_capture=0.55 * squared, hurry=0.18 * squared)
+    return Lapses(
+        miss_threat=carelessness,
+        miss_capture=0.55 * squared,
+        hurry=0.18 * squared,
+        # Only a beginner forgets whom their own block holds up, which can give a game away.
+        minds_blocks=1 - squared if carelessness else 0.0,
+    )
 
 
 def lapses_at(skill: int) -> Lapses:

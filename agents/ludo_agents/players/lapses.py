@@ -12,7 +12,16 @@ from ludo_agents.value.parts import Condition, part_of, router
 from ludo_agents.value.search import Moves
 from ludo_env.arrays.states import States, from_rows, rows_of
 from ludo_env.engine import core, moves
-from ludo_env.engine.board import HOME, LAST, OWN_TRACK, TRACK, YARD, seen_by, square_of
+from ludo_env.engine.board import (
+    HOME,
+    LAST,
+    OWN_TRACK,
+    TRACK,
+    YARD,
+    by_progress,
+    seen_by,
+    square_of,
+)
 from ludo_env.engine.core import State
 from ludo_env.engine.dice import BITS, derive, first_of
 from ludo_env.engine.rows import copy_rolled
@@ -22,8 +31,8 @@ from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, kernel
 
 REACH = 12  # how far behind a square a pawn counts as a threat to it
-SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste")
-MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE = range(4)
+SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste", "minds_blocks")
+MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE, MINDS_BLOCKS = range(5)
 
 
 class PackedLapses(NamedTuple):
@@ -39,6 +48,7 @@ class Lapses:
     miss_capture: float = 0.0  # the chance not to see each capture that is on offer
     hurry: float = 0.0  # the share of win chance that it gives up to move its leading pawn
     capture_taste: float = 0.0  # the win chance that it gives up to capture
+    minds_blocks: float = 0.0  # how much less often it misses a pawn that is behind its own block
     exceptions: tuple[tuple[Condition, "Lapses"], ...] = ()  # the first that fits a game holds
 
     def __post_init__(self) -> None:
@@ -72,8 +82,16 @@ class Lapses:
         return PackedLapses(np.array(shares, np.float64), router(conditions))
 
 
+@jitable
+def _is_close_behind(place: int, places: int) -> bool:
+    """Whether one of some places, a bit for each, lies within `REACH` ahead of this one."""
+    within_reach = (1 << REACH) - 1
+    round_the_corner = (places & within_reach) << (TRACK - 1 - place)
+    return ((places >> (place + 1)) | round_the_corner) & within_reach != 0
+
+
 @jitable_large
-def _overlook(state: State, noise: int, miss_threat: float, miss_capture: float) -> None:
+def _overlook(state: State, noise: int, shares: Array) -> None:
     """Send the opponents that go unseen to their yards. The legal pawns stay the true ones."""
     seat = core.moving(state)
     view = moves.outlook(state, seat)
@@ -85,16 +103,16 @@ def _overlook(state: State, noise: int, miss_threat: float, miss_capture: float)
             targets |= move.victims
             at_stake |= (1 << move.target) | ((1 << (move.origin + 1)) >> 1)
     at_stake &= OWN_TRACK
-    within_reach = (1 << REACH) - 1
+    blocks = by_progress(core.side_blocks(state, seat), seat)
     for pawn in range(16):
         if not core.is_opponent(state, seat, pawn >> 2) or not YARD < state[pawn] <= LAST:
             continue
         place = seen_by(seat, pawn >> 2, state[pawn])
-        round_the_corner = (at_stake & within_reach) << (TRACK - 1 - place)
-        ahead = (at_stake >> (place + 1)) | round_the_corner
-        chance = miss_threat if ahead & within_reach else 0.0
+        chance = shares[MISS_THREAT] if _is_close_behind(place, at_stake) else 0.0
+        if _is_close_behind(place, blocks):
+            chance *= 1 - shares[MINDS_BLOCKS]
         if (targets >> pawn) & 1:
-            chance = miss_capture
+            chance = shares[MISS_CAPTURE]
         # One draw for each square: a stack is seen or missed whole.
         if derive(noise, place) < chance * BITS:
             state[pawn] = YARD
@@ -120,7 +138,7 @@ def perceive(state: State, noise: int, lapses: PackedLapses, seen: State) -> Non
     copy_rolled(state, seen)
     shares = lapses.shares[part_of(state, lapses.routes)]
     if shares[MISS_THREAT] or shares[MISS_CAPTURE]:
-        _overlook(seen, noise, shares[MISS_THREAT], shares[MISS_CAPTURE])
+        _overlook(seen, noise, shares)
 
 
 @jitable
