@@ -21,6 +21,7 @@ from torch.distributions import Categorical
 import ludo_env  # noqa: F401 - registers Ludo-v0
 
 PLAYERS = 4
+INPUTS = 85  # numbers in an observation
 GAMES = 512  # that are played at once
 HORIZON = 32  # steps in each of them, in one round
 EPOCHS = 2
@@ -40,7 +41,7 @@ class Player(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            nn.Linear(85, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 4 + 1)
+            nn.Linear(INPUTS, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 4 + 1)
         )
 
     def forward(self, seen: Tensor, mask: Tensor) -> tuple[Categorical, Tensor]:
@@ -136,17 +137,17 @@ def learn(
 def train(
     player: Player, envs: VectorEnv, steps: int, seed: int, seconds: float = math.inf
 ) -> Iterator[list[bool]]:
-    """Until the steps or the seconds are used up. After each round, yields its games' results."""
+    """A generator: each turn of a loop over it trains one round, and gets the games' results."""
     torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
     optimizer = torch.optim.Adam(player.parameters(), LEARNING_RATE)
     observation, _ = envs.reset(seed=seed)
     rounds = max(1, steps // (GAMES * HORIZON))
     start = time.perf_counter()
     for number in itertools.count():
-        done = max(number / rounds, (time.perf_counter() - start) / seconds)
-        if done >= 1:
+        share_done = max(number / rounds, (time.perf_counter() - start) / seconds)
+        if share_done >= 1:
             return
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done)
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - share_done)
         rollout, observation, won = play(player, envs, observation)
         with torch.no_grad():
             _, next_value = player(*tensors(observation))

@@ -21,6 +21,7 @@ from helpers import FIXTURES, ROOT, first, program, timeless, written
 from helpers import SHORT as RULES
 from ludo_agents import arena, compare, dataset, grade
 from ludo_agents.measures.arena import stored_standings
+from ludo_agents.players.spec import GENERATIONS
 from ludo_agents.tournament import driver
 from ludo_agents.tournament.entrants import Named
 from ludo_agents.tournament.schedule import PieceSizes, Schedule
@@ -423,3 +424,16 @@ def act(seen):
         there = ludo(*command, "--dask", cluster.scheduler_address)[1]
     assert (tmp_path / "killed").exists()
     assert timeless(json.loads(there)) == timeless(json.loads(ludo(*command)[1]))
+
+
+@pytest.mark.parametrize("entrant", ["hard", Named("Ours", "hard+1")])
+def test_a_bare_level_stays_the_generation_that_entered(entrant, tmp_path, monkeypatch):
+    def players(games):
+        result = arena([entrant, "random"], "pawns=1", games, store=tmp_path / "old.db")
+        return [(entry["name"], entry["player"]) for entry in result["agents"]]
+
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setitem(GENERATIONS, "hard", 2)
+        before = players(2)
+    assert before[0][1].startswith("hard-2")
+    assert players(4) == before

@@ -22,11 +22,11 @@ def chances(agent):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_the_average_follows_only_what_was_stepped_and_gives_the_weights_back(dtype):
     stepped, idle = (torch.nn.Parameter(torch.zeros(1, dtype=dtype)) for _ in range(2))
-    average = AveragedWeights([stepped, idle], updates=4)
+    average = AveragedWeights([stepped, idle], horizon=4)
     stepped.data += 16
     idle.data += 16
     for _ in range(2):
-        average.follow([stepped])
+        average.update([stepped])
     with average.in_the_model():
         assert (stepped.item(), idle.item()) == (7, 0)
     assert (stepped.item(), idle.item()) == (16, 16)

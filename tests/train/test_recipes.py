@@ -113,7 +113,7 @@ def test_a_thousand_stages_and_names_that_differ_in_a_hyphen(tmp_path):
     parts = "[parts]\np-2 = { players = 2 }\np2 = {}"
     (tmp_path / "long.toml").write_text(f"seed = 5\n{stages}{parts}", encoding="utf-8")
     recipe = Recipe.load(tmp_path / "long.toml")
-    assert (recipe.players, recipe.settings(tmp_path)["p-2"]["seed"]) == (["p-2", "p2"], 5)
+    assert (recipe.player_stages, recipe.settings(tmp_path)["p-2"]["seed"]) == (["p-2", "p2"], 5)
 
 
 @pytest.mark.slow

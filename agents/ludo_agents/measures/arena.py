@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, Literal
 
+from ludo_agents.catalog import spec_of
 from ludo_agents.measures.exports import Exports
 from ludo_agents.measures.logs import Logs
 from ludo_agents.measures.standings import Listed, Standings
 from ludo_agents.outside.process import START_SECONDS
+from ludo_agents.players.spec import Spec
 from ludo_agents.reports.result import Result
 from ludo_agents.tournament import watchers
 from ludo_agents.tournament.driver import PIECE_GAMES, SLOW_PIECE_GAMES, Driver
-from ludo_agents.tournament.entrants import FILES_CHANGED, Entrant, named
+from ludo_agents.tournament.entrants import FILES_CHANGED, Entrant, Named, named
 from ludo_agents.tournament.options import Options
 from ludo_agents.tournament.schedule import Piece, PieceSizes, Schedule
 from ludo_agents.tournament.store import Place, Store
@@ -84,6 +86,8 @@ def arena(
         if not (kept and kept.deals):
             exports.require_no_other_games()
 
+        if kept and kept.deals:
+            agents = [_of_stored_generation(agent, kept) for agent in agents]
         messages_for = Logs(logs).messages_for
         entrants = [driver.enter(agent, messages_for) for agent in agents]
         terms = _terms(driver, entrants, luck)
@@ -135,6 +139,28 @@ def _seat(
             raise LudoError(f"the position has other players than {brief(players)}: leave that out")
     if len(seats) > agents and not driver.rules.teams:
         raise LudoError(f"{len(seats)} seats need as many agents, not {agents}; repeat a name")
+
+
+def _of_stored_generation(agent: Any, store: Store) -> Any:
+    """A bare level such as `hard` stays the player that it was when it entered the store."""
+    name, given = agent if isinstance(agent, Named) else (None, agent)
+    spec = spec_of(given)
+    if not spec or spec == spec.exact:
+        return agent
+    for listed in _listed_in(store):
+        stored = Spec.parse(listed.player)
+        is_same_level = (stored.level, stored.lookahead) == (spec.level, spec.lookahead)
+        if listed.name == (name or str(spec)) and is_same_level:
+            return Named(listed.name, stored)
+    return agent
+
+
+def _listed_in(store: Store) -> list[Listed]:
+    """The entrants of its latest arena."""
+    try:
+        return [Listed(*fields) for fields in store.about["listed"]]
+    except (KeyError, TypeError):
+        raise FileError(f"{store.path} does not say which arena it is of") from None
 
 
 def _terms(driver: Driver, entrants: list[Entrant], luck: bool) -> dict[str, Any]:
@@ -241,8 +267,8 @@ def _stored(store: Store, schedule: Schedule) -> Iterator[tuple[Piece, Played]]:
 def stored_standings(path: PathLike) -> Result:
     """The result so far of the latest arena in a store, with the best first. It runs no entrant."""
     with Store(path, writes=False) as store:
+        listed = _listed_in(store)
         try:
-            listed = [Listed(*fields) for fields in store.about["listed"]]
             terms = store.about["terms"]
             schedule = _schedule(listed, terms, store.about["games"], store)
             standings = Standings(listed, schedule, terms)

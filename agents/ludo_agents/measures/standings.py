@@ -54,7 +54,7 @@ class Account:
         del self._examples[EXAMPLES:]
 
     def share(self, taken: int, offers: int) -> float | None:
-        """Of two of the counts."""
+        """The share of some offers that it took, by the indices of the two counts."""
         return float(self.tally[taken] / self.tally[offers]) if self.tally[offers] else None
 
     def faults(self, withdrawn: str | None) -> dict[str, Any]:
@@ -144,6 +144,8 @@ class Standings:
                 entry["rating_interval"] = ratings.interval(index)
         self._add_skills(entries, ratings)
         self._add_places(entries, "rating" if is_rated else "win_rate")
+        if self._schedule.teams:
+            self._add_partners(entries)
         return entries
 
     def _entry(
@@ -177,12 +179,18 @@ class Standings:
         scores = [round(entry[key], 9) if entry["games"] else -np.inf for entry in entries]
         for index, entry in enumerate(entries):
             entry["place"] = 1 + sum(score > scores[index] for score in scores)
-            if self._schedule.teams:
-                partner = index ^ 1 if self._schedule.pairs else index
-                entry["partner"] = entries[partner]["name"]
+
+    def _add_partners(self, entries: list[dict[str, Any]]) -> None:
+        """Unless they play as fixed pairs, each agent has both seats of its side."""
+        for index, entry in enumerate(entries):
+            partner = index ^ 1 if self._schedule.pairs else index
+            entry["partner"] = entries[partner]["name"]
 
     def _crosstable(self) -> dict[str, dict[str, float | None]]:
-        """Of the games that two played together and one of them won: the first one's share."""
+        """Of the games that two played together and one of them won: the first one's share.
+
+        Copies count as one seat, and the luck is out if it was measured.
+        """
         wins = (self._without_luck or self._plain).wins_beside()  # (entrants, entrants)
         if self._schedule.pairs:
             partners = np.arange(4) ^ 1

@@ -4,7 +4,7 @@ Each is Swift's network with a person's lapses. One number, its *carelessness*, 
 Nothing here may ever change: people publish results on this scale.
 """
 
-from ludo_agents.players.lapses import Lapses
+from ludo_agents.players.lapses import NO_LAPSES, Lapses
 
 STEP = 10
 # At skill 0, 10, ... 100, such that the ratings at two players under star lie on a straight line.
@@ -14,13 +14,15 @@ CARELESSNESS = (0.909, 0.811, 0.735, 0.667, 0.602, 0.537, 0.471, 0.400, 0.320, 0
 
 def lapses_of(carelessness: float) -> Lapses:
     """From 0 to 1. As people do, it outgrows the plain mistakes before it sees every threat."""
+    if not carelessness:
+        return NO_LAPSES
     squared = carelessness * carelessness
     return Lapses(
         miss_threat=carelessness,
         miss_capture=0.55 * squared,
         hurry=0.18 * squared,
         # Only a beginner forgets whom their own block holds up, which can give a game away.
-        minds_blocks=1 - squared if carelessness else 0.0,
+        minds_blocks=1 - squared,
     )
 
 

@@ -36,8 +36,8 @@ MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE, MINDS_BLOCKS = range(5)
 
 
 class PackedLapses(NamedTuple):
-    shares: Array  # a row of SHARES for each case
-    routes: Array  # by which `part_of` picks one
+    shares: Array  # (cases, SHARES)
+    routes: Array  # (cases, 2): by which `part_of` picks one
 
 
 @dataclass(frozen=True)
@@ -101,20 +101,22 @@ def _overlook(state: State, noise: int, shares: Array) -> None:
         if (state[core.LEGAL] >> pawn) & 1:
             move = moves.describe(state, view, state[core.DIE], pawn)
             targets |= move.victims
-            at_stake |= (1 << move.target) | ((1 << (move.origin + 1)) >> 1)
+            at_stake |= 1 << move.target
+            if move.origin != YARD:
+                at_stake |= 1 << move.origin
     at_stake &= OWN_TRACK
     blocks = by_progress(core.side_blocks(state, seat), seat)
     for pawn in range(16):
         if not core.is_opponent(state, seat, pawn >> 2) or not YARD < state[pawn] <= LAST:
             continue
         place = seen_by(seat, pawn >> 2, state[pawn])
-        chance = shares[MISS_THREAT] if _is_close_behind(place, at_stake) else 0.0
+        miss_chance = shares[MISS_THREAT] if _is_close_behind(place, at_stake) else 0.0
         if _is_close_behind(place, blocks):
-            chance *= 1 - shares[MINDS_BLOCKS]
+            miss_chance *= 1 - shares[MINDS_BLOCKS]
         if (targets >> pawn) & 1:
-            chance = shares[MISS_CAPTURE]
+            miss_chance = shares[MISS_CAPTURE]
         # One draw for each square: a stack is seen or missed whole.
-        if derive(noise, place) < chance * BITS:
+        if derive(noise, place) < miss_chance * BITS:
             state[pawn] = YARD
     core.index_state(state)
 
@@ -127,9 +129,9 @@ def _appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) 
     lead = 0
     for other in range(first, first + 4):
         lead = max(lead, state[other] if state[other] != HOME else YARD)
-    target = square_of(seat, core.landing(state[first + pawn], state[core.DIE]))
+    square_bit = square_of(seat, core.landing(state[first + pawn], state[core.DIE]))
     hurried = chance if state[first + pawn] == lead else chance * (1 - hurry)
-    return hurried + taste * (target & core.prey(state, seat) != 0)
+    return hurried + taste * (square_bit & core.prey(state, seat) != 0)
 
 
 @jitable

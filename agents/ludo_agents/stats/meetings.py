@@ -14,7 +14,8 @@ from ludo_env.support.jit import Array
 Group: TypeAlias = tuple[int, ...]  # the indices of its agents
 
 # Results are summed as whole numbers of this unit, so the sums are the same in any order.
-# Any share of a win is a whole number of them; a result without its luck is rounded to one.
+# A win that is split in halves, thirds and quarters, among copies or after a forfeit, is a whole
+# number of 576ths. The 14 bits more are for results without luck, which are rounded.
 UNITS = 576 << 14
 
 
@@ -40,7 +41,7 @@ _NO_DEALS = _Sums(0, np.zeros(1, object), np.zeros(1, object))
 
 class Meetings:
     def __init__(self, agents: int, surprise: float) -> None:
-        """`surprise` is how far off a deal's result could well be, though none so far was."""
+        """`surprise` is the size of one imagined outlier, which keeps a few equal results uncertain."""
         self.agents = agents
         self.surprise = surprise
         self._sums: dict[Group, _Sums] = {}
@@ -61,8 +62,8 @@ class Meetings:
     def __iter__(self) -> Iterator[Meeting]:
         for group, (deals, totals, products) in sorted(self._sums.items()):
             deviations = (deals * products - np.outer(totals, totals)) / (deals * UNITS**2)
-            results = totals / UNITS
-            yield Meeting(list(group), deals, results.astype(float), deviations.astype(float))
+            totals_in_wins = (totals / UNITS).astype(float)
+            yield Meeting(list(group), deals, totals_in_wins, deviations.astype(float))
 
     def wins_beside(self) -> Array:
         """(agents, agents): the sum of a row's results in the deals that a column played too."""

@@ -21,10 +21,10 @@ PRIOR = 0.05  # a weak pull to the mean, so that an agent that never wins has a 
 class Ratings(NamedTuple):
     values: Array  # (agents,), with a mean of zero
     covariance: Array  # (agents, agents)
-    errors: float  # how many standard errors a 95% interval reaches to each side
+    quantile: float  # how many standard errors a 95% interval reaches to each side
 
     def interval(self, agent: int) -> list[float]:
-        half = self.errors * math.sqrt(self.covariance[agent, agent])
+        half = self.quantile * math.sqrt(self.covariance[agent, agent])
         return [float(self.values[agent] - half), float(self.values[agent] + half)]
 
 
@@ -47,22 +47,22 @@ class Fit:
             self._deals[meeting.members] += meeting.deals
             self._groups[meeting.members] += meeting.deals > 1
             self._totals[meeting.members] += meeting.totals
-        self._size = len(self._meetings[0].members) if self._meetings else 1  # games in a deal
+        # A deal has a game for each member's turn in the first seat.
+        self._games_in_a_deal = len(self._meetings[0].members) if self._meetings else 1
         self._all_deals = sum(meeting.deals for meeting in self._meetings)
         # Fitting uses up one deal for each rating but the last.
         self._fitted = max(int(np.count_nonzero(self._deals)) - 1, 0)
         self._strengths = self._best_strengths()
-        self._scatter = self._scatter_of_totals()
+        self._covariance = self._covariance_of_totals()
 
     def win_rate(self, agent: int) -> Estimate | None:
         deals = int(self._deals[agent])
         if not deals:
             return None
         freedom = deals - max(int(self._groups[agent]), 1)
-        # A made-up surprise keeps a few equal results uncertain.
-        scatter = self._scatter[agent, agent] + self._surprise**2 * deals / max(freedom, 1)
+        covariance = self._covariance[agent, agent] + self._surprise**2 * deals / max(freedom, 1)
         rate = float(self._totals[agent] / deals)
-        return Estimate(rate, float(scatter / deals**2), deals, freedom)
+        return Estimate(rate, float(covariance / deals**2), deals, freedom)
 
     def ratings(self) -> Ratings:
         # The mean is of those that have played: nothing is known of the others.
@@ -70,14 +70,16 @@ class Fit:
         centring = np.eye(self._agents) - has_played / max(has_played.sum(), 1)
         # How each rating moves with each agent's total: (agents, agents).
         _, curvature = self._derivatives(self._strengths)
-        sensitivity = SCALE * self._size * centring @ np.linalg.inv(curvature)
-        scatter = self._scatter + 2 * (self._surprise / self._size) ** 2 * np.eye(self._agents)
-        means = sum(meeting.deals > 1 for meeting in self._meetings)  # that the scatter is around
-        freedom = max(self._all_deals - max(means, self._fitted), 1)
+        sensitivity = SCALE * self._games_in_a_deal * centring @ np.linalg.inv(curvature)
+        # Each agent gets an imagined outlier of its own, in one game of a deal.
+        outlier = 2 * (self._surprise / self._games_in_a_deal) ** 2
+        covariance = self._covariance + outlier * np.eye(self._agents)
+        groups_with_a_mean = sum(meeting.deals > 1 for meeting in self._meetings)
+        freedom = max(self._all_deals - max(groups_with_a_mean, self._fitted), 1)
         return Ratings(
             values=SCALE * centring @ self._strengths,
-            covariance=sensitivity @ scatter @ sensitivity.T,
-            errors=quantile(freedom),
+            covariance=sensitivity @ covariance @ sensitivity.T,
+            quantile=quantile(freedom),
         )
 
     def _best_strengths(self) -> Array:
@@ -94,29 +96,31 @@ class Fit:
     def _derivatives(self, strengths: Array) -> tuple[Array, Array]:
         """The log likelihood's slope (agents,), and its curvature (agents, agents)."""
         # Without its luck, a total can lie just beyond what is possible.
-        wins = self._size * self._totals.clip(0, self._deals)
+        wins = self._games_in_a_deal * self._totals.clip(0, self._deals)
         slope = wins - PRIOR * strengths
         curvature = PRIOR * np.eye(self._agents)
         for meeting in self._meetings:
             members = meeting.members
-            games = self._size * meeting.totals.sum()  # under teams, two partners win each
+            games = (
+                self._games_in_a_deal * meeting.totals.sum()
+            )  # under teams, two partners win each
             shares = _shares(strengths[members])
             slope[members] -= games * shares
             in_one_game = np.diag(shares) - np.outer(shares, shares)
             curvature[np.ix_(members, members)] += games * in_one_game
         return slope, curvature
 
-    def _scatter_of_totals(self) -> Array:
+    def _covariance_of_totals(self) -> Array:
         """(agents, agents): the covariance that the totals would have, over other dice."""
-        scatter = np.zeros((self._agents, self._agents))
+        covariance = np.zeros((self._agents, self._agents))
         for meeting in self._meetings:
             block = np.ix_(meeting.members, meeting.members)
             if meeting.deals > 1:
-                scatter[block] += meeting.deviations * meeting.deals / (meeting.deals - 1)
+                covariance[block] += meeting.deviations * meeting.deals / (meeting.deals - 1)
             elif len(self._meetings) > 1:
                 # One deal has nothing to differ from but what the strengths foretell.
                 foretold = meeting.totals.sum() * _shares(self._strengths[meeting.members])
                 miss = meeting.totals - foretold
                 spare_deals = max(self._all_deals - self._fitted, 1)
-                scatter[block] += np.outer(miss, miss) * self._all_deals / spare_deals
-        return scatter
+                covariance[block] += np.outer(miss, miss) * self._all_deals / spare_deals
+        return covariance

@@ -30,24 +30,25 @@ def skills(ratings: Ratings, dial: Mapping[int, int]) -> list[Skill]:
     on_the_dial = list(dial)
     mean_skill = float(np.mean(list(dial.values())))
     offsets = np.array(list(dial.values())) - mean_skill
-    weights = np.zeros((2, len(ratings.values)))  # of the lead, and of the slope
-    weights[1, on_the_dial] = offsets / (offsets @ offsets)  # least squares
+    agents = len(ratings.values)
+    mean_weights = np.zeros(agents)
+    mean_weights[on_the_dial] = 1 / len(dial)
+    slope_weights = np.zeros(agents)
+    slope_weights[on_the_dial] = offsets / (offsets @ offsets)  # by least squares
+    slope = float(slope_weights @ ratings.values)
+    if slope <= 0:
+        return [UNKNOWN] * agents
 
     found = []
-    for agent in range(len(ratings.values)):
-        weights[0] = 0
-        weights[0, on_the_dial] = -1 / len(dial)
-        weights[0, agent] += 1
-        lead, slope = (weights @ ratings.values).tolist()
-        if slope > 0:
-            spread = ratings.errors**2 * weights @ ratings.covariance @ weights.T
-            low, high = _fieller(lead, slope, spread.tolist())
-            value = lead / slope
-            bounded = np.clip(mean_skill + np.array([low, value, high]), -FURTHEST, FURTHEST)
-            low, value, high = bounded.round(9).tolist()  # so that a dial player's own is whole
-            found.append(Skill(value, [min(low, value), max(high, value)]))
-        else:
-            found.append(UNKNOWN)
+    for lead_weights in np.eye(agents) - mean_weights:
+        lead = float(lead_weights @ ratings.values)
+        weights = np.array([lead_weights, slope_weights])
+        spread = ratings.quantile**2 * weights @ ratings.covariance @ weights.T
+        low, high = _fieller(lead, slope, spread.tolist())
+        on_the_scale = mean_skill + np.array([low, lead / slope, high])
+        # Rounded, so that each of only two dial players gets exactly its own skill.
+        low, value, high = on_the_scale.clip(-FURTHEST, FURTHEST).round(9).tolist()
+        found.append(Skill(value, [min(low, value), max(high, value)]))
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ludo_agents.stats.intervals import Z
 
-FINEST = 0.1  # points: no more games are asked for than would show this much
+FINEST = 0.1  # percentage points: no more games are asked for than would show this much
 POWER = 0.8
 TWO_RUNS = (
     " That holds for these two players, and not for how they were trained: another seed alone can "
@@ -15,7 +15,10 @@ TWO_RUNS = (
 
 
 def more_games(played: int, points: float, half: float) -> int:
-    """So many more would show a true difference of this size, with a chance of POWER."""
+    """So many more would show a true difference of this size, with a chance of POWER.
+
+    `half` is half the width of the interval so far. The answer has two significant figures.
+    """
     errors = Z + NormalDist().inv_cdf(POWER)
     needed = played * (half / Z * errors / max(abs(points), FINEST)) ** 2
     more = max(needed - played, played / 10, 1)

@@ -25,7 +25,7 @@ class Design:
 
     encoder: Encoder
     model: str | None = None  # the name of a user's own, which is only ever shown; None for ours
-    best_response: bool = False  # see `evaluator.write_chances`
+    best_response: bool = False  # trained against fixed opponents: see `write_chances`
     parts: tuple[Condition, ...] = ()  # see `parts`; only our network has them
 
     @property
@@ -46,7 +46,7 @@ class Design:
             design = cls(encoder, details["model"], details["best_response"], parts)
             router(parts)
         except (KeyError, TypeError):
-            raise FileError(f"{source} is damaged: it does not name its encoder") from None
+            raise FileError(f"{source} is damaged: it does not describe its network") from None
         except LudoError as error:
             raise FileError(f"{source} is damaged or from a newer release: {error}") from None
         if not design.encoder.exists or type(design.best_response) is not bool:
@@ -79,7 +79,7 @@ def pack_weights(
 
 
 def _shared_tensors(shared: Shared) -> dict[str, Array]:
-    """Under the names that they have in the file that shares them."""
+    """The tensors of shipped parts, renamed to the numbers that the parts have here."""
     stored: dict[str, dict[str, Array]] = {}  # by file
     tensors = {}
     for number, (file, number_there) in shared.items():

@@ -97,9 +97,9 @@ def _say_how_to_resume(arguments: argparse.Namespace, recipe: Recipe) -> None:
 
 
 def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
-    given, last_run = recipe.shared, arguments.out.joinpath(*recipe.players[-1:])
+    given, last_run = recipe.shared, arguments.out.joinpath(*recipe.player_stages[-1:])
     if recipe.stages:
-        given = recipe.settings(arguments.out)[recipe.players[-1]]
+        given = recipe.settings(arguments.out)[recipe.player_stages[-1]]
     settings = Settings.load(last_run / folders.SETTINGS)
     agent = path_text(arguments.out) + f"@model={arguments.model}" * bool(arguments.model)
     agent += f"@encoder={given.get('encoder')}" * Spec(given.get("encoder", "")).runs_code

@@ -16,20 +16,26 @@ from ludo_env.support.jit import Array
 
 
 class AveragedWeights:
-    def __init__(self, parameters: Iterable[nn.Parameter], updates: int) -> None:
-        """It reaches back about so many updates. With 0, nothing is averaged."""
-        self._updates = updates
+    def __init__(self, parameters: Iterable[nn.Parameter], horizon: int) -> None:
+        """It reaches back about `horizon` updates. With 0, nothing is averaged.
+
+        It begins at the first weights, on purpose: a very short run stays close to its start.
+        """
+        self._horizon = horizon
         self._averages: dict[nn.Parameter, torch.Tensor] = {}
-        for parameter in parameters if updates else ():
-            precise = torch.promote_types(parameter.dtype, torch.float32)
-            self._averages[parameter] = parameter.detach().to(precise, copy=True)
+        if horizon:
+            for parameter in parameters:
+                precise = torch.promote_types(parameter.dtype, torch.float32)
+                self._averages[parameter] = parameter.detach().to(precise, copy=True)
 
     @torch.no_grad()
-    def follow(self, parameters: Iterable[nn.Parameter]) -> None:
-        """After an update of these parameters."""
-        for parameter in parameters if self._updates else ():
+    def update(self, parameters: Iterable[nn.Parameter]) -> None:
+        """After a step of these parameters."""
+        if not self._horizon:
+            return
+        for parameter in parameters:
             average = self._averages[parameter]
-            average.lerp_(parameter.to(average.dtype), 1 / self._updates)
+            average.lerp_(parameter.to(average.dtype), 1 / self._horizon)
 
     @contextmanager
     def in_the_model(self) -> Iterator[None]:

@@ -178,7 +178,7 @@ class Learner:
                 self.optimizer.step()
         self.optimizer.zero_grad()
         self._follow_stepped(parameters)
-        self.average.follow(parameters)
+        self.average.update(parameters)
         self.updates += 1
         return total_loss
 

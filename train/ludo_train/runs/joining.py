@@ -19,7 +19,7 @@ from ludo_train.settings.recipe import Recipe
 def player_of(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> Weights:
     """`runs` has every stage, by its name."""
     if not recipe.parts:
-        return runs[recipe.players[-1]].player
+        return runs[recipe.player_stages[-1]].player
     players = {name: runs[name].player for name in recipe.parts}
     conditions = list(recipe.parts.values())
     if recipe.leaves_games_to_init:
@@ -29,7 +29,7 @@ def player_of(recipe: Recipe, runs: Mapping[str, Checkpoint]) -> Weights:
     return _joined(list(players.values()), conditions)
 
 
-def _shape(player: Weights) -> str:
+def _architecture(player: Weights) -> str:
     design = player.design
     tensors = split(player.tensors, design.parts)[0]
     seat_layers = list(widths(tensors, "seat"))
@@ -46,10 +46,10 @@ def _require_alike(players: Mapping[str, Weights]) -> None:
     for name, player in players.items():
         if player.design.model is not None:
             raise LudoError("[parts] joins our networks, so it takes no model of your own")
-        if _shape(player) != _shape(players[first]):
+        if _architecture(player) != _architecture(players[first]):
             raise LudoError(
                 f"the stages under [parts] must be alike, but {first} has "
-                f"{_shape(players[first])}; and {name} has {_shape(player)}"
+                f"{_architecture(players[first])}; and {name} has {_architecture(player)}"
             )
 
 

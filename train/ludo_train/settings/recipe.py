@@ -98,7 +98,7 @@ class Recipe:
         return found
 
     @property
-    def players(self) -> list[str]:
+    def player_stages(self) -> list[str]:
         """The stages that make the player."""
         return list(self.parts or list(self.stages)[-1:])
 
