@@ -41,7 +41,7 @@ _NO_DEALS = _Sums(0, np.zeros(1, object), np.zeros(1, object))
 
 class Meetings:
     def __init__(self, agents: int, surprise: float) -> None:
-        """`surprise` is the size of one imagined outlier, which keeps a few equal results uncertain."""
+        """`surprise` is the size of an imagined outlier, which keeps equal results uncertain."""
         self.agents = agents
         self.surprise = surprise
         self._sums: dict[Group, _Sums] = {}
