@@ -1,4 +1,4 @@
-"""Time the terminal game, and grade the levels as `ludo stats` grades a person."""
+"""Time the terminal game."""
 
 import fcntl
 import json
@@ -158,20 +158,5 @@ def stats() -> None:
     show([f"`ludo stats`, {some(1000):,} games of four players", "seconds"], rows)
 
 
-def grades() -> None:
-    def cell(level: str, rules: str, players: int) -> str:
-        with _home() as home:
-            _save_games(home, level, some(120), rules, players)
-            periods = _stats()[1]["over_time"]
-        shares = [period["share_of_random"] for period in periods]
-        return f"{statistics.mean(shares):.0%} ({min(shares):.0%}-{max(shares):.0%})"
-
-    rows = (
-        [f"`{level}`", cell(level, "classic", 4), cell(level, "star", 2)]
-        for level in ("random", "easy", "normal", "hard-1")[: some(4, 1)]
-    )
-    show(["gives away, beside random moves", "classic, four players", "star, two"], rows)
-
-
 if __name__ == "__main__":
-    run_sections(__doc__, [start_up, keys, stats, grades])
+    run_sections(__doc__, [start_up, keys, stats])

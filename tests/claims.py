@@ -148,21 +148,34 @@ def _(board, tag, verb, leads, percent):
     return verb == board.verb(tag) and is_about(percent, board.risk(tag))
 
 
-@claim(
-    r"(?:@ (lands|stays) (\d+) behind|No pawn of yours can run up to) @"
-    r"(?:: an? (\d+)% chance to hit it)?"
-)
+def nearest_behind(board, prey):
+    steps = (board.chases(own, prey) for own in board.tags(board.side))
+    return min(filter(None, steps), default=None)
+
+
+def chance_to_hit(board, prey):
+    return hit_chance(board.rules, board.pawns, board.mover, index(prey))
+
+
+@claim(r"@ (lands|stays) (\d+) behind @(?:: an? (\d+)% chance to hit it)?")
 def _(board, tag, verb, distance, prey, percent):
-    steps = {own: board.chases(own, prey) for own in board.tags(board.side)}
-    nearest = min(filter(None, steps.values()), default=None)
-    stands = (
-        (verb, int(distance), steps[tag]) == (board.verb(tag), nearest, nearest)
-        if tag
-        else not nearest
-    )
-    return stands and is_about(
-        percent or 0, hit_chance(board.rules, board.pawns, board.mover, index(prey))
-    )
+    assert int(distance) == board.chases(tag, prey) == nearest_behind(board, prey)
+    return verb == board.verb(tag) and is_about(percent or 0, chance_to_hit(board, prey))
+
+
+@claim(r"You have an? (\d+)% chance to hit @")
+def _(board, percent, prey):
+    return is_about(percent, chance_to_hit(board, prey))
+
+
+@claim(r"No pawn of yours is close behind @")
+def _(board, prey):
+    return (nearest_behind(board, prey) or 99) > 12 and not chance_to_hit(board, prey)
+
+
+@claim(r"@ runs an? (\d+)% risk")
+def _(board, tag, percent):
+    return is_about(percent, board.risk(tag))
 
 
 @claim(r"@ stays (\d+) before (\w+)'s start")
@@ -210,21 +223,111 @@ def _(board, which):
     return (board.turn == board.mover) == ("again" in which)
 
 
+def moved_tag(board):
+    return f"{LETTERS[board.moved[0]]}{board.moved[1] + 1}"
+
+
+def opponents(board):
+    return board.tags(seat for seat in range(4) if board.pawns[seat] and seat not in board.side)
+
+
+def is_on_a_star(board, tag, pawns=None):
+    square = oracle.square(index(tag)[0], board.at(tag, pawns))
+    return bool(board.rules.safe_squares) and square in oracle.MARKED
+
+
+def is_sheltered(board, tag):
+    return board.square(tag) is None or is_on_a_star(board, tag) or board.is_in_block(tag)
+
+
+def holds_up(board, chaser):
+    blocks = (own for own in board.tags(board.side) if board.square(own) is not None)
+    return any(board.is_in_block(own) and (board.chases(chaser, own) or 99) <= 12 for own in blocks)
+
+
+def passed_squares(board):
+    tag = moved_tag(board)
+    start = board.at(tag, board.before)
+    way = range(start + 1, min(board.at(tag), 51)) if start >= 0 else ()
+    return {oracle.square(board.moved[0], progress) for progress in way}
+
+
+def check_clause(clause, it, other):
+    """What moving a pawn is said to do. `it` is the board after that, `other` after the other."""
+    pawns = re.findall(PAWN, clause)
+    if clause.startswith("captures"):
+        return pawns == it.victims()
+    if "get away" in clause:
+        return pawns == other.victims()
+    if clause.startswith(("risks", "exposes")):
+        assert all(int(n) == it.at(pawns[0]) for n in re.findall(r" (\d+) squares", clause))
+        return it.risk(pawns[0]) >= max(other.risk(pawns[0]), 1e-9) - 1e-12
+    if "safer" in clause:
+        return it.risk(pawns[0]) <= other.risk(pawns[0]) + 1e-12
+    if "shelter" in clause:
+        sheltered, bare = (other, it) if "without" in clause else (it, other)
+        return is_sheltered(sheltered, pawns[0]) and not is_sheltered(bare, pawns[0])
+    if clause.startswith("chases") or clause.endswith(" off"):
+        hunter, idler = (it, other) if clause.startswith("chases") else (other, it)
+        return chance_to_hit(hunter, pawns[0]) >= chance_to_hit(idler, pawns[0]) - 1e-12
+    if clause.startswith("holds") or clause.endswith(" through"):
+        wall, gap = (it, other) if clause.startswith("holds") else (other, it)
+        return holds_up(wall, pawns[0]) and not holds_up(gap, pawns[0])
+    if clause.startswith(("spends", "brings")) or "out of play" in clause:
+        out, waiting = (it, other) if clause.startswith("brings") else (other, it)
+        assert "spends a 6" not in clause or (it.die, it.rules.entry) == (6, "six")
+        return out.at(moved_tag(out)) == 0 != waiting.at(moved_tag(waiting))
+    if "in wait" in clause or "hunted" in clause:
+        runner = other if "in wait" in clause else it
+        starts = {13 * index(tag)[0] for tag in opponents(runner)}
+        return pawns == [moved_tag(runner)] and bool(starts & passed_squares(runner))
+    if clause.startswith("wastes"):
+        start, end = it.at(moved_tag(it), it.before), it.at(moved_tag(it))
+        return 0 < int(clause.split()[1]) <= end - max(start, 51)
+    if clause == "gains ground":
+        return it.at(moved_tag(it), it.before) <= 50 < other.at(moved_tag(other))
+    again, over = {"earns a roll": (it, other), "gives up a free roll": (other, it)}[clause]
+    return again.turn == again.mover != over.turn
+
+
 def check_why(why, worse, better):
-    """The one sentence that sums up: what tempts is true of the worse move, and so is its flaw."""
-    tag, clauses = re.fullmatch(rf"Moving ({PAWN}) (.*)\.", why).groups()
+    """The one sentence that sums up: its flaw is true of the worse move, and so is what tempts."""
+    tag, clauses = re.match(rf"Moving ({PAWN}) ([^.]*)\.", why).groups()
     assert index(tag) == worse.moved
-    for clause in clauses.split(", but "):
-        pawns = re.findall(PAWN, clause)
-        if clause.startswith("captures") or "get away" in clause:
-            assert pawns == (worse if clause.startswith("captures") else better).victims()
-        elif clause.startswith(("risks", "exposes")):
-            assert worse.risk(pawns[0]) >= max(better.risk(pawns[0]), 1e-9) - 1e-12
-            assert all(int(n) == worse.at(pawns[0]) for n in re.findall(r" (\d+) squares", clause))
-        elif "safer" in clause:
-            assert worse.risk(pawns[0]) <= better.risk(pawns[0]) + 1e-12
-        elif clause.startswith("spends a 6"):
-            assert (worse.die, worse.rules.entry) == (6, "six")
-        elif clause.startswith("wastes"):
-            start, end = worse.at(tag, worse.before), worse.at(tag)
-            assert 0 < int(clause.split()[1]) <= end - max(start, 51)
+    flaw, *lure = clauses.split(", though it ")
+    assert not {*re.findall(PAWN, flaw)} & {*re.findall(PAWN, "".join(lure))}
+    for clause in (flaw, *lure):
+        assert check_clause(clause, worse, better), clause
+
+
+def stops_in_reach(board):
+    tag = moved_tag(board)
+    behind = (board.chases(other, tag) or 99 for other in opponents(board))
+    return not is_sheltered(board, tag) and min(behind) <= 6 and board.risk(tag) > 0
+
+
+def follows(principle, board):
+    """Whether a move does as a principle says."""
+    tag = moved_tag(board)
+    start, end = board.at(tag, board.before), board.at(tag)
+    resting = [own for own in board.tags(board.side) if is_on_a_star(board, own)]
+    rested = [own for own in board.tags(board.side) if is_on_a_star(board, own, board.before)]
+    yards = {13 * index(own)[0] for own in opponents(board) if board.at(own) == -1}
+    others = {board.square(own) for own in opponents(board)}
+    return {
+        "CAPTURE": lambda: bool(board.victims()),
+        "COME_OUT": lambda: start == -1,
+        "REACH": lambda: not stops_in_reach(board),
+        "STAR": lambda: len(resting) - len(rested),
+        "BLOCK": lambda: 0 <= end <= 50 and board.pawns[board.moved[0]].count(end) == 2,
+        "COLUMN": lambda: start <= 50 < end,
+        "TRACK": lambda: start <= 50,
+        "AGAIN": lambda: board.turn == board.mover,
+        "HUNT": lambda: not others & passed_squares(board),
+        "AMBUSH": lambda: not yards & passed_squares(board),
+    }[principle.name]()
+
+
+def check_principle(principle, worse, better):
+    """The better move follows it, and the worse one does not."""
+    assert follows(principle, better) > follows(principle, worse), principle

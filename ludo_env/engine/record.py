@@ -31,6 +31,9 @@ class Record:
     taken_back: tuple[tuple[int, int], ...] = ()  # an index of `rolls`, and the pawn first moved
     resigned: int | None = None  # the seat that gave the game up, which ended it
     forfeit: str | None = None  # if an agent's fault gave it up: the kind of fault
+    helped_seats: tuple[int, ...] = ()  # where the help was only some of the people's: whose
+    # A seat whose person left, the index of `rolls` from which a bot played for them, and that bot.
+    stand_ins: tuple[tuple[int, int, str], ...] = ()
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
@@ -56,7 +59,8 @@ class Record:
 
     def __str__(self) -> str:
         added = [f"{COLORS[s]} name: {_quoted(name)}" for s, name in enumerate(self.names) if name]
-        added += ["helped: yes"] * self.helped
+        if self.helped:
+            added.append(f"helped: {', '.join(COLORS[s] for s in self.helped_seats) or 'yes'}")
         if self.taken_back:
             moves = (f"{roll + 1} {pawn_text(pawn)}" for roll, pawn in self.taken_back)
             added.append(f"taken back: {', '.join(moves)}")
@@ -68,6 +72,10 @@ class Record:
         if self.forfeit is not None:
             version = 4
             added.append(f"forfeit: {self.forfeit}")
+        if self.helped_seats or self.stand_ins:
+            version = 5
+        for seat, roll, player in self.stand_ins:
+            added.append(f"{COLORS[seat]} left: {roll + 1} {_quoted(player)}")
         lines = [f"ludo record {version}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
         lines += added

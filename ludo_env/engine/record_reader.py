@@ -15,9 +15,9 @@ from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, integer, one_of
 from ludo_env.support.formats import Format
 
-FORMAT = Format("record", (dict, dict, dict))  # later versions only add fields
+FORMAT = Format("record", (dict, dict, dict, dict))  # later versions only add fields
 MAX_ROLLS = 20_000
-_SEATS = tuple(f"{color}{part}" for part in ("", " name") for color in (*COLORS, "gold"))
+_SEATS = tuple(f"{color}{part}" for part in ("", " name", " left") for color in (*COLORS, "gold"))
 _NOTES = ("helped", "taken back", "resigned", "forfeit")
 _FIELDS = ("rules", "seed", "start", "roll-off", *_NOTES, *_SEATS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
@@ -59,6 +59,22 @@ def _taken_back(text: str) -> tuple[int, int]:
     return int(found[1]) - 1, int(found[2]) - 1
 
 
+def _helped(text: str) -> tuple[bool, tuple[int, ...]]:
+    """Whether anybody was, and whose seats if the text names colours."""
+    answers = {"yes": True, "true": True, "no": False, "false": False}
+    words = [one_of(word, "answer", (*answers, *COLORS, "gold")) for word in text.split(",")]
+    if len(words) == 1 and words[0] in answers:
+        return answers[words[0]], ()
+    return True, tuple(sorted(set(map(seat_of, words))))
+
+
+def _stand_in(text: str) -> tuple[int, str]:
+    found = re.fullmatch(r"([0-9]{1,9})\s+(.+)", text)
+    if not found or unquoted(found[2]) == "human":
+        raise LudoError(f"expected a roll's number and a bot, as in '12 easy', not {brief(text)}")
+    return int(found[1]) - 1, unquoted(found[2])
+
+
 def _read_field(line: str, fields: dict[str, Any]) -> str:
     key, value = (part.strip() for part in line.split(":", 1))
     key = one_of(key, "field", _FIELDS).replace("gold", "yellow")
@@ -74,7 +90,9 @@ def _read_field(line: str, fields: dict[str, Any]) -> str:
     elif key == "roll-off":
         fields[key] = tuple((seat_of(color), die) for color, die, _ in map(_roll, value.split(",")))
     elif key == "helped":
-        fields[key] = one_of(value, "answer", ("yes", "no", "true", "false")) in ("yes", "true")
+        fields[key], fields["helped seats"] = _helped(value)
+    elif key.endswith(" left"):
+        fields[key] = _stand_in(value)
     elif key == "resigned":
         fields[key] = seat_of(value)
     elif key == "forfeit":
@@ -98,6 +116,7 @@ class _Playback:
         named = {seat for seat, _ in fields.get("roll-off", ())}
         named |= {seat_of(key.split()[0]) for key in fields if key.split()[0] in COLORS}
         named |= {fields[key] for key in fields if key == "resigned"}
+        named |= set(fields.get("helped seats", ()))
         for seat in named - set(fields["start"].seats):
             raise LudoError(
                 f"{COLORS[seat]} is named above, but has no pawns in the start position"
@@ -157,6 +176,13 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         for roll, pawn in fields.get("taken back", ()):
             number = field_lines["taken back"]
             played.check_taken_back(roll, pawn)
+        stand_ins = []
+        for seat, color in enumerate(COLORS):
+            if f"{color} left" in fields:
+                number = field_lines[f"{color} left"]
+                roll, player = fields[f"{color} left"]
+                integer(roll + 1, "the roll's number", 1, len(played.rolls) + 1)
+                stand_ins.append((seat, roll, player))
         if "resigned" in fields and played.state[core.WINNER] != core.NOBODY:
             number = field_lines["resigned"]
             raise LudoError("the game was played to its end, so nobody resigned")
@@ -179,4 +205,6 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         "taken_back": fields.get("taken back", ()),
         "resigned": fields.get("resigned"),
         "forfeit": fields.get("forfeit"),
+        "helped_seats": fields.get("helped seats", ()),
+        "stand_ins": tuple(stand_ins),
     }

@@ -36,7 +36,11 @@ async def test_keys_set_up_a_board_which_is_ranked_copied_and_played_without_a_s
         await pilot.press("1")
         await asked(pilot, "roll")
         assert app.session.game.events[2].kind == "capture"
-    assert (home.exists(), app.session.farewell()) == (False, "")
+        assert app.session.farewell().endswith(str(setup := app.session.setup))
+        await pilot.press("q")
+        await until(lambda: isinstance(app.screen, EditorScreen))
+        assert (app.screen.setup, app.is_running) == (setup, True)
+    assert not home.exists()
 
 
 async def test_the_mouse_picks_up_and_puts_down_and_a_clash_is_explained():
@@ -61,12 +65,12 @@ async def test_rules_turn_and_a_pasted_position():
         editor = app.screen
         await pilot.press("t", "o")
         await until(lambda: app.screen is not editor and app.screen.focused)
-        for key in ("right", "down", "left", "up", "up", "up", "right", "enter"):
+        for key in ("right", "right", "right", "down", "left", *["up"] * 3, "right", "enter"):
             await pilot.press(key)
             await pilot.pause()
         await until(lambda: editor.setup.rules.teams)
         setup = editor.setup
-        assert (str(setup.rules), setup.turn) == ("star,teams,pawns=3", 2)
+        assert (str(setup.rules), setup.turn) == ("open,teams,pawns=3", 2)
         assert setup.pawns[:2] == ((10, 18, -1, 56), (-1, -1, -1, 56))
         await sees(app, "R+G")
         app.post_message(events.Paste("red=1,2"))

@@ -62,7 +62,7 @@ async def test_a_hint_is_help_and_may_be_asked_for_while_the_die_rolls(monkeypat
         await asked(pilot, "roll")
         monkeypatch.setattr(app.screen.flow, "_pause", lambda seconds: gate.wait())
         await pilot.press("space", "h")
-        assert not app.session.helped
+        assert not app.session.helped_seats
         gate.set()
         await sees(app, "best move first")
         assert Record.load(saved_games("unfinished")[0]).helped
@@ -114,8 +114,10 @@ async def test_resigning_asks_first_and_leads_to_the_verdict_and_this_games_puzz
         await sees(app, "Resign for Red (you)?")
         await pilot.press("y")
         await asked(pilot, "end")
-        await sees(app, "points, skill", "#panel")
-        assert all(text in text_of(app, "#panel") for text in ("beginner", "R1 at roll 1. R2 was"))
+        await sees(app, "The dice were", "#panel")
+        assert all(
+            text in text_of(app, "#panel") for text in ("0 of 1 choices", "R1 at roll 1. R2 was")
+        )
         assert Record.load(saved_games("finished")[0]).resigned == 0
         await pilot.press("z")
         await sees(app, "Puzzle 1 of 1 [2]")

@@ -29,7 +29,7 @@ def test_a_whole_game_tells_every_roll(ludo):
     told = re.findall(r"(?m)^(\w+) rolls (\d):", out)
     assert told == [(words.name(turn.position.turn), str(turn.die)) for turn in game.turns]
     assert f"1st  {words.name(game.winner)}" in out
-    assert re.search(r"Red \(you\): \w+, .* Luck [+-]\d+ points, skill -\d+\. Worst move: R", out)
+    assert re.search(r"Red \(you\): .*\d+ choices were right\. Worst move: R.* The dice were", out)
 
 
 @pytest.mark.usefixtures("no_findings")
@@ -50,7 +50,7 @@ def test_a_hint_an_undo_and_a_resignation(ludo):
     ludo(*SHORT, typed="1\nu\nx\nn\n")
     assert last_record() == replace(asked, taken_back=last_record().taken_back) != asked
     assert "Red (you) resigned" in ludo("play", "--continue", typed="x\ny\n")[1]
-    assert "Red (you) resigned, helped" in ludo("review")[1]
+    assert "Red (you) resigned, so Green (easy) won, helped" in ludo("review")[1]
     assert (len(saved_games("finished")), last_record().resigned) == (1, 0)
 
 
@@ -217,8 +217,8 @@ def test_the_review_blames_random_moves_and_not_hards(ludo, size):
     game = last_record().replay()
     analysis = Analysis(last_record())
     causes = analysis.causes
-    assert causes[0]["skill: own moves"] > -0.02  # its taste for captures costs a little
-    assert causes[2]["skill: own moves"] < -0.05
+    assert causes[0]["own moves"] > -0.02  # its taste for captures costs a little
+    assert causes[2]["own moves"] < -0.05
     assert analysis.chances[-1, game.winner] == 1
     mistakes = analysis.mistakes([2], 0)
     worst = next(iter(mistakes))

@@ -62,7 +62,7 @@ async def test_a_whole_game_then_the_review_and_a_rematch(mouse, size):
             assert session.game.turns[turn].pawn == pawn
         assert moves > size(0, long=3)
         await sees(app, f"1st  {session.cast.who(session.game.winner)}")
-        await sees(app, "points, skill", "#panel")
+        await sees(app, "The dice were", "#panel")
         assert Record.load(saved_games("finished")[0]).replay().events == session.game.events
         log = app.screen.query_one(GameLog).entries
         assert sum(bool(re.search(r" rolls \d:", line.plain)) for line in log) == len(
@@ -331,8 +331,10 @@ async def test_hints_chances_rules_and_a_click_on_a_move():
         await sees(app, "% captures G1")
         assert "%" in shown(app).split("▏")[1]
         await pilot.press("question_mark")
-        await sees(app, "Ludo is a race")
-        assert "R1 comes out" in shown(app)
+        await sees(app, "Yard: pawns wait")
+        assert [shown(app).count(f"[{letter}]") for letter in "abcdef"] == [2] * 6
+        await pilot.press("pagedown")
+        await sees(app, "R1 comes out")
         await pilot.press("escape")
         await click_text(pilot, "captures G1")
         await until(lambda: app.session.game.turns)

@@ -28,15 +28,17 @@ async def test_it_sets_up_a_game_and_remembers_it():
         await go_to(pilot, "count", "left")
         await go_to(pilot, "color", "left")
         await go_to(pilot, "name0", *"Zoq")
-        await go_to(pilot, "seat1", "left", "left")
-        await go_to(pilot, "seat2", "left", "left", "left")
+        await go_to(pilot, "seat1", "left", "left", "left")
+        await go_to(pilot, "seat2", "left", "left", "left", "left")
         await go_to(pilot, "own2", *"[b]hrad")
         await go_to(pilot, "tutor", "right")
         await go_to(pilot, "preset", "right", "right")
         assert text_of(app, "#meaning") == guide.PRESETS["open"]
         await go_to(pilot, "pawns", "left")
+        assert "Blocks" not in shown(app)
+        await go_to(pilot, "preset", "right")
         await go_to(pilot, "blocks", "space")
-        assert "Custom" in shown(app)
+        assert ("Custom" in shown(app), "Blocks" in shown(app)) == (True, True)
         await pilot.press("enter")
         await sees(app, "unknown agent '[b]hrad'")
         app.screen.query_one("#own2").value = "heuristic"
@@ -97,7 +99,8 @@ def test_a_game_that_is_open_elsewhere_is_not_deleted(home):
 async def test_house_rules_and_a_partner():
     app = LudoApp(Preferences(Lineup(players=("human", "easy")), speed="instant"))
     async with app.run_test(size=(80, 24)) as pilot:
-        await pilot.press("up", "up", "up", "right")
+        await go_to(pilot, "preset", "left")
+        await go_to(pilot, "teams", "right")
         await sees(app, "Partner")
         await pilot.click("#entry", (17, 0))
         await pilot.click("#exact_home", (30, 0))
@@ -125,7 +128,7 @@ async def test_saved_games_are_listed_continued_and_reviewed(ludo, home, size):
         await pilot.press("y", "escape")
         assert len(saved_games("unfinished")) == later
         await go_to(pilot, "stats", "enter")
-        await sees(app, "Ada: 0 finished")
+        await sees(app, "Ada's games: 0 finished")
         await pilot.press("escape")
         await go_to(pilot, "saved", "enter", *["down"] * (later - 1), "enter")
         await until(lambda: asking(app))

@@ -1,7 +1,6 @@
 """`ludo stats`, from saved games."""
 
 import json
-import re
 from dataclasses import replace
 
 import pytest
@@ -37,8 +36,9 @@ def test_the_record_the_grade_and_the_dice(ludo):
     assert (found["recent"]["games"], found["recent"]["grade"]) == (5, "beginner")
     assert found["recent"]["points_given_away"] > 3
     out = ludo("stats")[1]
-    assert all(text in out for text in ("easy, helped", "beginner", "A fair die is"))
-    assert re.search(rf"easy +3 +{sum(won[:3])} +\d+% +50%", out)
+    assert all(text in out for text in ("Hard (generation 1)", "A fair die is"))
+    easy = f"Easy (star,pawns=2, 2 players): {sum(won[:3])} of 3, and {won[5]:d} of 1 with help"
+    assert easy in out
 
 
 def test_each_person_is_counted_apart_and_their_game_once(ludo):

@@ -81,3 +81,23 @@ def test_a_crash_is_no_success():
             if select.select([terminal], [], [], 0.1)[0]:
                 os.read(terminal, 65536)
         assert process.returncode == 1
+
+
+def test_a_byte_that_is_no_utf8_is_no_key():
+    with game() as (process, wait_for, keys, _):
+        wait_for(b"YELLOW")
+        os.write(keys, b"\x1b[M \x85+\xff?")  # an old terminal's click past column 95, and more
+        wait_for(b"Yard")
+        os.write(keys, b"\x03")
+        wait_for(LEAVES_SCREEN)
+        assert process.wait(60) == 0
+
+
+@pytest.mark.long
+def test_a_crash_in_reading_keys_is_no_success():
+    crash = "from textual._xterm_parser import XTermParser; XTermParser.tick = lambda self: 1 / 0"
+    with game(crash) as (process, _, terminal, _):
+        while process.poll() is None:
+            if select.select([terminal], [], [], 0.1)[0]:
+                os.read(terminal, 65536)
+        assert process.returncode == 1

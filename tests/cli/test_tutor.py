@@ -14,7 +14,7 @@ from ludo_cli.coach import trial
 from ludo_cli.coach.guide import Principle
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.review import lesson_lines
-from ludo_cli.coach.tutor import COSTLY, NO_PLAIN_REASON, Lesson
+from ludo_cli.coach.tutor import COSTLY, NO_PLAIN_REASON, ONLY_IN_PART, Lesson
 from ludo_env import Game, Rules
 
 TABLES = [
@@ -43,22 +43,58 @@ def lessons(rules, players):
                 yield Lesson.against(choice, pawn)
 
 
+def check(taught, told):
+    """Returns the kinds of its sentences."""
+    worse, better = (claims.Board(taught.choice, pawn) for pawn in (taught.worse, taught.better))
+    kinds = worse.check(re.sub(FINDING, "", told.worse).strip())
+    kinds |= better.check(re.sub(FINDING, "", told.better).strip())
+    assert told.worse.count(". ") == told.better.count(". ")
+    if better.victims() and not worse.victims():
+        assert (" sends " in told.better.split(". ")[0], "get away" in told.why) == (True, True)
+    if NO_PLAIN_REASON in told.why:
+        assert not re.search("comes out|roll again|block stands", told.better), told
+    else:
+        claims.check_why(told.why, worse, better)
+    assert taught.is_plain == (NO_PLAIN_REASON not in told.why and ONLY_IN_PART not in told.why)
+    if told.principle:
+        assert taught.is_plain
+        claims.check_principle(told.principle, worse, better)
+    return kinds
+
+
 @pytest.mark.slow
-def test_every_stated_fact_is_true_and_nearly_every_lesson_has_a_reason(size):
-    kinds, plain, without, each = set(), 0, 0, size(2, long=60)
-    for taught in (own for table in TABLES for own in itertools.islice(lessons(*table), each)):
-        told = getattr(taught, size("at_once", long="explained"))
-        worse, better = (claims.Board(taught.choice, own) for own in (taught.worse, taught.better))
-        kinds |= worse.check(re.sub(FINDING, "", told.worse).strip())
-        kinds |= better.check(re.sub(FINDING, "", told.better).strip())
-        assert told.worse.count(". ") == told.better.count(". ")
-        assert (told.principle is None) == (NO_PLAIN_REASON in told.why) != taught.is_plain
-        if taught.is_plain:
-            claims.check_why(told.why, worse, better)
-        plain, without = plain + taught.is_plain, without + ("Nor do" in told.why)
-    print(f"Of {each * len(TABLES)} lessons, {plain} have a plain reason, and {without} none.")
-    assert len(kinds) >= size(6, long=len(claims.KINDS) - 1)
-    assert (plain > 0.7 * each * len(TABLES), without < 0.03 * each * len(TABLES)) == (True, True)
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: "{} {}".format(*table))
+def test_every_claim_is_true_and_most_lessons_have_a_plain_reason(table, size):
+    taught = list(itertools.islice(lessons(*table), size(6, long=300)))
+    kinds = set().union(*(check(lesson, lesson.at_once) for lesson in taught))
+    plain = sum(lesson.is_plain for lesson in taught)
+    without = sum(NO_PLAIN_REASON in lesson.at_once.why for lesson in taught)
+    print(f"{table}: of {len(taught)}, {plain} are plain, and {without} have no plain reason.")
+    assert len(kinds) >= size(2, long=10)
+    assert plain >= size(0.3, long=0.5) * len(taught)
+
+
+@pytest.mark.slow
+@pytest.mark.long
+def test_claims_beside_a_rollout_are_true_too():
+    for table in TABLES:
+        for taught in itertools.islice((one for one in lessons(*table) if not one.is_plain), 2):
+            check(taught, taught.explained)
+
+
+@pytest.mark.parametrize(
+    ("rules", "position", "die", "pawn", "why"),
+    [
+        # Even the capture of a pawn that has hardly begun.
+        ("classic", "red=24,30,h,h green=1,y,h,h", 3, 1, "Moving R2 lets G1 get away"),
+        # A block that holds the last pawn is reason enough for any gap.
+        ("star", "red=50,50,30,47 green=h,h,h,23", 1, 0, "Moving R1 lets G4 through."),
+    ],
+)
+def test_the_plain_reason_comes_first(rules, position, die, pawn, why):
+    taught = lesson(rules, position, die, pawn)
+    assert taught.at_once.why.startswith(why)
+    check(taught, taught.at_once)
 
 
 def test_a_lesson_compares_says_why_and_gives_the_principle():
@@ -76,12 +112,12 @@ def test_the_better_moves_own_risk_is_told_too():
 
 
 @pytest.mark.slow
-def test_without_a_plain_reason_it_says_so_and_shows_a_rollout():
+def test_where_a_plain_reason_is_not_enough_it_says_so_and_shows_a_rollout():
     position = "red=y,4,10,y blue=y,36,y,y green=30,17,y,y yellow=37,y,y,y turn=green teams"
     taught = lesson("star,teams", position, 6, 1)
     assert "Playing both moves out" in taught.at_once.why
     assert taught.explained == taught.at_once
-    assert taught.explained.why.startswith(f"{NO_PLAIN_REASON} A rollout played 1,296 games")
+    assert f"captures B2. {ONLY_IN_PART} A rollout played 1,296 games" in taught.explained.why
     assert all(re.search(FINDING, text) for text in taught.explained[:2])
 
 

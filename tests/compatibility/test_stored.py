@@ -265,3 +265,9 @@ def test_version_2_of_a_store_knows_its_entrants_by_the_same_questions(league):
 def test_version_4_of_the_record():
     record = Record.parse(text := (FIXTURES / "record-4.ludo").read_text(encoding="utf-8"))
     assert (record.resigned, record.forfeit, str(record)) == (0, "illegal", text)
+
+
+def test_version_5_of_the_record():
+    record = Record.parse(text := (FIXTURES / "record-5.ludo").read_text(encoding="utf-8"))
+    assert (record.helped, record.helped_seats) == (True, (0,))
+    assert (record.stand_ins, str(record)) == (((1, 2, "skill:40"),), text)

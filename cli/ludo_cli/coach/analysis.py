@@ -2,20 +2,24 @@
 
 import functools
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from ludo_agents.value.search import Moves, every_face
 from ludo_cli.coach.hints import Choice, judge
+from ludo_cli.coach.kinds import Kind, kind_of
+from ludo_cli.coach.skill import Slips, slips_in_a_game, table_of
 from ludo_cli.coach.tutor import Lesson
 from ludo_env import Record
 from ludo_env.arrays.states import States, from_rows
 from ludo_env.engine import core
+from ludo_env.engine.moves import story
 from ludo_env.engine.position import from_state
 from ludo_env.engine.record import passed_states
 from ludo_env.support.jit import Array
 
-LUCK, SKILL = "luck of the dice", "skill: own moves"
+LUCK, OWN_MOVES = "luck of the dice", "own moves"
 
 
 def _batch(states: list[list[int]]) -> States:
@@ -24,11 +28,38 @@ def _batch(states: list[list[int]]) -> States:
     return from_rows(rows)
 
 
+class Judged(NamedTuple):
+    """Some choices, as the coach sees them."""
+
+    chances: Array  # (choices, 4): the mover's after each pawn's move; NaN where it is illegal
+    pawns: Array  # (choices,): those that moved
+
+    @property
+    def best(self) -> Array:
+        """(choices,): the pawns that should have."""
+        best: Array = np.nanargmax(self.chances, axis=1)
+        return best
+
+    @property
+    def costs(self) -> Array:
+        """(choices,): the chance to win that each gave away."""
+        played = self.chances[np.arange(len(self.pawns)), self.pawns]
+        costs: Array = np.nanmax(self.chances, axis=1) - played
+        return costs
+
+    @property
+    def blind_costs(self) -> Array:
+        """(choices,): what a pawn picked blindly would have."""
+        costs: Array = np.nanmax(self.chances, axis=1) - np.nanmean(self.chances, axis=1)
+        return costs
+
+
 class Analysis:
     """Each method judges only the positions that it needs, since the game is interpreted."""
 
     def __init__(self, record: Record) -> None:
-        self.record, self.states = record, passed_states(record)
+        self.record = record
+        self.states = passed_states(record)
         self.dice = [*(die for _, die, _ in record.rolls), record.die or 0]
 
     @functools.cached_property
@@ -37,24 +68,38 @@ class Analysis:
         return judge().values(_batch(self.states))
 
     def choices(self, seats: Collection[int]) -> list[tuple[int, int]]:
-        """The number and the pawn of each roll that gave one of these seats a choice."""
+        """The number and the pawn of each roll that gave one of these seats a choice.
+
+        Those of a bot that took over from a person are left out.
+        """
+        left_at = {seat: roll for seat, roll, _ in self.record.stand_ins}
         return [
             (roll, pawn)
             for roll, (seat, die, pawn) in enumerate(self.record.rolls)
             if seat in seats
+            and roll < left_at.get(seat, roll + 1)
             and pawn is not None
             and not core.only_move(self.states[roll], core.legal_pawns(self.states[roll], die))
         ]
 
-    def costs(self, moves: list[tuple[int, int]]) -> tuple[Array, Array]:
-        """The win chance that each move gave away, and what a pawn picked blindly would have."""
+    def judged(self, moves: list[tuple[int, int]]) -> Judged:
+        """`moves` are as `choices` gives them."""
         if not moves:
-            return np.zeros(0), np.zeros(0)
+            return Judged(np.zeros((0, 4)), np.zeros(0, int))
         rolls, pawns = zip(*moves, strict=True)
         rolled = _batch([self.states[roll] for roll in rolls]).roll([self.dice[r] for r in rolls])
-        chances = Moves(judge().values, rolled).by_pawn()
-        best = np.nanmax(chances, axis=1)
-        return best - chances[np.arange(len(moves)), pawns], best - np.nanmean(chances, axis=1)
+        return Judged(Moves(judge().values, rolled).by_pawn(), np.array(pawns))
+
+    def slips(self, judged: Judged) -> Slips:
+        table = table_of(self.record.rules, len(self.record.start.seats))
+        return slips_in_a_game(table, judged.chances, judged.pawns)
+
+    def kind(self, roll: int, one: int, other: int) -> Kind:
+        """What the choice between two pawns turned on."""
+        return kind_of(*(story(self.states[roll], self.dice[roll], pawn) for pawn in (one, other)))
+
+    def chance_at(self, roll: int, seat: int) -> float:
+        return float(judge().values(_batch([self.states[roll]]))[0, seat])
 
     def choice(self, roll: int) -> Choice:
         return Choice(self.record.rules, from_state(self.states[roll]), self.dice[roll])
@@ -62,7 +107,7 @@ class Analysis:
     def mistakes(self, seats: Collection[int], least: float) -> dict[int, Lesson]:
         """By roll, the costliest first."""
         moves = self.choices(seats)
-        costs, _ = self.costs(moves)
+        costs = self.judged(moves).costs
         worst = (moves[at] for at in np.argsort(-costs, kind="stable") if costs[at] >= least)
         return {roll: Lesson.against(self.choice(roll), pawn) for roll, pawn in worst}
 
@@ -78,7 +123,7 @@ class Analysis:
         for seat in self.record.start.seats:
             parts = {
                 LUCK: luck[:, seat].sum(),
-                SKILL: moves[movers == seat, seat].sum(),
+                OWN_MOVES: moves[movers == seat, seat].sum(),
                 "others' moves": moves[movers != seat, seat].sum(),
             }
             parts["unexplained"] = chances[-1, seat] - chances[0, seat] - sum(parts.values())

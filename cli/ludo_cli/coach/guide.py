@@ -1,24 +1,47 @@
 """The game explained: its levels, its presets, and how to play it well."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
-from ludo_cli.session.lineup import HUMAN
+from ludo_cli.session.lineup import HUMAN, MATCH
 from ludo_env import Rules
+from ludo_env.engine.board import HOME, LAST, STAR, YARD
 
 LEVELS = {
     HUMAN: "A person at this keyboard.",
-    "easy": "Often stops in danger, and overlooks plain captures.",
-    "normal": "Takes the captures that it sees, and leaves an opening now and then.",
-    "swift": "Answers at a glance, and is nearly as strong as Hard.",
-    "hard": "Keeps out of danger, and seldom lets a capture go.",
-    "expert": "Hard, looking ahead at close decisions.",
-    "master": "The strongest: it plays close moves out. Its first game waits for a compiler.",
+    MATCH: "Follows your skill from game to game. A beginner starts low.",
+    "easy": "Skill 0. Often stops in danger, and overlooks plain captures.",
+    "normal": "Skill 40. Takes the captures that it sees, and leaves an opening now and then.",
+    "skill:70": "Sound, but now and then it misses a pawn behind it.",
+    "hard": "Skill 100 and more. Keeps out of danger, and seldom lets a capture go.",
 }
 PRESETS = {
     "classic": "Blocks, and no safe squares: the most captures.",
     "star": "Blocks and safe stars. A capture or a homecoming rolls again.",
     "open": "Safe stars and no blocks. A capture rolls again.",
 }
+
+
+class Place(NamedTuple):
+    """A part of the board."""
+
+    name: str
+    meaning: str
+    progress: int  # of a red pawn that stands there
+    sign: str  # on the board in ASCII
+
+
+def places(rules: Rules) -> list[Place]:
+    """In the order of a pawn's way."""
+    safe = [Place("Safe square", "no capture on a star.", STAR, "*")] if rules.safe_squares else []
+    return [
+        Place("Yard", "pawns wait here to come out.", YARD, "::::"),
+        Place("Start", "where they come out.", 0, "> v < ^"),
+        *safe,
+        Place("Track", "all go round it clockwise.", 17, "."),
+        Place("Column", "only its colour may enter.", LAST + 3, "r b g y"),
+        Place("Home", "bring every pawn here to win.", HOME, "HOME"),
+    ]
 
 
 class Principle(StrEnum):

@@ -1,9 +1,9 @@
 """What happens in a game, told as it goes: each roll, the roll-off and the ranks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ludo_cli.session.cast import Cast
+from ludo_cli.session.cast import Cast, level_title
 from ludo_env import COLORS, Event, Game, Position, Record, Rules
 from ludo_env.drawing.words import listed, name, tag, victims, why_stuck
 from ludo_env.engine.board import HOME
@@ -12,8 +12,6 @@ from ludo_env.engine.moves import Story, story
 from ludo_env.engine.rules import checked_state
 
 PLACES = {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"}
-HELPED = "The game is marked as helped."
-TAKEN_BACK = f"Taken back. {HELPED}"
 PREPARING = "Master needs compiled code, and is getting ready. The first time takes up to a minute."
 NOTHING_TO_UNDO = "There is no move to take back."
 
@@ -109,16 +107,47 @@ def sides(position: Position) -> list[tuple[int, ...]]:
 
 def ending(record: Record, end: Position, called: Callable[[int], str]) -> str | None:
     """How a game ended, if it has."""
-    if record.resigned is not None and record.forfeit:
-        return f"{called(record.resigned)} forfeited by a fault ({record.forfeit})"
-    if record.resigned is not None:
-        return f"{called(record.resigned)} resigned"
-    return f"{' and '.join(map(called, end.winners))} won" if end.winners else None
+    if record.resigned is None:
+        return f"{listed(map(called, end.winners))} won" if end.winners else None
+    how = f"forfeited by a fault ({record.forfeit})" if record.forfeit else "resigned"
+    others = [side for side in sides(end) if record.resigned not in side]
+    winners = f", so {listed(map(called, others[0]))} won" if len(others) == 1 else ""
+    return f"{called(record.resigned)} {how}{winners}"
 
 
 def resigning(cast: Cast, seat: int) -> str:
     ends = "ends the game for everyone" if len(cast.humans) > 1 else "ends the game"
     return f"Resign for {cast.title(seat)}? That {ends}, and counts as a loss."
+
+
+def leaving(cast: Cast, seat: int) -> str:
+    return (
+        f"Let a bot take over for {cast.title(seat)}, who leaves with a loss? The others play on."
+    )
+
+
+def has_left(cast: Cast, seat: int) -> str:
+    return f"{cast.who(seat)} has left, and {level_title(cast.stand_ins[seat].player)} takes over."
+
+
+def marked_as_helped(cast: Cast, seat: int) -> str:
+    whose = "The game" if len(cast.people) == 1 else f"{cast.who(seat)}'s game"
+    return f"{whose} is marked as helped."
+
+
+def taken_back(cast: Cast, seat: int) -> str:
+    return f"Taken back. {marked_as_helped(cast, seat)}"
+
+
+def who_had_help(cast: Cast, seats: Collection[int]) -> str:
+    """A sentence, or nothing."""
+    if not seats:
+        return ""
+    return (
+        "A helped game."
+        if len(cast.people) == 1
+        else f"{listed(map(cast.who, sorted(seats)))} had help."
+    )
 
 
 def ranks(game: Game) -> Iterator[tuple[int, str, str]]:

@@ -14,6 +14,8 @@ from ludo_env.engine.board import HOME, LAST, YARD, seen_by, square_of
 from ludo_env.engine.rules import checked_state
 from ludo_env.support.bits import members
 
+NEAR = 12  # squares: two rolls
+
 
 def tag(pawn: int) -> str:
     return words.tag(*divmod(pawn, 4))
@@ -113,8 +115,10 @@ class Outcome:
         """A sentence on how the side chases an opposing pawn."""
         hunters = [chaser for chaser in self.chasers(pawn) if self.is_on_track(chaser.pawn)]
         chance = self.threats[pawn]
-        if hunters:
+        to_hit = f"{words.a_risk(chance, 'chance')} to hit"
+        if hunters and (chance or hunters[0].distance <= NEAR):
             chase = f"{self._stands(hunters[0].pawn)} {hunters[0].distance} behind {tag(pawn)}"
-        else:
-            chase = f"No pawn of yours can run up to {tag(pawn)}"
-        return chase + f": {words.a_risk(chance, 'chance')} to hit it" * bool(chance) + "."
+            return f"{chase}: {to_hit} it." if chance else f"{chase}."
+        if chance:
+            return f"You have {to_hit} {tag(pawn)}."
+        return f"No pawn of yours is close behind {tag(pawn)}."

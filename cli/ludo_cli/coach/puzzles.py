@@ -1,14 +1,16 @@
-"""Positions to practise on: a person's own mistakes first, and then some from Hard's games."""
+"""Positions to practise on: a person's own mistakes, and some from Hard's games, mixed by kind."""
 
+import itertools
 import json
 import random
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from ludo_cli.coach.hints import Choice
+from ludo_cli.coach.kinds import kind_of
+from ludo_cli.coach.progress import costliest_kind
 from ludo_cli.coach.summaries import Sitting, named, sittings, sittings_of
 from ludo_cli.coach.tutor import COSTLY, SLIGHT, Lesson
 from ludo_cli.session import remembered
@@ -27,11 +29,16 @@ LEARNT = 2  # right answers in a row, after which a mistake is not asked again
 CLEAR = 2 * COSTLY  # the lead of the best move, in a position from Hard's games
 NEW_GAMES = 20  # how many saved games may be judged before the first puzzle
 FROM_A_GAME = 2
+# The most that a kind may have of a sitting so far: the person's weakest, and any other.
+WEAK_SHARE = 0.5
+USUAL_SHARE = 0.25
+PATIENCE = 6  # how many of Hard's puzzles may be looked through for one of a fitting kind
 MOST_GAMES = 200  # without a puzzle, before the search gives up
 
 
 class Puzzle(NamedTuple):
     choice: Choice
+    kind: str
     played: int | None = None  # what the person moved, where it is their own
     date: str = ""
     name: str = ""  # the person's
@@ -77,7 +84,7 @@ def from_hards_games(rules: Rules, players: int, seed: int | None) -> Iterator[P
             # Some are passed over, so that not all come from the opening.
             if choice.cost(choice.ranked[1]) >= CLEAR and chance.random() < 0.5:
                 found += 1
-                yield Puzzle(choice)
+                yield Puzzle(choice, kind_of(*(choice.stories[pawn] for pawn in choice.ranked[:2])))
         barren = 0 if found else barren + 1
 
 
@@ -93,12 +100,18 @@ class Drill:
         name: str | None = None,
     ) -> None:
         """The rules, the players and the seed are those of Hard's games."""
-        self.others, self.count, self.name = from_hards_games(rules, players, seed), count, name
-        self.asked = self.right = 0
+        self.count = count
+        self.name = name
+        self.asked = 0
+        self.right = 0
+        self.weakest: str | None = None  # the kind that costs the person most
+        self._kinds: list[str] = []  # of the puzzles so far
+        self._hards = from_hards_games(rules, players, seed)
+        self._passed_over: list[Puzzle] = []  # of those
         self.streaks: dict[str, int] = {}
         self.problem: str | None = None  # why the file could not be read; it is then left as it is
         self._path = data_folder() / "puzzles.json"
-        self._own: deque[Puzzle] | None = None
+        self._own: list[Puzzle] | None = None
         try:
             stored = remembered.read(self._path, FORMAT, [STREAKS]) if self._path.is_file() else {}
             if not isinstance(streaks := stored.get(STREAKS, {}), dict):
@@ -112,27 +125,52 @@ class Drill:
         """The mistakes of one game alone."""
         drill = cls(record.rules, len(record.start.seats))
         drill._own = drill._mistakes(sittings_of(record, "", datetime.now()))
+        drill._hards = iter(())
         drill.count = len(drill._own)
         return drill
 
-    def _mistakes(self, games: list[Sitting]) -> deque[Puzzle]:
+    def _mistakes(self, games: list[Sitting]) -> list[Puzzle]:
         """Those never got right come first, and among them the costliest."""
         found: dict[str, tuple[float, Puzzle]] = {}
         for sitting in games:
-            for cost, position, die, pawn in sitting.mistakes:
+            for cost, position, die, pawn, kind in sitting.mistakes:
                 choice = Choice(Rules.parse(sitting.rules), Position.parse(position), die)
-                puzzle = Puzzle(choice, pawn, sitting.date, sitting.name)
+                puzzle = Puzzle(choice, kind, pawn, sitting.date, sitting.name)
                 found[puzzle.key] = cost, puzzle
         keys = sorted(found, key=lambda key: (self.streaks.get(key, 0), -found[key][0]))
-        return deque(found[key][1] for key in keys if self.streaks.get(key, 0) < LEARNT)
+        return [found[key][1] for key in keys if self.streaks.get(key, 0) < LEARNT]
 
     def next(self) -> Puzzle | None:
         """None at the end. This may take some seconds."""
         if self._own is None:
-            self._own = self._mistakes(named(sittings(NEW_GAMES)[0], self.name))
+            games = named(sittings(NEW_GAMES)[0], self.name)
+            self._own = self._mistakes(games)
+            self.weakest, _ = costliest_kind(games) or (None, 0)
         if self.asked == self.count:
             return None
-        return self._own.popleft() if self._own else next(self.others, None)
+        for _ in range(PATIENCE):
+            if any(map(self._fits, [*self._own, *self._passed_over])):
+                break
+            self._passed_over += itertools.islice(self._hards, 1)
+        waiting = [*self._own, *self._passed_over]
+        if not waiting:
+            return None
+        puzzle = max(waiting, key=self._appeal)  # the first of equals
+        (self._own if puzzle in self._own else self._passed_over).remove(puzzle)
+        self._kinds.append(puzzle.kind)
+        return puzzle
+
+    def _fits(self, puzzle: Puzzle) -> bool:
+        """Whether it keeps the sitting mixed."""
+        share = WEAK_SHARE if puzzle.kind == self.weakest else USUAL_SHARE
+        has_room = self._kinds.count(puzzle.kind) < share * (len(self._kinds) + 1)
+        return has_room and puzzle.kind not in self._kinds[-1:]
+
+    def _appeal(self, puzzle: Puzzle) -> tuple[int, ...]:
+        if not self._fits(puzzle):
+            return False, -self._kinds.count(puzzle.kind)
+        is_own = puzzle.played is not None
+        return True, is_own, puzzle.kind == self.weakest
 
     def answer(self, puzzle: Puzzle, pawn: int) -> None:
         right = puzzle.is_right(pawn)

@@ -2,7 +2,8 @@
 
 Each function compares two moves on one count, and gives a reason wherever the first is ahead.
 A weight is a rough worth in squares, set by a fit to Hard's choices. It only decides which reasons
-are told, and no lesson shows it.
+are told, and no lesson shows it. A reason cites a principle only where the first move follows that,
+and the other breaks it.
 """
 
 import math
@@ -10,26 +11,35 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ludo_cli.coach.guide import Principle
-from ludo_cli.coach.outcome import Outcome, tag
+from ludo_cli.coach.hints import DANGEROUS
+from ludo_cli.coach.outcome import NEAR, Outcome, tag
 from ludo_env import COLORS
 from ludo_env.drawing import words
 from ludo_env.engine import core
 from ludo_env.engine.board import HOME, LAST, YARD, seen_by
 
 RESTART = 15  # what a captured pawn loses besides its squares: the wait for a 6
-NEAR = 12  # squares: two rolls
-# What these are worth: a chaser and a star, as shares of a pawn's stake; the rest in squares.
-CHASED, HUNTING, ON_STAR, PAST_A_YARD = 0.04, 0.15, 0.12, 0.05
-NEW_PAWN, WASTED_SQUARE, ROLL, HOLD_UP = 25, 2, 5, 2
+# What these are worth, as shares of a pawn's stake:
+CHASED = 0.04
+HUNTING = 0.15
+ON_STAR = 0.12
+PAST_A_YARD = 0.05
+# And these, in squares:
+NEW_PAWN = 25
+WASTED_SQUARE = 2
+ROLL = 5
+HOLD_UP = 2  # for each pawn behind a block
+SHUT_IN = 60  # more, if those are all that a rival has left to move
 
 
 class Reason(NamedTuple):
     weight: float
-    principle: Principle
+    principle: Principle | None
     good: str  # a sentence on the move that is ahead
     bad: str  # the same of the other move
     lure: str  # what the first does, after "Moving R1"
     flaw: str  # what the second does, likewise
+    is_capture: bool = False
 
 
 Reasons = Iterator[Reason]
@@ -53,6 +63,35 @@ def _pressure(own: Outcome, pawn: int) -> float:
     return sum(math.exp(-distance / NEAR) for distance in {d for d, _ in own.chasers(pawn)})
 
 
+def _only_if(fits: object, principle: Principle) -> Principle | None:
+    return principle if fits else None
+
+
+def _stops_in_reach(own: Outcome) -> bool:
+    """Whether the pawn that moved is at risk, one to six squares ahead of an opponent."""
+    close = (chaser for chaser in own.chasers(own.pawn) if chaser.distance <= 6)
+    return own.risks[own.pawn] > 0 and any(own.is_on_track(chaser.pawn) for chaser in close)
+
+
+def _passes_a_yard(own: Outcome) -> list[int]:
+    """The opponents whose start square the move passes, while their yard has pawns."""
+    seats = sorted({pawn >> 2 for pawn in own.theirs if own.state[pawn] == YARD})
+    passed = range(max(own.move.origin, 0) + 1, own.move.target)
+    return [seat for seat in seats if seen_by(own.story.owner, seat, 0) in passed]
+
+
+def _way_to_safety(one: Outcome, other: Outcome, pawn: int) -> Principle | None:
+    """The principle by which a pawn is safer after the first move."""
+    if pawn == other.pawn and _stops_in_reach(other) and not _stops_in_reach(one):
+        return Principle.REACH
+    if pawn == one.pawn and one.move.leaves_track:
+        return _only_if(other.risks[pawn] and not other.move.leaves_track, Principle.COLUMN)
+    if one.is_on_track(pawn) and one.is_on_star(pawn):
+        leaves_a_star = one.story.starts_safe and not one.move.lands_safe
+        return _only_if(not leaves_a_star and not other.move.lands_safe, Principle.STAR)
+    return _only_if(one.story.forms_block and not other.story.forms_block, Principle.BLOCK)
+
+
 def _capture(one: Outcome, other: Outcome) -> Reasons:
     def told(own: Outcome) -> str:
         if not own.victims:
@@ -67,7 +106,8 @@ def _capture(one: Outcome, other: Outcome) -> Reasons:
     more, less = (sum(_prize(own, pawn) for pawn in own.victims) for own in (one, other))
     if more > less:
         lure, flaw = f"captures {whom(one)}", f"lets {whom(one)} get away"
-        yield Reason(more - less, Principle.CAPTURE, told(one), told(other), lure, flaw)
+        principle = _only_if(not other.victims, Principle.CAPTURE)
+        yield Reason(more - less, principle, told(one), told(other), lure, flaw, is_capture=True)
 
 
 def _coming_out(one: Outcome, other: Outcome) -> Reasons:
@@ -96,14 +136,14 @@ def _safety(one: Outcome, other: Outcome) -> Reasons:
         good, bad, name = one.danger(pawn), other.danger(pawn), tag(pawn)
         gain = at_stake(other, pawn) - at_stake(one, pawn)
         if gain > 0 and other.is_exposed(pawn) and one.risks[pawn] <= other.risks[pawn]:
-            if one.is_exposed(pawn) or not one.is_on_track(pawn):
-                principle = Principle.COLUMN if one.state[pawn] > LAST else Principle.REACH
-            else:
-                principle = Principle.STAR if one.is_on_star(pawn) else Principle.BLOCK
+            principle = _way_to_safety(one, other, pawn)
             lost, lure = other.state[pawn], f"keeps {name} safer"
             flaw = f"risks {name}'s {lost} squares" if lost > 1 else f"exposes {name}"
-            if not other.risks[pawn]:
+            is_sheltered = not one.is_exposed(pawn)
+            if not other.risks[pawn] or (is_sheltered and other.risks[pawn] < DANGEROUS):
                 lure, flaw = f"shelters {name}", f"leaves {name} without shelter"
+            if not (is_sheltered or other.risks[pawn]):
+                continue  # both are out of reach
             yield Reason(gain, principle, good, bad, lure, flaw)
 
 
@@ -113,9 +153,13 @@ def _threat(one: Outcome, other: Outcome) -> Reasons:
 
     for pawn in {*one.theirs} - {*one.victims, *other.victims}:
         gain, name = (hope(one, pawn) - hope(other, pawn)) * _prize(one, pawn), tag(pawn)
-        if gain > 0 and one.threats[pawn] >= other.threats[pawn]:
+        is_chased = one.threats[pawn] or any(distance <= NEAR for distance, _ in one.chasers(pawn))
+        if gain > 0 and is_chased and one.threats[pawn] >= other.threats[pawn]:
             told = one.threat(pawn), other.threat(pawn)
-            yield Reason(gain, Principle.HUNT, *told, f"chases {name}", f"lets {name} off")
+            place = seen_by(other.story.owner, pawn >> 2, other.state[pawn])
+            runs_past = YARD < other.move.origin < place < other.move.target
+            principle = _only_if(runs_past and one.threats[pawn], Principle.HUNT)
+            yield Reason(gain, principle, *told, f"chases {name}", f"lets {name} off")
 
 
 def _ambush(one: Outcome, other: Outcome) -> Reasons:
@@ -129,7 +173,8 @@ def _ambush(one: Outcome, other: Outcome) -> Reasons:
             bad = f"{name} passes {color}'s start, with {words.count(waiting, 'pawn')} to follow."
             weight = PAST_A_YARD * waiting * _stake(one.state, other.pawn)
             lure, flaw = f"keeps {name} in wait", f"turns {name} from hunter to hunted"
-            yield Reason(weight, Principle.AMBUSH, good, bad, lure, flaw)
+            fits = seat in _passes_a_yard(other) and not _passes_a_yard(one)
+            yield Reason(weight, _only_if(fits, Principle.AMBUSH), good, bad, lure, flaw)
 
 
 def _block(one: Outcome, other: Outcome) -> Reasons:
@@ -139,7 +184,14 @@ def _block(one: Outcome, other: Outcome) -> Reasons:
         good = f"{tag(by)}'s block stands {distance} ahead of {tag(pawn)}."
         bad = f"{tag(pawn)} meets no block of yours for {NEAR} squares."
         lure, flaw = f"holds {tag(pawn)} up", f"lets {tag(pawn)} through"
-        yield Reason(HOLD_UP * len(freed), Principle.BLOCK, good, bad, lure, flaw)
+        rivals = [rival for rival in one.theirs if rival >> 2 == pawn >> 2]
+        can_move = [rival for rival in rivals if YARD < one.state[rival] < HOME]
+        shut_in = len({*can_move} & {*freed}) / len(can_move)
+        weight = (
+            HOLD_UP * len(freed) + SHUT_IN * shut_in**2 * one.rivalry[pawn >> 2] / distance**0.5
+        )
+        principle = _only_if(one.story.forms_block and not other.story.forms_block, Principle.BLOCK)
+        yield Reason(weight, principle, good, bad, lure, flaw)
 
 
 def _column(one: Outcome, other: Outcome) -> Reasons:
@@ -156,7 +208,8 @@ def _column(one: Outcome, other: Outcome) -> Reasons:
         if other.move.comes_home:
             bad = f"{name} comes home, but was safe already."
         flaw = f"wastes {_squares(wasted)} of the roll"
-        yield Reason(WASTED_SQUARE * wasted, Principle.TRACK, good, bad, "gains ground", flaw)
+        principle = _only_if(other.move.origin > LAST, Principle.TRACK)
+        yield Reason(WASTED_SQUARE * wasted, principle, good, bad, "gains ground", flaw)
 
 
 def _another_roll(one: Outcome, other: Outcome) -> Reasons:
@@ -165,10 +218,12 @@ def _another_roll(one: Outcome, other: Outcome) -> Reasons:
         yield Reason(ROLL, Principle.AGAIN, *told)
 
 
-COUNTS = _capture, _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll
+BESIDE_CAPTURES = _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll
 
 
 def reasons(one: Outcome, other: Outcome) -> list[Reason]:
-    """All that speaks for the first move, the weightiest first."""
-    found = (reason for compare in COUNTS for reason in compare(one, other))
-    return sorted((reason for reason in found if reason.good != reason.bad), reverse=True)
+    """All that speaks for the first move: any capture, and then the weightiest."""
+    found = (reason for compare in BESIDE_CAPTURES for reason in compare(one, other))
+    telling = [reason for reason in found if reason.good != reason.bad]
+    telling.sort(key=lambda reason: (reason.weight, reason.good), reverse=True)
+    return [*_capture(one, other), *telling]

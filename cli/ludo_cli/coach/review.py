@@ -87,6 +87,10 @@ def review(
         text.append(heading, f"bold {BRIGHT[seat]}")
         for cause, change in analysis.causes[seat].items():
             text.append(f"  {cause:<17}{100 * change:+7.1f} points\n")
+        if max(map(abs, analysis.causes[seat].values())) > 1:
+            text.append(
+                "  These are sums over the game, in which a lead can come and go often.\n", "dim"
+            )
         text += _mistakes(analysis, seat, boards)
     text.rstrip()
     return text

@@ -19,7 +19,7 @@ WELL_BEGUN = 10  # choices, which make an unfinished game worth a review
 def listing(path: Path, record: Record) -> tuple[str, str, str]:
     """Its players; its rules and date; its progress."""
     cast, position = Cast.of(record), from_state(passed_states(record)[-1])
-    seats = clockwise([*cast.humans, 0][0], cast.players)
+    seats = clockwise([*cast.people, 0][0], cast.players)
     home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
     progress = narration.ending(record, position, cast.role) or f"roll {len(record.rolls) + 1}"
     with reading(path):
@@ -38,6 +38,6 @@ def last_worth_reviewing() -> Path | None:
             record = Record.load(path)
         except FileError:
             continue
-        if len(Analysis(record).choices(Cast.of(record).humans)) >= WELL_BEGUN:
+        if len(Analysis(record).choices(Cast.of(record).people)) >= WELL_BEGUN:
             return path
     return next(iter(paths), None)

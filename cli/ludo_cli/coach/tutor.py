@@ -1,6 +1,7 @@
 """When a move is costly, and why another was better."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,12 +15,14 @@ from ludo_cli.session.session import Session
 
 COSTLY = 0.015  # of win chance: the tutor speaks up, and the move becomes a puzzle
 SLIGHT = 0.005  # smaller differences are within the coach's own error
-# Plain reasons account for a gap if they weigh this share of those against, and so many squares
-# for each point. The first is below 1 since the weights are rough.
-OUTWEIGHS, SQUARES_A_POINT = 0.6, 0.5
+# The reasons that are told account for a gap if they weigh this share of what tempts to the other
+# move, and so many squares for each point. The first is below 1 since the weights are rough.
+OUTWEIGHS = 0.6
+SQUARES_A_POINT = 0.75
 WORTH_TELLING = 1 / 2  # of the weightiest reason
-TEMPTING = 3  # squares
+TRIVIAL = 3  # squares: a reason that weighs less is told only if it is a capture, or is enough
 NO_PLAIN_REASON = "No plain reason accounts for the gap."
+ONLY_IN_PART = "That is only part of the gap."
 
 
 class Explanation(NamedTuple):
@@ -52,49 +55,77 @@ class Lesson:
         """For the better move, and for the worse."""
         return reasons(*self._outcomes), reasons(*self._outcomes[::-1])
 
-    @property
-    def is_plain(self) -> bool:
-        pros, cons = (sum(reason.weight for reason in own) for own in self._reasons)
-        return pros > max(OUTWEIGHS * cons, SQUARES_A_POINT * 100 * self.cost)
+    @functools.cached_property
+    def _pros(self) -> list[Reason]:
+        """The one or two that are told for the better move."""
+        found = self._reasons[0]
+        heaviest = max((reason.weight for reason in found), default=0)
+        return [*found[:1], *(pro for pro in found[1:2] if pro.weight >= WORTH_TELLING * heaviest)]
 
     @property
     def _lure(self) -> Reason | None:
         """What makes the worse move tempting."""
-        return next((con for con in self._reasons[1] if con.weight >= TEMPTING), None)
+        return next(filter(_matters, self._reasons[1]), None)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the reasons that are told account for the gap."""
+        against = self._lure.weight if self._lure else 0
+        needed = max(OUTWEIGHS * against, SQUARES_A_POINT * 100 * self.cost)
+        return sum(pro.weight for pro in self._pros) > needed
 
     def _side_by_side(self, pros: Sequence[Reason | trial.Finding]) -> tuple[str, str]:
         """Whatever is said of one move is said of the other. The better one's own risk is, too."""
-        (better, worse), lure = self._outcomes, self._lure
-        pairs = [*([(lure.good, lure.bad)] if lure else []), *((pro.bad, pro.good) for pro in pros)]
+        better, worse = self._outcomes
+        pairs = [(pro.bad, pro.good) for pro in pros]  # of the worse move, and of the better
+        if self._lure:
+            pairs.append((self._lure.good, self._lure.bad))
         if better.risks[better.pawn] >= DANGEROUS:
             pairs.append((worse.danger(better.pawn), better.danger(better.pawn)))
-        first, second = (" ".join(pair[side] for pair in dict.fromkeys(pairs)) for side in (0, 1))
-        return first, second
+        pairs = list(dict.fromkeys(pairs))
+        return " ".join(text for text, _ in pairs), " ".join(text for _, text in pairs)
+
+    def _explanation(self, findings: Sequence[trial.Finding] = (), more: str = "") -> Explanation:
+        """`more` is what to say of a rollout, where the plain reasons are not enough."""
+        pros = self._pros if self.is_plain else list(filter(_matters, self._pros))
+        sides = self._side_by_side([*pros, *findings])
+        if not pros:
+            return Explanation(*sides, f"{NO_PLAIN_REASON} {more}")
+        # "Lets B2 through, though it chases B2" would be true, and would read as a contradiction.
+        lure = self._lure
+        is_apart = lure and not _pawns_in(lure.lure) & _pawns_in(pros[0].flaw)
+        though = f", though it {lure.lure}" if lure and is_apart else ""
+        why = f"Moving {self.choice.tag(self.worse)} {pros[0].flaw}{though}."
+        if self.is_plain:
+            return Explanation(*sides, why, pros[0].principle)
+        return Explanation(*sides, f"{why} {ONLY_IN_PART} {more}")
 
     @property
     def at_once(self) -> Explanation:
         """What can be said without waiting for a rollout."""
         if self.is_plain or "explained" in vars(self):
             return self.explained
-        return Explanation(*self._side_by_side([]), f"{NO_PLAIN_REASON} Playing both moves out...")
+        return self._explanation(more="Playing both moves out...")
 
     @functools.cached_property
     def explained(self) -> Explanation:
-        if not self.is_plain:
-            return self._played_out()
-        main, *others = self._reasons[0]
-        more = [pro for pro in others[:1] if pro.weight >= WORTH_TELLING * main.weight]
-        does = f"{self._lure.lure}, but " if self._lure else ""
-        why = f"Moving {self.choice.tag(self.worse)} {does}{main.flaw}."
-        return Explanation(*self._side_by_side([main, *more]), why, main.principle)
-
-    def _played_out(self) -> Explanation:
+        if self.is_plain:
+            return self._explanation()
         found = trial.findings(self.choice, self.better, self.worse)
-        told = [own for own in found[:2] if own.weight >= WORTH_TELLING * found[0].weight]
-        pros = [pro for pro in self._reasons[0][:1] if pro.weight >= TEMPTING]
+        told = [
+            finding for finding in found[:2] if finding.weight >= WORTH_TELLING * found[0].weight
+        ]
         games = f"{trial.GAMES:,} games of {trial.rolls_of(self.choice)} rolls from each move"
-        why = f"A rollout played {games}." if found else f"Nor do {games} show one."
-        return Explanation(*self._side_by_side([*pros, *told]), f"{NO_PLAIN_REASON} {why}")
+        more = f"A rollout played {games}." if found else f"{games} show nothing more."
+        return self._explanation(told, more)
+
+
+def _pawns_in(text: str) -> set[str]:
+    return set(re.findall(r"[RBGY][1-4]", text))
+
+
+def _matters(reason: Reason) -> bool:
+    return reason.is_capture or reason.weight >= TRIVIAL
 
 
 def objection(session: Session, choice: Choice, pawn: int) -> Lesson | None:

@@ -1,44 +1,53 @@
-"""A person's game in a few lines: the grade, luck against skill, and the worst move."""
+"""A person's game in a few lines: how they played, their luck, and their worst move."""
 
-import math
-
-from ludo_cli.coach.analysis import LUCK, SKILL, Analysis
+from ludo_cli.coach.analysis import LUCK, Analysis
+from ludo_cli.coach.skill import estimate
 from ludo_cli.coach.tutor import SLIGHT
 from ludo_cli.session.cast import Cast
 from ludo_env.drawing import words
 
-# By what a player gives away, as a share of what random moves would. See docs/playing.md.
+# From the skill that some games show, at the least. By its moves, Normal shows about 30.
 GRADES = (
-    (0.10, "expert", "about as sound as Hard"),
-    (0.22, "strong", "between Normal and Hard"),
-    (0.45, "good", "about as sound as Normal"),
-    (0.65, "casual", "between Easy and Normal"),
-    (math.inf, "beginner", "no sounder than Easy"),
+    (90, "expert", "about as sound as Hard"),
+    (50, "strong", "between Normal and Hard"),
+    (20, "good", "about as sound as Normal"),
+    (8, "casual", "between Easy and Normal"),
+    (0, "beginner", "no sounder than Easy"),
 )
+FEW_CHOICES = 10  # in a game, which then gets no grade
+MUCH_LUCK = 0.2  # of the chance to win
 
 
-def grade(given_away: float, blindly: float) -> tuple[str, str]:
+def grade(skill: float) -> tuple[str, str]:
     """Its name and its meaning."""
-    return next(row[1:] for row in GRADES if given_away <= row[0] * blindly)
+    return next((name, meaning) for least, name, meaning in GRADES if skill >= least)
 
 
-def verdict(analysis: Analysis, seat: int, with_luck: bool = True) -> list[str]:
-    """Telling luck from skill takes some seconds."""
-    title, moves = Cast.of(analysis.record).title(seat), analysis.choices([seat])
-    costs, blindly = analysis.costs(moves)
-    if blindly.sum() > 0:
-        lines = [f"{title}: {', '.join(grade(costs.sum(), blindly.sum()))}."]
+def verdict(analysis: Analysis, seat: int) -> list[str]:
+    title = Cast.of(analysis.record).title(seat)
+    moves = analysis.choices([seat])
+    judged = analysis.judged(moves)
+    slips = analysis.slips(judged)
+    costs = judged.costs
+    if not slips.choices:
+        return [f"{title} had no choice that mattered."]
+    sound = f"{(costs < SLIGHT).sum()} of {len(moves)} choices were right"
+    if slips.choices < FEW_CHOICES:
+        lines = [f"{title}: {sound}."]
     else:
-        lines = [f"{title} had no choice that mattered."]
-    if with_luck:
-        luck, skill = (100 * analysis.causes[seat][cause] for cause in (LUCK, SKILL))
-        lines.append(f"Luck {luck:+z.0f} points, skill {skill:+z.0f}.")
-    else:
-        lines.append("Telling luck from skill...")
-    if moves and costs.max() >= SLIGHT:
+        lines = [f"{title}: {', '.join(grade(estimate([slips]).value))}.", f"{sound}."]
+    if costs.max() >= SLIGHT:
         roll, pawn = moves[costs.argmax()]
         choice = analysis.choice(roll)
         moved = f"{choice.tag(pawn)} at roll {roll + 1}"
         better = f"{choice.tag(choice.best)} was {words.points(costs.max())} better"
         lines.append(f"Worst move: {moved}. {better}.")
     return lines
+
+
+def luck(analysis: Analysis, seat: int) -> str:
+    """In words: as a sum over a game's swings, it has no bound. It takes some seconds."""
+    gained = analysis.causes[seat][LUCK]
+    if abs(gained) < MUCH_LUCK:
+        return "The dice were about even."
+    return f"The dice were {'with' if gained > 0 else 'against'} you."

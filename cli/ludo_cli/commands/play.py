@@ -4,14 +4,17 @@ The game saves itself after every roll.
 Examples:
   ludo play
   ludo play --rules star --players 2 --level hard --tutor
+  ludo play --players 2 --level match
   ludo play --level human easy easy --name Ada Bo
   ludo play --continue
 """
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
+from ludo_cli.coach.progress import matched
 from ludo_cli.commands import flags
 from ludo_cli.plain.game import PlainGame
+from ludo_cli.session.cast import Cast
 from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, clockwise
 from ludo_cli.session.preferences import SPEEDS, Preferences
 from ludo_cli.session.saves import last_unfinished
@@ -39,7 +42,8 @@ def configure(parser: ArgumentParser) -> None:
         nargs="+",
         metavar="AGENT",
         help="your opponents: one for all, or one for each seat, clockwise (default normal). "
-        f"Say human for a person. {flags.AGENT}",
+        f"Say human for a person, and match for a level that follows your skill. "
+        f"{flags.AGENT}",
     )
     parser.add_argument(
         "--name", nargs="+", help="your name, and then those of any other people, clockwise"
@@ -128,7 +132,10 @@ def run(arguments: Namespace) -> int:
             session = _resume(arguments, preferences, notices)
         elif chosen or not full_screen:
             lineup = _lineup(arguments, preferences.lineup)
-            session = Session.new(lineup, preferences, arguments.seed, may_solve=True)
+            level = matched(Cast.of_lineup(lineup)) if lineup.has_match else None
+            session = Session.new(
+                lineup, preferences, arguments.seed, may_solve=True, matched=level
+            )
         if session and not full_screen:
             for notice in notices:
                 warn(notice)

@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
             if file.read(4) not in (b"", b"GIF8"):
                 raise FileError(f"{arguments.gif} exists and is no GIF: choose another name")
     cast = Cast.of(record)
-    focus = cast.humans or list(cast.players)
+    focus = cast.people or list(cast.players)
     if arguments.color is not None:
         focus = [seat_of(arguments.color)]
         if focus[0] not in cast.players:

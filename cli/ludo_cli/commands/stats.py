@@ -1,4 +1,4 @@
-"""Show each person's record against each level, what their moves give away, and whether their
+"""Show each person's skill over time, what costs them most, their record, and whether their
 dice were fair.
 
 Examples:
@@ -7,6 +7,8 @@ Examples:
 
 import functools
 from argparse import ArgumentParser, Namespace
+
+from rich.console import Console
 
 from ludo_cli.coach.stats import statistics
 from ludo_cli.coach.stats_text import stats_text
@@ -34,4 +36,8 @@ def run(arguments: Namespace) -> None:
         known = f"the saved games have {words.listed(names)}" if names else "no game has names"
         raise LudoError(f"nobody called {brief(arguments.name)} has played: {known}")
     found = statistics(own)
-    print_json(found) if arguments.json else print(stats_text(found))
+    if arguments.json:
+        print_json(found)
+    else:
+        console = Console()
+        print(stats_text(found, console.width, console.options.ascii_only))

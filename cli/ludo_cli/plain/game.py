@@ -2,14 +2,17 @@
 
 from ludo_cli.coach import narration
 from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.digest import digest
 from ludo_cli.coach.hints import Choice, risks
+from ludo_cli.coach.progress import how_it_moved
 from ludo_cli.coach.tutor import objection
-from ludo_cli.coach.verdict import verdict
+from ludo_cli.coach.verdict import luck, verdict
 from ludo_cli.plain.prompt import Leave, Prompt, Request, agrees, print_ranked
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_cli.terminal import warn
 from ludo_env.drawing import words
+from ludo_env.engine.game import Turn
 from ludo_env.engine.rules import rules_name
 from ludo_env.engine.switches import SWITCHES
 
@@ -24,24 +27,28 @@ def _danger(choice: Choice) -> None:
 
 class PlainGame:
     def __init__(self, session: Session, preferences: Preferences, has_board: bool) -> None:
-        self.session, self.preferences, self.prompt = session, preferences, Prompt(has_board)
+        self.session = session
+        self.preferences = preferences
+        self.prompt = Prompt(has_board)
+        self._untold: list[Turn] = []  # without a board, rolls are told together
         self.requests = {
             "h": Request("hint", "rank your moves, which counts as help", self._hint),
             "u": Request("undo", "take your last move back, which counts as help", self._undo),
             "d": Request("danger", "each pawn's chance of being hit", _danger),
             "t": Request("tutor", "hear of a costly move, or no longer", self._toggle_tutor),
-            "x": Request("resign", "give the game up", self._resign),
+            "x": Request("resign", "give the game up, or leave it to a bot", self._resign),
         }
 
     def _hint(self, choice: Choice) -> None:
         print_ranked(choice)
-        if not self.session.helped:
-            print(narration.HELPED)
+        if choice.position.turn not in self.session.helped_seats:
+            print(narration.marked_as_helped(self.session.cast, choice.position.turn))
         self.session.note_help()
 
     def _undo(self, choice: Choice) -> bool:
         is_undone = self.session.undo()
-        print(narration.TAKEN_BACK if is_undone else narration.NOTHING_TO_UNDO)
+        taken_back = narration.taken_back(self.session.cast, self.session.game.position.turn)
+        print(taken_back if is_undone else narration.NOTHING_TO_UNDO)
         return is_undone
 
     def _toggle_tutor(self, choice: Choice) -> None:
@@ -49,9 +56,15 @@ class PlainGame:
         print(f"The tutor is {'on' if self.preferences.tutor else 'off'}.")
 
     def _resign(self, choice: Choice) -> bool:
-        if agrees(narration.resigning(self.session.cast, choice.position.turn)):
-            self.session.resign(choice.position.turn)
-        return self.session.is_over
+        session = self.session
+        seat = choice.position.turn
+        if session.can_go_on_without_one and agrees(narration.leaving(session.cast, seat)):
+            session.leave(seat)
+            print(narration.has_left(session.cast, seat))
+            return True
+        if session.can_resign and agrees(narration.resigning(session.cast, seat)):
+            session.resign(seat)
+        return session.is_over
 
     def _chosen(self, choice: Choice) -> int | None:
         """None if no move is to be played after all."""
@@ -67,28 +80,42 @@ class PlainGame:
             self.prompt.teach(lesson)
             if agrees("Take it back?"):
                 session.take_back(pawn)
-                print(narration.TAKEN_BACK)
+                print(narration.taken_back(session.cast, choice.position.turn))
                 return None
         return pawn
 
     def _play_roll(self) -> None:
-        session, game = self.session, self.session.game
+        session = self.session
+        game = session.game
         choice = Choice(game.rules, game.position, game.die or session.roll())
         is_person = session.asks_human
+        is_a_decision = is_person and len(choice.pawns) > 1
         if warning := session.take_warning():
             warn(warning)
-        if len(choice.pawns) < 2 or not is_person:
-            session.move(session.bot_move())
-        elif (pawn := self._chosen(choice)) is not None:
+        if is_a_decision:
+            self._tell_the_untold()
+            pawn = self._chosen(choice)
+            if pawn is None:
+                return
             session.move(pawn)
         else:
+            session.move(session.bot_move())
+        if not is_a_decision and not self.prompt.has_board and session.cast.humans:
+            self._untold.append(game.turns[-1])
             return
         for line in narration.turn(game.rules, game.turns[-1], session.cast):
             print(line.text if is_person or choice.pawns else line.brief)
 
+    def _tell_the_untold(self) -> None:
+        for line in digest(self.session.game.rules, self._untold, self.session.cast):
+            print(line)
+        self._untold = []
+
     def _open(self) -> None:
         game, cast = self.session.game, self.session.cast
         print(f"Ludo, {rules_name(game.rules)}: {', '.join(map(cast.title, game.start.seats))}")
+        if self.session.matched:
+            print(self.session.matched.why)
         self.prompt.introduce()
         if game.rules.teams:
             print(SWITCHES["teams"].choices[True].sentence)
@@ -101,18 +128,22 @@ class PlainGame:
 
     def _close(self) -> None:
         session, game, cast = self.session, self.session.game, self.session.cast
-        helped = " (A helped game.)" * session.helped
+        self._tell_the_untold()
+        help_taken = narration.who_had_help(cast, session.helped_seats)
         if session.resigned is None:
             self.prompt.show_board(game.rules, game.position)
-            print(cast.verdict(game.winners) + helped)
+            print(f"{cast.verdict(game.winners)} {help_taken}".rstrip())
             for seat, place, grounds in narration.ranks(game):
                 print(f"  {place}  {cast.title(seat)}, {grounds}")
             print(narration.how_ranked(game.rules), flush=True)
         else:
-            print(f"{cast.title(session.resigned)} resigned.{helped}", flush=True)
+            ending = narration.ending(session.record, game.position, cast.title)
+            print(f"{ending}. {help_taken}".rstrip(), flush=True)
         analysis = Analysis(session.record)
         for seat in cast.humans:
-            print(*verdict(analysis, seat))
+            print(*verdict(analysis, seat), luck(analysis, seat), flush=True)
+            if moved := how_it_moved(session, seat):
+                print(moved)
 
     def play(self) -> None:
         try:

@@ -53,11 +53,6 @@ def print_ranked(choice: Choice) -> None:
         print(f"  {number}) {chance:.1%} to win: {choice.tag(pawn)} {choice.describe(pawn)}")
 
 
-def _rules(choice: Choice) -> None:
-    for section in (words.aim, words.rules_in_force, guide.advice):
-        print(*section(choice.rules), "", sep="\n")
-
-
 def _where(choice: Choice) -> None:
     for section in (description.standing, description.reach):
         for line in section(choice.rules, choice.position, words.tags):
@@ -70,8 +65,17 @@ class Prompt:
         self.requests = {
             "w": Request("where", "say where every pawn stands, and who can capture whom", _where),
             "b": Request("board", "draw the board, or leave it out", self._toggle_board),
-            "r": Request("rules", "the aim, the rules in force and advice", _rules),
+            "r": Request("rules", "the aim, the rules in force and advice", self._rules),
         }
+
+    def _rules(self, choice: Choice) -> None:
+        self.show_board(choice.rules, choice.rules.start(4))
+        for place in guide.places(choice.rules):
+            sign = f" ({place.sign})" if self.has_board else ""
+            print(f"{place.name}{sign}: {place.meaning}")
+        for section in (words.aim, words.rules_in_force, guide.advice):
+            print("", *section(choice.rules), sep="\n")
+        print()
 
     def _toggle_board(self, choice: Choice) -> None:
         self.has_board = not self.has_board

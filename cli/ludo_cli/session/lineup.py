@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ludo_agents.players.spec import Spec
 from ludo_env import Rules
 from ludo_env.engine.board import seating
 
 HUMAN = "human"
+MATCH = "match"  # the level that follows the people's skill
 MAX_NAME = 14  # characters
 
 
@@ -19,6 +21,10 @@ class Lineup:
     names: tuple[str, ...] = ()  # what the people are called, in the same order; "" for no name
     seats: tuple[int, ...] = ()  # in the same order, where they are not the usual ones
 
+    @property
+    def has_match(self) -> bool:
+        return MATCH in map(lasting_name, self.players)
+
     def by_seat(self) -> dict[int, str]:
         seats = self.seats or seats_from(self.color, len(self.players))
         return dict(zip(seats, self.players, strict=True))
@@ -26,6 +32,13 @@ class Lineup:
     def names_by_seat(self) -> dict[int, str]:
         named = zip(self.by_seat().items(), self.names, strict=False)
         return {seat: name for (seat, player), name in named if name and player == HUMAN}
+
+
+class Matched(NamedTuple):
+    """What `MATCH` stands for in one game."""
+
+    level: str
+    why: str
 
 
 def seats_from(color: int, players: int) -> list[int]:
@@ -40,4 +53,5 @@ def clockwise(first: int, seats: Iterable[int]) -> list[int]:
 
 def lasting_name(name: str) -> str:
     """A player's name in a form that means the same from any folder."""
-    return HUMAN if name.strip().lower() == HUMAN else str(Spec.parse(name.strip()).lasting)
+    word = name.strip().lower()
+    return word if word in (HUMAN, MATCH) else str(Spec.parse(name.strip()).lasting)

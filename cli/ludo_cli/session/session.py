@@ -12,14 +12,15 @@ import ludo_agents
 from ludo_agents.catalog import as_bot
 from ludo_agents.players.master import Master
 from ludo_agents.players.shipped import Perfect
-from ludo_agents.players.spec import GENERATIONS, Spec, recorded_name
+from ludo_agents.players.spec import Spec, recorded_name
 from ludo_agents.solver.iteration import is_solved
 from ludo_agents.solver.solutions import cached
-from ludo_cli.session.cast import Cast
-from ludo_cli.session.lineup import HUMAN, Lineup, clockwise, lasting_name
+from ludo_cli.session.cast import Cast, StandIn, helped_people
+from ludo_cli.session.lineup import HUMAN, MATCH, Lineup, Matched, clockwise, lasting_name
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import NoSlot, Slot
-from ludo_env import AgentError, Event, Game, Position, Record, Rules
+from ludo_cli.session.setup import Setup
+from ludo_env import AgentError, Event, Game, Record, Rules
 from ludo_env.batch import States
 from ludo_env.bots.bot import announce, ask
 from ludo_env.engine.dice import BITS, seed_key
@@ -54,15 +55,28 @@ def _up_to(record: Record, roll: int) -> Record:
     """The game as it was when a roll's die was still to be played."""
     die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
     earlier = tuple(move for move in record.taken_back if move[0] <= roll)
-    running = replace(record, resigned=None, forfeit=None)
+    stand_ins = tuple((seat, min(since, roll), bot) for seat, since, bot in record.stand_ins)
+    running = replace(record, resigned=None, forfeit=None, stand_ins=stand_ins)
     return replace(running, rolls=record.rolls[:roll], die=die, taken_back=earlier)
+
+
+def _usual_bot(players: Iterable[str], stored: bool) -> str:
+    """The first of these that plays any game at once and runs nobody's code; or else Normal."""
+    specs = (Spec.parse(player, stored=stored) for player in players)
+    quick = (spec for spec in specs if spec.level not in (None, "perfect", "master"))
+    return str(next(quick, Spec.parse("normal")).exact)
 
 
 class Session:
     def __init__(self, game: Game, cast: Cast, slot: Slot, may_solve: bool = False) -> None:
         """`may_solve` says that the terminal is free to show the solver's progress."""
-        self.game, self.cast, self.slot = game, cast, slot
-        bots = {seat: name for seat, name in cast.players.items() if name != HUMAN}
+        self.game = game
+        self.cast = cast
+        self.slot = slot
+        self.setup: Setup | None = None  # the editor's board, if the game is played on from that
+        self.matched: Matched | None = None  # if its level was chosen for its people
+        self._matched_seats: list[int] = []
+        bots = cast.bots
         loaded = {name: as_bot(Spec.parse(name, stored=True)) for name in set(bots.values())}
         self.bots = {seat: loaded[name] for seat, name in bots.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
@@ -74,7 +88,7 @@ class Session:
         self._begin()
 
     def _begin(self) -> None:
-        self.helped = False
+        self.helped_seats: set[int] = set()
         self.taken_back: tuple[tuple[int, int], ...] = ()
         self.resigned: int | None = None
         bots = list(dict.fromkeys(self.bots.values()))
@@ -90,14 +104,17 @@ class Session:
         preferences: Preferences,
         seed: int | None = None,
         may_solve: bool = False,
+        matched: Matched | None = None,
     ) -> "Session":
         lineup = replace(lineup, players=tuple(map(lasting_name, lineup.players)))
-        exact = {
-            seat: recorded_name(name, str(Spec.parse(name).exact))
-            for seat, name in lineup.by_seat().items()
-        }
+        exact = {}
+        for seat, given in lineup.by_seat().items():
+            name = matched.level if matched and given == MATCH else given
+            exact[seat] = recorded_name(name, str(Spec.parse(name).exact))
         cast = Cast(exact, lineup.names_by_seat())
         session = cls(Game(lineup.rules, list(exact), seed), cast, Slot(), may_solve)
+        session.matched = matched
+        session._matched_seats = [seat for seat, name in lineup.by_seat().items() if name == MATCH]
         trust(lineup.players, preferences)
         if cast.humans:  # a game to watch is no choice of how to play
             preferences.change("lineup", lineup)
@@ -110,7 +127,7 @@ class Session:
         cast = Cast.of(record)
         with ExitStack() as on_failure:
             on_failure.callback(slot.release)
-            for name in cast.players.values():
+            for name in cast.bots.values():
                 # A file must not be able to run code just by naming it.
                 if Spec.parse(name).runs_code and name not in preferences.trusted:
                     raise AgentError(
@@ -119,7 +136,8 @@ class Session:
                     )
             session = cls(record.replay(), cast, slot, may_solve)
             on_failure.pop_all()
-        session.helped, session.taken_back = record.helped, record.taken_back
+        session.helped_seats = helped_people(record)
+        session.taken_back = record.taken_back
         session.resigned = record.resigned
         if session.is_over:  # it was killed between its last move and its filing
             session.save()
@@ -131,36 +149,53 @@ class Session:
     ) -> "Session":
         """A new game that goes on from one roll of another, with people in `seats`."""
         players = tuple(HUMAN if seat in seats else own for seat, own in enumerate(record.players))
-        branch = replace(_up_to(record, roll), players=players, helped=True)
+        stand_ins = tuple(bot for bot in record.stand_ins if bot[0] not in seats)
+        earlier = _up_to(replace(record, stand_ins=stand_ins), roll)
+        branch = replace(earlier, players=players, helped=True, helped_seats=())
         session = cls.resume(Slot(), branch, preferences)
         session.save()
         return session
 
     @classmethod
-    def from_board(
-        cls, rules: Rules, position: Position, die: int | None, preferences: Preferences
-    ) -> "Session":
+    def from_board(cls, setup: Setup, preferences: Preferences) -> "Session":
         """A person takes the seat to move, against the last opponent. It is never saved."""
-        levels = (name for name in preferences.lineup.players if name in GENERATIONS)
-        level = str(Spec.parse(next(levels, "normal")).exact)
+        level = _usual_bot(preferences.lineup.players, stored=False)
+        position = setup.position()
         players = {seat: HUMAN if seat == position.turn else level for seat in position.seats}
-        session = cls(Game(rules, position=position), Cast(players), NoSlot())
-        if die:
-            session.game.roll(die)
+        session = cls(Game(setup.rules, position=position), Cast(players), NoSlot())
+        session.setup = setup
+        if setup.die:
+            session.game.roll(setup.die)
         return session
 
-    def rematch(self) -> "Session":
+    def rematch(self, matched: Matched | None = None) -> "Session":
+        """With everyone back in their seats. `matched` takes the place of this game's."""
         again = copy.copy(self)
-        again.game, again.slot = Game(self.game.rules, list(self.cast.players)), Slot()
+        again.game = Game(self.game.rules, list(self.cast.players))
+        again.slot = Slot()
+        again.setup = None
+        again.cast = Cast(dict(self.cast.players), self.cast.names)
+        again.bots = {seat: self.bots[seat] for seat in again.cast.bots}
+        if matched:
+            again.matched = matched
+            for seat in self._matched_seats:
+                again.cast.players[seat] = matched.level
+                again.bots[seat] = as_bot(matched.level)
         again._begin()
         return again
 
     @property
     def record(self) -> Record:
-        names = tuple(map(self.cast.names.get, range(4)))
-        played = Record.of(self.game, self.cast.players)
-        helped, taken_back, resigned = self.helped, self.taken_back, self.resigned
-        return replace(played, names=names, helped=helped, taken_back=taken_back, resigned=resigned)
+        is_everyones_help = self.helped_seats >= set(self.cast.people)
+        return replace(
+            Record.of(self.game, self.cast.players),
+            names=tuple(map(self.cast.names.get, range(4))),
+            helped=bool(self.helped_seats),
+            helped_seats=() if is_everyones_help else tuple(sorted(self.helped_seats)),
+            taken_back=self.taken_back,
+            resigned=self.resigned,
+            stand_ins=tuple((seat, *bot) for seat, bot in sorted(self.cast.stand_ins.items())),
+        )
 
     @property
     def is_over(self) -> bool:
@@ -177,13 +212,16 @@ class Session:
         return self.game.position.turn not in self.bots
 
     def note_help(self) -> None:
-        self.helped = True
+        """For the person who is to move."""
+        self.helped_seats.add(self.game.position.turn)
         self.save()
 
     def question(self, pawn: int) -> None:
         """Save a move as taken back while the tutor asks about it. To play it undoes that."""
-        taken_back = (*self.taken_back, (len(self.game.turns), pawn))
-        self.save(replace(self.record, helped=True, taken_back=taken_back))
+        asked = copy.copy(self)
+        asked.helped_seats = {*self.helped_seats, self.game.position.turn}
+        asked.taken_back = (*self.taken_back, (len(self.game.turns), pawn))
+        self.save(asked.record)
 
     def take_back(self, pawn: int) -> None:
         """Of a move for the die that waits to be played."""
@@ -196,10 +234,29 @@ class Session:
             is_chosen = len(distinct_moves(self.game.rules, position, die)) > 1
             if pawn is not None and is_chosen and position.turn in self.cast.humans:
                 earlier = _up_to(self.record, roll)
-                self.game, self.taken_back = earlier.replay(), earlier.taken_back
+                self.game = earlier.replay()
+                self.cast = Cast.of(earlier)
+                self.taken_back = earlier.taken_back
                 self.take_back(pawn)
                 return True
         return False
+
+    @property
+    def can_go_on_without_one(self) -> bool:
+        return len(self.cast.humans) > 1
+
+    @property
+    def can_resign(self) -> bool:
+        """Not where that would end other people's game with no winner."""
+        has_two_sides = len(self.cast.players) == 2 or self.game.rules.teams
+        return has_two_sides or not self.can_go_on_without_one
+
+    def leave(self, seat: int) -> None:
+        """A bot takes the seat over."""
+        stand_in = StandIn(len(self.game.turns), _usual_bot(self.cast.bots.values(), stored=True))
+        self.cast = replace(self.cast, stand_ins=self.cast.stand_ins | {seat: stand_in})
+        self.bots[seat] = as_bot(stand_in.player)
+        self.save()
 
     def resign(self, seat: int) -> None:
         self.resigned = seat
@@ -261,8 +318,8 @@ class Session:
         return warning
 
     def farewell(self) -> str:
-        if isinstance(self.slot, NoSlot):
-            return ""
+        if self.setup:
+            return f"The board that you set up: {self.setup}"
         if self.is_over:
             return "Go through the game with: ludo review" if self.is_saved else ""
         if self.is_saved and self.slot.path.exists():

@@ -1,21 +1,24 @@
-"""Small pictures of the rules. Each is a corner of a real position, whose roll is played."""
+"""Pictures of the rules: the whole board, and corners of real positions whose roll is played."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rich.text import Text
 
-from ludo_cli.coach import narration
+from ludo_cli import palette
+from ludo_cli.coach import guide, narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.screen.board.canvas import Canvas
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.board.surface import Scale
 from ludo_cli.session.cast import Cast
 from ludo_env import Position, Rules
+from ludo_env.drawing.grid import SIDE, cell_of
 from ludo_env.engine.board import HOME, YARD
 from ludo_env.engine.game import Turn
 
 SCALE = Scale(3, 2)
+LETTERS = "abcdef"
 
 
 class Example(NamedTuple):
@@ -41,10 +44,26 @@ class Example(NamedTuple):
         choice = self.choice(rules)
         routes = (Route.of(choice, pawn, str(pawn + 1)) for pawn in choice.pawns)
         canvas = Canvas(Scene.of(rules, choice.position, *routes), SCALE, mono=mono)
-        lines = (
-            Text.assemble(*((s.text, s.style or "") for s in canvas.segments(y))) for y in self.rows
+        return _cut_out(canvas, self.rows, self.columns)
+
+
+def _cut_out(canvas: Canvas, rows: range, columns: int) -> Text:
+    lines = (Text.assemble(*((s.text, s.style or "") for s in canvas.segments(y))) for y in rows)
+    return Text("\n").join(line[: columns * canvas.scale.width] for line in lines)
+
+
+def whole_board(rules: Rules, scale: Scale, mono: bool) -> Text:
+    """With arrows along red's way, and a letter on each of the guide's places."""
+    pawns = ((YARD,) * 4,) * 4
+    canvas = Canvas(Scene(rules, pawns, trails=(Route(0, 0, 0, HOME),)), scale, mono=mono)
+    for letter, place in zip(LETTERS, guide.places(rules), strict=False):
+        row, column = cell_of(0, 0, place.progress)
+        cell = (row + 2, column + 1) if place.progress == YARD else (row, column)  # off the pawn
+        canvas.fill(cell, palette.DARK)
+        canvas.centred(
+            cell, f"[{letter}]" if scale.width > 2 else f"{letter})", palette.WHITE, True
         )
-        return Text("\n").join(line[: self.columns * SCALE.width] for line in lines)
+    return _cut_out(canvas, range(SIDE), SIDE)
 
 
 def examples(rules: Rules) -> Iterator[Example]:

@@ -12,6 +12,8 @@ from textual.widgets import Button, Static
 
 from ludo_env.support.checks import harmless
 
+PAGE_MARGINS = 5  # the columns that a page's border and scroll bar take
+
 
 def warn(app: App[Any], problem: object) -> None:
     app.notify(harmless(problem), severity="warning", timeout=10, markup=False)

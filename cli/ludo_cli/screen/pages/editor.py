@@ -218,9 +218,8 @@ class EditorScreen(BoardScreen[Session | None]):
         self.notice("Copied, if your terminal allows it. It is also printed when you quit.")
 
     def action_play_on(self) -> None:
-        if position := self._position():
-            setup = self.setup
-            self.dismiss(Session.from_board(setup.rules, position, setup.die, self.preferences))
+        if self._position():
+            self.dismiss(Session.from_board(self.setup, self.preferences))
 
     def action_roll_out(self) -> None:
         if self.rolled_out is None and (position := self._position()):

@@ -1,12 +1,13 @@
 """The end of a game on screen: the verdict, and the ways on from it."""
 
-import itertools
+from functools import partial
 
 from ludo_cli.coach import narration
 from ludo_cli.coach.analysis import Analysis
+from ludo_cli.coach.progress import how_it_moved, matched
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.tutor import COSTLY
-from ludo_cli.coach.verdict import verdict
+from ludo_cli.coach.verdict import luck, verdict
 from ludo_cli.screen import background
 from ludo_cli.screen.pages.board_screen import UNTIL_THE_NEXT_KEY
 from ludo_cli.screen.pages.options import OptionsScreen
@@ -15,6 +16,7 @@ from ludo_cli.screen.pages.review import ReviewScreen
 from ludo_cli.screen.widgets.panels import Key
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
+from ludo_cli.session.setup import Setup
 from ludo_env.drawing import words
 
 OVER = {
@@ -24,20 +26,26 @@ OVER = {
 }
 
 
-class EndingScreen(OptionsScreen[Session | None]):
+class EndingScreen(OptionsScreen[Session | Setup | None]):
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__(preferences)
         self.session, self.is_over = session, False
         self.verdicts: dict[int, list[str]] = {}  # by each person's seat
 
     async def finish(self) -> None:
-        """Show the ranks at once, then the grades, and last the luck, which takes longest."""
+        """Show the ranks at once, and then each part of the verdicts as the coach finds it."""
         self.is_over = True
         self.action_result()
-        analysis = Analysis(self.session.record)
-        for with_luck, seat in itertools.product((False, True), self.session.cast.humans):
-            self.verdicts[seat] = await background.begin(verdict, analysis, seat, with_luck)
+        session = self.session
+        analysis = Analysis(session.record)
+        for seat in session.cast.humans:
+            self.verdicts[seat] = await background.begin(verdict, analysis, seat)
             self.draw()
+        for find in (partial(how_it_moved, session), partial(luck, analysis)):
+            for seat in session.cast.humans:
+                if line := await background.begin(find, seat):
+                    self.verdicts[seat].append(line)
+                    self.draw()
 
     def action_result(self) -> None:
         if self.asking:
@@ -47,10 +55,12 @@ class EndingScreen(OptionsScreen[Session | None]):
             return
         self.set_alone(False)
         self.query_one("#roll").display = False
-        game, helped = self.session.game, " A helped game." * self.session.helped
-        self.say(
-            (narration.how_ranked(game.rules) if game.winners else "The game is over.") + helped
-        )
+        session = self.session
+        game = session.game
+        how = narration.how_ranked(game.rules)
+        if not game.winners:
+            how = f"{narration.ending(session.record, game.position, session.cast.who)}."
+        self.say(f"{how} {narration.who_had_help(session.cast, session.helped_seats)}".rstrip())
         self.run_worker(self.ask("end"))
 
     def action_review(self) -> None:
@@ -69,4 +79,11 @@ class EndingScreen(OptionsScreen[Session | None]):
         self.run_worker(find(), group="puzzles", exclusive=True)
 
     def action_rematch(self) -> None:
-        self.dismiss(self.session.rematch())
+        async def match_again() -> None:
+            self.dismiss(self.session.rematch(await background.begin(matched, self.session.cast)))
+
+        if self.session.matched:
+            self.notice("Choosing your next opponent...", UNTIL_THE_NEXT_KEY)
+            self.run_worker(match_again(), group="rematch", exclusive=True)
+        else:
+            self.dismiss(self.session.rematch())

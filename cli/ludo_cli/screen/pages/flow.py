@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from rich.text import Text
 
+from ludo_cli import palette
 from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson, objection
@@ -16,7 +17,6 @@ from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.widgets import panels
 from ludo_cli.session.preferences import SPEEDS, Preferences
-from ludo_cli.session.saves import NoSlot
 from ludo_cli.session.session import Session
 from ludo_env.engine.game import Turn
 
@@ -51,8 +51,10 @@ class Flow:
         if session.needs_preparing:
             self._prepared = background.begin(session.prepare)
             self.stage.record(Text(narration.PREPARING, "dim"))
-        if isinstance(session.slot, NoSlot):
-            self.stage.record(Text("A game from a set-up board is not saved.", "dim"))
+        if session.matched:
+            self.stage.record(Text(session.matched.why, palette.GOLD))
+        if session.setup:
+            self.stage.record(Text("This game is not saved. q goes back to the editor.", "dim"))
         elif len(game.turns) <= RETOLD:
             for line in narration.roll_off(game.events, game.start.turn):
                 self.stage.record(Text(line, "dim"))
@@ -141,7 +143,7 @@ class Flow:
             if not await self.stage.takes_back(lesson):
                 return pawn
             session.take_back(pawn)
-            self.stage.record(Text(narration.TAKEN_BACK, "dim"))
+            self.stage.record(Text(narration.taken_back(session.cast, choice.position.turn), "dim"))
 
     async def _bot_move(self) -> int | None:
         if self._prepared and self.session.is_preparing:

@@ -46,7 +46,7 @@ DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
 
 
 class GameScreen(EndingScreen):
-    """Ends with the next game, or with None for the start screen."""
+    """Ends with the next game, with a board for the editor, or with None for the start screen."""
 
     PLAYS = True
 
@@ -84,7 +84,7 @@ class GameScreen(EndingScreen):
             **BOARD,
             **options,
             **NEW,
-            "x": Key("resign", "resign"),
+            "x": Key("resign", "resign", meaning="Resign, or leave your seat to a bot."),
             "r": Key("", "rules"),
         }
 
@@ -241,7 +241,8 @@ class GameScreen(EndingScreen):
         self.hinted, self.cursor = True, self.choice.best
         self.session.note_help()
         self.set_alone(False)
-        self.notice(f"Your chances to win, best move first. {narration.HELPED}")
+        marked = narration.marked_as_helped(self.session.cast, self.choice.position.turn)
+        self.notice(f"Your chances to win, best move first. {marked}")
         self.draw()
 
     def action_undo(self) -> None:
@@ -249,19 +250,33 @@ class GameScreen(EndingScreen):
             self.notice(narration.NOTHING_TO_UNDO)
             return
         self._go_on_anew()
-        self.record(Text(narration.TAKEN_BACK, "dim"))
-        self.notice(narration.TAKEN_BACK)
+        taken_back = narration.taken_back(self.session.cast, self.session.game.position.turn)
+        self.record(Text(taken_back, "dim"))
+        self.notice(taken_back)
 
     def action_resign(self) -> None:
-        def answer(is_sure: bool | None) -> None:
-            if is_sure and not self.session.is_over:
-                self.session.resign(seat)
+        session = self.session
+        seat = session.person
+
+        def leave(is_sure: bool | None) -> None:
+            if is_sure and not session.is_over:
+                session.leave(seat)
+                self._go_on_anew()
+                self.record(Text(narration.has_left(session.cast, seat), "dim"))
+            elif session.can_resign:
+                self.app.push_screen(Confirm(narration.resigning(session.cast, seat)), resign)
+
+        def resign(is_sure: bool | None) -> None:
+            if is_sure and not session.is_over:
+                session.resign(seat)
                 self._go_on_anew()
 
-        if (seat := self.session.person) in self.session.cast.humans:
-            self.app.push_screen(Confirm(narration.resigning(self.session.cast, seat)), answer)
-        else:
+        if seat not in session.cast.humans:
             self.notice("Only a person can resign.")
+        elif session.can_go_on_without_one:
+            self.app.push_screen(Confirm(narration.leaving(session.cast, seat)), leave)
+        else:
+            leave(False)
 
     def _set_paused(self, paused: bool) -> None:
         self.paused = paused
@@ -276,4 +291,7 @@ class GameScreen(EndingScreen):
         self.dismiss(None)
 
     def action_quit(self) -> None:
-        self.app.exit()
+        if self.session.setup:
+            self.dismiss(self.session.setup)
+        else:
+            self.app.exit()

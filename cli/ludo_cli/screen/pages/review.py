@@ -57,7 +57,7 @@ class ReviewScreen(BoardScreen[Session | None]):
         super().__init__()
         self.record, self.preferences, self.cast = record, preferences, Cast.of(record)
         self.analysis, self.graph, self.roll = Analysis(record), Graph(), 0
-        self.seat = next(iter([*focus, *self.cast.humans, *self.cast.players]))
+        self.seat = next(iter([*focus, *self.cast.people, *self.cast.players]))
         self.mistakes: dict[int, Lesson] | None = None  # everyone's, once the coach is done
         self.hinted = False
 
@@ -175,7 +175,7 @@ class ReviewScreen(BoardScreen[Session | None]):
 
     def action_play_on(self) -> None:
         """The people keep their seats. Where a bot's play is looked at, you take its place."""
-        seats = self.cast.humans if self.seat in self.cast.humans else [self.seat]
+        seats = self.cast.people if self.seat in self.cast.people else [self.seat]
         if from_state(self.analysis.states[self.roll]).winners:
             self.notice("The game is over here. Step back first.")
             return

@@ -1,4 +1,4 @@
-"""The page of help: the aim, the rules in pictures and in words, the board, the keys and advice."""
+"""The page of help: the board, the aim, the rules in pictures and in words, keys and advice."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -9,9 +9,10 @@ from textual.app import App
 
 from ludo_cli import palette
 from ludo_cli.coach import guide
-from ludo_cli.screen.board.examples import examples
+from ludo_cli.screen.board.examples import LETTERS, SCALE, examples, whole_board
 from ludo_cli.screen.board.scene import BETTER, LANDING, WARNING, WORSE
-from ludo_cli.screen.pages.dialogs import Page
+from ludo_cli.screen.board.surface import Scale
+from ludo_cli.screen.pages.dialogs import PAGE_MARGINS, Page
 from ludo_cli.screen.widgets import panels
 from ludo_cli.screen.widgets.panels import Key
 from ludo_env import Rules
@@ -19,6 +20,7 @@ from ludo_env.drawing import words
 from ludo_env.engine.rules import rules_name
 
 SIDE_BY_SIDE = 56  # columns, for a picture and its caption
+LABELS = 24  # columns, beside the whole board
 PLAYING = {
     "space": "Roll, or skip an animation. So does the Roll button.",
     "1-4": "Move that pawn. So does a click on it, on its landing square or on its line.",
@@ -47,6 +49,18 @@ def _legend(rules: Rules) -> Iterator[tuple[Text, str]]:
     yield square(f"{BETTER} {WORSE}"), "In a lesson: where the better and the worse move land."
 
 
+def _board(app: App[object], rules: Rules) -> Rows:
+    room = app.size.width - PAGE_MARGINS
+    picture = whole_board(rules, SCALE if room >= SCALE.columns else Scale(2, 2), app.no_color)
+    labels = Table.grid(padding=(0, 1))
+    for letter, place in zip(LETTERS, guide.places(rules), strict=False):
+        labels.add_row(
+            Text(f"[{letter}]"), Text.assemble((place.name, "bold"), f": {place.meaning}")
+        )
+    beside = Group(labels, "", "The arrows show red's way.")
+    yield (picture, beside) if room >= SCALE.columns + LABELS else (Group(picture, beside),)
+
+
 def _pictures(app: App[object], rules: Rules) -> Rows:
     for example in examples(rules):
         caption = Text.assemble((example.title, "bold"), "\n", example.caption(rules))
@@ -69,10 +83,11 @@ def rules_page(app: App[object], rules: Rules, keys: Mapping[str, Key], playing:
         if key.word or key.meaning
     }
     sections = {
+        "The board": _board(app, rules),
         "The aim": _bullets(words.aim(rules)),
         f"The rules of this game: {rules_name(rules)}": _pictures(app, rules),
         "All of them": _bullets(words.rules_in_force(rules)),
-        "The board": _legend(rules),
+        "Signs on the board": _legend(rules),
         "Keys": ((PLAYING if playing else {}) | own).items(),
         "Advice": _bullets(guide.advice(rules)),
     }

@@ -12,15 +12,17 @@ from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
+from ludo_agents.players.spec import DIAL, MAX_SKILL, Spec
 from ludo_cli import palette
 from ludo_cli.coach import guide
+from ludo_cli.coach.progress import matched
 from ludo_cli.coach.puzzles import Drill
 from ludo_cli.coach.saved import listing
 from ludo_cli.coach.stats import statistics
 from ludo_cli.coach.stats_text import stats_text
 from ludo_cli.coach.summaries import sittings
 from ludo_cli.screen import background
-from ludo_cli.screen.pages.dialogs import Page, warn
+from ludo_cli.screen.pages.dialogs import PAGE_MARGINS, Page, warn
 from ludo_cli.screen.pages.editor import EditorScreen
 from ludo_cli.screen.pages.menu_screen import MenuScreen
 from ludo_cli.screen.pages.puzzles import PuzzleScreen
@@ -30,7 +32,8 @@ from ludo_cli.screen.pages.saved import SavedGames
 from ludo_cli.screen.widgets.menu import ON_OFF, Command, Field, Form, Setting
 from ludo_cli.screen.widgets.panels import badge
 from ludo_cli.screen.widgets.rule_rows import RuleRows
-from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, seats_from
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.lineup import HUMAN, MATCH, MAX_NAME, Lineup, seats_from
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.saves import claimed, last_unfinished, saved_games
 from ludo_cli.session.session import Session
@@ -40,14 +43,19 @@ from ludo_env.drawing import words
 from ludo_env.engine.switches import SWITCHES
 from ludo_env.support.checks import harmless
 
+ANY_SKILL = "any skill"
 OWN = "own"
-LEVELS = guide.LEVELS | {OWN: "An agent that you have trained or written."}
+LEVELS = guide.LEVELS | {
+    ANY_SKILL: f"Any strength, from 0 like Easy to {MAX_SKILL} like Hard.",
+    OWN: "Master, or an agent that you have trained or written.",
+}
+TITLES = {HUMAN: "Human", MATCH: "Match me", ANY_SKILL: "Any skill", OWN: "Another agent"}
 COMMANDS = {
     "continue": ("Continue", ""),
     "begin": ("New game", "Play, with the players and the rules set here."),
     "saved": ("Saved games", "Go on with a game, review a finished one, or delete one."),
-    "puzzles": ("Puzzles", "Find the best move, where you once missed it."),
-    "stats": ("Statistics", "Each person's record, grade and dice."),
+    "puzzles": ("Puzzles", "Practise your own mistakes, and what costs you most."),
+    "stats": ("Statistics", "Each person's skill over time, record and dice."),
     "edit": ("Set up a board", "Place the pawns, see the moves ranked, and play on from there."),
     "rules": ("How to play", "The aim, the board and the rules."),
 }
@@ -55,7 +63,8 @@ HELPS = {
     "tutor": ("Tutor", "Speaks up after a costly move, and lets you take it back."),
     "auto_roll": ("Auto-roll", "Rolls the die for you."),
 }
-WHERE = "a run's folder, a weights file, or file.py:name"
+GOING_THROUGH = "The coach is going through your games..."
+WHERE = "master, a run's folder, a weights file, or file.py:name"
 
 
 class StartScreen(MenuScreen[Session]):
@@ -87,15 +96,18 @@ class StartScreen(MenuScreen[Session]):
         yield Setting("count", "Players", counts, len(lineup.players), "People and bots together.")
         colors = {seat: words.name(seat) for seat in range(4)}
         yield Setting("color", "Your colour", colors, lineup.color, "The others follow clockwise.")
-        levels = {level: level.title() for level in LEVELS} | {OWN: "Your own agent"}
+        levels = {level: TITLES.get(level) or level.title().replace(":", " ") for level in LEVELS}
         players, names = [*lineup.players, *[lineup.players[-1]] * 2], [*lineup.names, *[""] * 4]
         for index, (player, name) in enumerate(zip(players[:4], names, strict=False)):
-            level = player if player in guide.LEVELS else OWN
+            skill = Spec.parse(player).skill
+            level = player if player in guide.LEVELS else OWN if skill is None else ANY_SKILL
             yield Setting(f"seat{index}", "", levels, level, LEVELS.__getitem__)
             asks = "Type a name, if you like. Statistics are kept for each name."
             yield Field(f"name{index}", harmless(name), "name", asks, MAX_NAME)
+            asks = f"Type a whole number from 0 to {MAX_SKILL}."
+            yield Field(f"skill{index}", str(50 if skill is None else skill), "0-100", asks, 3)
             own = harmless(player) if level == OWN else ""
-            yield Field(f"own{index}", own, "where it is", f"Type {WHERE}.")
+            yield Field(f"own{index}", own, "name or path", f"Type {WHERE}.")
 
     def compose(self) -> ComposeResult:
         yield Static(Text(" ").join(badge(s, f"  {c}  ") for s, c in enumerate("LUDO")), id="title")
@@ -125,6 +137,7 @@ class StartScreen(MenuScreen[Session]):
             row = self._row(f"seat{index}")
             row.display = index < len(seats)
             self.query_one(f"#name{index}").display = row.display and row.value == HUMAN
+            self.query_one(f"#skill{index}").display = row.display and row.value == ANY_SKILL
             self.query_one(f"#own{index}").display = row.display and row.value == OWN
             if row.display:
                 is_partner = index == 2 and self._row("teams").value
@@ -147,13 +160,22 @@ class StartScreen(MenuScreen[Session]):
     def _typed(self, name: str) -> str:
         return self.query_one(f"#{name}", Field).value.strip()
 
+    def _player(self, index: int) -> str:
+        level: str = self._row(f"seat{index}").value
+        if level == ANY_SKILL:
+            level = f"{DIAL}:{self._typed(f'skill{index}')}"
+            if Spec.parse(level).skill is None:
+                raise LudoError(f"A skill is a whole number from 0 to {MAX_SKILL}.")
+        elif level == OWN:
+            level = self._typed(f"own{index}")
+            if not level:
+                raise LudoError(f"Type which agent it is: {WHERE}.")
+        return level
+
     def _lineup(self) -> Lineup:
-        places, typed = range(self._row("count").value), self._typed
-        levels = [self._row(f"seat{index}").value for index in places]
-        players = tuple(typed(f"own{i}") if levels[i] == OWN else levels[i] for i in places)
-        if "" in players:
-            raise LudoError(f"Type where your own agent is: {WHERE}.")
-        names = tuple(typed(f"name{index}") for index in places)
+        places = range(self._row("count").value)
+        players = tuple(map(self._player, places))
+        names = tuple(self._typed(f"name{index}") for index in places)
         return Lineup(self.rule_rows.rules, self._row("color").value, players, names)
 
     def on_input_submitted(self) -> None:
@@ -164,10 +186,18 @@ class StartScreen(MenuScreen[Session]):
             self.dismiss(session)
 
     def action_begin(self) -> None:
-        try:
-            self.dismiss(Session.new(self._lineup(), self.preferences))
-        except LudoError as error:
-            self.explain(error)
+        async def begin() -> None:
+            try:
+                lineup = self._lineup()
+                level = None
+                if lineup.has_match:
+                    self.query_one("#meaning", Static).update(GOING_THROUGH)
+                    level = await background.begin(matched, Cast.of_lineup(lineup))
+                self.dismiss(Session.new(lineup, self.preferences, matched=level))
+            except LudoError as error:
+                self.explain(error)
+
+        self.run_worker(begin(), exclusive=True)
 
     def _open(self, path: Path | None) -> None:
         try:
@@ -201,9 +231,10 @@ class StartScreen(MenuScreen[Session]):
             found, problems = await background.begin(sittings)
             left_out = (f"\n{harmless(problem)}. It is left out." for problem in problems)
             self.explain()
-            self.app.push_screen(Page(Text("\n".join([stats_text(statistics(found)), *left_out]))))
+            report = stats_text(statistics(found), min(self.size.width, 100) - PAGE_MARGINS)
+            self.app.push_screen(Page(Text("\n".join([report, *left_out]))))
 
-        self.query_one("#meaning", Static).update("The coach is going through your games...")
+        self.query_one("#meaning", Static).update(GOING_THROUGH)
         self.run_worker(write(), exclusive=True)
 
     def action_edit(self) -> None:

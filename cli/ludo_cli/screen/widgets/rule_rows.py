@@ -1,5 +1,6 @@
-"""The rows of a menu that choose the rules: a preset, the pawns, and every switch."""
+"""The rows of a menu that choose the rules: a preset, the pawns, and under Custom every switch."""
 
+from dataclasses import replace
 from typing import Any
 
 from textual.app import ComposeResult
@@ -8,15 +9,17 @@ from textual.containers import Vertical
 from ludo_cli.coach import guide
 from ludo_cli.screen.widgets.menu import ON_OFF, Setting
 from ludo_env import Rules
-from ludo_env.engine.switches import PRESET_SWITCHES, PRESETS, SWITCHES
+from ludo_env.engine.switches import PRESETS, SWITCHES
 
 CUSTOM = "custom"
-RULE_SETS = guide.PRESETS | {CUSTOM: "Your own mix of the switches below."}
+RULE_SETS = guide.PRESETS | {
+    CUSTOM: "Choose each rule yourself: blocks, safe squares, teams and more."
+}
 
 
 def _preset(rules: Rules) -> str:
-    on = tuple(name for name in PRESET_SWITCHES if getattr(rules, name))
-    return next((name for name in PRESETS if PRESETS[name] == on), CUSTOM)
+    usual = replace(rules, pawns=4)
+    return next((name for name in PRESETS if Rules.preset(name) == usual), CUSTOM)
 
 
 def _switch(name: str, value: Any) -> Setting:
@@ -39,7 +42,12 @@ class RuleRows(Vertical):
         self.rows = {"pawns": Setting("pawns", "Pawns", counts, rules.pawns, fewer)}
         self.rows |= {name: _switch(name, getattr(rules, name)) for name in SWITCHES}
 
+    def _show_switches(self) -> None:
+        for name in SWITCHES:
+            self.rows[name].display = self.preset.value == CUSTOM
+
     def compose(self) -> ComposeResult:
+        self._show_switches()
         return self.preset, *self.rows.values()
 
     @property
@@ -47,9 +55,8 @@ class RuleRows(Vertical):
         return Rules(**{name: row.value for name, row in self.rows.items()})
 
     def on_setting_changed(self, event: Setting.Changed) -> None:
-        if event.setting is not self.preset:
-            self.preset.value = _preset(self.rules)
-        elif self.preset.value != CUSTOM:
-            for name in PRESET_SWITCHES:
-                self.rows[name].value = name in PRESETS[self.preset.value]
+        if event.setting is self.preset and self.preset.value != CUSTOM:
+            for name in SWITCHES:
+                self.rows[name].value = getattr(Rules.preset(self.preset.value), name)
+        self._show_switches()
         self.query(Setting).refresh()

@@ -1,0 +1,32 @@
+"""What a decision turns on: for the statistics, and so that puzzles are not all alike."""
+
+from enum import StrEnum
+
+from ludo_env.engine.board import LAST
+from ludo_env.engine.moves import Story
+
+
+class Kind(StrEnum):
+    CAPTURE = "captures"
+    COMING_OUT = "bringing pawns out"
+    BLOCK = "blocks"
+    SAFETY = "keeping out of reach"
+    COLUMN = "the home column"
+    RACE = "which pawn to advance"
+
+
+def kind_of(one: Story, other: Story) -> Kind:
+    """The first thing in which two moves differ."""
+
+    def marks(told: Story) -> dict[Kind, object]:
+        move = told.move
+        return {
+            Kind.CAPTURE: told.victims,
+            Kind.COMING_OUT: move.comes_out,
+            Kind.BLOCK: told.forms_block - told.breaks_block,
+            Kind.SAFETY: move.lands_in_danger - move.starts_in_danger,
+            Kind.COLUMN: move.target > LAST,
+        }
+
+    others = marks(other)
+    return next((kind for kind, mark in marks(one).items() if mark != others[kind]), Kind.RACE)

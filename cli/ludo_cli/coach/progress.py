@@ -1,0 +1,86 @@
+"""A person's skill over their saved games: how it moves, what holds it back, and whom it meets."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from ludo_agents.players.spec import DIAL, MAX_SKILL
+from ludo_cli.coach.skill import Skill, Slips, estimate, games_missing, shown_skill
+from ludo_cli.coach.summaries import Sitting, named, sittings
+from ludo_cli.session.cast import Cast
+from ludo_cli.session.lineup import Matched
+from ludo_cli.session.session import Session
+
+NEW_GAMES = 15  # that were never judged, and may be now. Older ones would count for little
+RECENT = 20  # games, in which the costliest kind of decision is looked for
+LEAST_LOSS = 0.2  # chances given away in all, before that kind is named
+BEGINNER = 10  # the skill that a person is taken to have at first
+TRUST = 2  # for so many games that counts, until their skill can be shown
+MATCH_STEP = 5
+
+
+def counted(games: Sequence[Sitting]) -> list[Slips]:
+    """Those of one person's games from which their skill is judged."""
+    return [game.slips for game in games if game.shows_skill]
+
+
+def costliest_kind(games: Sequence[Sitting]) -> tuple[str, float] | None:
+    """The kind of decision at which one person has lately given away most, and its share."""
+    lost: Counter[str] = Counter()
+    for game in games[-RECENT:]:
+        lost.update(game.lost_by_kind)
+    if lost.total() < LEAST_LOSS:
+        return None
+    ((kind, loss),) = lost.most_common(1)
+    return kind, loss / lost.total()
+
+
+def not_yet(missing: int) -> str:
+    return f"Skill shows after about {missing} more game{'s' if missing > 1 else ''} without help."
+
+
+def how_it_moved(session: Session, seat: int) -> str | None:
+    """By the game that has just ended. None if that is not saved. It may take some seconds."""
+    games = named(sittings(NEW_GAMES)[0], session.cast.known_as(seat))
+    earlier = [game for game in games if not game.game.startswith(session.slot.path.name)]
+    if len(earlier) == len(games):
+        return None
+    now = shown_skill(counted(games))
+    before = shown_skill(counted(earlier))
+    if not now:
+        return not_yet(games_missing(counted(games)))
+    if len(counted(games)) == len(counted(earlier)):
+        return f"Skill {now}. This game does not count for it."
+    return f"Skill {now}{_change(before, now)}."
+
+
+def _change(before: Skill | None, now: Skill) -> str:
+    if not before:
+        return ", where Easy has 0 and Hard about 100"
+    change = round(now.value) - round(before.value)
+    return f", {'up' if change > 0 else 'down'} {abs(change)}" if change else ", as before"
+
+
+def matched(cast: Cast) -> Matched:
+    """The dial's player that fits the people of a game. It may take some seconds."""
+    everyones = sittings(NEW_GAMES)[0]
+    by_person = [counted(named(everyones, cast.known_as(seat))) for seat in cast.people]
+    skill = statistics.fmean(map(_likely_skill, by_person or [[]]))
+    level = f"{DIAL}:{min(MATCH_STEP * round(skill / MATCH_STEP), MAX_SKILL)}"
+    shown = list(map(shown_skill, by_person))
+    if not any(by_person):
+        why = "to begin with. It will follow your play"
+    elif not all(shown):
+        why = "from your first games"
+    elif len(shown) > 1:
+        why = "for the mean of your skills"
+    else:
+        why = f"for your skill of {round(skill)}"
+    return Matched(level, f"Match me chose {level} {why}.")
+
+
+def _likely_skill(games: Sequence[Slips]) -> float:
+    if shown := shown_skill(games):
+        return shown.value
+    so_far = estimate(games).value if games else 0
+    return (len(games) * so_far + TRUST * BEGINNER) / (len(games) + TRUST)
