@@ -150,7 +150,7 @@ def test_the_manuals_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
-            assert anchor.replace("-", " ") in headings
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
 def test_the_shipped_weights_are_small():

@@ -34,6 +34,9 @@ class Record:
     helped_seats: tuple[int, ...] = ()  # where the help was only some of the people's: whose
     # A seat whose person left, the index of `rolls` from which a bot played for them, and that bot.
     stand_ins: tuple[tuple[int, int, str], ...] = ()
+    copied_rolls: int = (
+        0  # so many of the first are those of another game, which this plays on from
+    )
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
@@ -72,8 +75,10 @@ class Record:
         if self.forfeit is not None:
             version = 4
             added.append(f"forfeit: {self.forfeit}")
-        if self.helped_seats or self.stand_ins:
+        if self.helped_seats or self.stand_ins or self.copied_rolls:
             version = 5
+        if self.copied_rolls:
+            added.append(f"copied rolls: {self.copied_rolls}")
         for seat, roll, player in self.stand_ins:
             added.append(f"{COLORS[seat]} left: {roll + 1} {_quoted(player)}")
         lines = [f"ludo record {version}", f"rules: {self.rules}", f"seed: {self.seed}"]

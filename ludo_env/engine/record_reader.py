@@ -18,7 +18,7 @@ from ludo_env.support.formats import Format
 FORMAT = Format("record", (dict, dict, dict, dict))  # later versions only add fields
 MAX_ROLLS = 20_000
 _SEATS = tuple(f"{color}{part}" for part in ("", " name", " left") for color in (*COLORS, "gold"))
-_NOTES = ("helped", "taken back", "resigned", "forfeit")
+_NOTES = ("helped", "taken back", "resigned", "forfeit", "copied rolls")
 _FIELDS = ("rules", "seed", "start", "roll-off", *_NOTES, *_SEATS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
 
@@ -71,7 +71,7 @@ def _helped(text: str) -> tuple[bool, tuple[int, ...]]:
 def _stand_in(text: str) -> tuple[int, str]:
     found = re.fullmatch(r"([0-9]{1,9})\s+(.+)", text)
     if not found or unquoted(found[2]) == "human":
-        raise LudoError(f"expected a roll's number and a bot, as in '12 easy', not {brief(text)}")
+        raise LudoError(f"expected a roll's number and a bot, as in '12 random', not {brief(text)}")
     return int(found[1]) - 1, unquoted(found[2])
 
 
@@ -84,9 +84,9 @@ def _read_field(line: str, fields: dict[str, Any]) -> str:
         fields[key] = Rules.parse(value)
     elif key == "start":
         fields[key] = Position.parse(value)
-    elif key == "seed":
+    elif key in ("seed", "copied rolls"):
         number = int(value) if re.fullmatch("[0-9]{1,40}", value) else value
-        fields[key] = integer(number, "the seed", 0, MAX_SEED)
+        fields[key] = integer(number, f"the {key}", 0, MAX_SEED if key == "seed" else MAX_ROLLS)
     elif key == "roll-off":
         fields[key] = tuple((seat_of(color), die) for color, die, _ in map(_roll, value.split(",")))
     elif key == "helped":
@@ -207,4 +207,5 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         "forfeit": fields.get("forfeit"),
         "helped_seats": fields.get("helped seats", ()),
         "stand_ins": tuple(stand_ins),
+        "copied_rolls": fields.get("copied rolls", 0),
     }

@@ -7,10 +7,11 @@ import pytest
 
 from helpers import long
 from ludo_agents import arena
+from ludo_agents.players.spec import FURTHEST_SKILL
 from ludo_agents.stats.intervals import SURPRISE, Z, surprise_without_luck
 from ludo_agents.stats.meetings import Meetings
 from ludo_agents.stats.ratings import SCALE, Fit
-from ludo_agents.stats.skills import FURTHEST, UNKNOWN, skills
+from ludo_agents.stats.skills import UNKNOWN, skills
 from ludo_agents.tournament.schedule import Schedule
 
 MOST_WIDTH = 1.25  # times the true spread
@@ -176,7 +177,10 @@ def test_a_line_that_does_not_clearly_rise_says_nothing():
         return skills(Fit(meetings).ratings(), {1: 20, 2: 80})[0]
 
     assert first_skill([0, 0.1, -0.1]) == UNKNOWN
-    assert first_skill([0, -0.1, 0.1]) == (pytest.approx(50, abs=1), [-FURTHEST, FURTHEST])
+    assert first_skill([0, -0.1, 0.1]) == (
+        pytest.approx(50, abs=1),
+        [-FURTHEST_SKILL, FURTHEST_SKILL],
+    )
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import pytest
 
 from helpers import FIXTURES, at, random_game
 from ludo_cli.coach.digest import digest
+from ludo_cli.coach.summaries import sittings
 from ludo_cli.screen.app import LudoApp
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
@@ -97,6 +98,18 @@ def test_an_undo_past_the_leaving_keeps_the_bot_and_a_rematch_brings_everyone_ba
     session.slot.release()
 
 
+def test_playing_on_from_a_review_credits_nobody_with_a_bots_moves_or_a_second_loss(ludo):
+    family()
+    ludo("play", "--continue", typed="x\ny\n" + "1\n" * 500)
+    record = last_record()
+    branch = Session.from_roll(record, len(record.rolls) - 2, [2], Preferences())
+    branch.slot.release()
+    assert (branch.cast.people, branch.cast.bots) == ([1, 2], {0: "skill:30"})
+    assert last_record().copied_rolls == len(record.rolls) - 2
+    assert [game.slips.choices for game in sittings()[0] if not game.is_over] == [0, 0]
+    assert people(ludo)["Ada"]["games"] == 1
+
+
 def test_a_stand_in_in_a_save_runs_no_code(ludo):
     session = family()
     replace(session.record, stand_ins=((0, 0, "mine.py:act"),)).save(session.slot.path)
@@ -106,9 +119,9 @@ def test_a_stand_in_in_a_save_runs_no_code(ludo):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("3 skill:40", "9 easy", "line 9: the roll's number must be .* 1 to 4"),
-        ("3 skill:40", "easy", "line 9: expected a roll's number and a bot"),
-        ("3 skill:40", "3 Human", "line 9: expected a roll's number and a bot"),
+        ("3 skill:40", "9 easy", "line 10: the roll's number must be .* 1 to 4"),
+        ("3 skill:40", "easy", "line 10: expected a roll's number and a bot"),
+        ("3 skill:40", "3 Human", "line 10: expected a roll's number and a bot"),
         ("blue left", "yellow left", "yellow is named above"),
         ("helped: red", "helped: rde", "line 8: .* did you mean 'red'"),
         ("helped: red", "helped: red, yellow", "yellow is named above"),

@@ -11,7 +11,7 @@ import pytest
 
 from helpers import long
 from ludo_agents import arena
-from ludo_agents.stats.skills import FURTHEST
+from ludo_agents.players.spec import FURTHEST_SKILL
 from ludo_cli.coach import skill
 from ludo_cli.coach.kinds import Kind
 from ludo_cli.coach.progress import matched
@@ -133,7 +133,7 @@ def test_no_number_before_it_means_something_and_none_from_help(plays, ludo):
     assert f"Skill shows after about {person['games_until_skill']} more game" in ludo("stats")[1]
     plays("skill:0", 3)
     person = people(ludo)[""]
-    assert (person["skill"] < 15, person["skill_interval"][0]) == (True, -FURTHEST)
+    assert (person["skill"] < 15, person["skill_interval"][0]) == (True, -FURTHEST_SKILL)
     assert len(person["skill_over_time"]) == 2
     out = ludo("stats")[1]
     assert re.search(r"Skill \d+ \(at most \d+\), from [56] games", out)

@@ -269,5 +269,5 @@ def test_version_4_of_the_record():
 
 def test_version_5_of_the_record():
     record = Record.parse(text := (FIXTURES / "record-5.ludo").read_text(encoding="utf-8"))
-    assert (record.helped, record.helped_seats) == (True, (0,))
+    assert (record.helped, record.helped_seats, record.copied_rolls) == (True, (0,), 1)
     assert (record.stand_ins, str(record)) == (((1, 2, "skill:40"),), text)

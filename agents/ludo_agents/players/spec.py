@@ -17,6 +17,7 @@ GENERATIONS = {"easy": 1, "normal": 2, "hard": 3, "expert": 3, "swift": 1, "mast
 PROGRAM = "exec:"
 DIAL = "skill"  # as in `skill:40`
 MAX_SKILL = 100
+FURTHEST_SKILL = 1000.0  # to either side, it stands for the open end of a skill's interval
 NUMBERED = [f"{level}-{n + 1}" for level, newest in GENERATIONS.items() for n in range(newest)]
 
 

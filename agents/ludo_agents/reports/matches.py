@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ludo_agents.players.spec import Spec, recorded_name
+from ludo_agents.players.spec import FURTHEST_SKILL, Spec, recorded_name
 from ludo_agents.reports.result import Block, Listing, Sentences, Table, percent, span
-from ludo_agents.stats.skills import FURTHEST
 from ludo_env.drawing.words import listed
 from ludo_env.engine.rules import rules_name
 
@@ -53,7 +52,7 @@ def _time_for_a_move(agent: dict[str, Any]) -> str:
 
 def _skill(agent: dict[str, Any]) -> list[str]:
     low, high = agent["skill_interval"]
-    if agent["skill"] is None or (low, high) == (-FURTHEST, FURTHEST):
+    if agent["skill"] is None or (low, high) == (-FURTHEST_SKILL, FURTHEST_SKILL):
         return ["?", "?"]
     return [
         str(round(agent["skill"])),

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ludo_agents.players.spec import FURTHEST_SKILL
 from ludo_agents.stats.ratings import Ratings
-
-FURTHEST = 1000.0  # an interval that reaches this, to either side, says nothing
 
 
 class Skill(NamedTuple):
@@ -16,7 +15,7 @@ class Skill(NamedTuple):
     interval: list[float]
 
 
-UNKNOWN = Skill(None, [-FURTHEST, FURTHEST])
+UNKNOWN = Skill(None, [-FURTHEST_SKILL, FURTHEST_SKILL])
 
 
 def skills(ratings: Ratings, dial: Mapping[int, int]) -> list[Skill]:
@@ -47,7 +46,7 @@ def skills(ratings: Ratings, dial: Mapping[int, int]) -> list[Skill]:
         low, high = _fieller(lead, slope, spread.tolist())
         on_the_scale = mean_skill + np.array([low, lead / slope, high])
         # Rounded, so that each of only two dial players gets exactly its own skill.
-        low, value, high = on_the_scale.clip(-FURTHEST, FURTHEST).round(9).tolist()
+        low, value, high = on_the_scale.clip(-FURTHEST_SKILL, FURTHEST_SKILL).round(9).tolist()
         found.append(Skill(value, [min(low, value), max(high, value)]))
     return found
 

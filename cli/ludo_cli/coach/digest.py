@@ -11,19 +11,19 @@ from ludo_env.engine.rules import checked_state
 
 
 def _of_one_pawn(name: str, moves: Sequence[Story], cast: Cast) -> str:
-    """What matters of its moves: what it hit, and where it is now."""
+    """What matters of its moves: what it hit, and how far it came."""
     deeds = []
-    on_the_board = moves
+    since_coming_out = moves
     for index, told in enumerate(moves):
         if told.move.comes_out:
             deeds += ["was captured", "came out again"] if index else ["came out"]
-            on_the_board = moves[index + 1 :]
+            since_coming_out = moves[index + 1 :]
         if told.victims:
             deeds.append(f"captured {words.victims(told, cast.pawns)}")
-    squares = sum(told.move.target - told.move.origin for told in on_the_board)
+    squares = sum(told.move.target - told.move.origin for told in since_coming_out)
     if moves[-1].move.comes_home:
         deeds.append("came home")
-    elif any(told.move.leaves_track for told in on_the_board):
+    elif any(told.move.leaves_track for told in since_coming_out):
         deeds.append("entered the column")
     elif squares and not moves[-1].victims:
         deeds.append(f"moved {squares}")

@@ -7,6 +7,8 @@ from ludo_env.engine.moves import Story
 
 
 class Kind(StrEnum):
+    """Saved games' summaries hold these, so a change needs a new `summaries.VERSION`."""
+
     CAPTURE = "captures"
     COMING_OUT = "bringing pawns out"
     BLOCK = "blocks"

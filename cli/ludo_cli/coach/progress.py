@@ -5,17 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ludo_agents.players.spec import DIAL, MAX_SKILL
-from ludo_cli.coach.skill import Skill, Slips, estimate, games_missing, shown_skill
-from ludo_cli.coach.summaries import Sitting, named, sittings
+from ludo_cli.coach.skill import Skill, Slips, estimate, games_missing, is_measured, shown_skill
+from ludo_cli.coach.summaries import LATEST, Sitting, named, sittings
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.lineup import Matched
 from ludo_cli.session.session import Session
 
-NEW_GAMES = 15  # that were never judged, and may be now. Older ones would count for little
 RECENT = 20  # games, in which the costliest kind of decision is looked for
 LEAST_LOSS = 0.2  # chances given away in all, before that kind is named
 BEGINNER = 10  # the skill that a person is taken to have at first
-TRUST = 2  # for so many games that counts, until their skill can be shown
+PRIOR_GAMES = 2  # that weighs as much as so many games, until their skill can be shown
 MATCH_STEP = 5
 
 
@@ -41,7 +40,9 @@ def not_yet(missing: int) -> str:
 
 def how_it_moved(session: Session, seat: int) -> str | None:
     """By the game that has just ended. None if that is not saved. It may take some seconds."""
-    games = named(sittings(NEW_GAMES)[0], session.cast.known_as(seat))
+    if not is_measured(session.game.rules):
+        return "Games under these rules do not count for a skill."
+    games = named(sittings(LATEST)[0], session.cast.known_as(seat))
     earlier = [game for game in games if not game.game.startswith(session.slot.path.name)]
     if len(earlier) == len(games):
         return None
@@ -63,9 +64,9 @@ def _change(before: Skill | None, now: Skill) -> str:
 
 def matched(cast: Cast) -> Matched:
     """The dial's player that fits the people of a game. It may take some seconds."""
-    everyones = sittings(NEW_GAMES)[0]
+    everyones = sittings(LATEST)[0]
     by_person = [counted(named(everyones, cast.known_as(seat))) for seat in cast.people]
-    skill = statistics.fmean(map(_likely_skill, by_person or [[]]))
+    skill = statistics.fmean(map(_likely_skill, by_person)) if by_person else BEGINNER
     level = f"{DIAL}:{min(MATCH_STEP * round(skill / MATCH_STEP), MAX_SKILL)}"
     shown = list(map(shown_skill, by_person))
     if not any(by_person):
@@ -83,4 +84,4 @@ def _likely_skill(games: Sequence[Slips]) -> float:
     if shown := shown_skill(games):
         return shown.value
     so_far = estimate(games).value if games else 0
-    return (len(games) * so_far + TRUST * BEGINNER) / (len(games) + TRUST)
+    return (len(games) * so_far + PRIOR_GAMES * BEGINNER) / (len(games) + PRIOR_GAMES)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.kinds import kind_of
 from ludo_cli.coach.progress import costliest_kind
-from ludo_cli.coach.summaries import Sitting, named, sittings, sittings_of
+from ludo_cli.coach.summaries import LATEST, Sitting, named, sittings, sittings_of
 from ludo_cli.coach.tutor import COSTLY, SLIGHT, Lesson
 from ludo_cli.session import remembered
 from ludo_env import Game, LudoError, Position, Record, Rules
@@ -27,7 +27,6 @@ STREAKS = "right in a row"
 COUNT = 10  # in one sitting
 LEARNT = 2  # right answers in a row, after which a mistake is not asked again
 CLEAR = 2 * COSTLY  # the lead of the best move, in a position from Hard's games
-NEW_GAMES = 20  # how many saved games may be judged before the first puzzle
 FROM_A_GAME = 2
 # The most that a kind may have of a sitting so far: the person's weakest, and any other.
 WEAK_SHARE = 0.5
@@ -72,9 +71,13 @@ class Puzzle(NamedTuple):
 
 
 def from_hards_games(rules: Rules, players: int, seed: int | None) -> Iterator[Puzzle]:
-    chance, barren = random.Random(seed), 0 if rules.pawns > 1 else MOST_GAMES
+    if rules.pawns == 1:  # there is never a choice
+        return
+    draws = random.Random(seed)
+    barren = 0
     while barren < MOST_GAMES:
-        game, found = Game(rules, players, chance.randrange(MAX_SEED)), 0
+        game = Game(rules, players, draws.randrange(MAX_SEED))
+        found = 0
         while game.winner is None and found < FROM_A_GAME:
             choice = Choice(rules, game.position, game.roll())
             if len(choice.pawns) < 2:
@@ -82,7 +85,7 @@ def from_hards_games(rules: Rules, players: int, seed: int | None) -> Iterator[P
                 continue
             game.move(choice.best)
             # Some are passed over, so that not all come from the opening.
-            if choice.cost(choice.ranked[1]) >= CLEAR and chance.random() < 0.5:
+            if choice.cost(choice.ranked[1]) >= CLEAR and draws.random() < 0.5:
                 found += 1
                 yield Puzzle(choice, kind_of(*(choice.stories[pawn] for pawn in choice.ranked[:2])))
         barren = 0 if found else barren + 1
@@ -143,7 +146,7 @@ class Drill:
     def next(self) -> Puzzle | None:
         """None at the end. This may take some seconds."""
         if self._own is None:
-            games = named(sittings(NEW_GAMES)[0], self.name)
+            games = named(sittings(LATEST)[0], self.name)
             self._own = self._mistakes(games)
             self.weakest, _ = costliest_kind(games) or (None, 0)
         if self.asked == self.count:
@@ -167,6 +170,7 @@ class Drill:
         return has_room and puzzle.kind not in self._kinds[-1:]
 
     def _appeal(self, puzzle: Puzzle) -> tuple[int, ...]:
+        """A fitting kind comes first, then a mistake of one's own, and then the weakest kind."""
         if not self._fits(puzzle):
             return False, -self._kinds.count(puzzle.kind)
         is_own = puzzle.played is not None
@@ -174,10 +178,11 @@ class Drill:
 
     def answer(self, puzzle: Puzzle, pawn: int) -> None:
         right = puzzle.is_right(pawn)
-        self.asked, self.right = self.asked + 1, self.right + right
+        self.asked += 1
+        self.right += right
         if puzzle.played is None or self.problem:
             return
-        self.streaks[puzzle.key] = (self.streaks.get(puzzle.key, 0) + 1) * right
+        self.streaks[puzzle.key] = self.streaks.get(puzzle.key, 0) + 1 if right else 0
         stored = {"version": FORMAT.version, STREAKS: self.streaks}
         with suppress(OSError):
             write_atomically(self._path, json.dumps(stored, indent=2).encode())

@@ -53,31 +53,33 @@ def _stake(state: list[int], pawn: int) -> float:
     return state[pawn] + RESTART / core.entry_faces(state).bit_count()
 
 
-def _prize(own: Outcome, pawn: int) -> float:
+def _prize(outcome: Outcome, pawn: int) -> float:
     """What an opposing pawn's capture is worth. A rival who is far behind matters little."""
-    return _stake(own.before, pawn) * own.rivalry[pawn >> 2]
+    return _stake(outcome.before, pawn) * outcome.rivalry[pawn >> 2]
 
 
-def _pressure(own: Outcome, pawn: int) -> float:
+def _pressure(outcome: Outcome, pawn: int) -> float:
     """How closely a pawn is chased, in the turns to come."""
-    return sum(math.exp(-distance / NEAR) for distance in {d for d, _ in own.chasers(pawn)})
+    return sum(math.exp(-distance / NEAR) for distance in {d for d, _ in outcome.chasers(pawn)})
 
 
 def _only_if(fits: object, principle: Principle) -> Principle | None:
     return principle if fits else None
 
 
-def _stops_in_reach(own: Outcome) -> bool:
+def _stops_in_reach(outcome: Outcome) -> bool:
     """Whether the pawn that moved is at risk, one to six squares ahead of an opponent."""
-    close = (chaser for chaser in own.chasers(own.pawn) if chaser.distance <= 6)
-    return own.risks[own.pawn] > 0 and any(own.is_on_track(chaser.pawn) for chaser in close)
+    close = (chaser for chaser in outcome.chasers(outcome.pawn) if chaser.distance <= 6)
+    return outcome.risks[outcome.pawn] > 0 and any(
+        outcome.is_on_track(chaser.pawn) for chaser in close
+    )
 
 
-def _passes_a_yard(own: Outcome) -> list[int]:
+def _passes_a_yard(outcome: Outcome) -> list[int]:
     """The opponents whose start square the move passes, while their yard has pawns."""
-    seats = sorted({pawn >> 2 for pawn in own.theirs if own.state[pawn] == YARD})
-    passed = range(max(own.move.origin, 0) + 1, own.move.target)
-    return [seat for seat in seats if seen_by(own.story.owner, seat, 0) in passed]
+    seats = sorted({pawn >> 2 for pawn in outcome.theirs if outcome.state[pawn] == YARD})
+    passed = range(max(outcome.move.origin, 0) + 1, outcome.move.target)
+    return [seat for seat in seats if seen_by(outcome.story.owner, seat, 0) in passed]
 
 
 def _way_to_safety(one: Outcome, other: Outcome, pawn: int) -> Principle | None:
@@ -93,17 +95,19 @@ def _way_to_safety(one: Outcome, other: Outcome, pawn: int) -> Principle | None:
 
 
 def _capture(one: Outcome, other: Outcome) -> Reasons:
-    def told(own: Outcome) -> str:
-        if not own.victims:
-            return f"{tag(own.pawn)} captures nothing."
-        lost = sum(own.before[pawn] for pawn in own.victims)
+    def told(outcome: Outcome) -> str:
+        if not outcome.victims:
+            return f"{tag(outcome.pawn)} captures nothing."
+        lost = sum(outcome.before[pawn] for pawn in outcome.victims)
         how_far = f"{_squares(lost)} " * bool(lost)
-        return f"{tag(own.pawn)} sends {whom(own)} back {how_far}to the yard."
+        return f"{tag(outcome.pawn)} sends {whom(outcome)} back {how_far}to the yard."
 
-    def whom(own: Outcome) -> str:
-        return words.victims(own.story)
+    def whom(outcome: Outcome) -> str:
+        return words.victims(outcome.story)
 
-    more, less = (sum(_prize(own, pawn) for pawn in own.victims) for own in (one, other))
+    more, less = (
+        sum(_prize(outcome, pawn) for pawn in outcome.victims) for outcome in (one, other)
+    )
     if more > less:
         lure, flaw = f"captures {whom(one)}", f"lets {whom(one)} get away"
         principle = _only_if(not other.victims, Principle.CAPTURE)
@@ -111,8 +115,8 @@ def _capture(one: Outcome, other: Outcome) -> Reasons:
 
 
 def _coming_out(one: Outcome, other: Outcome) -> Reasons:
-    def running(own: Outcome) -> str:
-        count = sum(own.is_on_track(pawn) for pawn in own.own if pawn >> 2 == one.pawn >> 2)
+    def running(outcome: Outcome) -> str:
+        count = sum(outcome.is_on_track(pawn) for pawn in outcome.own if pawn >> 2 == one.pawn >> 2)
         return f"{words.count(count, 'pawn')} on the track."
 
     if one.move.comes_out and not other.move.comes_out:
@@ -126,11 +130,11 @@ def _coming_out(one: Outcome, other: Outcome) -> Reasons:
 
 
 def _safety(one: Outcome, other: Outcome) -> Reasons:
-    def at_stake(own: Outcome, pawn: int) -> float:
-        risk = own.risks[pawn] / (1 + own.move.rolls_again)  # another roll may yet save it
-        later = CHASED * _pressure(own, pawn) if own.is_exposed(pawn) else 0
-        rests = own.is_on_star(pawn) and own.chasers(pawn)
-        return (risk + later - ON_STAR * bool(rests)) * _stake(own.state, pawn)
+    def at_stake(outcome: Outcome, pawn: int) -> float:
+        risk = outcome.risks[pawn] / (1 + outcome.move.rolls_again)  # another roll may yet save it
+        later = CHASED * _pressure(outcome, pawn) if outcome.is_exposed(pawn) else 0
+        rests = outcome.is_on_star(pawn) and outcome.chasers(pawn)
+        return (risk + later - ON_STAR * bool(rests)) * _stake(outcome.state, pawn)
 
     for pawn in one.own:
         good, bad, name = one.danger(pawn), other.danger(pawn), tag(pawn)
@@ -148,8 +152,10 @@ def _safety(one: Outcome, other: Outcome) -> Reasons:
 
 
 def _threat(one: Outcome, other: Outcome) -> Reasons:
-    def hope(own: Outcome, pawn: int) -> float:
-        return own.threats[pawn] * (1 + own.move.rolls_again) + HUNTING * _pressure(own, pawn)
+    def hope(outcome: Outcome, pawn: int) -> float:
+        return outcome.threats[pawn] * (1 + outcome.move.rolls_again) + HUNTING * _pressure(
+            outcome, pawn
+        )
 
     for pawn in {*one.theirs} - {*one.victims, *other.victims}:
         gain, name = (hope(one, pawn) - hope(other, pawn)) * _prize(one, pawn), tag(pawn)
@@ -180,7 +186,8 @@ def _ambush(one: Outcome, other: Outcome) -> Reasons:
 def _block(one: Outcome, other: Outcome) -> Reasons:
     held, also = one.held_up(NEAR), other.held_up(NEAR)
     if freed := [pawn for pawn in held if pawn not in also and pawn not in other.victims]:
-        distance, by = held[pawn := min(freed, key=held.__getitem__)]
+        pawn = min(freed, key=held.__getitem__)
+        distance, by = held[pawn]
         good = f"{tag(by)}'s block stands {distance} ahead of {tag(pawn)}."
         bad = f"{tag(pawn)} meets no block of yours for {NEAR} squares."
         lure, flaw = f"holds {tag(pawn)} up", f"lets {tag(pawn)} through"
@@ -197,8 +204,8 @@ def _block(one: Outcome, other: Outcome) -> Reasons:
 def _column(one: Outcome, other: Outcome) -> Reasons:
     """Where home needs the exact roll, one square of the column is as good as another."""
 
-    def gained(own: Outcome) -> int:
-        return max(min(own.move.target, LAST + 1) - own.move.origin, 0)
+    def gained(outcome: Outcome) -> int:
+        return max(min(outcome.move.target, LAST + 1) - outcome.move.origin, 0)
 
     name, wasted = tag(other.pawn), gained(one) - gained(other)
     is_idle = other.move.origin > LAST or LAST < other.move.target < HOME

@@ -19,17 +19,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ludo_agents.players.spec import FURTHEST_SKILL
 from ludo_agents.stats.intervals import student
-from ludo_agents.stats.skills import FURTHEST
 from ludo_env import Rules
 from ludo_env.support.jit import Array
 
 LEVELS = (0, 20, 40, 60, 80, 100)  # the dial's players whose slips were measured
 STANDINGS = (0.1, 0.25, 0.45, 0.7)  # the chances to win that part one standing from the next
 CAP = 0.15  # log-odds: about four points in a close game
-SURE = 0.002  # a chance that is nearer to 0 or 1 counts as this near
+CHANCE_MARGIN = 0.002  # a chance that is nearer to 0 or 1 counts as this near
 FADE = 0.93  # each game counts so much beside the next, and so half as much after ten more
-STYLE = 14  # by so much, a player who slips often but slightly can be stronger than that says
+STYLE = 14  # added to an interval's top, since frequent small slips understate strength
 LEAST_GAMES = 4  # with less than these two, a skill means too little to be shown
 LEAST_CHOICES = 120
 FILE = "dial_slips.json"  # `benchmarks/your_skill.py calibrate` writes it
@@ -39,7 +39,7 @@ class Slips(NamedTuple):
     """One person's in one game."""
 
     table: str
-    choices: int
+    choices: int  # that mattered
     slipped: float  # the sum of the capped slips
     total: float  # the same without the cap
     blind: list[float]  # by standing: what pawns picked blindly would have slipped
@@ -47,7 +47,7 @@ class Slips(NamedTuple):
 
 class Skill(NamedTuple):
     value: float  # 0 at least
-    low: float  # `-FURTHEST` where it could be below Easy's
+    low: float  # `-FURTHEST_SKILL` where it could be below Easy's
     high: float
 
     def __str__(self) -> str:
@@ -63,9 +63,9 @@ def table_of(rules: Rules, players: int) -> str:
     return f"{preset},pawns={max(rules.pawns, 2)} {'teams' if rules.teams else players}"
 
 
-def shows_skill(rules: Rules) -> bool:
-    """Where every roll brings a pawn out, the game is too unlike those that were measured."""
-    return rules.entry != "any"
+def is_measured(rules: Rules) -> bool:
+    """One pawn leaves no choice, and `entry=any` is too unlike the games that were measured."""
+    return rules.pawns > 1 and rules.entry != "any"
 
 
 class ByChoice(NamedTuple):
@@ -78,7 +78,7 @@ class ByChoice(NamedTuple):
 
 def slips_by_choice(chances: Array, pawns: Array) -> ByChoice:
     """`chances` is (choices, 4), as `move_chances` gives them."""
-    bounded = chances.clip(SURE, 1 - SURE)
+    bounded = chances.clip(CHANCE_MARGIN, 1 - CHANCE_MARGIN)
     log_odds = np.log(bounded / (1 - bounded))
     slips = np.nanmax(log_odds, axis=1, keepdims=True) - log_odds
     return ByChoice(
@@ -101,7 +101,11 @@ def slips_in_a_game(table: str, chances: Array, pawns: Array) -> Slips:
 
 @functools.cache
 def _dial() -> dict[str, dict[str, Array]]:
-    """By table: the "shares" of the blind slips (LEVELS, standings), and the "totals" (LEVELS,)."""
+    """What the dial's players slip, by table.
+
+    "shares" is (LEVELS, standings): their capped slips over those of blind picks.
+    "totals" is (LEVELS,): their slips in a game, without the cap.
+    """
     stored = json.loads(resources.files("ludo_cli.coach").joinpath(FILE).read_bytes())
     return {table: {key: np.array(stored[table][key]) for key in stored[table]} for table in stored}
 
@@ -115,10 +119,10 @@ def _read_off(slipped: Array, dials: Array) -> Skill:
 
     # A game with more at stake has more slips at any skill, and that is no noise.
     stakes = dials.mean(axis=1)
-    misses = slipped - mean * stakes / (weights @ stakes)
+    residuals = slipped - mean * stakes / (weights @ stakes)
     equal_games = 1 / float(weights @ weights)  # so many would be as precise, if all counted alike
     freedom = max(equal_games - 1, 1)
-    noise = student(freedom) * float(np.sqrt(weights**2 @ misses**2 * equal_games / freedom))
+    noise = student(freedom) * float(np.sqrt(weights**2 @ residuals**2 * equal_games / freedom))
 
     # Above the dial's top, its last step goes on to no slips at all.
     step = LEVELS[-1] - LEVELS[-2]
@@ -138,7 +142,7 @@ def estimate(games: Sequence[Slips]) -> Skill:
         np.array([_dial()[game.table]["totals"] for game in games]),
     )
     low = min(capped.low, total.low, LEVELS[-1])
-    return Skill(capped.value, low if low > 0 else -FURTHEST, capped.high + STYLE)
+    return Skill(capped.value, low if low > 0 else -FURTHEST_SKILL, capped.high + STYLE)
 
 
 def games_missing(games: Sequence[Slips]) -> int:

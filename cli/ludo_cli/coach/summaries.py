@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ludo_agents.players.shipped import weights_file
 from ludo_agents.players.spec import Spec
 from ludo_cli.coach.analysis import Analysis, Judged
-from ludo_cli.coach.skill import Slips, shows_skill
+from ludo_cli.coach.skill import Slips, is_measured
 from ludo_cli.coach.tutor import COSTLY, SLIGHT
 from ludo_cli.session.cast import Cast, helped_people
 from ludo_cli.session.saves import begun_at, saved_games
@@ -22,9 +22,10 @@ from ludo_env.support.bits import members
 from ludo_env.support.files import reading, write_atomically
 from ludo_env.support.folders import cache_folder
 
-VERSION = 3  # of the cache. One of another version, or by another coach, is made anew
+VERSION = 3  # of the cache. Raise it when a `Sitting` would come out differently
 KEPT_MISTAKES = 5  # of each person in a game
-DECIDED = 0.1  # a game that was given up counts for a skill if a chance was this near to 0 or 1
+DECIDED = 0.1  # a game that a person gave up counts for a skill if their chance was so near 0 or 1
+LATEST = 25  # games that the game waits for, where they were never judged
 WORTH_COMPILING = 100  # games that are not in the cache
 
 
@@ -112,7 +113,7 @@ def _sitting(analysis: Analysis, seat: int, game: str, begun: datetime) -> Sitti
     record = analysis.record
     cast = Cast.of(record)
     end = analysis.states[-1]
-    moves = analysis.choices([seat])
+    moves = [move for move in analysis.choices([seat]) if move[0] >= record.copied_rolls]
     judged = analysis.judged(moves)
     mistakes = _mistakes(analysis, moves, judged)
     lost_by_kind: dict[str, float] = {}
@@ -126,7 +127,7 @@ def _sitting(analysis: Analysis, seat: int, game: str, begun: datetime) -> Sitti
 
     helped = seat in helped_people(record)
     slips = analysis.slips(judged)
-    may_show_skill = not helped and slips.choices > 0 and shows_skill(record.rules)
+    may_show_skill = not helped and slips.choices > 0 and is_measured(record.rules)
     return Sitting(
         game=game,
         date=begun.isoformat(timespec="seconds"),
@@ -178,17 +179,17 @@ class _Cache:
 
 
 def sittings(
-    most_new: int | None = None, track: Callable[[list[Any]], Iterable[Any]] = iter
+    latest: int | None = None, track: Callable[[list[Any]], Iterable[Any]] = iter
 ) -> tuple[list[Sitting], list[str]]:
     """Those of all saved games, oldest first, and why any file could not be read.
 
-    Of the games that were never judged, only the `most_new` latest count. `track` shows progress.
+    A game that was never judged counts only among the `latest`. `track` shows progress.
     """
     cache, problems, paths = _Cache(), [], {}
     for path in saved_games("finished", "unfinished"):
         with suppress(OSError):  # another window may have just finished it
             paths[f"{path.name} {path.stat().st_mtime_ns} {path.stat().st_size}"] = path
-    new = [stamp for stamp in paths if stamp not in cache.games][:most_new]
+    new = [stamp for stamp in list(paths)[:latest] if stamp not in cache.games]
     try:
         with jit.force(compiled=len(new) > WORTH_COMPILING):
             for stamp in track(new):

@@ -103,7 +103,7 @@ class Lesson:
     @property
     def at_once(self) -> Explanation:
         """What can be said without waiting for a rollout."""
-        if self.is_plain or "explained" in vars(self):
+        if self.is_plain or "explained" in vars(self):  # or the rollout is done
             return self.explained
         return self._explanation(more="Playing both moves out...")
 
@@ -129,7 +129,7 @@ def _matters(reason: Reason) -> bool:
 
 
 def objection(session: Session, choice: Choice, pawn: int) -> Lesson | None:
-    """To a costly move that a person is about to play. It is made only once."""
+    """To a costly move that a person is about to play. It is made once for each move."""
     heard = (undone for roll, undone in session.taken_back if roll == len(session.game.turns))
     insists = choice.first_alike(pawn) in map(choice.first_alike, heard)
     return None if insists or choice.cost(pawn) < COSTLY else Lesson.against(choice, pawn)

@@ -33,7 +33,9 @@ class PlainGame:
         self._untold: list[Turn] = []  # without a board, rolls are told together
         self.requests = {
             "h": Request("hint", "rank your moves, which counts as help", self._hint),
-            "u": Request("undo", "take your last move back, which counts as help", self._undo),
+            "u": Request(
+                "undo", "take back the last chosen move, which counts as help", self._undo
+            ),
             "d": Request("danger", "each pawn's chance of being hit", _danger),
             "t": Request("tutor", "hear of a costly move, or no longer", self._toggle_tutor),
             "x": Request("resign", "give the game up, or leave it to a bot", self._resign),

@@ -52,18 +52,23 @@ def _prepare_perfect(rules: Rules, seats: Collection[int], may_solve: bool) -> N
 
 
 def _up_to(record: Record, roll: int) -> Record:
-    """The game as it was when a roll's die was still to be played."""
+    """The game as it was when a roll's die was still to be played.
+
+    Whoever left it later counts as leaving here.
+    """
     die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
     earlier = tuple(move for move in record.taken_back if move[0] <= roll)
     stand_ins = tuple((seat, min(since, roll), bot) for seat, since, bot in record.stand_ins)
     running = replace(record, resigned=None, forfeit=None, stand_ins=stand_ins)
+    running = replace(running, copied_rolls=min(record.copied_rolls, roll))
     return replace(running, rolls=record.rolls[:roll], die=die, taken_back=earlier)
 
 
 def _usual_bot(players: Iterable[str], stored: bool) -> str:
     """The first of these that plays any game at once and runs nobody's code; or else Normal."""
     specs = (Spec.parse(player, stored=stored) for player in players)
-    quick = (spec for spec in specs if spec.level not in (None, "perfect", "master"))
+    ours = (spec for spec in specs if spec.level and not spec.lookahead)
+    quick = (spec for spec in ours if spec.level not in ("perfect", "master"))
     return str(next(quick, Spec.parse("normal")).exact)
 
 
@@ -91,6 +96,7 @@ class Session:
         self.helped_seats: set[int] = set()
         self.taken_back: tuple[tuple[int, int], ...] = ()
         self.resigned: int | None = None
+        self._copied_rolls = 0
         bots = list(dict.fromkeys(self.bots.values()))
         for number, bot in enumerate(bots):
             bot.seed(seed_key(self.game.seed, f"bot {number} from roll {len(self.game.turns)}"))
@@ -139,6 +145,7 @@ class Session:
         session.helped_seats = helped_people(record)
         session.taken_back = record.taken_back
         session.resigned = record.resigned
+        session._copied_rolls = record.copied_rolls
         if session.is_over:  # it was killed between its last move and its filing
             session.save()
         return session
@@ -147,18 +154,34 @@ class Session:
     def from_roll(
         cls, record: Record, roll: int, seats: Collection[int], preferences: Preferences
     ) -> "Session":
-        """A new game that goes on from one roll of another, with people in `seats`."""
-        players = tuple(HUMAN if seat in seats else own for seat, own in enumerate(record.players))
-        stand_ins = tuple(bot for bot in record.stand_ins if bot[0] not in seats)
-        earlier = _up_to(replace(record, stand_ins=stand_ins), roll)
-        branch = replace(earlier, players=players, helped=True, helped_seats=())
+        """A new game that goes on from one roll of another.
+
+        People take `seats`. Every other seat keeps whoever had it at that roll.
+        """
+        players = list(record.players)
+        names = list(record.names)
+        for seat, since, bot in record.stand_ins:
+            if since <= roll and seat not in seats:
+                players[seat] = bot
+                names[seat] = None
+        for seat in seats:
+            players[seat] = HUMAN
+        branch = replace(
+            _up_to(record, roll),
+            players=tuple(players),
+            names=tuple(names),
+            stand_ins=(),
+            helped=True,
+            helped_seats=(),
+            copied_rolls=roll,
+        )
         session = cls.resume(Slot(), branch, preferences)
         session.save()
         return session
 
     @classmethod
     def from_board(cls, setup: Setup, preferences: Preferences) -> "Session":
-        """A person takes the seat to move, against the last opponent. It is never saved."""
+        """A person takes the seat to move, against the last lineup's bot. It is never saved."""
         level = _usual_bot(preferences.lineup.players, stored=False)
         position = setup.position()
         players = {seat: HUMAN if seat == position.turn else level for seat in position.seats}
@@ -194,6 +217,7 @@ class Session:
             helped_seats=() if is_everyones_help else tuple(sorted(self.helped_seats)),
             taken_back=self.taken_back,
             resigned=self.resigned,
+            copied_rolls=self._copied_rolls,
             stand_ins=tuple((seat, *bot) for seat, bot in sorted(self.cast.stand_ins.items())),
         )
 
@@ -217,7 +241,7 @@ class Session:
         self.save()
 
     def question(self, pawn: int) -> None:
-        """Save a move as taken back while the tutor asks about it. To play it undoes that."""
+        """Save a move as taken back, in case the person quits while the tutor asks about it."""
         asked = copy.copy(self)
         asked.helped_seats = {*self.helped_seats, self.game.position.turn}
         asked.taken_back = (*self.taken_back, (len(self.game.turns), pawn))
@@ -237,6 +261,7 @@ class Session:
                 self.game = earlier.replay()
                 self.cast = Cast.of(earlier)
                 self.taken_back = earlier.taken_back
+                self._copied_rolls = earlier.copied_rolls
                 self.take_back(pawn)
                 return True
         return False

@@ -39,11 +39,12 @@ class Page(ModalScreen[None]):
 
 
 class Confirm(ModalScreen[bool]):
-    """Before what cannot be undone. Only `y` or its button says yes."""
+    """Before what cannot be undone. Only `y` or its button says yes. Esc answers None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         ("y,Y", "dismiss(True)"),
-        ("n,N,escape,q", "dismiss(False)"),
+        ("n,N", "dismiss(False)"),
+        ("escape,q", "dismiss"),
     ]
     AUTO_FOCUS = "#no"
 

@@ -59,7 +59,7 @@ class EndingScreen(OptionsScreen[Session | Setup | None]):
         game = session.game
         how = narration.how_ranked(game.rules)
         if not game.winners:
-            how = f"{narration.ending(session.record, game.position, session.cast.who)}."
+            how = f"{narration.ending(session.record, game.position, session.cast.title)}."
         self.say(f"{how} {narration.who_had_help(session.cast, session.helped_seats)}".rstrip())
         self.run_worker(self.ask("end"))
 

@@ -40,7 +40,11 @@ TEACHING = {
     "enter": Key("keep", "answer", (False,)),
     **dict.fromkeys(("k", "escape"), Key("", "answer", (False,))),
 }
-UNDO = {"u": Key("undo", "undo", meaning="Take your last move back. That counts as help.")}
+UNDO = {
+    "u": Key(
+        "undo", "undo", meaning="Take back the last move that a person chose. That counts as help."
+    )
+}
 NEW = {"n": Key("new", "new", meaning="A new game. This one stays saved.")}
 DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
 
@@ -263,8 +267,11 @@ class GameScreen(EndingScreen):
                 session.leave(seat)
                 self._go_on_anew()
                 self.record(Text(narration.has_left(session.cast, seat), "dim"))
-            elif session.can_resign:
-                self.app.push_screen(Confirm(narration.resigning(session.cast, seat)), resign)
+            elif is_sure is False and session.can_resign:
+                offer_to_resign()
+
+        def offer_to_resign() -> None:
+            self.app.push_screen(Confirm(narration.resigning(session.cast, seat)), resign)
 
         def resign(is_sure: bool | None) -> None:
             if is_sure and not session.is_over:
@@ -276,7 +283,7 @@ class GameScreen(EndingScreen):
         elif session.can_go_on_without_one:
             self.app.push_screen(Confirm(narration.leaving(session.cast, seat)), leave)
         else:
-            leave(False)
+            offer_to_resign()
 
     def _set_paused(self, paused: bool) -> None:
         self.paused = paused
@@ -288,7 +295,7 @@ class GameScreen(EndingScreen):
         self.draw()
 
     def action_new(self) -> None:
-        self.dismiss(None)
+        self.dismiss(self.session.setup)
 
     def action_quit(self) -> None:
         if self.session.setup:
