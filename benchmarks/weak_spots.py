@@ -57,24 +57,25 @@ def chances() -> None:
 
 
 def best_response(target: str) -> list[str]:
-    """Hard trains against the target, with the default settings. Two cores take ten minutes."""
+    """Hard trains against the target, with the default settings, for ten minutes of one core."""
 
-    def wins(player: object) -> dict:
-        entry = against(player, target, 2, "star", 8000, luck=True, judge="swift-1")
+    def wins(player: object, games: int) -> dict:
+        entry = against(player, target, 2, "star", games, luck=True, judge="swift-1")
         return entry["without_luck"]
 
     settings = {"init": "hard-3", "opponents": target, "rules": "star", "players": 2, "seed": 1}
-    settings |= {"minutes": some(1000, 1) / 100, "workers": 2, "eval_games": 0}
+    settings |= {"minutes": some(1000, 1) / 100, "workers": 1, "eval_games": 0}
     with tempfile.TemporaryDirectory() as folder:
         ludo_train.train(folder, settings)
-        *earlier, last = (wins(Path(folder, f"earlier/{n}0.safetensors")) for n in range(1, 11))
+        earlier = [wins(Path(folder, f"earlier/{n}0.safetensors"), 3000) for n in (1, 2, 3, 5, 7)]
+        last = wins(Path(folder), 8000)
     worst = min(earlier, key=lambda entry: entry["win_rate"])
-    return [f"`{target}`", *map(win_rate, (wins("hard-3"), worst, last))]
+    return [f"`{target}`", *map(win_rate, (wins("hard-3", 8000), worst, last))]
 
 
 def exploits() -> None:
     rows = map(best_response, ("heuristic", "swift-1", "hard-3"))
-    show(["against", "Hard", "the worst tenth on the way", "its best response"], rows)
+    show(["against", "Hard", "the worst of five checkpoints", "its best response"], rows)
 
 
 if __name__ == "__main__":
