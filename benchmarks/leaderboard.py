@@ -1,64 +1,116 @@
-"""Rate every shipped agent and four examples, and have each sit the whole exam for two players.
+"""Give every shipped player and each example's agent a skill, at two players under star.
 
-Master is too slow for the round robin, and is rated by games against Hard, without their luck.
 An example without a folder in `runs/` is trained first.
 """
 
-import functools
+import itertools
+import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from common import MOMENT, ROOT, show, some
+from common import MOMENT, ROOT, run_sections, show, some
+from odd_scripts import SCRIPTS
 from strength import SEED, against, play
 
 import ludo_agents
-from ludo_env.engine.switches import PRESETS
 
-TRAINED = ("ppo", "sb3_maskable_ppo", "selfplay_ppo", "td_afterstates")
-GAMES_A_PAIR, MASTERS_GAMES = 500, 160
+SHIPPED = ("expert", "hard", "swift", "hard-1", "normal", "heuristic", "easy", "random")
+EXAMPLES = (
+    *("tree_search", "td_afterstates", "attention_model", "ppo", "selfplay_ppo"),
+    *("sb3_maskable_ppo", "tianshou_dqn", "torchrl_ppo", "rllib_ppo"),
+)
+YARDSTICKS = ["skill:0", "skill:100"]
+MASTERS_GAMES = 100
 
 
-def _with_half(value: float, interval: list[float], form: str) -> str:
-    return f"{value:{form}} ± {interval[1] - value:{form.lstrip('+')}}"
+def _trained(example: str) -> str:
+    """The text of its agent, as the example prints it."""
+    printed = Path("runs", example, "printed.txt")
+    if not printed.exists():
+        brief = ["--steps", "50" if example == "attention_model" else "500", "--games", "4"]
+        command = [sys.executable, ROOT / f"examples/{example}.py", *(brief if MOMENT else [])]
+        printed.write_bytes(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return re.findall(r'ludo arena "(.*?)"', printed.read_text(encoding="utf-8"))[0]
 
 
-def _masters_rating(rules: str, hard: dict) -> dict:
-    found = against("master", "hard", 2, rules, MASTERS_GAMES, luck=True)["without_luck"]
-    rates = np.clip([found["win_rate"], found["interval"][1]], 0.01, 0.99)
-    lead, most = 400 * np.log10(rates / (1 - rates))
-    half = np.hypot(most - lead, hard["rating_interval"][1] - hard["rating"])
-    rating = hard["rating"] + lead
-    return {"rating": rating, "rating_interval": [rating - half, rating + half]}
+def _entry(agent: str) -> dict[str, Any]:
+    return play([agent, *YARDSTICKS], "star", 3000, players=2, judge="swift-1")["agents"][0]
+
+
+def _masters_skill(hard: dict[str, Any]) -> tuple[float, float]:
+    """It is too slow for that arena, so this is Hard's plus its lead over Hard."""
+    ends = play(YARDSTICKS, "star", 3000, judge="swift-1")["crosstable"]["skill:100"]["skill:0"]
+    found = against("master", "hard", 2, "star", MASTERS_GAMES, judge="swift-1")["without_luck"]
+    rates = np.clip([found["win_rate"], found["interval"][1], ends], 0.01, 0.99)
+    lead, most, whole_dial = np.log(rates / (1 - rates))
+    half = np.hypot(100 * (most - lead) / whole_dial, np.ptp(hard["skill_interval"]) / 2)
+    return (hard["skill"] or 0) + 100 * lead / whole_dial, half
+
+
+def skills() -> None:
+    """Each skill, and the points that the agent gives away at each of the exam's decisions."""
+    agents = {name: name for name in SHIPPED}
+    agents |= {f"examples/{example}.py": _trained(example) for example in EXAMPLES}
+    entries = {name: _entry(agent) for name, agent in agents.items()}
+    found = {
+        name: (entry["skill"] or 0, np.ptp(entry["skill_interval"]) / 2)
+        for name, entry in entries.items()
+    }
+    agents["master"] = "master"
+    found["master"] = _masters_skill(entries["hard"])
+
+    order = sorted(found, key=found.__getitem__, reverse=True)
+    exams = [
+        ludo_agents.grade(agents[name], "star", seed=SEED, decisions=some(1000)) for name in order
+    ]
+    points = [exam["points_per_decision"] for exam in exams]
+    rows = (
+        [
+            f"`{name}`",
+            "{:.0f} ± {:.0f}".format(*found[name]),
+            f"{cost:.2f} ± {exam['interval'][1] - cost:.2f}",
+        ]
+        for name, cost, exam in zip(order, points, exams, strict=True)
+    )
+    show(["agent", "skill", "the exam"], rows)
+    ranks = np.argsort(np.argsort(points))
+    print(f"\nRank correlation: {np.corrcoef(ranks, range(len(order)))[0, 1]:.2f}")
+
+
+def circles() -> None:
+    """How well the ratings foretell the crosstable, and whether A beats B beats C beats A."""
+    ours = ["random", "easy", "heuristic", "normal", "skill:20", "skill:40", "skill:70", "swift"]
+    agents = {name: name for name in ours} | dict(itertools.islice(SCRIPTS.items(), 5))
+    games_a_pair = 3000
+    pairs = list(itertools.combinations(agents, 2))
+    result = play(agents, "star", games_a_pair * len(pairs), players=2)
+    rating = {entry["name"]: entry["rating"] for entry in result["agents"]}
+    wins = {
+        (one, other): 100 * (result["crosstable"][one][other] or 0)
+        for one, other in itertools.permutations(agents, 2)
+    }
+    foretold = {
+        (one, other): 100 / (1 + 10 ** ((rating[other] - rating[one]) / 400)) for one, other in wins
+    }
+    misses = {pair: wins[pair] - foretold[pair] for pair in wins}
+    worst = sorted(misses, key=misses.__getitem__, reverse=True)[:4]
+    rows = ([f"{a} against {b}", f"{wins[a, b]:.1f}", f"{foretold[a, b]:.1f}"] for a, b in worst)
+    show(["the worst misses", "wins", "foretold"], rows)
+
+    noise = 100 * 0.5 / games_a_pair**0.5  # a cell's standard error, at most
+    clearly = 50 + 2 * noise
+    found = [
+        (a, b, c)
+        for a, b, c in itertools.permutations(agents, 3)
+        if a < min(b, c) and min(wins[a, b], wins[b, c], wins[c, a]) > clearly
+    ]
+    typical = np.sqrt(np.mean(np.square(list(misses.values()))))
+    print(f"\nA cell misses by {typical:.1f} points, of which dice explain up to {noise:.1f}.")
+    print(f"Circles: {found or 'none'}")
 
 
 if __name__ == "__main__":
-    agents = {
-        name: name for name in (*ludo_agents.NAMES, "hard-1") if name not in ("perfect", "master")
-    }
-    for name in TRAINED:
-        if not (path := Path("runs", name, "agent.py")).exists():
-            script = [sys.executable, ROOT / f"examples/{name}.py"]
-            brief = ["--steps", "500", "--games", "4"] * MOMENT
-            subprocess.run([*script, *brief], check=True, stdout=sys.stderr)
-        agents[f"examples/{name}.py"] = ludo_agents.load(f"{path}:agent")
-    games = GAMES_A_PAIR * len(agents) * (len(agents) - 1) // 2
-    columns = [play(list(agents.values()), rules, games, players=2)["agents"] for rules in PRESETS]
-    for rules, column in zip(PRESETS, columns, strict=True):
-        column.append(_masters_rating(rules, column[list(agents).index("hard")]))
-    agents["master"] = "master"
-    ratings = np.array([[entry["rating"] for entry in column] for column in columns])
-    order = np.argsort(-ratings.sum(axis=0))
-    names = [f"`{name}`" for name in agents]
-    cells = [[_with_half(e["rating"], e["rating_interval"], "+.0f") for e in c] for c in columns]
-    show(["agent", *PRESETS], ([names[at], *(own[at] for own in cells)] for at in order))
-
-    sit = functools.partial(ludo_agents.grade, seed=SEED, decisions=some(1000))
-    exams = [[sit(agent, rules) for agent in agents.values()] for rules in PRESETS]
-    cells = [[_with_half(e["points_per_decision"], e["interval"], ".2f") for e in c] for c in exams]
-    rows = [[names[at], *(own[at] for own in cells)] for at in order]
-    points = np.array([[result["points_per_decision"] for result in column] for column in exams])
-    ranks = (np.argsort(np.argsort(own)) for own in (ratings, -points))
-    agreement = (f"{np.corrcoef(*pair)[0, 1]:.2f}" for pair in zip(*ranks, strict=True))
-    show(["agent", *PRESETS], [*rows, ["rank correlation with the ratings", *agreement]])
+    run_sections(__doc__, [skills, circles])
