@@ -160,7 +160,8 @@ def _threat(one: Outcome, other: Outcome) -> Reasons:
     for pawn in {*one.theirs} - {*one.victims, *other.victims}:
         gain, name = (hope(one, pawn) - hope(other, pawn)) * _prize(one, pawn), tag(pawn)
         is_chased = one.threats[pawn] or any(distance <= NEAR for distance, _ in one.chasers(pawn))
-        if gain > 0 and is_chased and one.threats[pawn] >= other.threats[pawn]:
+        is_let_off = other.threats[pawn] <= one.threats[pawn] / 2
+        if gain > 0 and is_chased and is_let_off:
             told = one.threat(pawn), other.threat(pawn)
             place = seen_by(other.story.owner, pawn >> 2, other.state[pawn])
             runs_past = YARD < other.move.origin < place < other.move.target
