@@ -5,7 +5,8 @@ import pettingzoo as _pettingzoo
 
 from ludo_env import ludo_v0
 from ludo_env.drawing import render as _render
-from ludo_env.drawing.description import describe
+from ludo_env.drawing.description import describe, describe_rules
+from ludo_env.drawing.reading import read_move
 from ludo_env.engine import easel as _easel
 from ludo_env.engine.board import COLORS
 from ludo_env.engine.game import Event, Game
@@ -27,7 +28,9 @@ __all__ = [
     "Record",
     "Rules",
     "describe",
+    "describe_rules",
     "ludo_v0",
+    "read_move",
 ]
 
 _easel.png, _easel.gif = _render.png, _render.gif

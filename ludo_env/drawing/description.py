@@ -1,6 +1,6 @@
 """A whole position in plain words, for a language model, a screen reader or a bug report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ludo_env.drawing import words
 from ludo_env.engine import core, threats
@@ -9,6 +9,7 @@ from ludo_env.engine.moves import story
 from ludo_env.engine.position import Position, as_position
 from ludo_env.engine.rules import Rules, as_rules, check_die, checked_state, rules_name
 from ludo_env.support.bits import members
+from ludo_env.support.checks import flag
 
 
 def _square(seat: int, progress: int) -> int:
@@ -31,13 +32,13 @@ def _stacks(rules: Rules, position: Position, seat: int) -> dict[int, list[int]]
     return {at: [pawn for pawn, progress in enumerate(own) if progress == at] for at in own}
 
 
-def _board(rules: Rules, position: Position) -> Iterator[str]:
+def _board(rules: Rules, seats: Iterable[int]) -> Iterator[str]:
     yield (
         f"The track has {TRACK} squares, numbered 0 to {TRACK - 1}. Pawns move to higher numbers, "
         f"and after {TRACK - 1} comes 0. From its start square a pawn has {HOME} steps to home. "
         "The last five squares before home are its column, where no opponent can come."
     )
-    for seat in position.seats:
+    for seat in seats:
         start, last = _square(seat, 0), _square(seat, LAST)
         yield f"{words.name(seat)} starts on square {start}, and leaves the track after {last}."
     if rules.safe_squares:
@@ -107,27 +108,44 @@ def _turn(rules: Rules, position: Position, die: int | None) -> Iterator[str]:
                 yield f"- Pawn {which}, {move_text(rules, position, die, pawns[0])}."
 
 
-def describe(rules: Rules | str, position: Position | str, die: int | None = None) -> str:
+def _list(title: str, lines: Iterable[str]) -> str:
+    return "\n- ".join([title, *lines])
+
+
+def _rules(rules: Rules, players: str, seats: Iterable[int]) -> str:
+    title = f"Ludo for {players}, who roll in that order. The rules ({rules_name(rules)}):"
+    in_force = _list(title, [*words.aim(rules), *words.rules_in_force(rules)])
+    return f"{in_force}\n\n{_list('The board:', _board(rules, seats))}"
+
+
+def describe_rules(rules: Rules | str) -> str:
+    """The rules in force and the board's layout: all that a brief `describe` leaves out."""
+    return _rules(as_rules(rules), f"some or all of {words.listed(COLORS)}", range(4))
+
+
+def describe(
+    rules: Rules | str, position: Position | str, die: int | None = None, *, brief: bool = False
+) -> str:
     """The rules in force, the board, and each legal move of the die, in plain words.
 
-    It gives no advice. Pawns are numbered 0-3, as actions are.
+    It gives no advice. Pawns are numbered 0-3, as actions are. With `brief` it leaves out the
+    rules and the board's layout, which `describe_rules` gives.
     """
-    rules, die = as_rules(rules), None if die is None else check_die(die)
-    checked_state(rules, position := as_position(position))
-    players = words.listed(COLORS[seat] for seat in position.seats)
-    sections = {
-        f"Ludo for {players}, who roll in that order. The rules ({rules_name(rules)}):": [
-            *words.aim(rules),
-            *words.rules_in_force(rules),
-        ],
-        "The board:": list(_board(rules, position)),
-        "The pawns:": list(standing(rules, position)),
-    }
+    rules = as_rules(rules)
+    die = None if die is None else check_die(die)
+    position = as_position(position)
+    checked_state(rules, position)
+    sections = []
+    if not flag(brief, "brief"):
+        players = words.listed(COLORS[seat] for seat in position.seats)
+        sections.append(_rules(rules, players, position.seats))
+    sections.append(_list("The pawns:", standing(rules, position)))
     if position.winners:
-        last = f"The game is over: {who_won(position.winners)}."
+        sections.append(f"The game is over: {who_won(position.winners)}.")
     else:
-        within = list(reach(rules, position)) or ["No pawn can capture another."]
-        sections["Within reach, at the first roll of a turn:"] = within
-        last = "\n".join(_turn(rules, position, die))
-    lists = ("\n- ".join([title, *lines]) for title, lines in sections.items())
-    return "\n\n".join([*lists, last])
+        within = list(reach(rules, position))
+        if within or not brief:
+            title = "Within reach:" if brief else "Within reach, at the first roll of a turn:"
+            sections.append(_list(title, within or ["No pawn can capture another."]))
+        sections.append("\n".join(_turn(rules, position, die)))
+    return "\n\n".join(sections)

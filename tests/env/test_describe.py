@@ -5,9 +5,9 @@ import re
 import pytest
 
 import oracle
-from helpers import EVERY_HOUSE_RULE, at, random_game
-from ludo_env import COLORS, LudoError, PositionError, Rules, describe
-from ludo_env.engine.rules import mixes, rules_name
+from helpers import EVERY_HOUSE_RULE, at, decisions, random_game
+from ludo_env import COLORS, LudoError, PositionError, Rules, describe, describe_rules
+from ludo_env.engine.rules import distinct_moves, mixes, rules_name
 
 SETUPS = [
     ("classic", 4),
@@ -128,3 +128,22 @@ def test_reports_name_the_nearest_preset_and_the_name_reads_back():
     rules = Rules.parse("star,no_home_bonus,teams,pawns=2")
     assert rules_name(rules) == "star,no_home_bonus,teams,pawns=2"
     assert str(rules) == "blocks,safe_squares,capture_bonus,roll_off,teams,pawns=2"
+
+
+@pytest.mark.parametrize("preset", ["classic", "star", "open"])
+def test_a_brief_position_leaves_out_only_the_rules_and_fits_600_characters(preset):
+    rules, lengths = Rules.parse(preset), []
+    told_once = set(describe_rules(rules).splitlines())
+    for seed in range(6):
+        for position, die in zip(*decisions(rules, 2, seed), strict=True):
+            if len(distinct_moves(rules, position, die)) > 1:
+                brief = describe(rules, position, die, brief=True)
+                facts = {
+                    line for line in describe(rules, position, die).splitlines() if line[:1] == "-"
+                }
+                assert facts - told_once - {*brief.splitlines()} <= {
+                    "- No pawn can capture another."
+                }
+                assert not told_once & {*brief.splitlines()} - {""}
+                lengths.append(len(brief))
+    assert sum(lengths) / len(lengths) < 600

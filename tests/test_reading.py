@@ -1,0 +1,87 @@
+"""Reading a move out of a language model's reply."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ludo_env import LudoError, read_move
+
+EVERY_PAWN = [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "2",
+        " 2.\n",
+        "Pawn 2",
+        "pawn two",
+        "- Pawn #2",
+        "**2**",
+        "With the 1 that I rolled, I move pawn 2",
+        "Red is in reach, so I move pawn 2.",
+        "I'll move red pawn 2 to capture green pawn 0.",
+        "I move pawn 2. That captures green pawn 1, 3 squares ahead.",
+        "If I move pawn 0, it is hit. I could move pawn 1. So I will move **Pawn 2**.",
+        "I won't move pawn 1, but I move pawn 2.",
+        "I move pawn 2 rather than move pawn 3.",
+        "I move pawn 1. Wait, that is unsafe. I move pawn 2.",
+        "<think>I move pawn 1. Or pawn 3?</think>\n\nPawn 2",
+        "I move pawn 1.</think>The answer is 2.",
+        r"Pawn 1 is at risk. The answer is $\boxed{2}$.",
+        r"\[ \boxed{\text{Pawn } 2} \]",
+        "<answer>\n2\n</answer>",
+        '{"reason": "pawn 1 is safe", "pawn": 2}',
+        '```json\n{\n  "move": "2"\n}\n```',
+        "**Final answer:** Pawn 2",
+        "1. Move pawn 0: risky.\n2. Move pawn 2: safe.\n3. Move pawn 3: slow.\n\nPawn 2 is best.",
+        "Pawn 2, from square 9 to square 11: captures green pawn 0.",
+        "Let me think.\r\n\r\nAnswer: 2\r\n",
+    ],
+)
+def test_it_finds_the_move_that_a_reply_ends_on(reply):
+    assert read_move(reply, EVERY_PAWN) == 2
+    assert read_move(reply, np.array([0, 1, 3])) is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "I rolled a 2.",
+        "I move 2 squares.",
+        "The answer is 2.5",
+        "Pawn 12",
+        "-1",
+        "I move pawn 1 or 2.",
+        "I move pawn 1 and pawn 2.",
+        "Do not move pawn 2.",
+        "Should I move pawn 2?",
+        "I move the second pawn.",
+        "Green pawn 1 can capture red pawn 2 with a 3.",
+        "I move pawn 2. Actually, pawn 1 looks safer.",
+        "<think>The best is clear. I move pawn 2. But let me",
+        "1. Move pawn 0: risky.\n2. Move pawn 2: safe",
+        "- Pawn 0, from square 1 to square 3.\n- Pawn 2, from square 9 to square 11.",
+        r"\boxed{1, 2}",
+    ],
+)
+def test_an_unclear_reply_gives_no_pawn(reply):
+    assert read_move(reply, EVERY_PAWN) is None
+
+
+@given(st.text(), st.sampled_from(EVERY_PAWN))
+def test_no_thought_changes_the_answer(thought, pawn):
+    assert read_move(f"<think>{thought}</think>I move pawn {pawn}.", EVERY_PAWN) == pawn
+    assert read_move(thought, [pawn]) in (pawn, None)
+
+
+@pytest.mark.parametrize("filler", ["pawn ", "\\boxed{", "move is ", "- 1\n", "9", " ", "{"])
+def test_a_megabyte_before_the_answer(filler):
+    assert read_move(filler * (2**20 // len(filler)) + "\nI move pawn 3.", EVERY_PAWN) == 3
+
+
+def test_a_reply_that_is_no_text():
+    with pytest.raises(LudoError, match="a reply is a text, not None"):
+        read_move(None, EVERY_PAWN)
