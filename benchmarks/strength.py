@@ -44,10 +44,12 @@ def hard() -> None:
 
 
 def generations() -> None:
-    """Hard against hard-1, with the luck taken out."""
+    """hard-2 against hard-1, with the luck taken out."""
 
     def cell(players: int, rules: str, games: int) -> str:
-        return win_rate(against("hard", "hard-1", players, rules, games, luck=True)["without_luck"])
+        return win_rate(
+            against("hard-2", "hard-1", players, rules, games, luck=True)["without_luck"]
+        )
 
     setups = {
         "two players": (2, "", 4000),
@@ -60,6 +62,21 @@ def generations() -> None:
         for label, (players, more, games) in setups.items()
     )
     show(["", *PRESETS], rows)
+
+
+def new_parts() -> None:
+    """hard-3 against hard-2, at the tables where they differ, with the luck taken out."""
+
+    def row(label: str, rules: str, games: int, seats: tuple[int, ...]) -> list[object]:
+        agents = ["hard-3"] + ["hard-2"] * (len(seats) - 1)
+        entry = play(agents, rules, games, players=seats, judge="swift-1")["agents"][0]
+        return [f"{label}, `{rules}`", f"{games:,}", win_rate(entry["without_luck"])]
+
+    other_rules = "star,pawns=2", "classic,entry=any", "open,no_exact_home,no_six_bonus"
+    tables = [("one against three", "star", 12_000, (0, 1, 2, 3))]
+    tables += [("two neighbours", rules, 6000, (0, 1)) for rules in PRESETS]
+    tables += [("two neighbours", rules, 2000, (0, 1)) for rules in other_rules]
+    show(["", "games", "wins"], itertools.starmap(row, tables))
 
 
 def every_setup() -> None:
@@ -89,13 +106,9 @@ def neighbours() -> None:
     """Red against blue. Each agent has both seats in turn."""
 
     def cell(agent: str, other: str, rules: str) -> str:
-        agents, luck = [agent, other], other == "hard-1"
-        entry, _ = play(agents, rules, 2000 if luck else 10_000, players=(0, 1), luck=luck)[
-            "agents"
-        ]
-        return win_rate(entry.get("without_luck", entry))
+        return win_rate(play([agent, other], rules, 10_000, players=(0, 1))["agents"][0])
 
-    pairs = [("hard", other) for other in ("hard-1", "heuristic", "normal")]
+    pairs = [("hard", other) for other in ("heuristic", "normal")]
     pairs += [("normal", "easy"), ("easy", "random")]
     rows = ([f"`{a}` against `{b}`", *(cell(a, b, rules) for rules in PRESETS)] for a, b in pairs)
     show(["", *PRESETS], rows)
@@ -285,6 +298,7 @@ if __name__ == "__main__":
         [
             hard,
             generations,
+            new_parts,
             every_setup,
             neighbours,
             ladder,
