@@ -19,7 +19,7 @@ OPPONENTS = {
     "`skill:100`": ["--opponents", "skill:100"],
 }
 SEEDS = range(1, 1 + some(3, 2))
-SECONDS = some(60, 1)
+SECONDS = some(45, 1)
 
 
 def trained(folder: Path, flags: list[str], seed: int) -> str:
@@ -30,7 +30,7 @@ def trained(folder: Path, flags: list[str], seed: int) -> str:
 
 
 def skill(agent: str) -> str:
-    entry = play([agent, "skill:0", "skill:50", "skill:100"], "star", 8000)["agents"][0]
+    entry = play([agent, "skill:0", "skill:50", "skill:100"], "star", 4000)["agents"][0]
     low, high = entry["skill_interval"]
     return "?" if entry["skill"] is None else f"{entry['skill']:.0f} ({low:.0f} to {high:.0f})"
 
@@ -44,7 +44,7 @@ if __name__ == "__main__":
         rows = ([label, *map(skill, agents)] for label, agents in runs.items())
         show(["opponents", *(f"seed {seed}" for seed in SEEDS)], rows)
         rising, *fixed = OPPONENTS
-        games = some(9000)
+        games = some(4500)
         for label in fixed:
             result = ludo_agents.compare(
                 runs[rising], runs[label], "star", 4, games, SEED, judge="swift-1"
