@@ -75,7 +75,7 @@ def fine_tuning(environments: list[dict[str, str]]) -> Iterator[list[str]]:
         old, new = (float(trainer.communicate()[0]) for trainer in trainers)
         yield ["positions a second", f"{old:,.0f}", f"{new:,.0f}", f"{new / old:.2f}"]
         for players in (2, 4):
-            result = compare(*runs, "star", players, some(4000), 2026, against="hard")
+            result = compare(*runs, "star", players, some(4000), 2026, against="hard-2")
             name = f"win rate against `hard-2`, star, {players} players"
             yield [name, win_rate(result["a"]), win_rate(result["b"]), ""]
 

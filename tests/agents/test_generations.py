@@ -64,6 +64,29 @@ def test_each_part_of_hard_2_judges_as_it_always_has(text, players, red):
     assert load("hard-2").win_chances(rules, [position])[0, 0] == pytest.approx(red, abs=2e-5)
 
 
+@pytest.mark.parametrize(
+    ("text", "players", "red"),
+    [
+        ("classic", (0, 1), 0.36046),
+        ("star", (0, 1), 0.29401),
+        ("open", (0, 1), 0.41168),
+        ("star", 4, 0.24753),
+    ],
+)
+def test_each_new_part_of_hard_3_judges_as_it_always_has(text, players, red):
+    rules = Rules.parse(text)
+    position = decisions(rules, players)[0][30]
+    assert load("hard-3").win_chances(rules, [position])[0, 0] == pytest.approx(red, abs=2e-5)
+
+
+@pytest.mark.slow
+def test_hards_chance_for_two_neighbours_is_that_of_a_full_rollout():
+    position = at("red=21,13,13,35 blue=44,34,26,y turn=red")
+    truth = ludo_agents.rollout(STAR, position, games=216, judge="swift")["chances"][0]
+    old, new = (load(name).win_chances(STAR, [position])[0, 0] for name in ("hard-2", "hard"))
+    assert abs(new - truth) < 0.025 < 0.07 < abs(old - truth)
+
+
 @pytest.mark.parametrize("text", ["classic", "star,teams", "entry=one_or_six", "entry=any"])
 def test_normal_2_plays_as_normal_1_unless_pawns_come_out_on_any_roll(text):
     rules = Rules.parse(text)

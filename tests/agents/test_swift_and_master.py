@@ -65,6 +65,9 @@ def test_master_moves_alike_in_any_batch_and_leaves_hard_only_where_moves_are_cl
     [
         ("swift-1", "0030300000310121020200232030020230201003003230"),
         ("master-1", "0030300000310121220200232330020230221003003200"),
+        pytest.param(
+            "master-2", "0030300000310121220200232330220230221003003200", marks=pytest.mark.long
+        ),
     ],
 )
 def test_their_moves_never_change(name, pawns):
