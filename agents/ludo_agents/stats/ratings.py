@@ -71,9 +71,7 @@ class Fit:
         # How each rating moves with each agent's total: (agents, agents).
         _, curvature = self._derivatives(self._strengths)
         sensitivity = SCALE * self._games_in_a_deal * centring @ np.linalg.inv(curvature)
-        # Each agent gets an imagined outlier of its own, in one game of a deal.
-        outlier = 2 * (self._surprise / self._games_in_a_deal) ** 2
-        covariance = self._covariance + outlier * np.eye(self._agents)
+        covariance = self._covariance + self._surprise**2 * np.eye(self._agents)
         groups_with_a_mean = sum(meeting.deals > 1 for meeting in self._meetings)
         freedom = max(self._all_deals - max(groups_with_a_mean, self._fitted), 1)
         return Ratings(

@@ -82,6 +82,16 @@ def _passes_a_yard(outcome: Outcome) -> list[int]:
     return [seat for seat in seats if seen_by(outcome.story.owner, seat, 0) in passed]
 
 
+def _runs_past(outcome: Outcome) -> list[int]:
+    """The opposing pawns that the move overtakes."""
+    passed = range(outcome.move.origin + 1, min(outcome.move.target, LAST + 1))
+    on_the_track = filter(outcome.is_on_track, outcome.theirs)
+    owner = outcome.story.owner
+    return [
+        pawn for pawn in on_the_track if seen_by(owner, pawn >> 2, outcome.state[pawn]) in passed
+    ]
+
+
 def _way_to_safety(one: Outcome, other: Outcome, pawn: int) -> Principle | None:
     """The principle by which a pawn is safer after the first move."""
     if pawn == other.pawn and _stops_in_reach(other) and not _stops_in_reach(one):
@@ -163,9 +173,8 @@ def _threat(one: Outcome, other: Outcome) -> Reasons:
         is_let_off = other.threats[pawn] <= one.threats[pawn] / 2
         if gain > 0 and is_chased and is_let_off:
             told = one.threat(pawn), other.threat(pawn)
-            place = seen_by(other.story.owner, pawn >> 2, other.state[pawn])
-            runs_past = YARD < other.move.origin < place < other.move.target
-            principle = _only_if(runs_past and one.threats[pawn], Principle.HUNT)
+            fits = one.threats[pawn] and pawn in _runs_past(other) and not _runs_past(one)
+            principle = _only_if(fits, Principle.HUNT)
             yield Reason(gain, principle, *told, f"chases {name}", f"lets {name} off")
 
 
