@@ -127,4 +127,6 @@ def wait_until(holds):
 def nameless(result):
     """An arena's result without times and without what its agents are called."""
     unnamed = {"name": "", "player": "", "partner": ""}
-    return timeless(result) | {"agents": [timeless(entry) | unnamed for entry in result["agents"]]}
+    agents = [timeless(entry) | unnamed for entry in result["agents"]]
+    crosstable = [list(row.values()) for row in result["crosstable"].values()]
+    return timeless(result) | {"agents": agents, "crosstable": crosstable}

@@ -255,8 +255,11 @@ def test_version_1_of_a_store(tmp_path, played):
     store = shutil.copy(FIXTURES / "store-1.db", tmp_path)
     expected = json.loads((FIXTURES / "store-1.json").read_bytes())
     for found, own in zip(stored_standings(store)["agents"], expected["agents"], strict=True):
-        for key in ("name", "win_rate", "rating", "faults", "decisions", "seconds_per_move"):
+        for key in ("name", "win_rate", "faults", "decisions", "seconds_per_move"):
             assert found[key] == pytest.approx(own[key])
+        # This store has luck, so its ratings are now free of that. They keep their order.
+        assert (found["rating"] > 0) == (own["rating"] > 0)
+        assert found["without_luck"]["win_rate"] == pytest.approx(own["without_luck"]["win_rate"])
         assert found["first_faults"] == own["first_faults"]
     agents = {"Ada": "easy-1", "Bo": "random"}
     assert arena(agents, RULES, 6, luck=True, on_fault="forfeit", store=store)["games"] == 6

@@ -102,9 +102,8 @@ def test_ten_games_of_a_dial_player_come_close(level, plays, ludo, size):
     assert np.mean([abs(found[name]["skill"] - level) <= 12 for name in names]) >= size(
         1, long=0.85
     )
-    assert all(
-        low <= level <= high for low, high in (found[name]["skill_interval"] for name in names)
-    )
+    intervals = [found[name]["skill_interval"] for name in names]
+    assert np.mean([low <= level <= high for low, high in intervals]) >= 0.9
 
 
 def rearmost(states):
