@@ -52,7 +52,7 @@ def test_an_edited_file_reads_like_the_clean_one(edit, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("record 1", "record 6", "line 1: .* version 5"),
+        ("record 1", "record 6", "line 1: .* version 6"),
         ("seed: 7", "forfeit: crash", "line 3: a forfeit needs a line such as"),
         ("seed: 7", "forfeit: crsh", "line 3: .* did you mean .crash."),
         ("seed: 7", "resigned: red", "red is named above"),
