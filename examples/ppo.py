@@ -3,10 +3,10 @@
 Its opponents begin at `skill:0`, and get stronger whenever it wins more than its share.
 """
 
-import itertools
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,23 +16,37 @@ import torch
 from gymnasium.vector import VectorEnv
 from rating import leave_agent, parsed, parser_with_flags, rate
 from torch import Tensor, nn
-from torch.distributions import Categorical
 
 import ludo_env  # noqa: F401 - registers Ludo-v0
 
 PLAYERS = 4
 INPUTS = 85  # numbers in an observation
-GAMES = 512  # that are played at once
-HORIZON = 32  # steps in each of them, in one round
-EPOCHS = 2
-BATCH = 1024
-GAMMA = 0.995
-LAMBDA = 0.9
-CLIP = 0.2
-ENTROPY = 0.01
-LEARNING_RATE = 2e-3
+PAWNS = 4
 SKILL_STEP = 5
 GAMES_AT_A_SKILL = 1000  # before it may rise
+REPORT_SECONDS = 5
+
+
+def setting(default: Any, text: str) -> Any:
+    return field(default=default, metadata={"help": text})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each is a flag too."""
+
+    device: str = setting("cpu", "where the network and the buffers are, such as cuda")
+    seconds: float = setting(math.inf, "a limit beside --steps")
+    parallel_games: int = setting(512, "games that are played at once")
+    horizon: int = setting(32, "steps in each game between two updates")
+    epochs: int = setting(2, "passes over each rollout")
+    batch: int = setting(1024, "steps in a minibatch")
+    learning_rate: float = setting(2e-3, "the first rate; it falls linearly to zero")
+    gamma: float = setting(0.995, "the discount")
+    gae_lambda: float = setting(0.9, "lambda of generalised advantage estimation")
+    clip: float = setting(0.2, "how far a move's probability may change, as a share")
+    entropy: float = setting(0.01, "the weight of the entropy bonus")
+    max_grad_norm: float = setting(0.5, "longer gradients are scaled down")
 
 
 class Player(nn.Module):
@@ -41,118 +55,168 @@ class Player(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            nn.Linear(INPUTS, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 4 + 1)
+            nn.Linear(INPUTS, 128),
+            nn.ReLU(),
+            nn.Linear(128, 128),
+            nn.ReLU(),
+            nn.Linear(128, PAWNS + 1),
         )
 
-    def forward(self, seen: Tensor, mask: Tensor) -> tuple[Categorical, Tensor]:
-        """The policy over the four pawns, and the value."""
-        out = self.layers(seen)
-        return Categorical(logits=out[..., :4].masked_fill(mask == 0, -1e9)), out[..., 4]
+    def forward(self, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probability of each pawn, (..., 4), and the value, (...)."""
+        outputs = self.layers(observation)
+        logits = outputs[..., :PAWNS].masked_fill(mask == 0, -1e9)
+        return logits.log_softmax(dim=-1), outputs[..., PAWNS]
 
     @torch.no_grad()
-    def act(self, observation: dict[str, Any]) -> Any:
-        seen, mask = tensors(observation)
-        return self.layers(seen)[..., :4].masked_fill(mask == 0, -torch.inf).argmax(dim=-1)
+    def act(self, observation: dict[str, Any]) -> Tensor:
+        """The likeliest pawn. This method makes it an agent for the arena."""
+        device = self.layers[0].weight.device
+        numbers = torch.as_tensor(observation["observation"], device=device)
+        mask = torch.as_tensor(observation["action_mask"], device=device)
+        log_probs, _ = self(numbers, mask)
+        return log_probs.argmax(dim=-1)
 
 
-class Rollout(NamedTuple):
-    """Each is (HORIZON, GAMES), and the first two have one more axis."""
+class Rollout:
+    """The buffers of one round, on the device. The first two axes are the step and the game."""
 
-    seen: Tensor
-    mask: Tensor
-    pawn: Tensor
-    log_prob: Tensor
-    value: Tensor
-    reward: Tensor
-    goes_on: Tensor
+    def __init__(self, settings: Settings) -> None:
+        shape = settings.horizon, settings.parallel_games
+        self.pawn = torch.zeros(shape, dtype=torch.int64, device=settings.device)
+        self.log_prob = torch.zeros(shape, device=settings.device)
+        self.value = torch.zeros(shape, device=settings.device)
+
+        # All that the environment returns lies side by side, so that a step needs one copy.
+        # Row 0 is where the games stood before the first step.
+        shape = settings.horizon + 1, settings.parallel_games, INPUTS + PAWNS + 2
+        self.received = torch.zeros(shape, device=settings.device)
+        self.observation = self.received[:, :, :INPUTS]
+        self.mask = self.received[:, :, INPUTS : INPUTS + PAWNS]
+        self.reward = self.received[1:, :, -2]
+        self.terminated = self.received[1:, :, -1]
+
+    def receive(self, row: int, observation: Any, reward: Any, terminated: Any) -> None:
+        columns = observation["observation"], observation["action_mask"]
+        columns += reward[:, None], terminated[:, None]
+        self.received[row] = torch.from_numpy(np.hstack(columns, dtype=np.float32))
 
 
-def tensors(observation: dict[str, Any]) -> tuple[Tensor, Tensor]:
-    return torch.as_tensor(observation["observation"]), torch.as_tensor(observation["action_mask"])
+class Round(NamedTuple):
+    """What `train` reports after each update."""
+
+    steps: int  # so far
+    seconds: float  # so far
+    wins: int  # of the games that ended in this round
+    games: int
+
+    def __str__(self) -> str:
+        speed = f"{self.steps:,} steps, {self.steps / self.seconds:,.0f} a second"
+        return f"{speed}: it won {self.wins:,} of the last {self.games:,} games"
 
 
-def make_envs(**arguments: Any) -> VectorEnv:
+def make_envs(settings: Settings, **options: Any) -> VectorEnv:
     # With same-step autoreset, every observation has a move and every step is a real one.
     return gymnasium.make_vec(
         "Ludo-v0",
-        GAMES,
+        settings.parallel_games,
         rules="star",
         reward="shaped",
         skip_forced=True,
         autoreset_mode="same-step",
-        **arguments,
+        **options,
     )
 
 
 @torch.no_grad()
-def play(player: Player, envs: VectorEnv, observation: Any) -> tuple[Rollout, Any, list[bool]]:
-    """One round. Returns it, the next observation, and whether it won each game that ended."""
-    steps = []
-    won = []
-    for _ in range(HORIZON):
-        seen, mask = tensors(observation)
-        policy, value = player(seen, mask)
-        pawn = policy.sample()
-        observation, reward, terminated, _, info = envs.step(pawn.numpy())
-        outcome = torch.tensor(reward).float(), torch.tensor(~terminated)
-        steps.append((seen, mask, pawn, policy.log_prob(pawn), value, *outcome))
-        for game in np.flatnonzero(terminated):
+def collect(player: Player, envs: VectorEnv, rollout: Rollout) -> tuple[int, int]:
+    """Fill the rollout. Returns how many games the player won, and how many ended."""
+    wins = 0
+    games = 0
+    rollout.received[0] = rollout.received[-1]
+    for step in range(len(rollout.pawn)):
+        log_probs, value = player(rollout.observation[step], rollout.mask[step])
+        pawn = log_probs.exp().multinomial(1)  # (games, 1)
+        rollout.pawn[step] = pawn[:, 0]
+        rollout.log_prob[step] = log_probs.gather(1, pawn)[:, 0]
+        rollout.value[step] = value
+
+        # The environment takes a tensor from any device.
+        observation, reward, terminated, _, info = envs.step(rollout.pawn[step])
+        rollout.receive(step + 1, observation, reward, terminated)
+        if "final_info" in info:
             final = info["final_info"]
-            won.append(final["ranking"][game, final["seat"][game]] == 1)
-    return Rollout(*map(torch.stack, zip(*steps, strict=True))), observation, won
+            places = final["ranking"][terminated, final["seat"][terminated]]
+            wins += int((places == 1).sum())
+            games += len(places)
+    return wins, games
 
 
-def advantages(rollout: Rollout, next_value: Tensor) -> Tensor:
-    """(HORIZON, GAMES), by generalised advantage estimation."""
+@torch.no_grad()
+def advantages(player: Player, rollout: Rollout, settings: Settings) -> Tensor:
+    """(steps, games), by generalised advantage estimation."""
     advantage = torch.empty_like(rollout.value)
+    _, next_value = player(rollout.observation[-1], rollout.mask[-1])
     next_advantage = torch.zeros_like(next_value)
-    for step in reversed(range(HORIZON)):
-        future = rollout.goes_on[step] * (next_value + LAMBDA * next_advantage)
-        advantage[step] = rollout.reward[step] + GAMMA * future - rollout.value[step]
+    for step in reversed(range(settings.horizon)):
+        future = next_value + settings.gae_lambda * next_advantage
+        discount = settings.gamma * (1 - rollout.terminated[step])
+        advantage[step] = rollout.reward[step] + discount * future - rollout.value[step]
         next_value = rollout.value[step]
         next_advantage = advantage[step]
     return advantage
 
 
-def learn(
-    player: Player, optimizer: torch.optim.Optimizer, rollout: Rollout, advantage: Tensor
+def update(
+    player: Player, optimizer: torch.optim.Optimizer, rollout: Rollout, settings: Settings
 ) -> None:
-    played = Rollout(*(tensor.flatten(0, 1) for tensor in rollout))
-    advantage = advantage.flatten()
-    target = played.value + advantage
-    advantage = (advantage - advantage.mean()) / advantage.std()
-    for _ in range(EPOCHS):
-        for rows in torch.randperm(len(target)).split(BATCH):
-            policy, value = player(played.seen[rows], played.mask[rows])
-            ratio = (policy.log_prob(played.pawn[rows]) - played.log_prob[rows]).exp()
-            clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
+    # From here on, steps and games share one axis.
+    observation = rollout.observation[:-1].flatten(0, 1)
+    mask = rollout.mask[:-1].flatten(0, 1)
+    pawn = rollout.pawn.view(-1, 1)
+    old_log_prob = rollout.log_prob.flatten()
+    advantage = advantages(player, rollout, settings).flatten()
+    target = rollout.value.flatten() + advantage
+    advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+
+    for _ in range(settings.epochs):
+        for rows in torch.randperm(len(target), device=target.device).split(settings.batch):
+            log_probs, value = player(observation[rows], mask[rows])
+            ratio = (log_probs.gather(1, pawn[rows])[:, 0] - old_log_prob[rows]).exp()
+            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
             gain = torch.min(ratio * advantage[rows], clipped * advantage[rows])
-            loss = (value - target[rows]).square() - gain - ENTROPY * policy.entropy()
+            entropy = -(log_probs.exp() * log_probs).sum(dim=1)
+            loss = (value - target[rows]).square() - gain - settings.entropy * entropy
+
             optimizer.zero_grad()
             loss.mean().backward()
-            nn.utils.clip_grad_norm_(player.parameters(), 0.5)
+            nn.utils.clip_grad_norm_(player.parameters(), settings.max_grad_norm)
             optimizer.step()
 
 
 def train(
-    player: Player, envs: VectorEnv, steps: int, seed: int, seconds: float = math.inf
-) -> Iterator[list[bool]]:
-    """A generator: each turn of a loop over it trains one round, and gets the games' results."""
+    player: Player, envs: VectorEnv, settings: Settings, steps: int, seed: int
+) -> Iterator[Round]:
+    """A generator: each turn of a loop over it collects one rollout and learns from it."""
     torch.set_flush_denormal(True)  # denormal floats slow a CPU severalfold
-    optimizer = torch.optim.Adam(player.parameters(), LEARNING_RATE)
+    player.to(settings.device)
+    optimizer = torch.optim.Adam(player.parameters(), settings.learning_rate, fused=True)
+    rollout = Rollout(settings)
     observation, _ = envs.reset(seed=seed)
-    rounds = max(1, steps // (GAMES * HORIZON))
+    nothing = np.zeros(settings.parallel_games)
+    rollout.receive(-1, observation, reward=nothing, terminated=nothing)
+
     start = time.perf_counter()
-    for number in itertools.count():
-        share_done = max(number / rounds, (time.perf_counter() - start) / seconds)
-        if share_done >= 1:
-            return
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - share_done)
-        rollout, observation, won = play(player, envs, observation)
-        with torch.no_grad():
-            _, next_value = player(*tensors(observation))
-        learn(player, optimizer, rollout, advantages(rollout, next_value))
-        yield won
+    steps_done = 0
+    share_done = 0.0
+    while share_done < 1:
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - share_done)
+        wins, games = collect(player, envs, rollout)
+        update(player, optimizer, rollout, settings)
+        steps_done += settings.horizon * settings.parallel_games
+        seconds = time.perf_counter() - start
+        share_done = max(steps_done / steps, seconds / settings.seconds)
+        yield Round(steps_done, seconds, wins, games)
 
 
 class Curriculum:
@@ -161,38 +225,57 @@ class Curriculum:
     def __init__(self, envs: Any) -> None:
         self.envs = envs
         self.skill = 0
-        self.won: list[bool] = []  # since the last look
+        self.wins = 0  # since the last look
+        self.games = 0
 
-    def add(self, won: list[bool]) -> None:
-        self.won += won
-        if len(self.won) < GAMES_AT_A_SKILL:
+    def add(self, latest: Round) -> None:
+        self.wins += latest.wins
+        self.games += latest.games
+        if self.games < GAMES_AT_A_SKILL:
             return
-        if np.mean(self.won) > 1 / PLAYERS and self.skill < 100:
+        if self.wins / self.games > 1 / PLAYERS and self.skill < 100:
             self.skill += SKILL_STEP
             self.envs.unwrapped.set_pool([f"skill:{self.skill}"])
-        self.won = []
+        self.wins = 0
+        self.games = 0
 
 
 def trained(out: Path) -> Player:
     player = Player()
-    player.load_state_dict(torch.load(out / "player.pt", weights_only=True))
+    player.load_state_dict(torch.load(out / "player.pt", map_location="cpu", weights_only=True))
     return player
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = parser_with_flags(__doc__, steps=3_000_000)
     parser.add_argument("--opponents", help="a fixed agent, in place of the rising skill")
-    parser.add_argument("--seconds", type=float, default=math.inf, help="a limit beside --steps")
+    for item in fields(Settings):
+        flag = "--" + item.name.replace("_", "-")
+        text = f"{item.metadata['help']} (default: {item.default})"
+        parser.add_argument(flag, type=type(item.default), default=item.default, help=text)
     arguments = parsed(parser)
+    settings = Settings(**{item.name: getattr(arguments, item.name) for item in fields(Settings)})
+    try:
+        torch.zeros(1, device=settings.device)
+    except (AssertionError, RuntimeError) as error:  # a build without CUDA raises the first
+        parser.error(f"PyTorch cannot use the device {settings.device}: {error}")
+
     torch.set_num_threads(1)
     torch.manual_seed(arguments.seed)
     player = Player()
-    envs = make_envs(players=PLAYERS, opponents=arguments.opponents or "skill:0")
-    curriculum = None if arguments.opponents else Curriculum(envs)
-    for won in train(player, envs, arguments.steps, arguments.seed, arguments.seconds):
-        if curriculum:
-            curriculum.add(won)
-    if curriculum:
-        print(f"Its opponents have risen to skill:{curriculum.skill}.")
+    envs = make_envs(settings, players=PLAYERS, opponents=arguments.opponents or "skill:0")
+    curriculum = Curriculum(envs)
+    next_report = REPORT_SECONDS
+    for latest in train(player, envs, settings, arguments.steps, arguments.seed):
+        if not arguments.opponents:
+            curriculum.add(latest)
+        if latest.seconds >= next_report:
+            next_report += REPORT_SECONDS
+            print(latest, "against", arguments.opponents or f"skill:{curriculum.skill}")
+    print(latest, "at the end")
     torch.save(player.state_dict(), arguments.out / "player.pt")
     rate(leave_agent(arguments.out), arguments.games, PLAYERS)
+
+
+if __name__ == "__main__":
+    main()

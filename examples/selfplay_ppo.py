@@ -3,12 +3,13 @@
 import copy
 
 import torch
-from ppo import Player, make_envs, train, trained
+from ppo import Player, Settings, make_envs, train, trained
 from rating import flags, leave_agent, rate
 
 __all__ = ["trained"]  # for the agent that this leaves
 
-SNAPSHOT_ROUNDS, POOL = 20, 3
+SNAPSHOT_ROUNDS = 20
+POOL = 3
 
 if __name__ == "__main__":
     arguments = flags(__doc__, steps=4_000_000)
@@ -16,8 +17,9 @@ if __name__ == "__main__":
     torch.manual_seed(arguments.seed)
     player = Player()
     snapshots = [copy.deepcopy(player)]
-    envs = make_envs(players=2, pool=snapshots)
-    for number, _ in enumerate(train(player, envs, arguments.steps, arguments.seed)):
+    settings = Settings()
+    envs = make_envs(settings, players=2, pool=snapshots)
+    for number, _ in enumerate(train(player, envs, settings, arguments.steps, arguments.seed)):
         if number % SNAPSHOT_ROUNDS == 0:
             snapshots = [*snapshots, copy.deepcopy(player)][-POOL:]
             # Each snapshot is met twice as often as the one before it.

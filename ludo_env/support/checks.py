@@ -97,12 +97,23 @@ def harmless(text: object) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
+def _is_tensor(value: Any) -> bool:
+    return hasattr(value, "detach")  # asking PyTorch would import it
+
+
 def as_array(values: Any, what: str, error: type[LudoError] = LudoError) -> Array:
-    """A list, an array, or a tensor on any device and with or without a gradient."""
+    """Every array from a user comes through here.
+
+    It may be a list, an array, a tensor on any device and with or without a gradient, or a list of
+    such tensors.
+    """
     try:
-        if hasattr(values, "detach"):
-            values = values.detach().cpu()
-            values = values.float() if "bfloat" in str(values.dtype) else values
+        if _is_tensor(values):
+            values = values.detach().cpu().to_dense()
+            if values.is_floating_point() and values.itemsize < 4:  # NumPy has no bfloat16
+                values = values.float()
+        elif isinstance(values, list | tuple) and any(map(_is_tensor, values)):
+            values = [as_array(item, what, error) for item in values]
         return np.asarray(values)
     except (RuntimeError, TypeError, ValueError):
         raise error(f"expected an array of {what}, not {brief(values)}") from None
