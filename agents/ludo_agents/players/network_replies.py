@@ -1,6 +1,7 @@
 """A network's turns in an environment, played in one compiled call.
 
-It is `pick_best`, from the same parts, without a return to Python for each move.
+It is `pick_best`, from the same parts, without a return to Python for each move. `forward`,
+`network` and `room` are those of `sparse`, or those of `pairs.compiled`.
 """
 
 from typing import Any
@@ -11,10 +12,28 @@ from ludo_agents.value.evaluator import write_chances
 from ludo_agents.value.pairs import compiled
 from ludo_agents.value.vectors import GROUP
 from ludo_env.engine import core, dice
+from ludo_env.engine.core import State
 from ludo_env.engine.rows import play_into
 from ludo_env.step.replies import waits_for
 from ludo_env.step.stepping import Playing, take_turn
+from ludo_env.support.bits import count_bits
 from ludo_env.support.jit import Array, fixed_kernel, jitable
+
+
+@jitable
+def _judge_moves(
+    forward: Any, state: State, pawns: int, chances: Array, network: Any, room: Any
+) -> None:
+    """Write a row of `chances`, by seat, for the move of each pawn that has a bit in `pawns`."""
+    count = 0
+    for pawn in range(4):
+        if (pawns >> pawn) & 1:
+            play_into(state, pawn, room.tile[count])
+            count += 1
+    logits_at = forward(count, False, network, room)
+    for move in range(count):
+        logits = room.work[logits_at + move * GROUP :]
+        write_chances(room.tile[move], logits, network.best_response, chances[move])
 
 
 @jitable
@@ -24,47 +43,55 @@ def _reply(
     bot: int,
     playing: Playing,
     lapses: PackedLapses,
+    seen: Array,
+    chances: Array,
     network: Any,
     room: Any,
 ) -> int:
-    # Between two passes of the network, its room for features is free.
-    after = room.tile  # its first four rows: the position after each different move
-    seen = room.tile[4]  # the board as this player sees it
-    by_seat = room.described[0]  # (4,): each seat's chance after one move
-    chances = room.described[1]  # the mover's, after each different move
+    """Play a bot's turns in some games. Returns how many moves it made.
+
+    Two arrays are scratch space: `seen`, (ROLLED_SIZE,), for the board as this player sees it, and
+    `chances`, (4, 4), for each seat's chance after each different move.
+    """
     moved = 0
     for row in rows:
         game = playing.games[row]
         while waits_for(game, bot):
             choices = core.distinct(game, game[core.LEGAL])
-            best = dice.first_of(choices)
-            if choices & (choices - 1):
+            if count_bits(choices) > 1:
                 perceive(game, dice.noise(game), lapses, seen)
-                count = 0
-                for pawn in range(4):
-                    if (choices >> pawn) & 1:
-                        play_into(seen, pawn, after[count])
-                        count += 1
-                first = forward(count, False, network, room)
-                for index in range(count):
-                    logits = room.work[first + index * GROUP :]
-                    write_chances(after[index], logits, network.best_response, by_seat)
-                    chances[index] = by_seat[game[core.TURN]]
-                best = best_pawn(seen, chances, lapses)
-            take_turn(game, best, playing)
+                _judge_moves(forward, seen, choices, chances, network, room)
+                pawn = best_pawn(seen, chances[:, core.mover(game)], lapses)
+            else:
+                pawn = dice.first_of(choices)
+            take_turn(game, pawn, playing)
             moved += 1
     return moved
 
 
 @fixed_kernel
 def by_features(
-    rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Any, room: Any
+    rows: Array,
+    bot: int,
+    playing: Playing,
+    lapses: PackedLapses,
+    seen: Array,
+    chances: Array,
+    network: sparse.Packed,
+    room: sparse.Scratch,
 ) -> int:
-    return _reply(sparse.forward, rows, bot, playing, lapses, network, room)
+    return _reply(sparse.forward, rows, bot, playing, lapses, seen, chances, network, room)
 
 
 @fixed_kernel
 def by_pairs(
-    rows: Array, bot: int, playing: Playing, lapses: PackedLapses, network: Any, room: Any
+    rows: Array,
+    bot: int,
+    playing: Playing,
+    lapses: PackedLapses,
+    seen: Array,
+    chances: Array,
+    network: compiled.Packed,
+    room: compiled.Scratch,
 ) -> int:
-    return _reply(compiled.forward, rows, bot, playing, lapses, network, room)
+    return _reply(compiled.forward, rows, bot, playing, lapses, seen, chances, network, room)

@@ -13,6 +13,7 @@ from ludo_agents.value.network import Network
 from ludo_agents.value.pairs.network import PairNetwork
 from ludo_agents.value.search import Expectimax, Moves
 from ludo_env.arrays.states import States, before_the_roll
+from ludo_env.engine import core
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 from ludo_env.errors import LudoError
@@ -64,10 +65,11 @@ class ValueAgent(Agent):
             return self.judged_moves(rolled(rules, positions, dice)).by_pawn()
         if positions is not None or dice is not None:
             raise LudoError("States hold their positions and dice, so give nothing beside them")
-        unrolled = np.flatnonzero((rules.die == 0) & ~rules.winners.any(axis=1))
+        states = rules
+        unrolled = np.flatnonzero((states.die == 0) & ~states.winners.any(axis=1))
         if len(unrolled):
             raise LudoError(f"row {unrolled[0]}: the die is not yet rolled")
-        return self.judged_moves(rules).by_pawn()
+        return self.judged_moves(states).by_pawn()
 
     def looking_ahead(self, depth: int) -> "ValueAgent":
         """A player like this one that judges every move so many rolls deep."""
@@ -81,8 +83,8 @@ class ValueAgent(Agent):
     def is_weights(self) -> bool:
         """Whether it judges by one of our networks, and so by no code of a user's."""
         network = self.static_values
-        is_network = isinstance(network, Network | PairNetwork) and not network.encode
-        return type(self) is ValueAgent and is_network
+        is_our_network = isinstance(network, Network | PairNetwork) and not network.encode
+        return type(self) is ValueAgent and is_our_network
 
     @property
     def is_ours(self) -> bool:
@@ -97,11 +99,14 @@ class ValueAgent(Agent):
         assert isinstance(network, Network | PairNetwork)
         lapses = (self.lapses or NO_LAPSES).packed
         reply = _replies()[type(network)]
-        return network.compiled.run(reply.compiled, rows, number, playing, lapses)
+        seen = np.empty(core.ROLLED_SIZE, np.int64)
+        chances = np.empty((4, 4))
+        return network.compiled.run(reply.compiled, rows, number, playing, lapses, seen, chances)
 
 
 @functools.cache
 def _replies() -> "dict[type, kernel[..., int]]":
+    """For each class of network, the kernel that plays its turns."""
     from ludo_agents.players import network_replies  # it loads Numba
 
     return {Network: network_replies.by_features, PairNetwork: network_replies.by_pairs}

@@ -25,25 +25,39 @@ if TYPE_CHECKING:
     from ludo_agents.value.sparse import SparseNetwork
 
 Layer: TypeAlias = tuple[Array, Array]  # a weight of shape (inputs, outputs), and a bias
+Apply: TypeAlias = Callable[[Layer, Array], Array]  # from (rows, inputs) to (rows, outputs)
 
 
-def _in_order(layer: Layer, inputs: Array) -> Array:
-    """A layer's outputs. Not by `@`: adding its rows in order rounds as the compiled path does."""
+def _by_product(layer: Layer, inputs: Array) -> Array:
     weight, bias = layer
-    # Each row's inputs that are not zero come first. The zeros after them add nothing.
-    used = np.argsort(inputs == 0, kind="stable")[:, : np.count_nonzero(inputs, axis=1).max()]
-    values, sums = np.take_along_axis(inputs, used, axis=1), np.tile(bias, (len(inputs), 1))
-    for items, value in zip(used.T, values.T[:, :, None], strict=True):
-        sums += value * weight[items]
+    outputs: Array = inputs @ weight + bias
+    return outputs
+
+
+def _input_by_input(layer: Layer, inputs: Array) -> Array:
+    """Not by `@`: adding one input's terms after another's rounds as the compiled path does."""
+    weight, bias = layer
+    most_used = np.count_nonzero(inputs, axis=1).max()
+    # (rows, most_used): each row's inputs that are not zero. The zeros after them add nothing.
+    used = np.argsort(inputs == 0, kind="stable")[:, :most_used]
+    values = np.take_along_axis(inputs, used, axis=1)
+    sums = np.tile(bias, (len(inputs), 1))
+    for indices, factors in zip(used.T, values.T[:, :, None], strict=True):
+        sums += factors * weight[indices]
     return sums
 
 
-def stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
+def shapes_of(layers: list[Layer]) -> tuple[tuple[int, ...], ...]:
+    return tuple(weight.shape for weight, _ in layers)
+
+
+def take_layers(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
     """Take the layers `name.0`, `name.1`, ... out of tensors in PyTorch's layout."""
     layers: list[Layer] = []
     while not layers or f"{name}.{len(layers)}.weight" in tensors:
         prefix = f"{name}.{len(layers)}"
-        weight, bias = tensors.pop(f"{prefix}.weight", None), tensors.pop(f"{prefix}.bias", None)
+        weight = tensors.pop(f"{prefix}.weight", None)
+        bias = tensors.pop(f"{prefix}.bias", None)
         if weight is None or bias is None:
             raise LudoError(f"layer {prefix} is missing")
         if bias.ndim != 1 or not bias.size or weight.shape != (bias.size, inputs):
@@ -53,21 +67,31 @@ def stack(tensors: dict[str, Array], name: str, inputs: int) -> list[Layer]:
     return layers
 
 
+def _outputs(layers: list[Layer]) -> int:
+    _, last_bias = layers[-1]
+    return last_bias.size
+
+
 class Part(NamedTuple):
+    """One network. See `parts` for why weights hold several."""
+
     seat: list[Layer]
     common: list[Layer]
 
     @classmethod
     def of(cls, tensors: dict[str, Array], width: int) -> "Part":
         rest = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
-        seat = stack(rest, "seat", width)
-        common = stack(rest, "table", 4 * seat[-1][1].size)
-        if rest or common[-1][1].size != 4:
+        seat = take_layers(rest, "seat", width)
+        common = take_layers(rest, "table", 4 * _outputs(seat))
+        if rest or _outputs(common) != 4:
             raise LudoError("the layers do not make a value network")
         return cls(seat, common)
 
-    def logits(self, inputs: Array, seated: Array, apply: Callable[[Layer, Array], Array]) -> Array:
-        """From features (positions, 4, width), and which of their rows are in use."""
+    def logits(self, inputs: Array, seated: Array, apply: Apply) -> Array:
+        """(positions, 4), from inputs (positions, 4, width) and whether each seat is in use.
+
+        All three are in the order of play.
+        """
         values = inputs[seated]
         for layer in self.seat:
             values = np.maximum(apply(layer, values), 0)
@@ -77,6 +101,12 @@ class Part(NamedTuple):
         for layer in self.common[:-1]:
             values = np.maximum(apply(layer, values), 0)
         return apply(self.common[-1], values)
+
+
+def _inputs_of(tensors: dict[str, Array]) -> int:
+    """How many a part's first layer takes. 0 where it is damaged, which `Part.of` then reports."""
+    weight = tensors.get("seat.0.weight", np.empty(0))
+    return int(weight.shape[-1]) if weight.ndim else 0
 
 
 class Network:
@@ -93,35 +123,45 @@ class Network:
         encode: Callable[[States], Any] | None = None,
     ) -> None:
         """It reads a version of the features, or a user's encoder. `conditions` are its parts'."""
-        self.version, self.best_response, self.encode = version, best_response, encode
-        self.routes, parts = router(conditions), split(tensors, conditions)
-        first = parts[0].get("seat.0.weight", np.empty(0))
-        self.width = (first.shape[-1] if first.ndim else 0) if encode else WIDTHS[version]
-        self.parts = [Part.of(own, self.width) for own in parts]
-        if len({str([[bias.size for _, bias in s] for s in part]) for part in self.parts}) > 1:
+        self.version = version
+        self.best_response = best_response
+        self.encode = encode
+        self.routes = router(conditions)
+        tensors_by_part = split(tensors, conditions)
+        self.width = _inputs_of(tensors_by_part[0]) if encode else WIDTHS[version]  # for each seat
+        self.parts = [Part.of(part, self.width) for part in tensors_by_part]
+        if len({(shapes_of(part.seat), shapes_of(part.common)) for part in self.parts}) > 1:
             raise LudoError("the parts differ in shape")
 
     def __call__(self, states: States) -> Array:
         rows = rows_of(states)
         if self.encode:
-            inputs = as_array(self.encode(states), "inputs", AgentError).astype(np.float32)
-            if inputs.shape != (expected := (len(states), 4, self.width)):
-                raise AgentError(f"the encoder must give shape {expected}, not {inputs.shape}")
-            if not np.isfinite(inputs[~states.winners.any(axis=1)]).all():
-                raise AgentError("the encoder gives NaN or infinite inputs")
-            return self._judge(states, inputs, lambda layer, values: values @ layer[0] + layer[1])
+            return self._judge(states, self._checked(self.encode(states), states), _by_product)
         if jit.compiles(len(rows)):
             return chances(states, self.compiled(rows, self.rough), self.best_response)
+        return self._judge(states, self._interpreted_features(rows), _input_by_input)
+
+    def _checked(self, encoded: Any, states: States) -> Array:
+        """(states, 4, width), from the answer of a user's encoder."""
+        inputs = as_array(encoded, "inputs", AgentError).astype(np.float32)
+        expected = (len(states), 4, self.width)
+        if inputs.shape != expected:
+            raise AgentError(f"the encoder must give shape {expected}, not {inputs.shape}")
+        if not np.isfinite(inputs[~states.winners.any(axis=1)]).all():
+            raise AgentError("the encoder gives NaN or infinite inputs")
+        return inputs
+
+    def _interpreted_features(self, rows: Array) -> Array:
+        """(rows, 4, width), as `features` gives them, but by lists, on which Python is quicker."""
         with jit.interpreting():
             inputs = np.zeros((len(rows), 4 * self.width), np.float32)
-            for own, state in zip(inputs, rows.tolist(), strict=True):
-                seats.fill_in(state, described := [0.0] * len(own), self.width, self.version)
-                own[:] = described
-        return self._judge(states, inputs.reshape(-1, 4, self.width), _in_order)
+            for index, state in enumerate(rows.tolist()):
+                features = [0.0] * (4 * self.width)
+                seats.fill_in(state, features, self.width, self.version)
+                inputs[index] = features
+        return inputs.reshape(-1, 4, self.width)
 
-    def _judge(
-        self, states: States, inputs: Array, apply: Callable[[Layer, Array], Array]
-    ) -> Array:
+    def _judge(self, states: States, inputs: Array, apply: Apply) -> Array:
         logits = np.empty((len(states), 4), np.float32)
         seated = in_order_of_play(states, states.seated)
         for part, rows in rows_by_part(rows_of(states), self.routes).items():

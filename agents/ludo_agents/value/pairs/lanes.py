@@ -1,22 +1,25 @@
 """32 integers as one value in a kernel. LLVM makes each operation the processor's widest.
 
-Numba's own vectoriser would keep the sums in memory, and not in registers.
+Numba's own vectoriser would keep the sums in memory, and not in registers. A kernel calls these
+operations without `builder`, as in `lanes.plus(one, other)`; see `intrinsics`.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-from ludo_agents.value.vectors import spread
+from ludo_agents.value.intrinsics import I16, I32, LIKE_FIRST, operation, pointer, repeated
+from ludo_agents.value.pairs.layout import MAX_OUTPUT
 
 LANES = 32
-_I32 = ir.IntType(32)
 
 
 class Lanes(numba.types.Type):  # type: ignore[misc]
+    """Numba's type for `LANES` signed integers of so many bits each."""
+
     def __init__(self, bits: int) -> None:
         self.vector = ir.VectorType(ir.IntType(bits), LANES)
         super().__init__(f"Lanes{bits}")
@@ -24,6 +27,8 @@ class Lanes(numba.types.Type):  # type: ignore[misc]
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    """Tells Numba to hold such a value as one of LLVM's vectors."""
+
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         super().__init__(manager, lanes, lanes.vector)
 
@@ -31,95 +36,78 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 SHORTS, INTS = Lanes(16), Lanes(32)
 
 
-def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """From a function that writes LLVM's instructions. Arrays reach it as pointers to their data.
-
-    `result` gives the type of its value from that of its first argument.
-    """
-
-    def declare(write: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            values = []
-            for index, kind in enumerate(signature.args[0]):
-                values.append(value := builder.extract_value(given[0], index))
-                if isinstance(kind, numba.types.Array):
-                    values[-1] = context.make_array(kind)(context, builder, value).data
-            return write(builder, *values) or context.get_dummy_value()
-
-        def typer(typing: Any, *kinds: Any) -> Any:
-            return result(kinds[0])(numba.types.StarArgTuple.from_types(kinds)), generate
-
-        return intrinsic(typer)
-
-    return declare
+def _load(builder: Any, data: Any, offset: Any, item: Any, count: int) -> Any:
+    return builder.load(pointer(builder, data, offset, ir.VectorType(item, count)), align=1)
 
 
-def _at(builder: Any, data: Any, offset: Any, kind: Any) -> Any:
-    return builder.bitcast(builder.gep(data, [offset]), kind.as_pointer())
-
-
-def _load(builder: Any, data: Any, offset: Any, bits: int, lanes: int = LANES) -> Any:
-    return builder.load(_at(builder, data, offset, ir.VectorType(ir.IntType(bits), lanes)), align=1)
-
-
-def _pick(builder: Any, vector: Any, places: Any) -> Any:
-    order = ir.Constant(ir.VectorType(_I32, len(places)), list(places))
+def _pick(builder: Any, vector: Any, indices: Sequence[int]) -> Any:
+    """`vector[indices]`."""
+    order = ir.Constant(ir.VectorType(I32, len(indices)), list(indices))
     return builder.shuffle_vector(vector, vector, order)
 
 
-@_operation(lambda _: SHORTS)
-def widened(builder: Any, table: Any, offset: Any) -> Any:
-    """Bytes from an array, as 16 bits each."""
-    return builder.sext(_load(builder, table, offset, 8), SHORTS.vector)
-
-
-@_operation(lambda _: INTS)
-def loaded(builder: Any, numbers: Any, offset: Any) -> Any:
-    return _load(builder, numbers, offset, 32)
-
-
-@_operation(lambda _: numba.void)
-def store(builder: Any, lanes: Any, array: Any, offset: Any) -> None:
-    builder.store(lanes, _at(builder, array, offset, lanes.type), align=1)
-
-
-@_operation(lambda lanes: lanes)
-def plus(builder: Any, one: Any, other: Any) -> Any:
-    return builder.add(one, other)
-
-
-@_operation(lambda lanes: lanes)
-def zeros_like(builder: Any, lanes: Any) -> Any:
-    return ir.Constant(lanes.type, None)
-
-
-def _positive(builder: Any, lanes: Any) -> Any:
+def _relu(builder: Any, lanes: Any) -> Any:
     zeros = ir.Constant(lanes.type, None)
     return builder.select(builder.icmp_signed(">", lanes, zeros), lanes, zeros)
 
 
-positive = _operation(lambda lanes: lanes)(_positive)
+@operation(SHORTS)
+def load_bytes(builder: Any, array: Any, offset: Any) -> Any:
+    """`array[offset:][:LANES]` of int8, widened to 16 bits."""
+    return builder.sext(_load(builder, array, offset, ir.IntType(8), LANES), SHORTS.vector)
 
 
-@_operation(lambda _: INTS)
+@operation(INTS)
+def load_ints(builder: Any, array: Any, offset: Any) -> Any:
+    """`array[offset:][:LANES]` of int32."""
+    return _load(builder, array, offset, I32, LANES)
+
+
+@operation(numba.void)
+def store(builder: Any, lanes: Any, array: Any, offset: Any) -> None:
+    """`array[offset:][:LANES] = lanes`, where both have integers of the same size."""
+    builder.store(lanes, pointer(builder, array, offset, lanes.type), align=1)
+
+
+@operation(LIKE_FIRST)
+def plus(builder: Any, one: Any, other: Any) -> Any:
+    return builder.add(one, other)
+
+
+@operation(LIKE_FIRST)
+def zeros_like(builder: Any, lanes: Any) -> Any:
+    return ir.Constant(lanes.type, None)
+
+
+@operation(LIKE_FIRST)
+def relu(builder: Any, lanes: Any) -> Any:
+    return _relu(builder, lanes)
+
+
+@operation(INTS)
 def products(builder: Any, inputs: Any, first: Any, weights: Any, offset: Any) -> Any:
-    """Two inputs times their two weights for each lane, added. x86 has one instruction for that."""
-    both = builder.load(_at(builder, inputs, first, _I32), align=1)
-    doubled = ir.VectorType(ir.IntType(16), 2 * LANES)
-    factors = builder.bitcast(spread(builder, both, LANES), doubled)
-    wide = ir.VectorType(_I32, 2 * LANES)
+    """For each lane: `inputs[first]` and the next input, each times its weight, added.
+
+    Both arrays are int16, and from `offset` the weights are (LANES, 2). LLVM knows this pattern as
+    one instruction of x86.
+    """
+    two_inputs = builder.load(pointer(builder, inputs, first, I32), align=1)  # as one number
+    factors = builder.bitcast(repeated(builder, two_inputs, LANES), ir.VectorType(I16, 2 * LANES))
+    wide = ir.VectorType(I32, 2 * LANES)
     terms = builder.mul(
         builder.sext(factors, wide),
-        builder.sext(_load(builder, weights, offset, 16, 2 * LANES), wide),
+        builder.sext(_load(builder, weights, offset, I16, 2 * LANES), wide),
     )
-    return builder.add(*(_pick(builder, terms, range(odd, 2 * LANES, 2)) for odd in (0, 1)))
+    of_first = _pick(builder, terms, range(0, 2 * LANES, 2))
+    of_second = _pick(builder, terms, range(1, 2 * LANES, 2))
+    return builder.add(of_first, of_second)
 
 
-@_operation(lambda _: SHORTS)
+@operation(SHORTS)
 def narrowed(builder: Any, sums: Any, shift: Any) -> Any:
-    """Shifted right, and cut to the positive numbers of 16 bits."""
-    shifts = spread(builder, builder.trunc(shift, _I32), LANES)
-    lanes = _positive(builder, builder.ashr(sums, shifts))
-    most = ir.Constant(INTS.vector, [2**15 - 1] * LANES)
-    cut = builder.select(builder.icmp_signed("<", lanes, most), lanes, most)
-    return builder.trunc(cut, SHORTS.vector)
+    """`(sums >> shift).clip(0, MAX_OUTPUT)`, from 32 bits to 16."""
+    shifts = repeated(builder, builder.trunc(shift, I32), LANES)
+    lanes = _relu(builder, builder.ashr(sums, shifts))
+    most = ir.Constant(INTS.vector, [MAX_OUTPUT] * LANES)
+    clipped = builder.select(builder.icmp_signed("<", lanes, most), lanes, most)
+    return builder.trunc(clipped, SHORTS.vector)
