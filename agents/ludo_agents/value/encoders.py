@@ -8,8 +8,10 @@ from ludo_agents.value.features.seats import features
 from ludo_agents.value.pairs.layout import rows_to_add
 from ludo_env.arrays.states import States
 
-OWN, PAIRS = "own", "pairs"
-# An observation's numbers, by the encoder's name. "features" alone means the networks'.
+OWN = "own"  # stands for any function of a user's
+PAIRS = "pairs"
+# The kind of observation that an encoder reads, by its name. The kind "features" is the encoder
+# "observation", since the encoder "features" is the inputs of our networks.
 OBSERVATIONS = {"observation": "features", "raw": "raw", "planes": "planes"}
 
 
@@ -22,7 +24,7 @@ class Encoder:
     def exists(self) -> bool:
         """Whether this release knows it."""
         if self.name in ("features", OWN):
-            return self.version in list(WIDTHS)
+            return self.version in list(WIDTHS)  # a damaged file's may not be hashable
         return self.version == 1 and self.name in [PAIRS, *OBSERVATIONS]
 
     def __call__(self, states: States) -> Any:

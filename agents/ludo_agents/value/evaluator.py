@@ -13,7 +13,7 @@ from ludo_env.support.jit import Array, jitable, kernel
 
 Evaluator: TypeAlias = Callable[[States], Array]  # (rows, 4) by seat, before the roll
 T = TypeVar("T")
-MAX_EDGE = 30.0
+MAX_EDGE = 30.0  # of a best response, in log-odds: see `write_chances`
 SLACK = 1e-3  # by which rounding may take a chance past 0 or 1
 
 
@@ -22,9 +22,9 @@ def are_chances(values: Array) -> bool:
 
 
 @jitable
-def side_logit(own: T, partners: T) -> T:
+def side_logit(logit: T, partners_logit: T) -> T:
     """Of numbers or of tensors. A team needs both partners home, which their mean says best."""
-    return (own + partners) / 2  # type: ignore[no-any-return,operator]
+    return (logit + partners_logit) / 2  # type: ignore[no-any-return,operator]
 
 
 @jitable
@@ -41,8 +41,47 @@ def _partner_orders(rows: Array, out: Array) -> None:
 
 
 def partner_orders(states: States) -> Array:
-    _partner_orders(rows_of(states), out := np.empty((len(states), 4), np.int64))
+    """(states, 4), in the order of play: where in that order each seat's partner comes."""
+    out = np.empty((len(states), 4), np.int64)
+    _partner_orders(rows_of(states), out)
     return out
+
+
+@jitable
+def _write_side_logits(state: State, logits: Array, out: Array) -> None:
+    """By seat, from logits in the order of play. An empty seat has minus infinity."""
+    turn = state[core.TURN]
+    for seat in range(4):
+        order = (seat - turn) & 3
+        logit = side_logit(float(logits[order]), float(logits[_partner_order(state, order)]))
+        out[seat] = logit if core.is_seated(state, seat) else -math.inf
+
+
+@jitable
+def _softmax(values: Array) -> None:
+    """Of four, in place."""
+    top = -math.inf
+    for seat in range(4):
+        top = max(top, values[seat])
+    total = 0.0
+    for seat in range(4):
+        if -math.inf < values[seat] < top:
+            values[seat] = math.exp(values[seat] - top)
+        else:  # the two ends need no `exp`, which is slow
+            values[seat] = 1.0 if values[seat] == top else 0.0
+        total += values[seat]
+    for seat in range(4):
+        values[seat] /= total
+
+
+@jitable
+def _add_edge(logits: Array, by_seat: Array) -> None:
+    """Add the sum of the logits to the log-odds of each seat's chance, in place."""
+    edge = float(logits[0]) + float(logits[1]) + float(logits[2]) + float(logits[3])
+    odds = math.exp(min(max(edge, -MAX_EDGE), MAX_EDGE))
+    for seat in range(4):
+        chance = by_seat[seat]
+        by_seat[seat] = chance * odds / (chance * odds + max(1 - chance, 0.0))
 
 
 @jitable
@@ -53,31 +92,19 @@ def write_chances(state: State, logits: Array, best_response: bool, out: Array) 
     opponents that it trained on. Those need not add up to 1: the sum of the logits, which a
     softmax ignores, is its edge in log-odds.
     """
-    won, turn, best = core.winners(state), state[core.TURN], -math.inf
-    for seat in range(4):
-        own = (seat - turn) & 3
-        mean = side_logit(float(logits[own]), float(logits[_partner_order(state, own)]))
-        out[seat] = mean if core.is_seated(state, seat) else -math.inf
-    for seat in range(4):
-        best = max(best, out[seat])
-    total = 0.0
-    for seat in range(4):
-        is_between = -math.inf < out[seat] < best
-        out[seat] = math.exp(out[seat] - best) if is_between else out[seat] == best
-        total += out[seat]
-    for seat in range(4):
-        out[seat] /= total
-    for seat in range(4):
-        ally = core.partner(state, seat)
-        if won:
-            out[seat] = (won >> seat) & 1
-        elif ally > seat:
-            out[seat] = out[ally] = out[seat] + out[ally]
-    if best_response and not won:
-        edge = float(logits[0]) + float(logits[1]) + float(logits[2]) + float(logits[3])
-        odds = math.exp(min(max(edge, -MAX_EDGE), MAX_EDGE))
+    winners = core.winners(state)
+    if winners:
         for seat in range(4):
-            out[seat] = out[seat] * odds / (out[seat] * odds + max(1 - out[seat], 0.0))
+            out[seat] = (winners >> seat) & 1
+        return
+    _write_side_logits(state, logits, out)
+    _softmax(out)
+    for seat in range(4):
+        partner = core.partner(state, seat)
+        if partner > seat:
+            out[seat] = out[partner] = out[seat] + out[partner]
+    if best_response:
+        _add_edge(logits, out)
 
 
 @kernel
@@ -87,11 +114,12 @@ def _chances(rows: Array, logits: Array, best_response: bool, out: Array) -> Non
 
 
 def chances(states: States, logits: Array, best_response: bool) -> Array:
+    """(states, 4), by seat, from logits (states, 4) in the order of play."""
     out = np.empty((len(states), 4))
     _chances(rows_of(states), logits, best_response, out)
     return out
 
 
 def in_order_of_play(states: States, by_seat: Array) -> Array:
-    """Four numbers for each state, with those of the seat to roll first."""
+    """(states, 4), turned so that the number of the seat to roll comes first."""
     return np.take_along_axis(by_seat, (states.turn[:, None] + np.arange(4)) % 4, axis=1)

@@ -9,7 +9,8 @@ from torch import nn
 from ludo_env.errors import AgentError
 from ludo_env.support.jit import Array
 
-COMPILED, PARALLEL = "_orig_mod.", "module."  # what wrappers put before the names
+COMPILED = "_orig_mod."  # what `torch.compile` puts before the names
+PARALLEL = "module."  # and what the `WRAPPERS` do
 INDICES, VALUES = "#indices", "#values"  # after the name of a sparse tensor
 WRAPPERS = (nn.DataParallel, nn.parallel.DistributedDataParallel)
 MAX_STATISTICS = 1 << 16  # numbers in a buffer; a larger one is a table, and costly to watch
@@ -29,19 +30,28 @@ def copied(tensor: torch.Tensor) -> Array:
 
 def _plain_names(module: nn.Module, names: Collection[str]) -> dict[str, str]:
     """What each name of a state would be without wrappers, so that the plain class loads it."""
-    modules = module.named_modules(remove_duplicate=False)
-    wrappers = [f"{path}.".lstrip(".") for path, own in modules if isinstance(own, WRAPPERS)]
-    plain = dict(zip(names, names, strict=True))
-    for path in reversed(wrappers):
-        for name in (name for name in names if plain[name].startswith(path + PARALLEL)):
-            plain[name] = path + plain[name].removeprefix(path + PARALLEL)
-    return {name: own.replace(COMPILED, "") for name, own in plain.items()}
+    prefixes = [
+        f"{path}." if path else ""
+        for path, inner in module.named_modules(remove_duplicate=False)
+        if isinstance(inner, WRAPPERS)
+    ]
+
+    def plain(name: str) -> str:
+        for prefix in reversed(prefixes):  # inner ones first, whose prefixes hold the outer ones'
+            if name.startswith(prefix + PARALLEL):
+                name = prefix + name.removeprefix(prefix + PARALLEL)
+        return name.replace(COMPILED, "")
+
+    return {name: plain(name) for name in names}
 
 
 def arrays_of(module: nn.Module, buffers_only: bool = False) -> dict[str, Array]:
-    state, arrays = module.state_dict(keep_vars=True), {}
+    """A copy of a module's state, under the plain names."""
+    state = module.state_dict(keep_vars=True)
+    arrays = {}
     for name, plain in _plain_names(module, state).items():
-        if not isinstance(value := state[name], torch.Tensor) or value.is_quantized:
+        value = state[name]
+        if not isinstance(value, torch.Tensor) or value.is_quantized:
             kind = value.dtype if isinstance(value, torch.Tensor) else type(value).__name__
             raise AgentError(
                 f"the model cannot be stored: its {plain} is a {kind}, and safetensors holds only "
@@ -64,33 +74,39 @@ def _load(module: nn.Module, values: dict[str, torch.Tensor]) -> None:
     # This brings the layers' versions, and copying the other entries onto themselves is free.
     state = module.state_dict()
     for name, value in values.items():
-        own = state.get(name, value)
-        if own.layout == torch.strided and 0 in own.stride() and own.shape == value.shape:
+        target = state.get(name, value)
+        is_expanded = target.layout == torch.strided and 0 in target.stride()
+        if is_expanded and target.shape == value.shape:
             # PyTorch does not write to an expanded tensor, whose items share their memory.
-            once = tuple(slice(None if stride else 1) for stride in own.stride())
-            own[once].copy_(value[once])
-            value = own
-        elif own.layout not in (torch.strided, torch.sparse_coo):
-            own.resize_as_sparse_(value)
+            once = tuple(slice(None) if stride else slice(1) for stride in target.stride())
+            target[once].copy_(value[once])
+            value = target
+        elif target.layout not in (torch.strided, torch.sparse_coo):
+            target.resize_as_sparse_(value)
         state[name] = value
     module.load_state_dict(state)
 
 
 def load_arrays(module: nn.Module, arrays: dict[str, Array], buffers_only: bool = False) -> None:
     """The inverse of `arrays_of`. It also reads older files, which have the wrappers' names."""
-    state, left = module.state_dict(), {k: torch.from_numpy(v.copy()) for k, v in arrays.items()}
+    state = module.state_dict()
+    unclaimed = {name: torch.from_numpy(array.copy()) for name, array in arrays.items()}
     values = {}
     for name, plain in _plain_names(module, state).items():
-        own, forms = state[name], (plain, name, COMPILED + plain, PARALLEL + plain)
-        if stored := next(filter(left.__contains__, forms), None):
-            values[name] = left.pop(stored)
-        elif plain + INDICES in left:
-            parts = left.pop(plain + INDICES), left.pop(plain + VALUES), own.shape
-            sparse = torch.sparse_coo_tensor(*parts, device="cpu", check_invariants=True)
-            values[name] = sparse.coalesce().to_sparse(layout=own.layout)
-        elif not buffers_only and own.isfinite().all():  # older files left the others to the class
+        target = state[name]
+        spellings = (plain, name, COMPILED + plain, PARALLEL + plain)
+        if found := [spelling for spelling in spellings if spelling in unclaimed]:
+            values[name] = unclaimed.pop(found[0])
+        elif plain + INDICES in unclaimed:
+            indices = unclaimed.pop(plain + INDICES)
+            items = unclaimed.pop(plain + VALUES)
+            sparse = torch.sparse_coo_tensor(
+                indices, items, target.shape, device="cpu", check_invariants=True
+            )
+            values[name] = sparse.coalesce().to_sparse(layout=target.layout)
+        elif not buffers_only and target.isfinite().all():  # older files lack infinite buffers
             raise KeyError(f"they have no {plain}")
-    _load(module, values | left)
+    _load(module, values | unclaimed)  # PyTorch judges the names that are left
 
 
 class Statistics:
@@ -98,20 +114,24 @@ class Statistics:
     of quantisation do; a player would then change as it plays."""
 
     def __init__(self, module: nn.Module) -> None:
-        self.module, stored = module, module.state_dict()
+        self.module = module
+        stored = module.state_dict()
         self.names = [
             name
-            for name, own in module.named_buffers()
-            if name in stored and own.layout == torch.strided and own.numel() <= MAX_STATISTICS
+            for name, buffer in module.named_buffers()
+            if name in stored
+            and buffer.layout == torch.strided
+            and buffer.numel() <= MAX_STATISTICS
         ]
 
-    def _now(self) -> Iterator[tuple[str, torch.Tensor]]:
+    def _buffers(self) -> Iterator[tuple[str, torch.Tensor]]:
         buffers = dict(self.module.named_buffers()) if self.names else {}
         return ((name, buffers[name]) for name in self.names)
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        before = {name: buffer.clone() for name, buffer in self._now()}
+        """Undo what happens to it inside."""
+        before = {name: buffer.clone() for name, buffer in self._buffers()}
         yield
-        if not all(torch.equal(buffer, before[name]) for name, buffer in self._now()):
+        if not all(torch.equal(buffer, before[name]) for name, buffer in self._buffers()):
             _load(self.module, before)

@@ -45,9 +45,11 @@ class Scorer:
         if not isinstance(made, torch.nn.Module):
             raise AgentError(f"a model is a torch.nn.Module, or makes one; not {brief(made)}")
         self.module = made
-        self.device = next((own.device for own in made.parameters()), self.device)
-        kinds = {own.dtype for own in made.parameters() if own.is_floating_point()}
-        self.precision = kinds.pop() if len(kinds) == 1 else torch.float32
+        parameters = list(made.parameters())
+        if parameters:
+            self.device = parameters[0].device
+        precisions = {tensor.dtype for tensor in parameters if tensor.is_floating_point()}
+        self.precision = precisions.pop() if len(precisions) == 1 else torch.float32
         made.eval()
         with torch.no_grad():
             self.scores(sample())  # lazy layers take their shapes
@@ -62,7 +64,8 @@ class Scorer:
     def running(self, failure: str) -> Iterator[None]:
         """Inside, errors are the model's, and a program's default device gives way to its own."""
         try:
-            with nullcontext() if torch.empty(0).is_cpu else self.device:
+            is_default_cpu = torch.empty(0).is_cpu
+            with nullcontext() if is_default_cpu else self.device:
                 yield
         except LudoError:
             raise
@@ -70,6 +73,7 @@ class Scorer:
             raise AgentError(f"the model {failure}: {described(error)}") from error
 
     def scores(self, states: States) -> torch.Tensor:
+        """(states, 4), in the order of play: the logits, checked."""
         with self.running("could not be given its inputs, since the encoder raised"):
             inputs = self.encode(states)
             if isinstance(inputs, np.ndarray):
@@ -92,12 +96,14 @@ class Scorer:
 
     @torch.no_grad()
     def __call__(self, states: States) -> Array:
+        """(states, 4), by seat: the chances."""
         self.module.eval()
         logits = np.empty((len(states), 4), np.float32)
         chunk = CHUNK if self.device.type == "cpu" else GPU_CHUNK
         with self.statistics.kept():
-            for part in (slice(start, start + chunk) for start in range(0, len(states), chunk)):
-                logits[part] = self.scores(states[part]).cpu().numpy()
+            for start in range(0, len(states), chunk):
+                rows = slice(start, start + chunk)
+                logits[rows] = self.scores(states[rows]).cpu().numpy()
         return chances(states, logits, self.best_response)
 
     def tensors(self, buffers_only: bool = False) -> dict[str, Array]:
@@ -113,7 +119,9 @@ class Scorer:
 def _refuse_nan(states: States, inputs: torch.Tensor, scores: torch.Tensor) -> None:
     """Minus infinity is a fair score, and those of an empty seat or a won game are not used."""
     used = in_order_of_play(states, states.seated) & ~states.winners.any(axis=1, keepdims=True)
-    for row in np.flatnonzero((used & ~(scores < torch.inf).cpu().numpy()).any(axis=1)).tolist():
+    is_fair = (scores < torch.inf).cpu().numpy()  # NaN is not
+    if bad_rows := np.flatnonzero((used & ~is_fair).any(axis=1)).tolist():
+        row = bad_rows[0]
         where = states.position(row)
         if not inputs[row].isfinite().all():
             raise AgentError(f"the encoder gives NaN or infinite inputs for {where}")

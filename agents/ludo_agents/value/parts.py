@@ -30,16 +30,17 @@ Condition: TypeAlias = Mapping[str, Any]
 PLAYERS = 32
 PAWNS = 36
 NEIGHBOURS = 40
+MASK, WANTED = range(2)  # a part's route: the bits of a key that it reads, and what they must be
 
 
-def _test(name: str, value: Any) -> tuple[int, int]:
+def _route_of(name: str, value: Any) -> tuple[int, int]:
     """The bits of a game's key that one item of a condition reads, and what they must be."""
     name = one_of(name, "condition", ("players", "pawns", "neighbours", *SWITCHES))
     if name == "neighbours":
         return 1 << NEIGHBOURS, flag(value, name) << NEIGHBOURS
     if name not in SWITCHES:
         shift = PLAYERS if name == "players" else PAWNS
-        return 7 << shift, integer(value, name, 1, 4) << shift
+        return 0b111 << shift, integer(value, name, 1, 4) << shift
     switch = SWITCHES[name]
     if type(value) is not type(switch.default) or value not in switch.choices:
         raise LudoError(f"{name} cannot be {brief(value)}")
@@ -47,7 +48,7 @@ def _test(name: str, value: Any) -> tuple[int, int]:
 
 
 def router(conditions: Sequence[Condition]) -> Array:
-    """Conditions, checked, as `part_of` reads them. Without any, there is one part."""
+    """(parts, 2): conditions, checked, as `part_of` reads them. Without any, there is one part."""
     if not all(isinstance(condition, Mapping) for condition in conditions):
         raise LudoError(f"parts must be a list of conditions, not {brief(conditions)}")
     if conditions and conditions[-1]:
@@ -55,14 +56,15 @@ def router(conditions: Sequence[Condition]) -> Array:
     routes = np.zeros((max(len(conditions), 1), 2), np.int64)
     for route, condition in zip(routes, conditions, strict=False):
         for name, value in condition.items():
-            route |= _test(name, value)
+            route |= _route_of(name, value)
     return routes
 
 
 @jitable
 def _key(rules: int, players: int, pawns: int, neighbours: int) -> int:
     """All that a condition can ask about a game, in one number. `neighbours` is 0 or 1."""
-    return rules | (players + neighbours) << PLAYERS | pawns << PAWNS | neighbours << NEIGHBOURS
+    counted_as = players + neighbours  # two neighbours count as three
+    return rules | counted_as << PLAYERS | pawns << PAWNS | neighbours << NEIGHBOURS
 
 
 @jitable
@@ -70,7 +72,7 @@ def part_of(state: State, routes: Array) -> int:
     neighbours = 1 if core.has_neighbours_alone(state) else 0
     key = _key(state[core.RULES], count_bits(state[core.SEATED]), state[core.PAWNS], neighbours)
     part = 0
-    while key & routes[part, 0] != routes[part, 1]:
+    while key & routes[part, MASK] != routes[part, WANTED]:
         part += 1
     return part
 
@@ -105,15 +107,19 @@ def _every_game() -> Array:
 
 def games_by_part(conditions: Sequence[Condition]) -> Array:
     """For each kind of game, the number of the part that judges it."""
-    masks, bits = router(conditions).T
-    parts: Array = (_every_game()[:, None] & masks == bits).argmax(axis=1)
+    masks, wanted = router(conditions).T
+    fits = _every_game()[:, None] & masks == wanted  # (kinds of game, parts)
+    parts: Array = fits.argmax(axis=1)
     return parts
 
 
 def both(one: Condition, other: Condition) -> Condition | None:
     """The condition that a game meets these two, unless they contradict each other."""
-    (mask, bits), (other_mask, other_bits) = router([one, other, {}])[:2]
-    return None if (bits ^ other_bits) & mask & other_mask else {**one, **other}
+    route, other_route, _ = router([one, other, {}])
+    read_by_both = route[MASK] & other_route[MASK]
+    if route[WANTED] & read_by_both != other_route[WANTED] & read_by_both:
+        return None
+    return {**one, **other}
 
 
 def split(tensors: dict[str, Array], conditions: Sequence[Condition]) -> list[dict[str, Array]]:
@@ -133,5 +139,8 @@ def joined(parts: Sequence[dict[str, Array]], conditions: Sequence[Condition]) -
     """The inverse of `split`."""
     if not conditions:
         return parts[0]
-    numbered = enumerate(parts)
-    return {f"{number}.{name}": part[name] for number, part in numbered for name in part}
+    return {
+        f"{number}.{name}": tensor
+        for number, part in enumerate(parts)
+        for name, tensor in part.items()
+    }

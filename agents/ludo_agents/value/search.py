@@ -11,6 +11,7 @@ FACES = np.arange(1, 7, dtype=np.int64)
 
 @kernel
 def _best(origins: Array, scores: Array, out: Array) -> None:
+    """For each state, its move with the highest score. A state's moves lie together."""
     for index in range(len(origins)):
         row = origins[index]
         if index == 0 or origins[index - 1] != row or scores[index] > scores[out[row]]:
@@ -25,10 +26,12 @@ class Moves:
 
     def __init__(self, evaluator: Evaluator, states: States, choices_only: bool = False) -> None:
         self.states = states
+        # Each is (moves,): where a move leads, which of the states it is from, and its pawn.
         self.after, self.origins, self.pawns = states.afterstates(distinct=True, passes=True)
         if choices_only:
             values = np.zeros((len(self.origins), 4))
-            rivals = (np.bincount(self.origins) > 1).take(self.origins).nonzero()[0]
+            has_choice = np.bincount(self.origins) > 1  # (states,)
+            rivals = has_choice.take(self.origins).nonzero()[0]
             if len(rivals):
                 values[rivals] = evaluator(self.after[rivals])
         else:
@@ -48,10 +51,12 @@ class Moves:
 
     def by_pawn(self) -> Array:
         """(states, 4): the mover's chance after each pawn's move; NaN where it is illegal."""
-        states, out = self.states, np.full((len(self.states), 4), np.nan)
-        own = states.pawns[np.arange(len(states)), states.owner][self.origins]
-        together = own == own[np.arange(len(own)), self.pawns, None]
+        states = self.states
+        # (moves, 4): the progress of the mover's pawns. Those that stand together share a move.
+        progress = states.pawns[np.arange(len(states)), states.owner][self.origins]
+        together = progress == progress[np.arange(len(progress)), self.pawns, None]
         moves, pawns = np.nonzero(together & (states.action_mask[self.origins] == 1))
+        out = np.full((len(states), 4), np.nan)
         out[self.origins[moves], pawns] = self.chances[moves]
         return out
 
@@ -64,9 +69,10 @@ def with_every_face(states: States) -> States:
 def every_face(
     evaluator: Evaluator, states: States, guide: Evaluator | None = None
 ) -> tuple[Array, Array]:
-    """For each state and face: the mover's best pawn, and all seats' chances after it.
+    """The mover's best pawn for each face, (states, 6), and the chances after it, (states, 6, 4).
 
-    A `guide` chooses the pawns, so that the evaluator judges only one move for each face.
+    Those are by seat. A `guide` chooses the pawns, so that the evaluator judges only one move for
+    each face.
     """
     moves = Moves(guide or evaluator, with_every_face(states), choices_only=guide is not None)
     best = moves.best()
@@ -91,6 +97,7 @@ class Expectimax:
         judge = self.deeper or self.static_values
         guide = self.static_values if self.deeper else None
         for start in range(0, len(states), self.BATCH):
-            part = slice(start, start + self.BATCH)
-            out[part] = every_face(judge, states[part], guide)[1].mean(axis=1)
+            batch = slice(start, start + self.BATCH)
+            _, by_face = every_face(judge, states[batch], guide)
+            out[batch] = by_face.mean(axis=1)
         return out

@@ -42,9 +42,10 @@ class Design:
     @classmethod
     def of(cls, details: Fields, source: object) -> "Design":
         try:
-            encoder, parts = Encoder(**details["encoder"]), tuple(details["parts"])
+            encoder = Encoder(**details["encoder"])
+            parts = tuple(details["parts"])
             design = cls(encoder, details["model"], details["best_response"], parts)
-            router(parts)
+            router(parts)  # it checks them
         except (KeyError, TypeError):
             raise FileError(f"{source} is damaged: it does not describe its network") from None
         except LudoError as error:
@@ -55,7 +56,7 @@ class Design:
 
 
 def _add_design(details: Fields) -> Fields:
-    """Version 1 of weights and of runs had only one."""
+    """Version 1 of weights and of runs had only one design."""
     return details | asdict(Design(Encoder("features", 1)))
 
 
