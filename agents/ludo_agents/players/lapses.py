@@ -31,11 +31,14 @@ from ludo_env.support.checks import brief
 from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, kernel
 
 REACH = 12  # how far behind a square a pawn counts as a threat to it
+# The fields of `Lapses` that are numbers, and where each lies in a row of `PackedLapses.shares`.
 SHARES = ("miss_threat", "miss_capture", "hurry", "capture_taste", "minds_blocks")
 MISS_THREAT, MISS_CAPTURE, HURRY, CAPTURE_TASTE, MINDS_BLOCKS = range(5)
 
 
 class PackedLapses(NamedTuple):
+    """Lapses, as kernels read them. The cases are the exceptions, and then the usual one."""
+
     shares: Array  # (cases, SHARES)
     routes: Array  # (cases, 2): by which `part_of` picks one
 
@@ -56,7 +59,7 @@ class Lapses:
             value = getattr(self, name)
             if type(value) not in (int, float) or not 0 <= value <= 1:
                 raise LudoError(f"{name} must be a number from 0 to 1, not {brief(value)}")
-        router([*(condition for condition, _ in self.exceptions), {}])
+        router([*(condition for condition, _ in self.exceptions), {}])  # it checks them
 
     @classmethod
     def read(cls, fields: Any) -> "Lapses":
@@ -77,34 +80,45 @@ class Lapses:
 
     @functools.cached_property
     def packed(self) -> PackedLapses:
-        conditions, cases = zip(*self.exceptions, ({}, self), strict=True)
-        shares = [[getattr(case, name) for name in SHARES] for case in cases]
+        cases = [*self.exceptions, ({}, self)]
+        conditions = [condition for condition, _ in cases]
+        shares = [[getattr(lapses, name) for name in SHARES] for _, lapses in cases]
         return PackedLapses(np.array(shares, np.float64), router(conditions))
 
 
 @jitable
 def _is_close_behind(place: int, places: int) -> bool:
-    """Whether one of some places, a bit for each, lies within `REACH` ahead of this one."""
+    """Whether one of some places, a bit for each, lies within `REACH` ahead of this one.
+
+    A place here is a square of the track, counted from the mover's start.
+    """
     within_reach = (1 << REACH) - 1
+    ahead = places >> (place + 1)
     round_the_corner = (places & within_reach) << (TRACK - 1 - place)
-    return ((places >> (place + 1)) | round_the_corner) & within_reach != 0
+    return (ahead | round_the_corner) & within_reach != 0
+
+
+@jitable
+def _stakes(state: State, seat: int) -> tuple[int, int]:
+    """Bits for the pawns that could be captured, and for the places a move leaves or lands on."""
+    view = moves.outlook(state, seat)
+    victims = 0
+    places = 0
+    for pawn in range(4):
+        if (state[core.LEGAL] >> pawn) & 1:
+            move = moves.describe(state, view, state[core.DIE], pawn)
+            victims |= move.victims
+            places |= 1 << move.target
+            if move.origin != YARD:
+                places |= 1 << move.origin
+    return victims, places & OWN_TRACK
 
 
 @jitable_large
 def _overlook(state: State, noise: int, shares: Array) -> None:
     """Send the opponents that go unseen to their yards. The legal pawns stay the true ones."""
     seat = core.moving(state)
-    view = moves.outlook(state, seat)
-    targets = 0  # a bit for each pawn that could be captured
-    at_stake = 0  # a bit for each place that a move would leave or land on
-    for pawn in range(4):
-        if (state[core.LEGAL] >> pawn) & 1:
-            move = moves.describe(state, view, state[core.DIE], pawn)
-            targets |= move.victims
-            at_stake |= 1 << move.target
-            if move.origin != YARD:
-                at_stake |= 1 << move.origin
-    at_stake &= OWN_TRACK
+    victims, at_stake = _stakes(state, seat)
     blocks = by_progress(core.side_blocks(state, seat), seat)
     for pawn in range(16):
         if not core.is_opponent(state, seat, pawn >> 2) or not YARD < state[pawn] <= LAST:
@@ -113,7 +127,7 @@ def _overlook(state: State, noise: int, shares: Array) -> None:
         miss_chance = shares[MISS_THREAT] if _is_close_behind(place, at_stake) else 0.0
         if _is_close_behind(place, blocks):
             miss_chance *= 1 - shares[MINDS_BLOCKS]
-        if (targets >> pawn) & 1:
+        if (victims >> pawn) & 1:
             miss_chance = shares[MISS_CAPTURE]
         # One draw for each square: a stack is seen or missed whole.
         if derive(noise, place) < miss_chance * BITS:
@@ -125,13 +139,16 @@ def _overlook(state: State, noise: int, shares: Array) -> None:
 def _appeal(state: State, pawn: int, chance: float, hurry: float, taste: float) -> float:
     """What a move's chance counts for: less unless it moves the leader, and more if it captures."""
     seat = core.moving(state)
-    first = 4 * seat
-    lead = 0
-    for other in range(first, first + 4):
-        lead = max(lead, state[other] if state[other] != HOME else YARD)
-    square_bit = square_of(seat, core.landing(state[first + pawn], state[core.DIE]))
-    hurried = chance if state[first + pawn] == lead else chance * (1 - hurry)
-    return hurried + taste * (square_bit & core.prey(state, seat) != 0)
+    lead = 0  # the most progress of a pawn that is not home; one in its yard never leads
+    for other in range(4 * seat, 4 * seat + 4):
+        if state[other] != HOME:
+            lead = max(lead, state[other])
+    progress = state[4 * seat + pawn]
+    appeal = chance if progress == lead else chance * (1 - hurry)
+    landing_square = square_of(seat, core.landing(progress, state[core.DIE]))
+    if landing_square & core.prey(state, seat):
+        appeal += taste
+    return appeal
 
 
 @jitable
@@ -147,14 +164,14 @@ def perceive(state: State, noise: int, lapses: PackedLapses, seen: State) -> Non
 def best_pawn(seen: State, chances: Array, lapses: PackedLapses) -> int:
     """The choice, from the mover's chance after each different move. The first wins a tie."""
     shares = lapses.shares[part_of(seen, lapses.routes)]
-    left = core.distinct(seen, seen[core.LEGAL])
+    pawns_left = core.distinct(seen, seen[core.LEGAL])
     best = core.NO_PAWN
     top = -np.inf
-    for index in range(count_bits(left)):
-        pawn = first_of(left)
-        left &= left - 1
-        score = _appeal(seen, pawn, chances[index], shares[HURRY], shares[CAPTURE_TASTE])
-        if score > top or not index:
+    for move in range(count_bits(pawns_left)):
+        pawn = first_of(pawns_left)
+        pawns_left &= pawns_left - 1
+        score = _appeal(seen, pawn, chances[move], shares[HURRY], shares[CAPTURE_TASTE])
+        if move == 0 or score > top:
             best = pawn
             top = score
     return best
@@ -168,10 +185,12 @@ def _perceive_all(rows: Array, noise: Array, lapses: PackedLapses, seen: Array) 
 
 @fixed_kernel
 def _best_pawns(seen: Array, chances: Array, lapses: PackedLapses, out: Array) -> None:
+    """`chances` is (moves,), as in `Moves`, where a row without a move has its pass."""
     first = 0
     for index in range(len(seen)):
         out[index] = best_pawn(seen[index], chances[first:], lapses)
-        first += max(count_bits(core.distinct(seen[index], seen[index, core.LEGAL])), 1)
+        choices = core.distinct(seen[index], seen[index, core.LEGAL])
+        first += max(count_bits(choices), 1)
 
 
 def pick_best(evaluator: Evaluator, lapses: Lapses, states: States, noise: Array) -> Array:

@@ -36,11 +36,12 @@ CLEAR = 1.2  # standard errors behind, at which a move drops out
 
 @kernel
 def _dice_keys(rows: Array, out: Array) -> None:
+    """A hash of each row's die and pawns."""
     for index in range(len(rows)):
         key = rows[index, core.DIE]
         for pawn in range(16):
             key = derive(key, rows[index, pawn] + 1)
-        out[index] = key >> 1
+        out[index] = key >> 1  # which leaves room to add a line's number
 
 
 def _with_mover_as_red(states: States) -> States:
@@ -63,9 +64,22 @@ def _batches(states: States) -> Iterator[tuple[Array, int]]:
 
 
 def _keys_of(states: States) -> Array:
+    """(states,): the keys of the dice of their lines."""
     keys = np.empty(len(states), np.int64)
     _dice_keys(rows_of(states), keys)
     return keys
+
+
+def _with_static_values(totals: Array, lines: int, static_values: Array) -> Array:
+    """The mean of so many lines, whose worths add up to `totals`, and of the static values."""
+    means: Array = (totals + TRUST * static_values) / (lines + TRUST)
+    return means
+
+
+def _standard_errors(gaps: Array) -> Array:
+    """(moves,): of the mean of each row of (moves, lines)."""
+    errors: Array = gaps.std(axis=1) / np.sqrt(gaps.shape[1] - 1)
+    return errors
 
 
 class Master(ValueAgent):
@@ -90,7 +104,7 @@ class Master(ValueAgent):
         return pawns
 
     def values(self, states: States) -> Array:
-        """By as many lines from each position as a close move gets."""
+        """(rows, 4), by seat: from as many lines of each position as a close move gets."""
         states = before_the_roll(states)
         values = self.static_values(states)
         running = np.flatnonzero(~states.winners.any(axis=1))
@@ -101,7 +115,7 @@ class Master(ValueAgent):
                 totals = self._worths(lines, len(rows)).sum(axis=1)
                 true_rows = running[rows]
                 totals = _by_true_seat(totals, states.turn[true_rows])
-                values[true_rows] = (totals + TRUST * values[true_rows]) / (MOST_LINES + TRUST)
+                values[true_rows] = _with_static_values(totals, MOST_LINES, values[true_rows])
         return values.clip(0, 1)
 
     def judged_moves(self, states: States, choices_only: bool = False) -> Moves:
@@ -133,25 +147,25 @@ class Master(ValueAgent):
         leaders = moves.best()[row_of]  # (moves,): the best move of each one's row
         behind = values[leaders] - values  # (moves, 4): as it was when a move was last compared
         is_in = behind[:, RED] < close  # (moves,): whether it may yet be chosen
-        worth = np.zeros((len(row_of), MOST_LINES, 4))  # (moves, lines, 4)
+        line_worths = np.zeros((len(row_of), MOST_LINES, 4))  # (moves, lines, 4)
         played = 0
         for count in LINES_BY_ROUND:
-            has_rival = np.bincount(row_of, is_in)[row_of] > 1
+            has_rival = np.bincount(row_of, weights=is_in)[row_of] > 1
             rivals = np.flatnonzero(is_in & has_rival)
             if not len(rivals):
                 break
-            new = Lines.of(moves.after[rivals], keys[row_of[rivals]], range(played, count), rolls)
-            worth[rivals, played:count] = self._worths(new, len(rivals))
+            lines = Lines.of(moves.after[rivals], keys[row_of[rivals]], range(played, count), rolls)
+            line_worths[rivals, played:count] = self._worths(lines, len(rivals))
             played = count
-            totals = worth[rivals].sum(axis=1) + TRUST * moves.values[rivals]
-            values[rivals] = totals / (count + TRUST)
+            totals = line_worths[rivals].sum(axis=1)
+            values[rivals] = _with_static_values(totals, count, moves.values[rivals])
             leaders = moves.best(np.where(is_in, values[:, RED], -np.inf))[row_of]
 
-            ahead = leaders[rivals]
-            behind[rivals] = values[ahead] - values[rivals]
-            gaps = worth[ahead, :count, RED] - worth[rivals, :count, RED]
-            error = gaps.std(axis=1) / np.sqrt(count - 1)
-            is_in[rivals] = (behind[rivals, RED] < CLEAR * error) | (ahead == rivals)
+            their_leaders = leaders[rivals]
+            behind[rivals] = values[their_leaders] - values[rivals]
+            gaps = line_worths[their_leaders, :count, RED] - line_worths[rivals, :count, RED]
+            is_unclear = behind[rivals, RED] < CLEAR * _standard_errors(gaps)
+            is_in[rivals] = is_unclear | (their_leaders == rivals)
         # On shared dice, a difference is far surer than a level. So a move keeps its distance.
         chances: Array = values[leaders] - behind
         return chances

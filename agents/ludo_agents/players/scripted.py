@@ -13,28 +13,38 @@ from ludo_env.support.jit import Array, fixed_kernel, jitable, jitable_large, ke
 
 TIE = 1e-9  # equal sums can round differently
 
+# What `heuristic` scores a move by, in squares.
+PER_PROGRESS = 0.05  # of the pawn that moves
+CAPTURE = 15  # besides the squares that the victims lose
+COMING_OUT = 22
+MOVING_IN_COLUMN = -6
+LEAVING_TRACK = 8
+CAUTION = 1.6  # how many times the expected loss of its pawns counts
+LOST_PAWN = 12  # what a pawn's capture costs, besides its progress
+
 
 @jitable
 def heuristic_score(state: State, pawn: int, after: State) -> float:
     """What `heuristic` thinks of a legal move. `after` is scratch space."""
     seat = core.moving(state)
     move = moves.describe(state, moves.outlook(state, seat), state[core.DIE], pawn)
-    score = 0.05 * move.origin
+    score = PER_PROGRESS * move.origin
     if move.victims:
-        score += 15
+        score += CAPTURE
         for victim in range(16):
-            score += ((move.victims >> victim) & 1) * (state[victim] + 1)
+            if (move.victims >> victim) & 1:
+                score += state[victim] + 1
     if move.comes_out:
-        score += 22
+        score += COMING_OUT
     elif move.origin > LAST:
-        score -= 6
+        score += MOVING_IN_COLUMN
     elif move.leaves_track:
-        score += 8
+        score += LEAVING_TRACK
     core.copy_state(state, after)
     core.play(after, state[core.DIE], pawn)
     for index in range(4 * seat, 4 * seat + 4):
         progress = after[index]
-        score -= 1.6 * threats.hit_chance(after, seat, progress) * (progress + 12)
+        score -= CAUTION * threats.hit_chance(after, seat, progress) * (progress + LOST_PAWN)
     return score
 
 
