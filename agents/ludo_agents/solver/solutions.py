@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ludo_agents.solver.iteration import Solution, iterate, positions, require_solvable
+from ludo_agents.solver.iteration import Solution, iterate, require_solvable
+from ludo_agents.solver.numbering import positions
 from ludo_agents.storage import TensorFormat
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.engine import core
@@ -21,12 +22,14 @@ from ludo_env.support.folders import cache_folder
 from ludo_env.support.jit import Array
 
 FORMAT = TensorFormat("table")
+OPPOSITE_SEATS = (0b0101, 0b1010)  # as `core.SEATED` has them
 
 _log = logging.getLogger("ludo_agents")
 _solving = threading.Lock()
 
 
 def _name(rules: Rules) -> str:
+    """Who begins changes no position's value, so one table serves with and without a roll-off."""
     return str(replace(rules, roll_off=True))
 
 
@@ -59,7 +62,8 @@ def solve(rules: Rules | str, *, progress: bool = False) -> Solution:
     require_solvable(rules)
     if solution := cached(rules):
         return solution
-    solution, path = iterate(rules, progress), table_path(rules)
+    solution = iterate(rules, progress)
+    path = table_path(rules)
     details = {"rules": _name(rules), "residual": solution.residual, "sweeps": solution.sweeps}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -76,13 +80,14 @@ class Exact:
         self.solutions: dict[Rules, Solution] = {}
 
     def __call__(self, states: States) -> Array:
-        rows, left = rows_of(states), (states.pawns != HOME).sum(axis=2)
-        kinds = 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1)
-        kinds[~np.isin(rows[:, core.SEATED], (0b0101, 0b1010)) | (left > 2).any(axis=1)] = -1
+        _require_covered(states)
+        rows = rows_of(states)
+        # A number for each state's table: one for each mix of rules, with one pawn or with two.
+        tables = 2 * (rows[:, core.RULES] & PLAY_BITS) + (rows[:, core.PAWNS] > 1)
         out = np.empty((len(states), 4))
-        for kind in np.unique(kinds):
-            alike = np.flatnonzero(kinds == kind)
-            solution = self._solution(states.rules(alike[0])) if kind >= 0 else _refuse
+        for table in np.unique(tables):
+            alike = np.flatnonzero(tables == table)
+            solution = self._solution(states.rules(alike[0]))
             out[alike] = solution(states[alike])
         return out
 
@@ -94,8 +99,12 @@ class Exact:
         return self.solutions[rules]
 
 
-def _refuse(states: States) -> Array:
-    raise AgentError(
-        "'perfect' plays two players who sit opposite each other, with at most two pawns each "
-        f"left to bring home, not {states.position(0)}"
-    )
+def _require_covered(states: States) -> None:
+    sit_opposite = np.isin(rows_of(states)[:, core.SEATED], OPPOSITE_SEATS)
+    pawns_left = (states.pawns != HOME).sum(axis=2)  # (states, 4), by seat
+    uncovered = ~sit_opposite | (pawns_left > 2).any(axis=1)
+    if uncovered.any():
+        raise AgentError(
+            "'perfect' plays two players who sit opposite each other, with at most two pawns each "
+            f"left to bring home, not {states[uncovered].position(0)}"
+        )
