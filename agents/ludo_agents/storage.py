@@ -1,6 +1,7 @@
 """Safetensors files that say what they are: weights, runs and solved tables. Never pickles."""
 
 import json
+import os
 from contextlib import AbstractContextManager
 from importlib import resources
 from pathlib import Path
@@ -29,9 +30,11 @@ class TensorFormat(Format):
         return safetensors.numpy.save(arrays, {"ludo": header})
 
     def read(self, path: PathLike) -> tuple[dict[str, Array], Fields]:
+        """A file's tensors, and its details as the present version has them."""
         with reading(path), Path(path).open("rb") as file:
-            if not (size := file.seek(0, 2)):
-                raise FileError(f"{path} is empty")
+            size = file.seek(0, os.SEEK_END)
+        if not size:
+            raise FileError(f"{path} is empty")
         require_memory(2 * size, f"reading {path}")  # it is mapped, and then copied
         try:
             with reading(path), safetensors.safe_open(path, "numpy") as stored:
@@ -41,7 +44,8 @@ class TensorFormat(Format):
         except (safetensors.SafetensorError, AttributeError, TypeError):
             raise FileError(f"{path} is cut short, damaged, or no safetensors file") from None
         # A user's model may hold a mask of minus infinity, or a minimum that has seen nothing yet.
-        if not details.get("model") and not all(np.isfinite(t).all() for t in tensors.values()):
+        is_users_model = bool(details.get("model"))
+        if not is_users_model and not all(np.isfinite(item).all() for item in tensors.values()):
             raise FileError(f"{path} holds NaN or infinite numbers")
         return tensors, details
 

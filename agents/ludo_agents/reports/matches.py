@@ -8,9 +8,11 @@ from ludo_agents.reports.result import Block, Listing, Sentences, Table, percent
 from ludo_env.drawing.words import listed
 from ludo_env.engine.rules import rules_name
 
+UNKNOWN_SKILL = ["?", "?"]
+
 
 def shown(entry: dict[str, Any]) -> str:
-    """What to print for the agent of a result."""
+    """What to print for the agent of a result. A level is named as a record names it."""
     name: str = entry["name"]
     player = entry["player"]
     return recorded_name(name, player) if str(Spec.parse(name).exact) == player else name
@@ -47,25 +49,27 @@ def _time_for_a_move(agent: dict[str, Any]) -> str:
         return f"{seconds:.1f} s"
     if seconds >= 1e-3:
         return f"{seconds * 1e3:.1f} ms"
-    return f"{seconds * 1e6:.1f} us" if seconds >= 1e-6 else f"{seconds * 1e9:.0f} ns"
+    if seconds >= 1e-6:
+        return f"{seconds * 1e6:.1f} us"
+    return f"{seconds * 1e9:.0f} ns"
 
 
 def _skill(agent: dict[str, Any]) -> list[str]:
     low, high = agent["skill_interval"]
     if agent["skill"] is None or (low, high) == (-FURTHEST_SKILL, FURTHEST_SKILL):
-        return ["?", "?"]
-    return [
-        str(round(agent["skill"])),
-        f"{round(low)} to {round(high)}" if high - low > 0.01 else "-",
-    ]
+        return UNKNOWN_SKILL
+    interval = f"{round(low)} to {round(high)}" if high - low > 0.01 else "-"
+    return [str(round(agent["skill"])), interval]
 
 
-def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[str, str]]:
-    columns = [*[("place", str(agent["place"]))] * places, ("agent", shown(agent))]
+def _columns(agent: dict[str, Any], luck_is_known: bool, places: bool) -> list[tuple[str, str]]:
+    """An agent's row of the standings: each column's title, and its cell."""
+    columns = [("place", str(agent["place"]))] if places else []
+    columns.append(("agent", shown(agent)))
     if "partner" in agent:
         columns.append(("partner", agent["partner"]))
     columns += zip(("wins", "95% interval"), _rate(agent), strict=True)
-    if has_luck:
+    if luck_is_known:
         rate = _rate(agent.get("without_luck", agent))
         columns += zip(("without luck", "95% interval"), rate, strict=True)
     if "rating" in agent:
@@ -83,21 +87,36 @@ def _columns(agent: dict[str, Any], has_luck: bool, places: bool) -> list[tuple[
     ]
 
 
-def standings(result: dict[str, Any], places: bool = False) -> Iterator[Block]:
-    agents = sorted(result["agents"], key=lambda agent: agent["place"])
+def _about_the_games(result: dict[str, Any]) -> Sentences:
+    about = f"{result['games']:,} games, {setting(result)}, seed {result['seed']}"
+    if result["games_left"]:
+        about += f"; unfinished, with {result['games_left']:,} to go"
+    lines = [about]
+    if "position" in result:
+        lines.append(f"From {result['position']}")
+    return Sentences(lines)
+
+
+def _usual_game(result: dict[str, Any]) -> str:
     first = result["first_player"]
-    left = f"; unfinished, with {result['games_left']:,} to go" if result["games_left"] else ""
-    about = f"{result['games']:,} games, {setting(result)}, seed {result['seed']}{left}"
-    yield Sentences([about, *([f"From {result['position']}"] if "position" in result else [])])
-    columns = [_columns(agent, "without_luck" in first, places) for agent in agents]
-    rows = [[cell for _, cell in own] for own in columns]
-    yield Table([title for title, _ in columns[0]], rows, left=(int(places),))
     wins = "{} ({})".format(*_rate(first))
     if "without_luck" in first:
         wins += ", or {} ({}) without luck".format(*_rate(first["without_luck"]))
     usual = "A game has {rolls_per_game:.0f} rolls and {captures_per_game:.1f} captures."
-    yield f"{usual.format(**result)} The first player wins {wins}."
-    if "skill" in agents[0] and all(_skill(agent) == ["?", "?"] for agent in agents):
+    return f"{usual.format(**result)} The first player wins {wins}."
+
+
+def standings(result: dict[str, Any], places: bool = False) -> Iterator[Block]:
+    """With `places`, the table begins with a column of them."""
+    agents = sorted(result["agents"], key=lambda agent: agent["place"])
+    luck_is_known = "without_luck" in result["first_player"]
+    yield _about_the_games(result)
+    titled_rows = [_columns(agent, luck_is_known, places) for agent in agents]
+    heading = [title for title, _ in titled_rows[0]]
+    rows = [[cell for _, cell in row] for row in titled_rows]
+    yield Table(heading, rows, left=(heading.index("agent"),))
+    yield _usual_game(result)
+    if "skill" in agents[0] and all(_skill(agent) == UNKNOWN_SKILL for agent in agents):
         yield "These games cannot tell the skill:N players apart. Play more, or widen their gap."
     yield from faults(agents)
 
@@ -118,10 +137,15 @@ def crosstable(result: dict[str, Any]) -> Iterator[Block]:
     yield Table(["agent", *titles.values()], rows)
 
 
+def _runs(side: dict[str, Any]) -> Any:
+    """One side of a comparison is a group of runs, or one agent."""
+    return side.get("runs", [side])
+
+
 def comparison(result: dict[str, Any]) -> Iterator[Block]:
     third = f", each against {result['against_player']}" if result["against"] else ""
     yield f"{result['games']:,} games, {setting(result)}, seed {result['seed']}{third}"
-    sides = {key.upper(): result[key].get("runs", [result[key]]) for key in "ab"}
+    sides = {"A": _runs(result["a"]), "B": _runs(result["b"])}
     runs = [*sides["A"], *sides["B"]]
     heading = ["agent", "wins without luck", "95% interval"]
     if len(runs) == 2:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from rich.cells import cell_len
@@ -35,22 +35,31 @@ def percent(share: float | None) -> str:
 
 
 def span(interval: Sequence[float]) -> str:
+    """As in 48.2-51.0%."""
     return f"{100 * interval[0]:.1f}-{interval[1]:.1%}"
 
 
+def _lines(paragraph: str | Sentences) -> Sequence[str]:
+    return paragraph.lines if isinstance(paragraph, Sentences) else [paragraph]
+
+
+def _text_table(table: Table) -> Iterator[str]:
+    rows = [[harmless(cell) for cell in row] for row in (table.heading, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padded = []
+        for column, cell in enumerate(row):
+            gap = " " * (widths[column] - cell_len(cell))
+            padded.append(cell + gap if column in table.left else gap + cell)
+        yield "  ".join(padded).rstrip()
+
+
 def _text(block: Block) -> Iterable[str]:
+    if isinstance(block, Table):
+        return _text_table(block)
     if isinstance(block, Listing):
         return map(harmless, [block.title, *(f"  {item}" for item in block.items)])
-    if not isinstance(block, Table):
-        return map(harmless, block.lines if isinstance(block, Sentences) else [block])
-    rows = [list(map(harmless, row)) for row in (block.heading, *block.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - cell_len(cell))
-        return cell + gap if column in block.left else gap + cell
-
-    return ("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
+    return map(harmless, _lines(block))
 
 
 def as_text(report: Iterable[Block]) -> str:
@@ -63,14 +72,18 @@ def _inert(text: str) -> str:
     return re.sub(r"[\\`*_{}\[\]<>|~&#!$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", harmless(text))
 
 
+def _markdown_table(table: Table) -> Iterator[str]:
+    rule = ["---" if column in table.left else "--:" for column in range(len(table.heading))]
+    for row in (table.heading, rule, *table.rows):
+        yield f"| {' | '.join(map(_inert, row))} |"
+
+
 def _markdown(block: Block) -> Iterable[str]:
+    if isinstance(block, Table):
+        return _markdown_table(block)
     if isinstance(block, Listing):
         return [_inert(block.title), "", *(f"- {_inert(item)}" for item in block.items)]
-    if not isinstance(block, Table):
-        return map(_inert, block.lines if isinstance(block, Sentences) else [block])
-    rule = ["---" if column in block.left else "--:" for column in range(len(block.heading))]
-    rows = [block.heading, rule, *block.rows]
-    return (f"| {' | '.join(map(_inert, row))} |" for row in rows)
+    return map(_inert, _lines(block))
 
 
 def as_markdown(report: Iterable[Block]) -> str:
@@ -81,20 +94,23 @@ def _tagged(tag: str, text: str, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{html.escape(harmless(text))}</{tag}>"
 
 
+def _html_row(tag: str, cells: Sequence[str], left: tuple[int, ...]) -> str:
+    tagged = []
+    for column, cell in enumerate(cells):
+        side = "left" if column in left else "right"
+        tagged.append(_tagged(tag, cell, f' style="text-align: {side}"'))
+    return f"<tr>{''.join(tagged)}</tr>"
+
+
 def _html(block: Block) -> str:
+    if isinstance(block, Table):
+        head = _html_row("th", block.heading, block.left)
+        body = "".join(_html_row("td", cells, block.left) for cells in block.rows)
+        return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
     if isinstance(block, Listing):
         items = "".join(_tagged("li", item) for item in block.items)
         return f"{_tagged('p', block.title)}<ul>{items}</ul>"
-    if not isinstance(block, Table):
-        return f"<p>{'<br>'.join(map(html.escape, _text(block)))}</p>"
-
-    def row(tag: str, cells: Sequence[str]) -> str:
-        sides = ("left" if column in block.left else "right" for column in range(len(cells)))
-        styles = (f' style="text-align: {side}"' for side in sides)
-        return f"<tr>{''.join(map(_tagged, [tag] * len(cells), cells, styles))}</tr>"
-
-    body = "".join(row("td", cells) for cells in block.rows)
-    return f"<table><thead>{row('th', block.heading)}</thead><tbody>{body}</tbody></table>"
+    return f"<p>{'<br>'.join(map(html.escape, _text(block)))}</p>"
 
 
 class Result(dict[str, Any]):

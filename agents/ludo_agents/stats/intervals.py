@@ -30,6 +30,16 @@ def student(freedom: float, risk: float = RISK) -> float:
     return math.sqrt(freedom) * math.tan(np.interp(1 - risk, shares / shares[-1], edges))
 
 
+def _student_half(variance: float, freedom: int, risk: float = RISK) -> float:
+    """Half the width of Student's interval for an estimate with this variance."""
+    return student(max(freedom, 1), risk) * math.sqrt(variance)
+
+
+def _around(value: float, half: float, bottom: float, top: float) -> list[float]:
+    """An interval, cut to the range from `bottom` to `top`."""
+    return [min(max(bound, bottom), top) for bound in (value - half, value + half)]
+
+
 def looks(samples: int, step: int) -> tuple[dict[int, float], float]:
     """When to look at results as they come, with the risk that each look may take, and the last's.
 
@@ -40,25 +50,29 @@ def looks(samples: int, step: int) -> tuple[dict[int, float], float]:
     while count < samples:
         counts.append(count)
         count += math.ceil(count / step / 2) * step
-    return {count: RISK / 2 / len(counts) for count in counts}, RISK / 2 if counts else RISK
+    if not counts:
+        return {}, RISK
+    return dict.fromkeys(counts, RISK / 2 / len(counts)), RISK / 2
 
 
 def across_runs(values: Array) -> float:
-    """Half of Welch's interval for the mean, from a result for each pair of two groups' runs."""
-    sides = [means for means in (values.mean(axis=1), values.mean(axis=0)) if len(means) > 1]
-    variances = np.array([means.var(ddof=1) / len(means) for means in sides]) + 1e-30
-    freedom = variances.sum() ** 2 / (variances**2 / [len(means) - 1 for means in sides]).sum()
+    """Half of Welch's interval for the mean. `values` is (one group's runs, the other's)."""
+    groups = [means for means in (values.mean(axis=1), values.mean(axis=0)) if len(means) > 1]
+    variances = np.array([means.var(ddof=1) / len(means) for means in groups])
+    variances += 1e-30  # so that equal runs give no 0 / 0
+    freedoms = [len(means) - 1 for means in groups]
+    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
     return student(freedom) * math.sqrt(variances.sum())
 
 
 def _exact_sum(numbers: list[float]) -> tuple[float, float]:
-    """With what rounding took off it. Carrying that makes a sum the same in batches of any size."""
+    """The sum, and what rounding took off it. With that carried, batch sizes change no sum."""
     total = math.fsum(numbers)
     return total, math.fsum([-total, *numbers])
 
 
 class Estimate(NamedTuple):
-    """Of a rate."""
+    """A rate, and how well it is known."""
 
     value: float
     variance: float
@@ -77,8 +91,7 @@ class Estimate(NamedTuple):
 
     def student(self) -> list[float]:
         """Student's interval, cut to the range from 0 to 1."""
-        half = student(max(self.freedom, 1)) * math.sqrt(self.variance)
-        return [min(max(bound, 0.0), 1.0) for bound in (self.value - half, self.value + half)]
+        return _around(self.value, _student_half(self.variance, self.freedom), 0.0, 1.0)
 
 
 class Mean:
@@ -115,12 +128,12 @@ class Mean:
         return (self.spread + self.surprise**2) / (self.count * max(self.count - 1, 1))
 
     def half(self) -> float:
+        """Half the width of the interval."""
         return quantile(self.count) * math.sqrt(self.variance)
 
     def interval(self, top: float = 1.0, bottom: float = 0.0) -> list[float]:
         """Student's interval, cut to the range from `bottom` to `top`."""
-        half = self.half()
-        return [min(max(bound, bottom), top) for bound in (self.value - half, self.value + half)]
+        return _around(self.value, self.half(), bottom, top)
 
     def estimate(self) -> Estimate | None:
         if not self.count:
@@ -129,11 +142,11 @@ class Mean:
 
 
 class LuckFree(Mean):
-    """Of results less their luck."""
+    """The mean of results less their luck."""
 
     def __init__(self, forfeits: bool = False, scale: float = 1) -> None:
         """`scale` is 2 for a difference of two."""
         super().__init__(scale * surprise_without_luck(forfeits))
 
     def half(self, risk: float = RISK) -> float:
-        return student(max(self.count - 1, 1), risk) * math.sqrt(self.variance)
+        return _student_half(self.variance, self.count - 1, risk)

@@ -99,9 +99,8 @@ class Fit:
         curvature = PRIOR * np.eye(self._agents)
         for meeting in self._meetings:
             members = meeting.members
-            games = (
-                self._games_in_a_deal * meeting.totals.sum()
-            )  # under teams, two partners win each
+            # Under teams, a game counts twice, since two partners win it.
+            games = self._games_in_a_deal * meeting.totals.sum()
             shares = _shares(strengths[members])
             slope[members] -= games * shares
             in_one_game = np.diag(shares) - np.outer(shares, shares)

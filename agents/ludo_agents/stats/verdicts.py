@@ -19,10 +19,12 @@ def more_games(played: int, points: float, half: float) -> int:
 
     `half` is half the width of the interval so far. The answer has two significant figures.
     """
-    errors = Z + NormalDist().inv_cdf(POWER)
-    needed = played * (half / Z * errors / max(abs(points), FINEST)) ** 2
+    standard_error = half / Z
+    errors_needed = Z + NormalDist().inv_cdf(POWER)  # in a difference, for it to show
+    needed = played * (standard_error * errors_needed / max(abs(points), FINEST)) ** 2
     more = max(needed - played, played / 10, 1)
-    return int(round(more, 1 - int(math.log10(more)))) or 1
+    decimals = 1 - int(math.log10(more))
+    return int(round(more, decimals))
 
 
 def verdict(result: dict[str, Any], names: tuple[str, str], are_runs: bool) -> str:
@@ -42,7 +44,8 @@ def verdict(result: dict[str, Any], names: tuple[str, str], are_runs: bool) -> s
 
 def verdict_on_groups(result: dict[str, Any], names: tuple[str, str], dice_blur_it: bool) -> str:
     """One side or both are several runs. `dice_blur_it`: whether luck counts more than seeds do."""
-    ahead, behind = map(_group, "AB", (result["a"], result["b"]), names)
+    ahead = _side_name("A", result["a"], names[0])
+    behind = _side_name("B", result["b"], names[1])
     low, high = result["interval"]
     if result["difference"] < 0:
         ahead, behind = behind, ahead
@@ -64,5 +67,5 @@ def verdict_on_groups(result: dict[str, Any], names: tuple[str, str], dice_blur_
     )
 
 
-def _group(letter: str, side: dict[str, Any], name: str) -> str:
+def _side_name(letter: str, side: dict[str, Any], name: str) -> str:
     return f"group {letter} ({len(side['runs'])} runs)" if "runs" in side else name
