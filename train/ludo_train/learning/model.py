@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -13,7 +12,6 @@ from ludo_agents.value.modules import Scorer
 from ludo_agents.value.parts import joined, router, rows_by_part
 from ludo_agents.value.weights import Design
 from ludo_env.arrays.states import States, rows_of
-from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 from ludo_train.learning.pair_model import PairModel
 
@@ -23,6 +21,8 @@ def _linears(sizes: Sequence[int]) -> nn.ModuleList:
 
 
 class Model(nn.Module):
+    """The layers `seat` read each seat alone, and the layers `table` all four side by side."""
+
     def __init__(
         self, seat_layers: Sequence[int], table_layers: Sequence[int], inputs: int = HOUSE
     ) -> None:
@@ -31,14 +31,16 @@ class Model(nn.Module):
         self.table = _linears([4 * seat_layers[-1], *table_layers, 4])
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        """Logits in the order of play, from features of shape (positions, 4, inputs)."""
-        seated = rows[:, :, ORDER : ORDER + 4].diagonal(dim1=1, dim2=2) > 0
+        """Logits (positions, 4) in the order of play, from features (positions, 4, inputs)."""
+        # A row that is in use names its own place in the order. An empty seat's is all zero.
+        seated = rows[:, :, ORDER : ORDER + 4].diagonal(dim1=1, dim2=2) > 0  # (positions, 4)
         used = seated.flatten().nonzero()[:, 0]
-        values = rows.flatten(0, 1).index_select(0, used)
+        seats = rows.flatten(0, 1).index_select(0, used)  # (seats in use, inputs)
         for layer in self.seat:
-            values = layer(values).relu_()
-        values = values.new_zeros(4 * len(rows), values.shape[1]).index_copy_(0, used, values)
-        values = values.view(len(rows), 4 * values.shape[1])
+            seats = layer(seats).relu_()
+        width = seats.shape[1]
+        all_seats = seats.new_zeros(4 * len(rows), width).index_copy_(0, used, seats)
+        values = all_seats.view(len(rows), 4 * width)
         for depth, layer in enumerate(self.table):
             values = layer(values.relu_() if depth else values)
         return values
@@ -66,7 +68,7 @@ class PartedScorer(Scorer):
         return scores
 
     def learn_only(self, games: Array) -> None:
-        """Leave the parts that none of these games needs exactly as they are."""
+        """Freeze the parts that none of these games needs. `games` are rows of `core`."""
         needed = rows_by_part(games, self.routes)
         for part, model in enumerate(self.module.children()):
             model.requires_grad_(part in needed)
@@ -80,42 +82,3 @@ def in_integers(scorer: Scorer) -> dict[str, Array]:
     if isinstance(scorer, PartedScorer):
         return joined(parts, scorer.conditions)
     return parts[0]
-
-
-def widths(tensors: dict[str, Array], stack: str) -> tuple[int, ...]:
-    """The outputs of the layers `seat` or `table` in a player's weights."""
-    if stack == "seat" and "pairs" in tensors:
-        return tensors["pairs"].shape[1:]
-    names = (f"{stack}.{depth}.bias" for depth in itertools.count())
-    return tuple(tensors[name].size for name in itertools.takewhile(tensors.__contains__, names))
-
-
-def widened(start: dict[str, Array], fresh: dict[str, Array]) -> dict[str, Array]:
-    """Weights of the shapes of `fresh` that give what `start` gives.
-
-    New units keep their random weights, and nothing listens to them or to new inputs yet.
-    """
-    if start.keys() != fresh.keys() or any(
-        np.greater(start[name].shape, tensor.shape).any() for name, tensor in fresh.items()
-    ):
-        raise LudoError(
-            f"init has seat_layers {list(widths(start, 'seat'))}, table_layers "
-            f"{list(widths(start, 'table')[:-1])} and {start['seat.0.weight'].shape[1]} inputs. "
-            "A run can widen each of them, but not narrow, add or drop one"
-        )
-    grown = {name: tensor.copy() for name, tensor in fresh.items()}
-    for name, old in start.items():
-        kept = grown[name][: len(old)]
-        kept[:] = 0
-        if name == "table.0.weight":  # it reads the four seats side by side
-            kept = kept.reshape(len(old), 4, -1)
-            old = old.reshape(len(old), 4, -1)
-        kept[..., : old.shape[-1]] = old
-    return grown
-
-
-def centred(tensors: dict[str, Array]) -> dict[str, Array]:
-    """The same chances from logits that add up to 0: a best response with no edge yet."""
-    last = len(widths(tensors, "table")) - 1
-    names = f"table.{last}.weight", f"table.{last}.bias"
-    return tensors | {name: tensors[name] - tensors[name].mean(axis=0) for name in names}

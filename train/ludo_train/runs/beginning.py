@@ -20,8 +20,9 @@ from ludo_train.learning.building import (
     inputs_for_a_seat,
     scorer_maker,
 )
-from ludo_train.learning.model import centred, in_integers, widened, widths
+from ludo_train.learning.model import in_integers
 from ludo_train.learning.pair_model import from_integers
+from ludo_train.learning.reshaping import centred, widened, widths
 from ludo_train.runs.checkpoint import Checkpoint, Counters
 from ludo_train.settings.fields import Settings
 from ludo_train.settings.setups import has_house_rules

@@ -10,7 +10,7 @@ from ludo_agents.players.trained import Weights
 from ludo_agents.value.parts import Condition, both, games_by_part, joined, split
 from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
-from ludo_train.learning.model import widths
+from ludo_train.learning.reshaping import widths
 from ludo_train.runs.beginning import read_init
 from ludo_train.runs.checkpoint import Checkpoint
 from ludo_train.settings.recipe import Recipe
