@@ -62,8 +62,12 @@ class Checkpoint:
 
     def part(self, name: str) -> dict[str, Array]:
         """The tensors of the "model", "optimizer", "average", "games" in flight or "player"."""
-        named = ((key.partition("."), value) for key, value in self.tensors.items())
-        return {rest: value for (part, _, rest), value in named if part == name}
+        prefix = f"{name}."
+        return {
+            key.removeprefix(prefix): tensor
+            for key, tensor in self.tensors.items()
+            if key.startswith(prefix)
+        }
 
     @property
     def player(self) -> Weights:

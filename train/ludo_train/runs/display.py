@@ -8,19 +8,22 @@ from torch.utils.tensorboard import SummaryWriter
 from ludo_env.support.files import writing
 from ludo_env.support.progress import bar
 
+BAR_STEPS = 1000
+
 
 class Display:
     def __init__(self, folder: Path, games: int, done: float, progress: bool) -> None:
+        """For a run that is so far on. What its log holds of later games is dropped."""
         self.folder = folder / "tensorboard"
         with writing(self.folder):
             self.writer = SummaryWriter(self.folder.resolve(), purge_step=games + 1)
         self.latest: dict[str, float] = {}
-        self.unsaved: list[tuple[str, float, int, float]] = []
+        self.unsaved: list[tuple[str, float, int, float]] = []  # name, value, games and time
         self.bar = bar(
             progress,
             desc="training",
-            total=1000,
-            initial=int(1000 * done),
+            total=BAR_STEPS,
+            initial=int(BAR_STEPS * done),
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
             leave=True,
             mininterval=0.2,
@@ -36,7 +39,7 @@ class Display:
         if "win_rate/heuristic" in self.latest:
             words.append(f"{self.latest['win_rate/heuristic']:.0%} v heuristic")
         self.bar.set_postfix_str(", ".join(words), refresh=False)
-        self.bar.update(int(1000 * done) - self.bar.n)
+        self.bar.update(int(BAR_STEPS * done) - self.bar.n)
 
     def flush(self) -> None:
         """Called after each checkpoint, so that the log never runs ahead of what a kill leaves."""

@@ -22,6 +22,7 @@ EARLIER = "earlier"
 
 
 def exists(folder: Path) -> bool:
+    """Whether it holds a run."""
     with reading(folder):
         return (folder / CHECKPOINT).exists()
 
@@ -40,7 +41,9 @@ def require_empty(folder: Path, stages: Collection[str] = ()) -> None:
     """A kill before the first checkpoint may have left hidden files, and a stage's folder."""
     if exists(folder):
         raise FileError(f"{folder} already holds a run: --resume it, or choose another folder")
-    for item in folder.iterdir() if folder.is_dir() else ():
+    if not folder.is_dir():
+        return
+    for item in folder.iterdir():
         if item.name in stages and item.is_dir():
             require_empty(item)
         elif not item.name.startswith("."):
@@ -59,8 +62,9 @@ def claimed(folder: Path) -> Iterator[None]:
 def keep_earlier(folder: Path, checkpoint: Checkpoint, percent: int) -> None:
     """Keep the player as it is. A run passes a share twice if it is extended, or was killed."""
     data = checkpoint.player.packed()
-    stems = percent, f"{percent}-after-{checkpoint.counters.games}-games"
-    for path in (folder / EARLIER / f"{stem}.safetensors" for stem in stems):
+    name_if_taken = f"{percent}-after-{checkpoint.counters.games}-games"
+    for name in (str(percent), name_if_taken):
+        path = folder / EARLIER / f"{name}.safetensors"
         with writing(path):
             path.parent.mkdir(exist_ok=True)
             if not path.exists():
@@ -77,8 +81,9 @@ def record(checkpoint: Checkpoint) -> dict[str, Any]:
 def save(folder: Path, checkpoint: Checkpoint) -> dict[str, HeldError]:
     """Write the run's files. Returns those that it had to leave, since they are open elsewhere."""
     state = FORMAT.pack(checkpoint.tensors, checkpoint.details())
+    files = {CHECKPOINT: state} | _derived(folder, checkpoint)
     held = {}
-    for name, data in ({CHECKPOINT: state} | _derived(folder, checkpoint)).items():
+    for name, data in files.items():
         try:
             write_atomically(folder / name, data)
         except HeldError as error:
@@ -94,6 +99,7 @@ def mend(folder: Path) -> None:
 
 
 def _derived(folder: Path, checkpoint: Checkpoint) -> dict[str, bytes]:
+    """The files that follow from a checkpoint, by their names."""
     command = command_line("ludo", "train", "--out", folder.name, "--config", SETTINGS)
     text = json.dumps({"version": 1, "command": command} | record(checkpoint), indent=2) + "\n"
     settings = checkpoint.settings.to_toml()

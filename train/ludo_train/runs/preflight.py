@@ -39,8 +39,8 @@ def new_run(
     """A run's first checkpoint, once its agents have played and a user's code has learned."""
     settings = Settings(**given)
     checkpoint = first_checkpoint(settings, code, stand_in)
-    WorkerGroup().device(settings.device)
-    openings(settings)
+    WorkerGroup().device(settings.device)  # which refuses a missing GPU
+    openings(settings)  # which refuses rules that no seating can play
     with jit.force(compiled=True):
         if settings.agents:
             _try_agents(checkpoint)

@@ -14,6 +14,7 @@ from ludo_train.workers.group import WorkerGroup
 
 PROJECT = "ludo-env"
 PACKAGES = ("ludo_env", "ludo_host", "ludo_agents", "ludo_train")
+DIGITS = 12  # of a commit or a hash
 
 
 def _git(*words: str) -> str:
@@ -21,21 +22,27 @@ def _git(*words: str) -> str:
     return subprocess.check_output(command, stderr=subprocess.DEVNULL, encoding="utf-8")
 
 
+def _source_hash() -> str:
+    digest = hashlib.sha256()
+    for package in PACKAGES:
+        folder = Path(str(resources.files(package)))
+        for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()
+
+
 @functools.cache
 def source_commit() -> str:
     """The commit of a checkout or of a git URL. Other copies know none, and give their hash."""
     with suppress(OSError, subprocess.CalledProcessError):
+        # This fails for a copy that merely lies inside some other checkout.
         _git("ls-files", "--error-unmatch", Path(__file__).name)
-        return _git("describe", "--always", "--dirty", "--abbrev=12").strip()
+        return _git("describe", "--always", "--dirty", f"--abbrev={DIGITS}").strip()
     read = metadata.distribution(PROJECT).read_text  # always as UTF-8
     origin = json.loads(read("direct_url.json") or "{}")
     if "vcs_info" in origin:
-        return str(origin["vcs_info"]["commit_id"][:12])
-    digest = hashlib.sha256()
-    for folder in (Path(str(resources.files(package))) for package in PACKAGES):
-        for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
-            digest.update(path.read_text(encoding="utf-8").encode())
-    return f"source-{digest.hexdigest()[:12]}"
+        return str(origin["vcs_info"]["commit_id"][:DIGITS])
+    return f"source-{_source_hash()[:DIGITS]}"
 
 
 def software() -> dict[str, str]:

@@ -32,7 +32,8 @@ def train_stages(
     """
     settings = recipe.settings(folder)
     with meeting.launched() as group, one_thread():  # only the leader sees the folder
-        left = group.share_json(None if group.rank else _plan(recipe, folder, model, resume))
+        plan = _plan(recipe, folder, model, resume) if group.rank == 0 else None
+        left = group.share_json(plan)
     for name, has_begun in left.items():
         if has_begun:
             settings[name].pop("init", None)  # the folder may be spelt another way this time
@@ -43,8 +44,8 @@ def train_stages(
     return True
 
 
-def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict[str, bool]:
-    """The stages that are left, and whether each has begun. Any fault shows now, not in hours."""
+def _begun(recipe: Recipe, folder: Path, resume: bool | None) -> set[str]:
+    """The stages that have begun, if the folder is as `resume` expects it."""
     begun = {name for name in recipe.stages if folders.exists(folder / name)}
     if resume and not begun:
         raise FileError(f"there is no stage to resume in {folder}")
@@ -52,8 +53,14 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
         raise FileError(f"{folder} already holds stages: --resume them, or choose another")
     if not begun:
         folders.require_empty(folder, recipe.stages)
+    return begun
+
+
+def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict[str, bool]:
+    """The stages that are left, and whether each has begun. Any fault shows now, not in hours."""
+    begun = _begun(recipe, folder, resume)
     runs: dict[str, Checkpoint] = {}
-    coming: dict[Path, Checkpoint] = {}  # the same, by their folders
+    by_folder: dict[Path, Checkpoint] = {}  # the same
     left: dict[str, bool] = {}
     origins = recipe.origins()
     for name, settings in recipe.settings(folder).items():
@@ -63,7 +70,7 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
         try:
             if name not in begun:
                 folders.require_empty(folder / name)
-                runs[name] = _rehearsed(given, code, coming)
+                runs[name] = _rehearsed(given, code, by_folder)
                 left[name] = False
             elif origin in left:
                 raise LudoError(
@@ -76,7 +83,7 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
                     left[name] = True
         except LudoError as error:
             raise LudoError(f"stage {name}: {error}") from None
-        coming[(folder / name).resolve()] = runs[name]
+        by_folder[(folder / name).resolve()] = runs[name]
     player_of(recipe, runs)  # which refuses parts that do not go together
     for name in begun - left.keys():
         folders.mend(folder / name)
@@ -84,21 +91,23 @@ def _plan(recipe: Recipe, folder: Path, model: Any, resume: bool | None) -> dict
 
 
 def _rehearsed(
-    given: dict[str, Any], code: UsersCode, coming: Mapping[Path, Checkpoint]
+    given: dict[str, Any], code: UsersCode, earlier: Mapping[Path, Checkpoint]
 ) -> Checkpoint:
     """A stage's first checkpoint. Players from the folders of earlier stages get stand-ins."""
 
     def stage_of(text: str) -> Checkpoint | None:
+        """The earlier stage in whose folder a player lies, if any."""
         spec = Spec.parse(text)
         path = Path(spec.source).resolve()
-        places = [] if spec.level or not text else [path, *path.parents]
-        return next((coming[place] for place in places if place in coming), None)
+        if spec.level or not text:
+            return None
+        return next((earlier[place] for place in (path, *path.parents) if place in earlier), None)
 
-    def at_hand(text: str) -> str:
+    def or_stand_in(text: str) -> str:
         return "easy" if stage_of(text) else text
 
-    given["opponents"] = tuple(map(at_hand, given.get("opponents", ())))
-    given["teacher"] = at_hand(given.get("teacher", ""))
+    given["opponents"] = tuple(map(or_stand_in, given.get("opponents", ())))
+    given["teacher"] = or_stand_in(given.get("teacher", ""))
     origin = stage_of(given.get("init", ""))
     return preflight.new_run(given, code, origin.player if origin else None)
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 DEFAULT_MINUTES = 5.0
 MAX_ROUND = 1 << 21  # positions in one worker's round: about 1 GiB
-
+MAX_LAYERS = 6  # in each of the two stacks
 
 # With `init`, these are the defaults: a trained network needs smaller steps and calm targets.
 FINE_TUNING = {
@@ -52,16 +52,25 @@ ENCODERS = ("features", *(f"features-{version}" for version in WIDTHS), PAIRS, *
 
 
 def _setting(default: Any, text: str, *allowed: Any, item: type | None = None) -> Any:
-    """`allowed` is the two bounds of a number, or the choices for a word."""
-    item = item or type(default[0] if isinstance(default, tuple) else default)
+    """`allowed` is the two bounds of a number, or the choices for a word.
+
+    `item` is the type of a list's items, where the default has none to show it.
+    """
+    if item is None:
+        item = type(default[0] if isinstance(default, tuple) else default)
     return field(default=default, metadata={"help": text, "allowed": allowed, "item": item})
+
+
+def _carries_weights(pool: Any) -> bool:
+    if isinstance(pool, Mapping):
+        return bool(pool)
+    return isinstance(pool, list | tuple) and any(isinstance(item, list | tuple) for item in pool)
 
 
 def _with_weights_apart(given: Mapping[str, Any]) -> dict[str, Any]:
     """`opponents` may carry their weights, as a Gymnasium pool does: in a dict, or as pairs."""
     pool = given.get("opponents")
-    has_pairs = isinstance(pool, list | tuple) and any(isinstance(e, list | tuple) for e in pool)
-    if not (has_pairs or (pool and isinstance(pool, Mapping))):
+    if not _carries_weights(pool):
         return dict(given)
     if given.get("opponent_weights"):
         raise LudoError("the opponents have their weights, so leave out opponent_weights")
@@ -70,15 +79,17 @@ def _with_weights_apart(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_other_defaults(cls: type[T]) -> type[T]:
+    """Let `init` and `teacher` change the defaults. Only `__init__` sees what was left out."""
     plain = cls.__init__
 
     @functools.wraps(plain)
     def initialise(self: T, **given: Any) -> None:
-        defaults = FINE_TUNING if given.get("init") else {}
-        plain(
-            self,
-            **defaults | (TEACHING if given.get("teacher") else {}) | _with_weights_apart(given),
-        )
+        defaults: dict[str, Any] = {}
+        if given.get("init"):
+            defaults |= FINE_TUNING
+        if given.get("teacher"):
+            defaults |= TEACHING
+        plain(self, **defaults | _with_weights_apart(given))
 
     cls.__init__ = initialise  # type: ignore[assignment,method-assign]
     return cls
@@ -161,9 +172,9 @@ class Settings:
                 f"opponent_weights needs a number for each of the {len(self.opponents)} opponents, "
                 f"and not all 0: {brief(list(weights))}"
             )
-        for text in self.rules:
-            if not any(can_play(Rules.parse(text), count) for count in self.players or (2, 3, 4)):
-                Rules.parse(text).start(self.players[0])  # it says why
+        for rules in map(Rules.parse, self.rules):
+            if not any(can_play(rules, count) for count in self.players or (2, 3, 4)):
+                rules.start(self.players[0])  # which refuses, and says why
 
     @property
     def lapses(self) -> Lapses:
@@ -183,6 +194,7 @@ class Settings:
         return cls(**file.checked(file.values, checked_settings))
 
     def to_toml(self) -> str:
+        # These values read the same in JSON. A user's encoder, a function, is only marked.
         text = functools.partial(json.dumps, ensure_ascii=False, default=lambda function: OWN)
         return "".join(f"{name} = {text(getattr(self, name))}\n" for name in FIELDS)
 
@@ -218,21 +230,31 @@ def _scalar(name: str, value: Any) -> Any:
     return float(value)
 
 
-def _checked(name: str, value: Any) -> Any:
-    default = FIELDS[name].default
-    if not isinstance(default, tuple):
-        return _scalar(name, value)
-    if not default:  # a list of any length, for which one item may stand
-        listed = value if isinstance(value, list | tuple) else [value]
-        return tuple(_scalar(name, item) for item in listed)
-    weighs = name.endswith("_weights")
-    if not isinstance(value, list | tuple) or len(value) not in ((3,) if weighs else range(7)):
-        count = "three" if weighs else "one to six"
-        raise LudoError(f"{name} must be a list of {count} numbers, not {brief(value)}")
-    items = tuple(_scalar(name, item) for item in value)
-    if weighs and not math.fsum(items) > 1e-9:
+def _three_weights(name: str, value: Any) -> tuple[float, ...]:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise LudoError(f"{name} must be a list of three numbers, not {brief(value)}")
+    weights = tuple(_scalar(name, item) for item in value)
+    if not math.fsum(weights) > 1e-9:
         raise LudoError(f"{name} must not all be zero")
-    return items
+    return weights
+
+
+def _layers(name: str, value: Any) -> tuple[int, ...]:
+    """An empty list leaves the layers to `init`."""
+    if not isinstance(value, list | tuple) or len(value) > MAX_LAYERS:
+        raise LudoError(f"{name} must be a list of one to six numbers, not {brief(value)}")
+    return tuple(_scalar(name, item) for item in value)
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in ("player_weights", "preset_weights"):
+        return _three_weights(name, value)
+    if name in ("seat_layers", "table_layers"):
+        return _layers(name, value)
+    if isinstance(FIELDS[name].default, tuple):  # of any length, and one item may stand for it
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(_scalar(name, item) for item in items)
+    return _scalar(name, value)
 
 
 def checked_settings(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,9 +16,20 @@ from ludo_train.settings.toml_file import TomlFile
 
 
 def _table(file: TomlFile, value: Any, example: str, *names: str) -> dict[str, Any]:
+    """The value, if it is a table. `names` lead to its line."""
     if not isinstance(value, dict):
         raise file.error(f"{names[-1]} must be a table, such as {example}", *names)
     return value
+
+
+def _checked_stages(file: TomlFile, tables: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    stages = {}
+    for name, value in tables.items():
+        table = _table(file, value, "[stage.first]", "stage", name)
+        if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):  # it becomes a folder
+            raise file.error("a stage's name has letters, digits, - and _", "stage", name)
+        stages[name] = file.checked(table, checked_settings, "stage", name)
+    return stages
 
 
 def _checked_parts(
@@ -28,13 +39,14 @@ def _checked_parts(
         _table(file, condition, "{players = 2}", "parts", name)
         try:
             one_of(name, "stage", stages)
-            router([condition, {}])
+            router([condition, {}])  # which refuses a faulty condition
         except LudoError as error:
             raise file.error(error, "parts", name) from None
-    judged = games_by_part([*parts.values(), {}]) if parts else ()
+    # For each kind of game, the number of the part that judges it.
+    in_use = games_by_part([*parts.values(), {}]) if parts else ()
     named: dict[str, Condition] = {}
     for number, (name, condition) in enumerate(parts.items()):
-        if number not in judged:
+        if number not in in_use:
             cause = "no game meets this condition, or the parts above take all that do"
             raise file.error(cause, "parts", name)
         stage = one_of(name, "stage", stages)
@@ -48,22 +60,17 @@ def _checked_parts(
 class Recipe:
     """Without stages, it is the settings of one run."""
 
-    shared: dict[str, Any]
-    stages: dict[str, dict[str, Any]]
+    shared: dict[str, Any]  # the settings outside any stage
+    stages: dict[str, dict[str, Any]]  # what each one sets itself
     parts: dict[str, Condition]  # the stages whose weights make the player, and for which games
 
     @classmethod
     def load(cls, path: PathLike) -> "Recipe":
         file = TomlFile(path)
         shared = dict(file.values)
-        stages = {}
-        listed = _table(file, shared.pop("stage", {}), "[stage.first]", "stage")
+        stage_tables = _table(file, shared.pop("stage", {}), "[stage.first]", "stage")
         parts = _table(file, shared.pop("parts", {}), "[parts]", "parts")
-        for name, table in listed.items():
-            table = _table(file, table, "[stage.first]", "stage", name)
-            if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):  # it becomes a folder
-                raise file.error("a stage's name has letters, digits, - and _", "stage", name)
-            stages[name] = file.checked(table, checked_settings, "stage", name)
+        stages = _checked_stages(file, stage_tables)
         shared = file.checked(shared, checked_settings)
         recipe = cls(shared, stages, _checked_parts(file, parts, stages))
         if recipe.leaves_games_to_init and not shared.get("init"):
@@ -82,7 +89,8 @@ class Recipe:
         """For each stage, the one whose weights it takes: its `init`, or else the one before."""
         origins: dict[str, str | None] = {}
         for name, table in self.stages.items():
-            init = table.get("init", next(reversed(origins), "")).lower()
+            previous = next(reversed(origins), "")
+            init = table.get("init", previous).lower()
             if init in self.stages and init not in origins:
                 raise LudoError(f"stage {name}: its init, {init}, must come before it")
             origins[name] = init if init in origins else None
@@ -92,15 +100,16 @@ class Recipe:
         """For each stage, its own on top of those of its origin."""
         found: dict[str, dict[str, Any]] = {}
         for name, origin in self.origins().items():
-            found[name] = overridden(found[origin] if origin else self.shared, self.stages[name])
+            inherited = found[origin] if origin else self.shared
+            found[name] = overridden(inherited, self.stages[name])
             if origin:
                 found[name]["init"] = path_text(folder / origin)
         return found
 
     @property
     def player_stages(self) -> list[str]:
-        """The stages that make the player."""
-        return list(self.parts or list(self.stages)[-1:])
+        """The stages that make the player: its parts, or else the last."""
+        return list(self.parts) if self.parts else list(self.stages)[-1:]
 
     @property
     def leaves_games_to_init(self) -> bool:

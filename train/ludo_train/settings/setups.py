@@ -1,6 +1,5 @@
 """The rule sets, seatings and game lengths that a run plays, and those that it is judged on."""
 
-import itertools
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ludo_env.errors import LudoError
 from ludo_env.support.jit import Array
 from ludo_train.settings.fields import Settings
 
-COUNTS = (2, 3, 4)
+COUNTS = (2, 3, 4)  # of players
 # Short games by pawns and by players. One pawn leaves nothing to decide; two players' games
 # are over soonest, so they need the most games for their share of the positions.
 SHORT_PAWNS = {1: 0.04, 2: 0.82, 3: 0.14}
@@ -25,43 +24,65 @@ class Setup(NamedTuple):
     players: int
 
 
-def _rule_sets(settings: Settings) -> list[tuple[Rules, float]]:
+def _mixed_rules(settings: Settings) -> list[tuple[Rules, float]]:
+    """The rule sets of a run that lists none, each with its share of the games."""
     presets = zip(PRESETS, settings.preset_weights, strict=True)
     preset_share = (1 - settings.custom_share) / sum(settings.preset_weights)
     usual = [(Rules.preset(name), weight * preset_share) for name, weight in presets]
     custom = mixes(PRESET_PLAY_SWITCHES)
     usual += [(rules, settings.custom_share / len(custom)) for rules in custom]
-    house = mixes(PLAY_SWITCHES) if settings.house_share else []
-    return [
-        *((rules, weight * (1 - settings.house_share)) for rules, weight in usual),
-        *((rules, settings.house_share / len(house)) for rules in house),
-    ]
+    found = [(rules, share * (1 - settings.house_share)) for rules, share in usual]
+    if settings.house_share:
+        house = mixes(PLAY_SWITCHES)
+        found += [(rules, settings.house_share / len(house)) for rules in house]
+    return found
+
+
+def _player_shares(settings: Settings) -> Array:
+    """(3,): the shares of full games with 2, 3 and 4 players."""
+    if settings.players:
+        weights = np.array([settings.players.count(count) for count in COUNTS], np.float64)
+    else:
+        weights = np.array(settings.player_weights, np.float64)
+    shares: Array = weights / weights.sum()
+    return shares
+
+
+def _mixed_lengths(settings: Settings) -> dict[int, Array]:
+    """For each number of pawns, (3,): its shares of all games, with 2, 3 and 4 players."""
+    full = _player_shares(settings)
+    short = full * SHORT_PLAYERS / (full @ SHORT_PLAYERS)
+    lengths = {pawns: settings.short_share * share * short for pawns, share in SHORT_PAWNS.items()}
+    lengths[4] = (1 - settings.short_share) * full
+    return lengths
+
+
+def _spread(rules: Rules, weight: float, lengths: dict[int, Array]) -> list[tuple[Setup, float]]:
+    """A rule set's whole weight, shared among the setups that it allows."""
+    shares = {}
+    for index, players in enumerate(COUNTS):
+        if can_play(rules, players):
+            for pawns, by_players in lengths.items():
+                shares[Setup(replace(rules, pawns=pawns), players)] = by_players[index]
+    total = sum(shares.values())
+    if not total:
+        return []
+    return [(setup, weight * share / total) for setup, share in shares.items()]
 
 
 def setups(settings: Settings) -> list[tuple[Setup, float]]:
     """Each setup of self-play, with how often it is drawn."""
-    listed = [settings.players.count(count) for count in COUNTS]
-    # Shares of the games with 2, 3 and 4 players: of full games, and of short ones.
-    full = np.array(listed if settings.players else settings.player_weights, np.float64)
-    full /= full.sum()
-    short = full * SHORT_PLAYERS / (full @ SHORT_PLAYERS)
-    lengths = {pawns: settings.short_share * share * short for pawns, share in SHORT_PAWNS.items()}
-    lengths[4] = (1 - settings.short_share) * full
-
     found = []
-    given = [(Rules.parse(text), 1.0) for text in settings.rules]
-    for rules, weight in given or _rule_sets(settings):
-        by_pawns = {rules.pawns: full} if settings.rules else lengths
-        weights = {
-            Setup(replace(rules, pawns=pawns), count): by_pawns[pawns][count - 2]
-            for count, pawns in itertools.product(COUNTS, by_pawns)
-            if can_play(rules, count)
-        }
-        # Rules that need four players keep their whole share.
-        if total := sum(weights.values()):
-            found += [(setup, weight * share / total) for setup, share in weights.items()]
-        elif settings.rules:
-            raise LudoError(f"{rules} needs four players, and player_weights leaves them out")
+    if settings.rules:
+        for rules in map(Rules.parse, settings.rules):
+            spread = _spread(rules, 1.0, {rules.pawns: _player_shares(settings)})
+            if not spread:
+                raise LudoError(f"{rules} needs four players, and player_weights leaves them out")
+            found += spread
+    else:
+        lengths = _mixed_lengths(settings)
+        for rules, weight in _mixed_rules(settings):
+            found += _spread(rules, weight, lengths)
     return [(setup, weight) for setup, weight in found if weight]
 
 
@@ -86,4 +107,5 @@ def judged_setups(settings: Settings) -> list[Setup]:
     """Those that the run lists; with the usual mix, star at four players."""
     if settings.rules:
         return [setup for setup, _ in setups(settings)]
-    return [Setup(Rules.preset("star"), count) for count in dict.fromkeys(settings.players or [4])]
+    counts = dict.fromkeys(settings.players or [4])  # each once, in their order
+    return [Setup(Rules.preset("star"), count) for count in counts]

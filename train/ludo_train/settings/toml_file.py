@@ -10,22 +10,31 @@ from ludo_env.support.files import PathLike, read_text
 
 # A text in double quotes, with a backslash that escapes nothing that a setting could hold.
 _WINDOWS_PATH = re.compile(r""""(?:[^\\]|\\[\\"]|\\u[0-9A-Fa-f]{4}|\\U[0-9A-Fa-f]{8})*+\\""")
+# A text in either kind of quotes, or a comment.
+_VERBATIM = r"""(?P<verbatim>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
+_BETWEEN = r"""[^"'\#]+"""
 
 
-def _as_toml(found: re.Match[str]) -> str:
-    return found[0] if found["kept"] else found[0].lower().replace("\N{NO-BREAK SPACE}", " ")
+def _tidied(text: str) -> str:
+    """`True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case."""
+
+    def tidy(found: re.Match[str]) -> str:
+        if found["verbatim"]:
+            return found[0]
+        return found[0].lower().replace("\N{NO-BREAK SPACE}", " ")
+
+    return re.sub(f"{_VERBATIM}|{_BETWEEN}", tidy, text)
 
 
 class TomlFile:
     def __init__(self, path: PathLike) -> None:
-        # `True` and `Seed` may read as `true` and `seed`, but a path in quotes keeps its case.
-        quoted = r"""(?P<kept>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|\#.*)"""
         self.path = path
-        self.text = re.sub(quoted + r"""|[^"'\#]+""", _as_toml, read_text(path))
-        for found in re.finditer(quoted, self.text):
+        self.text = _tidied(read_text(path))
+        for found in re.finditer(_VERBATIM, self.text):
             if _WINDOWS_PATH.match(found[0]):
                 advice = "write a path with /, or in single quotes"
-                raise self._at(found.end(), f"in double quotes, \\ begins an escape: {advice}")
+                cause = f"in double quotes, \\ begins an escape: {advice}"
+                raise self._error_at(found.end(), cause)
         try:
             self.values = tomllib.loads(self.text)
         except (RecursionError, ValueError) as error:
@@ -35,12 +44,15 @@ class TomlFile:
         """`keys` lead to the line: the names of any tables, and then the key."""
         end = 0
         for key in keys:
+            # At the start of a line or after a dot, perhaps in brackets or quotes.
             pattern = re.compile(rf"""(?m)(^|\.)[ \t\["']*{re.escape(key)}(?![\w-])""")
-            end = found.end() if (found := pattern.search(self.text, end)) else end
-        return self._at(end, message)
+            if found := pattern.search(self.text, end):
+                end = found.end()
+        return self._error_at(end, message)
 
-    def _at(self, end: int, message: object) -> FileError:
-        line = self.text.count("\n", 0, end) + 1 if end else "?"
+    def _error_at(self, offset: int, message: object) -> FileError:
+        """An offset of 0 says that the place was not found."""
+        line = self.text.count("\n", 0, offset) + 1 if offset else "?"
         return FileError(f"{self.path}, line {line}: {message}")
 
     def checked(

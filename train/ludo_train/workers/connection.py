@@ -20,8 +20,9 @@ from ludo_env.errors import LudoError
 from ludo_host.blame import described
 
 SILENT_SECONDS = 40.0  # after which a worker counts as lost
-BEAT_SECONDS = 5.0
-READY, BUSY, FAILED = range(3)
+BEAT_SECONDS = 5.0  # between a busy worker's answers
+ANSWERS = range(3)  # to a roll call
+READY, BUSY, FAILED = ANSWERS
 MESSAGE_BYTES = 2000
 
 
@@ -36,7 +37,8 @@ def reason(error: Exception) -> str:
 
 
 def _lost(error: RuntimeError) -> WorkerLostError:
-    if re.search(r"(?i)timed? ?out", text := reason(error)):
+    text = reason(error)
+    if re.search(r"(?i)timed? ?out", text):
         what = "a worker cannot be reached, so its link is down or its machine has stopped"
         return WorkerLostError(f"{what} ({text})")
     return WorkerLostError(f"a worker died or left ({text})")
@@ -45,16 +47,19 @@ def _lost(error: RuntimeError) -> WorkerLostError:
 class Connection:
     def __init__(self, gloo: Any) -> None:
         """`gloo` is a process group that nothing else uses."""
-        self._gloo, self.rank, self.size = gloo, gloo.rank(), gloo.size()
-        self._lock, self._closed = threading.Lock(), threading.Event()
-        self._heard = time.monotonic()
+        self._gloo = gloo
+        self.rank = gloo.rank()
+        self.size = gloo.size()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._last_roll_call = time.monotonic()
         self._failure: str | None = None
         self._thread = threading.Thread(target=self._answer_while_busy, daemon=True)
         self._thread.start()
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """Whatever breaks off an exchange leaves the workers out of step for good."""
+        """One thread's use of the connection. A break leaves the workers out of step for good."""
         with self._lock:
             if self._failure:
                 raise WorkerLostError(self._failure)
@@ -72,22 +77,32 @@ class Connection:
         return numbers
 
     def _roll_call(self, answer: int, message: str = "") -> bool:
-        """Whether all are ready."""
-        counts = self._sum(np.eye(3, dtype=np.int64)[answer].copy())
-        self._heard = time.monotonic()
+        """Whether all are ready. `message` goes with the answer FAILED."""
+        answers = np.zeros(len(ANSWERS), np.int64)
+        answers[answer] = 1
+        counts = self._sum(answers)
+        self._last_roll_call = time.monotonic()
         if counts[FAILED]:
-            texts = np.zeros(self.size, f"S{MESSAGE_BYTES}")
-            texts[self.rank] = message.encode(errors="replace")
-            self._sum(texts.view(np.uint8))
-            rank = int(texts.nonzero()[0][0])
-            raise WorkerLostError(f"worker {rank} stopped: {texts[rank].decode(errors='replace')}")
+            raise self._first_failure(message)
         return bool(counts[READY] == self.size)
+
+    def _first_failure(self, message: str) -> WorkerLostError:
+        """Share the messages of those that failed. Each writes only its own row of the sum."""
+        texts = np.zeros(self.size, f"S{MESSAGE_BYTES}")
+        texts[self.rank] = message.encode(errors="replace")
+        self._sum(texts.view(np.uint8))
+        rank = int(np.flatnonzero(texts)[0])
+        return WorkerLostError(f"worker {rank} stopped: {texts[rank].decode(errors='replace')}")
+
+    def _wait_for_all(self) -> None:
+        while not self._roll_call(READY):
+            pass
 
     def _answer_while_busy(self) -> None:
         try:
             while not self._closed.wait(BEAT_SECONDS / 5):
                 with self._turn():
-                    is_due = time.monotonic() - self._heard > BEAT_SECONDS
+                    is_due = time.monotonic() - self._last_roll_call > BEAT_SECONDS
                     if is_due and not self._closed.is_set():
                         self._roll_call(BUSY)
         except WorkerLostError as error:
@@ -97,8 +112,7 @@ class Connection:
     def exchange(self, start: Callable[[Any], Any]) -> None:
         """Once all are ready, let `start` begin an exchange on the process group, and finish it."""
         with self._turn():
-            while not self._roll_call(READY):
-                pass
+            self._wait_for_all()
             start(self._gloo).wait()
 
     def close(self, error: BaseException | None = None) -> None:
@@ -107,8 +121,7 @@ class Connection:
             if error is None:
                 with self._turn():
                     self._closed.set()
-                    while not self._roll_call(READY):
-                        pass
+                    self._wait_for_all()
             elif isinstance(error, Exception):
                 with suppress(WorkerLostError), self._turn():
                     text = str(error) if isinstance(error, LudoError) else described(error)

@@ -29,9 +29,10 @@ class WorkerGroup:
             return torch.device(name)
         if not torch.cuda.is_available():
             raise LudoError("device 'cuda' was asked for, but PyTorch finds no CUDA GPU")
-        local = int(os.environ.get("LOCAL_RANK", self.rank))
-        torch.cuda.set_device(local % torch.cuda.device_count())
-        return torch.device("cuda", local % torch.cuda.device_count())
+        local_rank = int(os.environ.get("LOCAL_RANK", self.rank))
+        card = local_rank % torch.cuda.device_count()
+        torch.cuda.set_device(card)
+        return torch.device("cuda", card)
 
     def total(self, values: torch.Tensor) -> torch.Tensor:
         """The sum over all workers of a flat tensor, in place."""
@@ -40,6 +41,7 @@ class WorkerGroup:
         return values
 
     def totals(self, *numbers: float) -> list[float]:
+        """The sum of each number over all workers."""
         sums: list[float] = self.total(torch.from_numpy(np.array(numbers, np.float64))).tolist()
         return sums
 
@@ -56,8 +58,10 @@ class WorkerGroup:
         return values
 
     def _share(self, data: bytes) -> bytes:
-        size = int(self.totals(0 if self.rank else len(data))[0])
-        buffer = np.zeros(size, np.uint8) if self.rank else np.frombuffer(data, np.uint8).copy()
+        """The leader's bytes."""
+        leads = self.rank == 0
+        size = int(self.totals(len(data) if leads else 0)[0])
+        buffer = np.frombuffer(data, np.uint8).copy() if leads else np.zeros(size, np.uint8)
         return self.follow(torch.from_numpy(buffer)).numpy().tobytes()
 
     def share_json(self, value: Any) -> Any:
@@ -66,11 +70,11 @@ class WorkerGroup:
 
     def share_arrays(self, arrays: dict[str, Array]) -> dict[str, Array]:
         """The leader's arrays."""
-        data = b"" if self.rank else safetensors.numpy.save(arrays)
+        data = safetensors.numpy.save(arrays) if self.rank == 0 else b""
         return safetensors.numpy.load(self._share(data))
 
     def gather(self, values: Array) -> Array:
-        """Every worker's row of integers."""
+        """(workers, values): every worker's row of integers. All must be of one length."""
         rows = np.zeros((self.size, len(values)), np.int64)
         rows[self.rank] = values
         self.total(torch.from_numpy(rows.reshape(-1)))
@@ -80,5 +84,6 @@ class WorkerGroup:
         """Every worker's value."""
         text = json.dumps(value).encode()
         longest = int(self.gather(np.array([len(text)])).max())
-        rows = self.gather(np.frombuffer(text.ljust(longest), np.uint8)).astype(np.uint8)
+        padded = np.frombuffer(text.ljust(longest), np.uint8)
+        rows = self.gather(padded).astype(np.uint8)
         return [json.loads(row.tobytes()) for row in rows]

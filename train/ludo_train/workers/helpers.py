@@ -24,6 +24,8 @@ LOOPBACK = "127.0.0.1"
 # Seconds of silence that workers on one machine allow each other. The leader may be suspended, as
 # by Ctrl-Z, and the death of either shows at once, since its sockets close.
 FOR_EVER = 7 * 86400
+POLL_SECONDS = 0.02
+DYING_SECONDS = 0.5  # from a helper's closed socket to its exit status
 
 
 @contextmanager
@@ -48,9 +50,9 @@ def open_store(port: int | None = None) -> TCPStore:
     return connect(port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
 
 
-def _require_alive(helpers: list[Child], seconds: float = 0.02) -> None:
+def _require_alive(helpers: list[Child], after_seconds: float = POLL_SECONDS) -> None:
     """A helper that can still say why it stops ends with status 0."""
-    time.sleep(seconds)
+    time.sleep(after_seconds)
     for rank, helper in enumerate(helpers, 1):
         if status := helper.process.poll():
             raise WorkerLostError(f"a worker died {ending(status)}: number {rank}") from None
@@ -71,7 +73,7 @@ def started(workers: int, module: str, errand: object) -> Iterator[WorkerGroup]:
         helpers: list[Child] = []
         with _on_loopback():
             for rank in range(1, workers):
-                helper = Child([*PYTHON, "-m", module, *map(str, (store.port, rank, workers))])
+                helper = Child([*PYTHON, "-m", module, str(store.port), str(rank), str(workers)])
                 stack.callback(helper.stop)
                 helpers.append(helper)
             for helper in helpers:
@@ -83,7 +85,7 @@ def started(workers: int, module: str, errand: object) -> Iterator[WorkerGroup]:
         try:
             yield group
         except WorkerLostError:
-            _require_alive(helpers, 0.5)  # that says more than a closed socket
+            _require_alive(helpers, DYING_SECONDS)  # that says more than a closed socket
             raise
 
 
@@ -94,5 +96,6 @@ def helping(port: int, rank: int, size: int) -> Iterator[tuple[WorkerGroup, Any]
         sys.path[:], packed = pickle.load(own_pipes()[0])
     except (EOFError, pickle.UnpicklingError):
         raise WorkerLostError("the leader has gone") from None
-    with joined(open_store(port), rank, size, lambda: time.sleep(0.02), FOR_EVER) as group:
+    store = open_store(port)
+    with joined(store, rank, size, lambda: time.sleep(POLL_SECONDS), FOR_EVER) as group:
         yield group, pickle.loads(packed)

@@ -21,7 +21,7 @@ from ludo_train.workers.group import WorkerGroup
 
 INTERFACE = "GLOO_SOCKET_IFNAME"
 ARRIVAL_SECONDS = 600  # for the first meeting of a job. Before a later one, a script may be busy.
-NOTICE_SECONDS = 60
+NOTICE_SECONDS = 60  # after which a worker says that it waits
 ROOM = "ludo/room"
 
 _meetings = itertools.count()
@@ -40,11 +40,12 @@ def _meet(store: Any, rank: int, size: int, wait: Callable[[], None]) -> Any:
     name = secrets.token_hex(8)
     if rank == 0:
         store.set(ROOM, name)
+    everyone = [f"worker {number}" for number in range(size)]
     while True:
         if store.check([ROOM]):
             room = dist.PrefixStore(f"{ROOM}/{store.get(ROOM).decode()}", store)  # type: ignore[attr-defined]
             room.set(f"worker {rank}", name)
-            if rank == 0 and room.check(everyone := [f"worker {r}" for r in range(size)]):
+            if rank == 0 and room.check(everyone):
                 room.set("present", b" ".join(map(room.get, everyone)).decode())
             if room.check(["present"]) and name in room.get("present").decode():
                 return room
@@ -56,15 +57,17 @@ def joined(
     store: Any, rank: int, size: int, wait: Callable[[], None], silence: float | None = None
 ) -> Iterator[WorkerGroup]:
     """`wait` is called while some are missing. A worker is lost after `silence` seconds."""
-    room, timeout = None, timedelta(seconds=silence or connection.SILENT_SECONDS)
+    timeout = timedelta(seconds=silence or connection.SILENT_SECONDS)
+    room = None
     try:
         room = _meet(store, rank, size, wait)
         link = Connection(dist.ProcessGroupGloo(room, rank, size, timeout))
     except RuntimeError as error:
         interface = os.environ.get(INTERFACE, "not set")
         cause = f"worker {rank} cannot connect: {reason(error)} ({INTERFACE} is {interface})"
-        with suppress(RuntimeError):  # the first to fail knows why; the others only waited
-            cause = room.compare_set("failure", "", cause).decode() if room else cause
+        if room:
+            with suppress(RuntimeError):  # the first to fail knows why; the others only waited
+                cause = room.compare_set("failure", "", cause).decode()
         raise WorkerLostError(cause) from None
     try:
         yield WorkerGroup(link)
@@ -90,7 +93,8 @@ def launched() -> Iterator[WorkerGroup]:
         yield WorkerGroup()
         return
     address = f"{os.environ['MASTER_ADDR']}:{os.environ.get('MASTER_PORT')}"
-    start, is_first = time.monotonic(), next(_meetings) == 0
+    start = time.monotonic()
+    is_first = next(_meetings) == 0
     warn_once = functools.cache(logging.getLogger("ludo_train").warning)
 
     def wait() -> None:
@@ -99,7 +103,7 @@ def launched() -> Iterator[WorkerGroup]:
             raise WorkerLostError(f"not all workers came to {address} in {waited / 60:.0f} minutes")
         if waited > NOTICE_SECONDS:
             warn_once("Waiting for the other workers to begin training.")
-        time.sleep(min(0.02 + waited / 20, 1))
+        time.sleep(min(0.02 + waited / 20, 1))  # ever more seldom
 
     store, rank, size = _launchers_store(address)
     with joined(store, rank, size, wait) as group:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any, Self
 
 # On Windows, SIGTERM cannot come from outside, and Ctrl-Break takes its place.
-SIGNALS = [own for own in signal.Signals if own.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
+SIGNALS = [kind for kind in signal.Signals if kind.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
 
 class StopRequests:
@@ -28,7 +28,8 @@ class StopRequests:
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
             for number in SIGNALS:
-                if (before := signal.getsignal(number)) not in (signal.SIG_IGN, None):
+                before = signal.getsignal(number)  # None for a handler that Python did not set
+                if before not in (signal.SIG_IGN, None):
                     signal.signal(number, self._receive)
                     self._handlers.callback(signal.signal, number, before)
         return self
