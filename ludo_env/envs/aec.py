@@ -20,7 +20,9 @@ from ludo_env.step.stepping import RESET, step_games
 from ludo_env.support.checks import flag, known_keywords, unknown
 from ludo_env.support.jit import Array
 
-_ORDERS = {pawn: np.array([pawn], np.int64) for pawn in (RESET, 0, 1, 2, 3)}
+_AUTORESET = False
+# Each pawn as `step_games` takes it, so that a step need not make an array.
+_PAWN_ARRAYS = {pawn: np.array([pawn], np.int64) for pawn in (RESET, 0, 1, 2, 3)}
 
 
 class OrderError(LudoError, AssertionError):
@@ -30,15 +32,19 @@ class OrderError(LudoError, AssertionError):
 class _Turns:
     """What `agent_iter` gives. A loop that never steps would never end, so it is stopped."""
 
-    def __init__(self, env: "LudoEnv", most: int) -> None:
-        self.env, self.most = env, most
+    def __init__(self, env: "LudoEnv", max_iter: int) -> None:
+        self.env = env
+        self.max_iter = max_iter
 
     def __iter__(self) -> Iterator[str]:
-        env, calls, left = self.env, -1, self.most
+        env = self.env
+        calls_seen = -1
+        left = self.max_iter
         while env.agents and left > 0:
-            if env._calls == calls:
+            if env._calls == calls_seen:
                 raise OrderError("need to call step() or reset() in a loop over `agent_iter`")
-            calls, left = env._calls, left - 1
+            calls_seen = env._calls
+            left -= 1
             yield env.agent_selection
 
 
@@ -65,19 +71,24 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
-        self._runner = runner = Runner(1, rules, players, options)
-        self._out = runner.new_step()
+        runner = Runner(1, rules, players, options)
+        self._runner = runner
+        self._out = runner.new_step()  # a batch of one game, which every step overwrites
         self._flat = flag(flat, "flat")
-        self.rules, self.render_mode = runner.rules, check_render_mode(render_mode)
+        self.rules = runner.rules
+        self.render_mode = check_render_mode(render_mode)
         self.possible_agents = [f"player_{index}" for index in range(runner.players)]
         self.observation_spaces = {name: runner.space(flat) for name in self.possible_agents}
-        self.action_spaces: dict[str, Any] = {n: spaces.Discrete(4) for n in self.possible_agents}
+        self.action_spaces: dict[str, Any] = {
+            name: spaces.Discrete(4) for name in self.possible_agents
+        }
         self.state_space = runner.space(flat=True)
         self.agents: list[str] = []
-        self._over, self._calls = True, 0
+        self._over = True
+        self._calls = 0  # of `step` and `reset`
         self._infos: dict[str, dict[str, Any]] | None = None  # made when they are asked for
-        self._arguments: tuple[Any, ...] = ()
-        # Most steps change no reward and no flag, unless an option makes them.
+        self._arguments: tuple[Any, ...] = ()  # of `step_games`; they hold views of `_out`
+        # Whether every step has something to publish. Otherwise only a game's last step does.
         self._eventful = options.reward == "shaped" or self.render_mode == "human"
 
     def __getstate__(self) -> dict[str, Any]:
@@ -115,7 +126,7 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         runner = self._runner
         runner.prepare(seed, runner.checked_start(reset_options(options)))
-        self._arguments = ()
+        self._arguments = ()  # they hold the last start
         self._run(RESET)
         self.agents = list(self.possible_agents)
         self._names = {seat: name for name, seat in self.seats.items()}
@@ -138,11 +149,13 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
     def _run(self, pawn: int) -> None:
         self._arguments = self._arguments or self._runner.arguments(self._out)
         self._infos = None
-        step_games(self._runner.everyone, _ORDERS[pawn], False, *self._arguments)
+        step_games(self._runner.everyone, _PAWN_ARRAYS[pawn], _AUTORESET, *self._arguments)
         self._calls += 1
 
     def _publish(self) -> None:
-        out, seats = self._out, list(self._runner.seats)
+        """Copy the step's results to the attributes that PettingZoo reads."""
+        out = self._out
+        seats = list(self._runner.seats)
         terminated, truncated = bool(out.terminated[0]), bool(out.truncated[0])
         self.rewards = dict(zip(self.agents, out.rewards[0, seats].tolist(), strict=True))
         self.terminations = dict.fromkeys(self.agents, terminated)
@@ -158,6 +171,7 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         """New dicts at every step, which callers may keep or change."""
         if not self._runner.started:
             raise AttributeError("infos cannot be accessed before reset")
+        # `last` makes only the selected agent's.
         if self._infos is None or len(self._infos) < len(self.agents):
             self._infos = {name: self._info(name) for name in self.agents}
         return self._infos
@@ -171,7 +185,8 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
             self._infos = {}
         elif agent in self._infos:
             return self._infos[agent]
-        out, runner = self._out, self._runner
+        out = self._out
+        runner = self._runner
         ranking = out.ranking[0, runner.seats].tolist() if self._over else [0] * runner.players
         info = {"ranking": ranking, "illegal": out.illegal.item() and agent == self._mover}
         if runner.options.events:
@@ -185,10 +200,14 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         if not self._runner.started:
             raise OrderError(f"reset() needs to be called before {call}. Please call reset() first")
 
-    def _retire(self, action: Any) -> None:
-        self._require_reset("step")
+    def _require_agents(self, call: str) -> None:
+        self._require_reset(call)
         if not self.agents:
             raise LudoError("the game is over: call reset()")
+
+    def _retire(self, action: Any) -> None:
+        """The step after the game's end, which takes the selected agent out of `agents`."""
+        self._require_agents("step")
         if action is not None:
             raise LudoError("the game is over: each agent's last action is None, then call reset()")
         for name in ("rewards", "terminations", "truncations", "infos"):  # callers may hold these
@@ -201,9 +220,8 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> Any:
-        if not self.agents:
-            self._require_reset("last")
-            self._retire(None)
+        if not self.agents:  # tested here too, to spare every step a call
+            self._require_agents("last")
         agent = self.agent_selection
         return (
             self.observe(agent) if observe else None,
@@ -214,13 +232,15 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         )
 
     def _seen(self, agent: str) -> dict[str, Array]:
+        """An agent's observation dict. The step has made only that of the agent to move."""
         runner = self._runner
         if not self._over and agent == self.agent_selection:
             return runner.seen(self._out, 0)
         self._require_reset("observe")
         if agent not in self.possible_agents:
             raise LudoError(unknown("agent", agent, self.possible_agents))
-        rows, seats = runner.games[:, : core.ROLLED_SIZE].copy(), np.array([self.seats[agent]])
+        rows = runner.games[:, : core.ROLLED_SIZE].copy()
+        seats = np.array([self.seats[agent]])
         options = runner.options
         seen = observations(rows, seats, options.observation, IDLE_MASKS[options.idle_mask])
         return {name: values[0] for name, values in seen.items()}

@@ -16,6 +16,8 @@ from ludo_env.support.checks import flag, integer, known_keywords
 from ludo_env.support.jit import Array
 from ludo_env.support.threads import check_threads, in_parts
 
+_AUTORESET = True
+
 
 class BatchEnv:
     """Many games side by side; each step moves one pawn in each, and a finished game starts anew.
@@ -44,7 +46,8 @@ class BatchEnv:
     ) -> None:
         options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
         self._runner = Runner(games, rules, players, options)
-        self.games, self.rules = self._runner.size, self._runner.rules
+        self.games = self._runner.size
+        self.rules = self._runner.rules
         self._runner.seed(check_seed(seed))
         self._threads = min(check_threads(threads), self.games)
         self._reused = self._runner.new_step(autoreset=True) if flag(reuse, "reuse") else None
@@ -76,6 +79,11 @@ class BatchEnv:
 
     def _run(self, pawns: Array) -> Step:
         out = self._reused or self._runner.new_step(autoreset=True)
-        rows, rest = self._runner.everyone, self._runner.arguments(out)
-        in_parts(lambda s: step_games(rows[s], pawns[s], True, *rest), self.games, self._threads)
+        rows = self._runner.everyone
+        arguments = self._runner.arguments(out)
+
+        def step_part(part: slice) -> None:
+            step_games(rows[part], pawns[part], _AUTORESET, *arguments)
+
+        in_parts(step_part, self.games, self._threads)
         return out

@@ -10,9 +10,9 @@ from ludo_env.arrays.observation import check_kind
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, flag, integer, one_of, unknown
 
-ILLEGAL = ("raise", "play", "lose")
-REWARDS = ("win", "rank", "shaped")
-IDLE_MASKS = {"zeros": 0b0000, "ones": 0b1111}
+ILLEGAL_MODES = ("raise", "play", "lose")
+REWARDS = ("win", "rank", "shaped")  # in the order of the schemes in `rewards`
+IDLE_MASKS = {"zeros": 0b0000, "ones": 0b1111}  # for a seat without a move: a bit for each pawn
 RENDER_MODES = ("ansi", "human", "rgb_array")
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 4}
 RESET_OPTIONS = ("position", "die")
@@ -29,7 +29,7 @@ class Options:
     idle_mask: str
 
     def __post_init__(self) -> None:
-        self.illegal = one_of(self.illegal, "value for illegal", ILLEGAL)
+        self.illegal = one_of(self.illegal, "value for illegal", ILLEGAL_MODES)
         self.skip_forced = flag(self.skip_forced, "skip_forced")
         self.reward = one_of(self.reward, "reward", REWARDS)
         if self.max_steps is not None:
