@@ -12,13 +12,13 @@ from ludo_env.support.checks import one_of
 from ludo_env.support.jit import Array, jitable, jitable_large, kernel
 
 # "raw" is the state. Seats count clockwise from the observer's.
-PROGRESS = 0
-SEATED = 16
-TURN = 20
-DIE = 24
-SIXES = 30
-RULES = 31
-PAWNS = 36
+PROGRESS = 0  # for each seat, for each pawn: `(progress + 1) * STEP`
+SEATED = 16  # for each seat
+TURN = 20  # one-hot, by seat
+DIE = 24  # one-hot, by face; all 0 before the roll
+SIXES = 30  # in halves
+RULES = 31  # for each of the presets' five switches
+PAWNS = 36  # in quarters
 RAW_SIZE = 37
 
 # "features" goes on, for each pawn that the observer moves:
@@ -40,10 +40,13 @@ SIZE = RAW_SIZE + 4 * PER_PAWN
 # "planes" has a plane for each item of "raw", and one for the safe squares. A plane is the track
 # from the observer's start square, and then the places that each seat has to itself.
 SAFE_PLANE = RAW_SIZE
-COLUMN_SQUARE, YARD_SQUARE, SQUARES = TRACK, TRACK + 6, TRACK + 7
+PAWN_PLANES = 16  # the first: each marks the square of one pawn
+COLUMN_SQUARE = TRACK  # the first of five, which home follows
+YARD_SQUARE = TRACK + 6
+SQUARES = TRACK + 7
 
 KINDS = {"features": (SIZE,), "raw": (RAW_SIZE,), "planes": (SAFE_PLANE + 1, SQUARES)}
-STEP = 1 / (HOME + 1)
+STEP = 1 / (HOME + 1)  # one square, on a scale from 0 in the yard to 1 at home
 
 
 def check_kind(kind: str) -> str:
@@ -52,6 +55,7 @@ def check_kind(kind: str) -> str:
 
 @jitable
 def _write_state(state: State, seat: int, die: int, out: Array) -> None:
+    """Write the items of "raw", as `seat` sees them."""
     for item in range(RAW_SIZE):
         out[item] = 0
     for gap in range(4):
@@ -71,15 +75,17 @@ def _write_state(state: State, seat: int, die: int, out: Array) -> None:
 
 @jitable
 def _write_hints(state: State, seat: int, die: int, legal: int, out: Array) -> None:
+    """Write the items that "features" adds. `legal` has a bit for each pawn that may move."""
     view = moves.outlook(state, core.owner(state, seat) & 3)
     for pawn in range(4):
-        at, may = RAW_SIZE + PER_PAWN * pawn, (legal >> pawn) & 1
-        move = moves.describe(state, view, die, pawn, may)
+        at = RAW_SIZE + PER_PAWN * pawn
+        may_move = (legal >> pawn) & 1  # a factor below: dice defeat branch prediction
+        move = moves.describe(state, view, die, pawn, may_move)
         out[at + IN_YARD] = move.origin == YARD
         out[at + IN_COLUMN] = (move.origin > LAST) & (move.origin < HOME)
         out[at + IN_DANGER] = move.starts_in_danger
-        out[at + MAY_MOVE] = may
-        out[at + LANDING] = may * (move.target + 1) * STEP
+        out[at + MAY_MOVE] = may_move
+        out[at + LANDING] = may_move * (move.target + 1) * STEP
         out[at + CAPTURES] = out[at + CAPTURED_PROGRESS] = 0
         out[at + ENTERS_COLUMN] = move.leaves_track
         out[at + COMES_HOME] = move.comes_home
@@ -102,24 +108,26 @@ def square_in_plane(gap: int, progress: int) -> int:
 @jitable_large
 def _spread_out(state: State, seat: int, out: Array) -> None:
     """Turn the raw observation at the front of `out` into planes."""
-    for plane in range(SEATED, RAW_SIZE):
+    for plane in range(PAWN_PLANES, RAW_SIZE):
         out[plane * SQUARES : (plane + 1) * SQUARES] = out[plane]
-    out[: SEATED * SQUARES] = 0
-    for plane in range(SEATED):
-        other = (seat + (plane >> 2)) & 3
+    out[: PAWN_PLANES * SQUARES] = 0  # only now: the raw items lay here
+    for plane in range(PAWN_PLANES):
+        gap, pawn = plane >> 2, plane & 3
+        other = (seat + gap) & 3
         if core.is_seated(state, other):
-            out[plane * SQUARES + square_in_plane(plane >> 2, state[4 * other + (plane & 3)])] = 1
-    for square in range(SQUARES):  # they lie alike from every seat
+            out[plane * SQUARES + square_in_plane(gap, state[4 * other + pawn])] = 1
+    for square in range(SQUARES):  # the safe squares lie alike from every seat
         out[SAFE_PLANE * SQUARES + square] = (core.safe_squares(state) >> square) & 1
 
 
 @jitable_large
 def observe(state: State, seat: int, idle: int, out: Array, mask: Array) -> None:
-    """Write what a seat sees of a rolled state. The length of `out` says which kind.
+    """Write what a seat sees of a rolled state. `out` is flat, and its length says which kind.
 
-    `idle` is the mask of a seat that has no move.
+    `mask` is (4,), by pawn. A seat that has no move gets the bits of `idle` there.
     """
-    die, legal = state[core.DIE], state[core.LEGAL] * (seat == state[core.TURN])
+    die = state[core.DIE]
+    legal = state[core.LEGAL] * (seat == state[core.TURN])  # a product, to spare a branch
     _write_state(state, seat, die, out)
     if len(out) == SIZE:
         _write_hints(state, seat, die, legal, out)
@@ -131,15 +139,17 @@ def observe(state: State, seat: int, idle: int, out: Array, mask: Array) -> None
 
 @kernel
 def _observe_all(
-    rows: Array, seats: Array, idle: int, whole: Array, out: Array, masks: Array
+    rows: Array, seats: Array, idle: int, unnarrowed: Array, out: Array, masks: Array
 ) -> None:
+    """`observe` each row from its seat. `unnarrowed` is scratch space for one row."""
     for index in range(len(rows)):
         # The numbers tell of every legal move, even where a user has narrowed the mask.
-        copy_rolled(rows[index], whole)
-        core.set_die(whole, whole[core.DIE])
-        observe(whole, seats[index], idle, out[index], masks[index])
+        copy_rolled(rows[index], unnarrowed)
+        core.set_die(unnarrowed, unnarrowed[core.DIE])
+        observe(unnarrowed, seats[index], idle, out[index], masks[index])
         for pawn in range(4):
-            masks[index, pawn] &= ~((whole[core.LEGAL] ^ rows[index, core.LEGAL]) >> pawn)
+            withheld = unnarrowed[core.LEGAL] ^ rows[index, core.LEGAL]
+            masks[index, pawn] &= ~(withheld >> pawn)
 
 
 def blank(count: int, kind: str) -> Array:
@@ -154,14 +164,20 @@ def flattened(observations: Array) -> Array:
 
 
 def house_rules(bits: Array) -> Array | None:
-    """The key `house_rules` for the rules of some states; None where all have the usual ones."""
+    """The key `house_rules`, (states, HOUSE_BITS), from each state's RULES.
+
+    None where all have the usual rules.
+    """
     house = bits >> FIRST_HOUSE_BIT
-    return (house[:, None] >> np.arange(HOUSE_BITS) & 1).astype(np.float32) if house.any() else None
+    if not house.any():
+        return None
+    return ((house[:, None] >> np.arange(HOUSE_BITS)) & 1).astype(np.float32)
 
 
 def observations(rows: Array, seats: Array, kind: str, idle: int = 0) -> dict[str, Array]:
-    """A batch of observations: of each rolled state, from a seat."""
-    out, masks = blank(len(rows), kind), np.empty((len(rows), 4), np.int8)
+    """A batch of observations: of the rolled state `rows[i]`, from `seats[i]`."""
+    out = blank(len(rows), kind)
+    masks = np.empty((len(rows), 4), np.int8)
     scratch = np.empty(core.ROLLED_SIZE, np.int64)
     _observe_all(rows, seats.astype(np.int64), idle, scratch, flattened(out), masks)
     seen = {"observation": out, "action_mask": masks}

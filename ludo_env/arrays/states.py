@@ -27,21 +27,22 @@ from ludo_env.support.checks import as_array, brief, flag, integer, integers
 from ludo_env.support.jit import Array
 
 SHOWN = 6  # rows that a notebook draws
-_FOUR = np.arange(4)
-_MASKS = (np.arange(16)[:, None] >> _FOUR & 1).astype(np.int8)
+_SEATS = np.arange(4)
+_SEAT_BITS = 1 << _SEATS
+_MASKS = (np.arange(16)[:, None] >> np.arange(4) & 1).astype(np.int8)  # (16, 4): each number's bits
 
 
 class Afterstates(NamedTuple):
     after: "States"  # before the next roll
-    rows: Array  # the row that each came from
-    pawns: Array
+    rows: Array  # (afterstates,): the row that each came from
+    pawns: Array  # (afterstates,): the pawn that was moved
 
 
 class States:
     """Positions, each with its rules and perhaps a die to play. Immutable, and always valid."""
 
     __slots__ = ("_rows",)
-    _rows: Array
+    _rows: Array  # (rows, ROLLED_SIZE), int64: the rolled states of `core`
 
     def __init__(
         self,
@@ -58,24 +59,22 @@ class States:
             raise PositionError(f"pawns must have shape (rows, 4, 4), not {given.shape}")
         count = len(given)
         in_use = _for_each(as_array(seated, "seats in use"), "seated", (count, 4), 0, 1)
-        self._rows = array = _blank(count)
-        array[:, :16] = np.where(
-            in_use[:, :, None], _for_each(given, "pawns", given.shape, YARD, HOME), HOME
-        ).reshape(count, 16)
-        array[:, core.SEATED] = in_use @ (1 << _FOUR)
+        progress = _for_each(given, "pawns", given.shape, YARD, HOME)
+        array = _blank(count)
+        array[:, :16] = np.where(in_use[:, :, None], progress, HOME).reshape(count, 16)
+        array[:, core.SEATED] = in_use @ _SEAT_BITS
         array[:, core.TURN] = _for_each(integers(turn, "turns"), "turn", (count,), 0, 3)
         array[:, core.SIXES] = _for_each(integers(sixes, "sixes"), "sixes", (count,), 0, 2)
         array[:, core.DIE] = _for_each(integers(die, "dice"), "the die", (count,), 0, 6)
-        each = _rule_sets(rules, count)
-        array[:, core.RULES] = [switch_bits(own) for own in each]
-        array[:, core.PAWNS] = [own.pawns for own in each]
+        rule_sets = _rule_sets(rules, count)
+        array[:, core.RULES] = [switch_bits(rule_set) for rule_set in rule_sets]
+        array[:, core.PAWNS] = [rule_set.pawns for rule_set in rule_sets]
         if seated is True:
-            # An empty seat's pawns lie at home. So do a winner's, but the turn stays with a winner.
-            is_empty = (given == HOME).all(axis=2) & (array[:, [core.TURN]] != _FOUR)
-            array[:, core.SEATED] -= is_empty @ (1 << _FOUR) * (array[:, core.RULES] & TEAMS == 0)
+            array[:, core.SEATED] -= _empty_seats(array, given)
+        self._rows = array
         if (row := rows.complete(array)) >= 0:
-            with _naming(row):
-                checked_state(each[row % len(each)], self.position(row))
+            with _naming(row):  # one of these calls says what is wrong
+                checked_state(rule_sets[row % len(rule_sets)], self.position(row))
 
     @classmethod
     def of(
@@ -88,10 +87,11 @@ class States:
         if isinstance(positions, Position | str) or not np.iterable(positions):
             raise LudoError("expected a list of positions; put a single one in a list")
         listed = list(positions)
-        each, array = _rule_sets(rules, len(listed)), _blank(len(listed))
+        rule_sets = _rule_sets(rules, len(listed))
+        array = _blank(len(listed))
         for row, given in enumerate(listed):
             with _naming(row):
-                state = checked_state(each[row % len(each)], as_position(given))
+                state = checked_state(rule_sets[row % len(rule_sets)], as_position(given))
                 array[row, : core.STATE_SIZE] = state
         if dice is not None:
             if isinstance(dice, list | tuple):
@@ -127,7 +127,8 @@ class States:
             raise RowError(f"there are {len(self)} rows: {error}") from None
 
     def __repr__(self) -> str:
-        return f"<States of {len(self):,} position{'s' * (len(self) != 1)}>"
+        noun = "position" if len(self) == 1 else "positions"
+        return f"<States of {len(self):,} {noun}>"
 
     def _repr_png_(self) -> bytes | None:
         """A few rows show as boards. More show only as their number."""
@@ -166,7 +167,8 @@ class States:
     @property
     def owner(self) -> Array:
         """The seat whose pawns move: `turn`, or its partner once its own pawns are home."""
-        return _frozen(self._sides()[0])
+        owners, _ = self._sides()
+        return _frozen(owners)
 
     @property
     def seated(self) -> Array:
@@ -176,17 +178,20 @@ class States:
     @property
     def winners(self) -> Array:
         """(rows, 4): which seats have won."""
-        return _frozen(_MASKS[self._sides()[1]].view(np.bool_))
+        _, winners = self._sides()
+        return _frozen(_MASKS[winners].view(np.bool_))
 
     @property
     def action_mask(self) -> Array:
         """(rows, 4), int8: which pawns may move."""
         return _frozen(_MASKS[self._rows[:, core.LEGAL]])
 
-    def _sides(self) -> Array:
-        out = np.empty((2, len(self)), np.int64)
-        rows.sides(self._rows, out[0], out[1])
-        return out
+    def _sides(self) -> tuple[Array, Array]:
+        """For each row: the seat whose pawns move, and a bit for each seat that has won."""
+        owners = np.empty(len(self), np.int64)
+        winners = np.empty(len(self), np.int64)
+        rows.sides(self._rows, owners, winners)
+        return owners, winners
 
     def _row(self, row: int) -> list[int]:
         state: list[int] = self._rows[integer(row, "the row", -len(self), len(self) - 1)].tolist()
@@ -222,7 +227,8 @@ class States:
         `distinct` keeps only the first of pawns that stand together. `passes` adds each row that
         has no move, with pawn -1: the turn passed on, or the same position if it has no roll.
         """
-        distinct, passes = flag(distinct, "distinct"), flag(passes, "passes")
+        distinct = flag(distinct, "distinct")
+        passes = flag(passes, "passes")
         count = rows.count_afterstates(self._rows, distinct, passes)
         after = np.empty((count, core.ROLLED_SIZE), np.int64)
         origins, pawns = np.empty((2, count), np.int64)
@@ -276,6 +282,14 @@ def _blank(count: int) -> Array:
     return array
 
 
+def _empty_seats(array: Array, pawns: Array) -> Array:
+    """(rows,): a bit for each seat that its `pawns`, (rows, 4, 4), show to be empty."""
+    # An empty seat's pawns lie at home. So do a winner's, but the turn stays with a winner.
+    is_empty = (pawns == HOME).all(axis=2) & (array[:, [core.TURN]] != _SEATS)
+    has_teams = array[:, core.RULES] & TEAMS != 0  # then every seat is in use
+    return np.where(has_teams, 0, is_empty @ _SEAT_BITS)
+
+
 def _frozen(values: Array) -> Array:
     values.flags.writeable = False
     return values
@@ -283,6 +297,7 @@ def _frozen(values: Array) -> Array:
 
 @contextmanager
 def _naming(row: int) -> Iterator[None]:
+    """Put the row's number before the message of any refusal."""
     try:
         yield
     except LudoError as error:
@@ -290,12 +305,12 @@ def _naming(row: int) -> Iterator[None]:
 
 
 def _rule_sets(rules: Rules | str | Sequence[Rules | str], count: int) -> list[Rules]:
-    """One rule set for all rows, or one for each."""
+    """One rule set for all rows, or one for each. A row's is at `row % len(result)`."""
     if not isinstance(rules, list | tuple):
         return [as_rules(rules)]  # type: ignore[arg-type]
     if len(rules) != count:
         raise LudoError(f"expected one rule set, or one for each of {count} rows, not {len(rules)}")
-    return [as_rules(own) for own in rules]
+    return [as_rules(rule_set) for rule_set in rules]
 
 
 def _for_each(
@@ -311,6 +326,7 @@ def _for_each(
         raise error(f"{what} must have shape {shape}, one for each row, not {values.shape}")
     full = values if values.shape == shape else np.broadcast_to(values, shape)
     if full.size and not low <= values.min() <= values.max() <= high:
-        place = tuple(np.argwhere(~((full >= low) & (full <= high)))[0])
+        within = (full >= low) & (full <= high)  # false for a NaN too
+        place = tuple(np.argwhere(~within)[0])
         raise error(f"row {place[0]}: {what} must be from {low} to {high}, not {full[place]}")
     return full.astype(np.int64, order="C")
