@@ -49,7 +49,7 @@ def square_of(seat: int, progress: int) -> int:
 def seen_by(other: int, seat: int, progress: int) -> int:
     """The progress at which `other` would stand on the track square of a pawn of `seat`."""
     place = progress + 13 * ((seat - other) & 3)
-    return place - TRACK * (place >= TRACK)
+    return place - TRACK * (place >= TRACK)  # `% TRACK`, without a division or a branch
 
 
 def seat_of(color: Any) -> int:
@@ -58,7 +58,9 @@ def seat_of(color: Any) -> int:
         return integer(color, "a seat", 0, 3)
     if color.strip() in ("0", "1", "2", "3"):
         return int(color)
-    return 3 if color.strip().lower() == "gold" else COLORS.index(one_of(color, "colour", COLORS))
+    if color.strip().lower() == "gold":
+        return COLORS.index("yellow")
+    return COLORS.index(one_of(color, "colour", COLORS))
 
 
 def seating(players: int | Iterable[int | str]) -> tuple[int, ...]:

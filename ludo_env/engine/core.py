@@ -2,6 +2,7 @@
 
 A state is a row of integers: a list when interpreted, an int64 array when compiled.
 Nothing here checks its input; `Rules` and the environments do that first.
+Dice defeat branch prediction, so the hot paths use `&`, `|` and products where an `if` would do.
 """
 
 from typing import Protocol
@@ -34,7 +35,7 @@ ROLLED_SIZE = 38
 
 NOBODY = -1
 NO_PAWN = -1
-ALL_HOME = 1 << (HOME + 1)
+ALL_HOME = 1 << (HOME + 1)  # the PLACES of a seat that has finished
 
 
 class State(Protocol):
@@ -88,7 +89,7 @@ def is_seated(state: State, seat: int) -> int:
 @jitable
 def has_neighbours_alone(state: State) -> bool:
     """Whether there are two players, who do not sit opposite each other."""
-    return count_bits(state[SEATED] & 5) == 1 and count_bits(state[SEATED] & 10) == 1
+    return count_bits(state[SEATED] & 0b0101) == 1 and count_bits(state[SEATED] & 0b1010) == 1
 
 
 @jitable
@@ -233,7 +234,7 @@ def is_blocked(ahead: int, progress: int, die: int) -> bool:
 
 @jitable
 def legal_pawns(state: State, die: int) -> int:
-    """A bit for each pawn that may move. It uses `|` for `or`: dice defeat branch prediction."""
+    """A bit for each pawn that may move."""
     seat = moving(state)
     ahead = walls(state, seat)
     stuck = 0
@@ -294,7 +295,7 @@ def play(state: State, die: int, pawn: int) -> int:
             return captured
     again = rolls_again(state, die, captured != 0, progress == HOME)
     state[SIXES] = min(state[SIXES] + 1, most_sixes(state)) * (again & (die == 6))
-    state[TURN] = turn + (next_seat(state, turn) - turn) * (1 - again)
+    state[TURN] = turn + (next_seat(state, turn) - turn) * (1 - again)  # it stays if `again`
     return captured
 
 
@@ -328,7 +329,8 @@ def would_win(state: State, die: int) -> bool:
 @jitable
 def distinct(state: State, pawns: int) -> int:
     """A mask of pawns, cut to the first of those that stand together: one for each move."""
-    first, places, kept = 4 * moving(state), 0, 0
+    first = 4 * moving(state)
+    places = kept = 0
     for pawn in range(4):
         place = ((pawns >> pawn) & 1) << (state[first + pawn] + 1)
         kept |= (place & ~places != 0) << pawn
@@ -348,7 +350,7 @@ def standing(state: State, seat: int) -> int:
     home = 0
     for pawn in range(16):
         home += (state[pawn] == HOME) & (side(state, seat) >> (pawn >> 2))
-    return 1024 * home + side_progress(state, seat)
+    return 1024 * home + side_progress(state, seat)  # no progress outweighs a pawn at home
 
 
 @jitable_large

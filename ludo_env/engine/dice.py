@@ -15,7 +15,7 @@ from ludo_env.support.bits import bit_length, count_bits
 from ludo_env.support.checks import integer
 from ludo_env.support.jit import jitable, jitable_large
 
-STREAMS = core.ROLLED_SIZE
+STREAMS = core.ROLLED_SIZE  # for each seat: its generator's counter
 GAME_SIZE = STREAMS + 4
 
 MAX_SEED = 2**128 - 1
@@ -36,7 +36,7 @@ def seed_key(seed: int | None, purpose: str = "play") -> int:
 
 @jitable
 def scramble(value: int) -> int:
-    value = int(value)
+    value = int(value)  # interpreted, a NumPy integer would overflow
     value = ((value ^ (value >> 30)) * 0x3F58476D1CE4E5B9) & BITS
     value = ((value ^ (value >> 27)) * 0x14D049BB133111EB) & BITS
     return value ^ (value >> 31)
@@ -64,13 +64,14 @@ def first_of(pawns: int) -> int:
 def any_of(pawns: int, bits: int) -> int:
     """A uniform choice among the set bits of a mask of pawns; NO_PAWN for none."""
     skip = below(bits, count_bits(pawns))
-    for dropped in range(3):
+    for dropped in range(3):  # clear the lowest bit `skip` times, without a branch
         pawns &= pawns - (dropped < skip)
     return first_of(pawns)
 
 
 @jitable
 def draw(game: State, seat: int) -> int:
+    """The next face from a seat's stream."""
     game[STREAMS + seat] = (game[STREAMS + seat] + STRIDE) & BITS
     return 1 + below(scramble(game[STREAMS + seat]), 6)
 
@@ -99,7 +100,8 @@ def roll_off_faces(key: int, attempt: int, seats: int) -> int:
     faces = 0
     for seat in range(4):
         if (seats >> seat) & 1:
-            faces |= (1 + below(derive(key, 4 + 4 * attempt + seat), 6)) << (3 * seat)
+            bits = derive(key, 4 + 4 * attempt + seat)  # the first four keys are the streams'
+            faces |= (1 + below(bits, 6)) << (3 * seat)
     return faces
 
 
@@ -109,7 +111,8 @@ def deal(game: State, start: State, key: int, opening: bool) -> None:
     core.copy_state(start, game)
     seed_streams(game, key)
     if opening and game[core.RULES] & ROLL_OFF:
-        seats, attempt = game[core.SEATED], 0
+        seats = game[core.SEATED]
+        attempt = 0
         while count_bits(seats) > 1:
             seats = core.highest_rollers(roll_off_faces(key, attempt, seats))
             attempt += 1

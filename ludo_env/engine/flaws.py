@@ -6,17 +6,26 @@ from ludo_env.engine.core import State
 from ludo_env.engine.switches import ENTRY_ON_ANY, ENTRY_ON_ONE, TEAMS
 from ludo_env.support.jit import jitable, jitable_large
 
-NONE, SEATING, EMPTY_TURN, SHORT_TEAMS, TWO_ENTRIES, SIXES, EXTRA_PAWNS, CLASH = range(8)
+NONE = 0
+SEATING = 1  # fewer than two players
+EMPTY_TURN = 2  # the turn is an empty seat's
+SHORT_TEAMS = 3  # teams without four players
+TWO_ENTRIES = 4  # two rules for leaving the yard
+SIXES = 5  # more sixes in a row than the rules count
+EXTRA_PAWNS = 6  # a pawn that a short game leaves out is not home
+CLASH = 7  # opponents on a square that they cannot share
+
 _ENTRIES = ENTRY_ON_ONE | ENTRY_ON_ANY
 
 
 @jitable
 def of_seats(seated: int, turn: int, teams: bool) -> int:
-    if not seated & (seated - 1):
+    """The flaw in who plays, or NONE. `seated` has a bit for each seat in use."""
+    if not seated & (seated - 1):  # at most one bit
         return SEATING
     if not (seated >> turn) & 1:
         return EMPTY_TURN
-    return SHORT_TEAMS if teams and seated != 15 else NONE
+    return SHORT_TEAMS if teams and seated != 0b1111 else NONE
 
 
 @jitable_large
@@ -39,5 +48,5 @@ def under_rules(state: State) -> tuple[int, int, int]:
 @jitable_large
 def can_occur(state: State) -> bool:
     """For an indexed state whose items are in range."""
-    seats = of_seats(state[core.SEATED], state[core.TURN], state[core.RULES] & TEAMS != 0)
-    return seats == NONE and under_rules(state)[0] == NONE and not core.both_sides_home(state)
+    flaw = of_seats(state[core.SEATED], state[core.TURN], state[core.RULES] & TEAMS != 0)
+    return flaw == NONE and under_rules(state)[0] == NONE and not core.both_sides_home(state)

@@ -47,8 +47,38 @@ class Turn(NamedTuple):
 
 
 def _key(seed: int) -> int:
-    """That of the first game in the first row of an environment."""
-    return dice.derive(dice.derive(dice.seed_key(seed), 0), 0)
+    """The key of the first game in the first row of an environment."""
+    row_key = dice.derive(dice.seed_key(seed), 0)
+    return dice.derive(row_key, 0)
+
+
+def _roll_off_events(key: int, seats: int) -> list[Event]:
+    """The rolls by which `dice.deal` chose the first player among a mask of seats."""
+    events = []
+    attempt = 0
+    while seats.bit_count() > 1:
+        faces = dice.roll_off_faces(key, attempt, seats)  # three bits for each seat
+        for seat in members(seats):
+            events.append(Event("roll_off", seat, (faces >> (3 * seat)) & 0b111))
+        seats = core.highest_rollers(faces)
+        attempt += 1
+    return events
+
+
+def _move_events(state: list[int], die: int, pawn: int) -> list[Event]:
+    """What a legal move is about to do: the move itself, any captures, and any homecoming."""
+    seat = state[core.TURN]
+    owner = core.moving(state)
+    partner = None if owner == seat else owner
+    move = moves.describe(state, moves.outlook(state, owner), die, pawn)
+    events = [Event("move", seat, die, pawn, move.origin, move.target, owner=partner)]
+    for captured in range(16):
+        if (move.victims >> captured) & 1:
+            victim, index = divmod(captured, 4)
+            events.append(Event("capture", seat, die, index, state[captured], YARD, victim))
+    if move.comes_home:
+        events.append(Event("homecoming", seat, die, pawn, move.origin, move.target, owner=partner))
+    return events
 
 
 class Game:
@@ -62,21 +92,20 @@ class Game:
         *,
         position: Position | None = None,
     ) -> None:
-        self.rules, self.seed = as_rules(rules), dice.check_seed(seed)
+        self.rules = as_rules(rules)
+        self.seed = dice.check_seed(seed)
         self.events: list[Event] = []
         self.turns: list[Turn] = []
         self.die: int | None = None
+        is_opening = position is None
         first = self.rules.start(players) if position is None else position
-        start, key = checked_state(self.rules, first), _key(self.seed)
-        self._game = [0] * dice.GAME_SIZE
-        dice.deal(self._game, start, key, position is None)
+        start = checked_state(self.rules, first)
+        key = _key(self.seed)
+        self._game = [0] * dice.GAME_SIZE  # the row of `core`, with the dice's streams
+        dice.deal(self._game, start, key, is_opening)
         self.start = self.position = from_state(self._game)
-        if position is None and self.rules.roll_off:
-            seats, attempt = start[core.SEATED], 0
-            while seats.bit_count() > 1:
-                faces = dice.roll_off_faces(key, attempt, seats)
-                self.events += [Event("roll_off", s, faces >> 3 * s & 7) for s in members(seats)]
-                seats, attempt = core.highest_rollers(faces), attempt + 1
+        if is_opening and self.rules.roll_off:
+            self.events += _roll_off_events(key, start[core.SEATED])
 
     def _repr_png_(self) -> bytes:
         return easel.png([(self.position, self.rules, self.die)], [rules_name(self.rules)])
@@ -124,23 +153,17 @@ class Game:
         """Play the die with a pawn, or with None where none may move. Returns the new events."""
         if self.die is None:
             raise IllegalMoveError("roll first" if self.winner is None else "the game is over")
-        state, die, seat = self._game, self.die, self.position.turn
+        state = self._game
+        die = self.die
         moved = check_move(state, die, pawn)
-        events = [Event("third_six", seat, die)] if core.is_third_six(state, die) else []
+        events = []
+        if core.is_third_six(state, die):
+            events.append(Event("third_six", self.position.turn, die))
         if moved != core.NO_PAWN:
-            owner = core.moving(state)
-            move = moves.describe(state, moves.outlook(state, owner), die, moved)
-            way = moved, move.origin, move.target, None, None if owner == seat else owner
-            events.append(Event("move", seat, die, *way))
-            events += [
-                Event("capture", seat, die, victim & 3, state[victim], YARD, victim >> 2)
-                for victim in range(16)
-                if move.victims >> victim & 1
-            ]
-            if move.comes_home:
-                events.append(Event("homecoming", seat, die, *way))
+            events += _move_events(state, die, moved)
         core.play(state, die, moved)
         self.turns.append(Turn(self.position, die, None if pawn is None else moved))
-        self.position, self.die = from_state(self._game), None
+        self.position = from_state(state)
+        self.die = None
         self.events += events
         return events

@@ -15,16 +15,16 @@ class Outlook(NamedTuple):
 
     seat: int
     safe: int
-    prey: int
+    prey: int  # where a pawn would capture
     company: int  # where a pawn would stand in a block of its own colour
-    danger: int
+    danger: int  # where one roll of an opponent could capture it
 
 
 class Move(NamedTuple):
     """A move, as it looks on the board before it is played."""
 
-    origin: int
-    target: int
+    origin: int  # the pawn's progress before the move
+    target: int  # and after it
     victims: int  # a bit `4 * seat + index` for each pawn that it captures
     comes_out: bool
     leaves_track: bool  # for the column or home
@@ -49,31 +49,40 @@ def outlook(state: State, seat: int) -> Outlook:
 
 
 @jitable
-def describe(state: State, view: Outlook, die: int, pawn: int, may: int = 1) -> Move:
-    """A pawn that `may` not move lands nowhere. Its target and its roll mean nothing."""
+def describe(state: State, view: Outlook, die: int, pawn: int, may_move: int = 1) -> Move:
+    """With `may_move` 0, the pawn lands nowhere. Its target and `rolls_again` then mean nothing."""
     origin = state[4 * view.seat + pawn]
     target = core.landing(origin, die)
-    spot = may << target
-    victims = core.victims(state, view.seat, target) if spot & view.prey else 0
+    lands_on = may_move << target  # a set of one place or none, so that few tests need a branch
+    victims = core.victims(state, view.seat, target) if lands_on & view.prey else 0
+    comes_out = origin == YARD
+    leaves_track = (origin <= LAST) & (lands_on >> (LAST + 1) != 0)
+    comes_home = lands_on >> HOME != 0
+    lands_safe = lands_on & view.safe != 0
+    lands_in_block = lands_on & view.company != 0
+    starts_in_danger = ((view.danger << 1) >> (origin + 1)) & 1 != 0  # by one more, for the yard
+    lands_in_danger = lands_on & view.danger & ~view.company != 0
+    rolls_again = core.rolls_again(state, die, victims != 0, target == HOME)
     return Move(
         origin,
         target,
         victims,
-        origin == YARD,
-        (origin <= LAST) & (spot >> (LAST + 1) != 0),
-        spot >> HOME != 0,
-        spot & view.safe != 0,
-        spot & view.company != 0,
-        ((view.danger << 1) >> (origin + 1)) & 1 != 0,
-        spot & view.danger & ~view.company != 0,
-        core.rolls_again(state, die, victims != 0, target == HOME),
+        comes_out,
+        leaves_track,
+        comes_home,
+        lands_safe,
+        lands_in_block,
+        starts_in_danger,
+        lands_in_danger,
+        rolls_again,
     )
 
 
 @jitable
 def furthest_victim(state: State, move: Move) -> int:
     """The highest progress among the pawns that a move captures."""
-    left, furthest = move.victims, YARD
+    left = move.victims
+    furthest = YARD
     while left:
         victim = bit_length(left) - 1
         furthest = max(furthest, state[victim])
@@ -86,7 +95,7 @@ def ends_in_danger(view: Outlook, move: Move) -> bool:
     """`lands_in_danger` after the move, when a victim may hit its start square from the yard."""
     strikes_back = False
     for other in range(4):
-        if (move.victims >> (4 * other)) & 15:
+        if (move.victims >> (4 * other)) & 0b1111:
             strikes_back |= seen_by(other, view.seat, move.target) == 0
     return move.lands_in_danger or strikes_back
 
@@ -100,26 +109,33 @@ class Story(NamedTuple):
     wins: bool
     forms_block: bool
     breaks_block: bool
-    attackers_before: int
+    attackers_before: int  # how many pawns could capture this one with a single roll
     attackers_after: int
-    threatens: bool
+    threatens: bool  # whether it could then capture with a single roll
     starts_safe: bool
 
 
 def story(state: list[int], die: int, pawn: int) -> Story:
-    seat, after = core.moving(state), list(state)
-    move = describe(state, view := outlook(state, seat), die, pawn)
+    seat = core.moving(state)
+    view = outlook(state, seat)
+    move = describe(state, view, die, pawn)
+    after = list(state)
     core.play(after, die, pawn)
-    had, has = (board[core.BLOCKED] & board[core.STACKED + seat] for board in (state, after))
+    blocks_before = state[core.BLOCKED] & state[core.STACKED + seat]
+    blocks_after = after[core.BLOCKED] & after[core.STACKED + seat]
+    threatens = any(
+        (seat, pawn) in threats.attackers(after, other_pawn // 4, after[other_pawn])
+        for other_pawn in range(16)
+    )
     return Story(
-        move,
-        seat,
-        tuple(divmod(victim, 4) for victim in range(16) if move.victims >> victim & 1),
-        core.winners(after) != 0,
-        has & ~had != 0,
-        had & ~has != 0,
-        len(threats.attackers(state, seat, move.origin)),
-        len(threats.attackers(after, seat, move.target)),
-        any((seat, pawn) in threats.attackers(after, at >> 2, after[at]) for at in range(16)),
-        (view.safe << 1) >> (move.origin + 1) & 1 != 0,
+        move=move,
+        owner=seat,
+        victims=tuple(divmod(victim, 4) for victim in range(16) if move.victims >> victim & 1),
+        wins=core.winners(after) != 0,
+        forms_block=blocks_after & ~blocks_before != 0,
+        breaks_block=blocks_before & ~blocks_after != 0,
+        attackers_before=len(threats.attackers(state, seat, move.origin)),
+        attackers_after=len(threats.attackers(after, seat, move.target)),
+        threatens=threatens,
+        starts_safe=move.origin != YARD and (view.safe >> move.origin) & 1 != 0,
     )

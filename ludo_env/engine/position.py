@@ -29,7 +29,7 @@ def _four(items: Any, what: str) -> tuple[Any, ...]:
     raise PositionError(f"{what}, not {brief(items)}")
 
 
-def _own_pawns(color: str, pawns: Any) -> tuple[int, ...]:
+def _checked_pawns(color: str, pawns: Any) -> tuple[int, ...]:
     return tuple(
         integer(progress, f"the progress of a {color} pawn", YARD, HOME, PositionError)
         for progress in _four(pawns, f"{color} must have four pawns")
@@ -40,6 +40,31 @@ def _number(word: str) -> int:
     if not re.fullmatch(r"-?[0-9]{1,9}", word):
         raise PositionError(f"{brief(word)} is not a number")
     return int(word)
+
+
+def _read_pawns(text: str) -> tuple[int, ...]:
+    """One seat's pawns, from a text such as `y,3,17,h`."""
+    return tuple(_WORDS[word] if word in _WORDS else _number(word) for word in text.split(","))
+
+
+def _read_parts(text: str) -> dict[str, str]:
+    """The text of each part of a position, by its name. That of "teams" is empty."""
+    # A comma before a part's name ends the part before it; any other stands between pawns.
+    text = re.sub(r";|,(?=\s*(?:[a-z]+\s*=|teams|$))", " ", text)
+    parts: dict[str, str] = {}
+    for word in re.sub(r"\s*([=,])\s*", r"\1", text).split():
+        if word == "teams":
+            parts[word] = ""
+            continue
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise PositionError(f"expected a part such as red=y,3,17,h, not {brief(word)}")
+        name = one_of(name, "part of a position", (*COLORS, "gold", "turn", "sixes"))
+        name = "yellow" if name == "gold" else name
+        if name in parts:
+            raise PositionError(f"{name} is given twice")
+        parts[name] = value
+    return parts
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,8 +84,8 @@ class Position:
     def __post_init__(self) -> None:
         seats = _four(self.pawns, "a position must have four seats, None where empty")
         pawns = tuple(
-            None if own is None else _own_pawns(color, own)
-            for color, own in zip(COLORS, seats, strict=True)
+            None if given is None else _checked_pawns(color, given)
+            for color, given in zip(COLORS, seats, strict=True)
         )
         object.__setattr__(self, "pawns", pawns)
         object.__setattr__(self, "turn", integer(self.turn, "turn", 0, 3, PositionError))
@@ -86,7 +111,7 @@ class Position:
     @property
     def seats(self) -> tuple[int, ...]:
         """The seats in use, ascending."""
-        return tuple(seat for seat, own in enumerate(self.pawns) if own is not None)
+        return tuple(seat for seat, pawns in enumerate(self.pawns) if pawns is not None)
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -128,32 +153,13 @@ class Position:
     def parse(cls, text: str) -> "Position":
         """Read the form that `str` gives: `red=y,3,17,h green=0,0,y,y turn=red sixes=0`."""
         text = typed(text, "a position", MAX_TEXT, PositionError).lower()
-        fields: dict[str, str] = {}
         try:
-            # A comma before a part's name ends the part before it; any other stands between pawns.
-            text = re.sub(r";|,(?=\s*(?:[a-z]+\s*=|teams|$))", " ", text)
-            for word in re.sub(r"\s*([=,])\s*", r"\1", text).split():
-                if word == "teams":
-                    fields[word] = ""
-                    continue
-                name, equals, value = word.partition("=")
-                if not equals:
-                    raise PositionError(f"expected a part such as red=y,3,17,h, not {brief(word)}")
-                name = one_of(name, "part of a position", (*COLORS, "gold", "turn", "sixes"))
-                name = "yellow" if name == "gold" else name
-                if name in fields:
-                    raise PositionError(f"{name} is given twice")
-                fields[name] = value
-            if "turn" not in fields:
+            parts = _read_parts(text)
+            if "turn" not in parts:
                 raise PositionError("the position does not say whose turn it is, as in turn=red")
-            pawns = tuple(
-                tuple(_WORDS.get(word) or _number(word) for word in fields[color].split(","))
-                if color in fields
-                else None
-                for color in COLORS
-            )
-            sixes = _number(fields.get("sixes", "0"))
-            return cls(pawns, seat_of(fields["turn"]), sixes, "teams" in fields)
+            pawns = tuple(_read_pawns(parts[color]) if color in parts else None for color in COLORS)
+            sixes = _number(parts.get("sixes", "0"))
+            return cls(pawns, seat_of(parts["turn"]), sixes, "teams" in parts)
         except LudoError as error:
             raise PositionError(str(error)) from None
 
@@ -164,20 +170,25 @@ def as_position(position: Position | str) -> Position:
 
 def position_text(pawns: Sequence[Sequence[int] | None], turn: int, sixes: int, teams: bool) -> str:
     seats = [
-        f"{color}={','.join([_TEXTS[progress] for progress in own])}"
-        for color, own in zip(COLORS, pawns, strict=True)
-        if own
+        f"{color}={','.join([_TEXTS[progress] for progress in seat_pawns])}"
+        for color, seat_pawns in zip(COLORS, pawns, strict=True)
+        if seat_pawns
     ]
-    return f"{' '.join(seats)} turn={COLORS[turn]} sixes={sixes}{' teams' * teams}"
+    text = f"{' '.join(seats)} turn={COLORS[turn]} sixes={sixes}"
+    return f"{text} teams" if teams else text
 
 
 def to_state(position: Position, bits: int = 0, pawns: int = 4) -> list[int]:
-    """A position as the row that `core` works on."""
-    state = [progress for own in position.pawns for progress in own or (HOME,) * 4]
+    """A position as the row that `core` works on. `bits` and `pawns` are those of the rules."""
+    state: list[int] = []
+    for seat_pawns in position.pawns:
+        state += seat_pawns or _FINISHED
     state += [0] * (core.STATE_SIZE - len(state))
-    state[core.TURN], state[core.SIXES] = position.turn, position.sixes
+    state[core.TURN] = position.turn
+    state[core.SIXES] = position.sixes
     state[core.SEATED] = sum(1 << seat for seat in position.seats)
-    state[core.RULES], state[core.PAWNS] = bits | TEAMS * position.teams, pawns
+    state[core.RULES] = (bits | TEAMS) if position.teams else bits
+    state[core.PAWNS] = pawns
     core.index_state(state)
     return state
 

@@ -34,20 +34,21 @@ class Record:
     helped_seats: tuple[int, ...] = ()  # where the help was only some of the people's: whose
     # A seat whose person left, the index of `rolls` from which a bot played for them, and that bot.
     stand_ins: tuple[tuple[int, int, str], ...] = ()
-    copied_rolls: int = (
-        0  # so many of the first are those of another game, which this plays on from
-    )
+    # So many of the first rolls are those of another game, which this one plays on from.
+    copied_rolls: int = 0
 
     @classmethod
     def of(cls, game: Game, players: Mapping[int, str] | None = None) -> "Record":
         """The record of a game so far. `players` names the seats; the default is "human"."""
-        names = tuple(
+        by_seat = tuple(
             str((players or {}).get(seat, "human")) if seat in game.start.seats else None
             for seat in range(4)
         )
-        roll_off = tuple((e.seat, e.die) for e in game.events if e.kind == "roll_off")
+        roll_off = tuple(
+            (event.seat, event.die) for event in game.events if event.kind == "roll_off"
+        )
         rolls = tuple((turn.position.turn, turn.die, turn.pawn) for turn in game.turns)
-        return cls(game.rules, game.seed, game.start, names, roll_off, rolls, game.die)
+        return cls(game.rules, game.seed, game.start, by_seat, roll_off, rolls, game.die)
 
     def replay(self) -> Game:
         """The game where the record ends. Its dice go on as they would have."""
@@ -60,32 +61,47 @@ class Record:
             game.roll(self.die)
         return game
 
-    def __str__(self) -> str:
-        added = [f"{COLORS[s]} name: {_quoted(name)}" for s, name in enumerate(self.names) if name]
+    def _version(self) -> int:
+        """The oldest version that holds this record, so earlier releases read what they can."""
+        if self.helped_seats or self.stand_ins or self.copied_rolls:
+            return 5
+        if self.forfeit is not None:
+            return 4
+        if self.resigned is not None:
+            return 3
+        if any(self.names) or self.helped or self.taken_back:
+            return 2
+        return 1
+
+    def _notes(self) -> list[str]:
+        """The lines of the fields that version 1 lacks."""
+        lines = []
+        for seat, name in enumerate(self.names):
+            if name:
+                lines.append(f"{COLORS[seat]} name: {_quoted(name)}")
         if self.helped:
-            added.append(f"helped: {', '.join(COLORS[s] for s in self.helped_seats) or 'yes'}")
+            colors = ", ".join(COLORS[seat] for seat in self.helped_seats)
+            lines.append(f"helped: {colors or 'yes'}")
         if self.taken_back:
             moves = (f"{roll + 1} {pawn_text(pawn)}" for roll, pawn in self.taken_back)
-            added.append(f"taken back: {', '.join(moves)}")
-        # The oldest version that holds it, so that earlier releases read what they can.
-        version = 2 if added else 1
+            lines.append(f"taken back: {', '.join(moves)}")
         if self.resigned is not None:
-            version = 3
-            added.append(f"resigned: {COLORS[self.resigned]}")
+            lines.append(f"resigned: {COLORS[self.resigned]}")
         if self.forfeit is not None:
-            version = 4
-            added.append(f"forfeit: {self.forfeit}")
-        if self.helped_seats or self.stand_ins or self.copied_rolls:
-            version = 5
+            lines.append(f"forfeit: {self.forfeit}")
         if self.copied_rolls:
-            added.append(f"copied rolls: {self.copied_rolls}")
+            lines.append(f"copied rolls: {self.copied_rolls}")
         for seat, roll, player in self.stand_ins:
-            added.append(f"{COLORS[seat]} left: {roll + 1} {_quoted(player)}")
-        lines = [f"ludo record {version}", f"rules: {self.rules}", f"seed: {self.seed}"]
+            lines.append(f"{COLORS[seat]} left: {roll + 1} {_quoted(player)}")
+        return lines
+
+    def __str__(self) -> str:
+        lines = [f"ludo record {self._version()}", f"rules: {self.rules}", f"seed: {self.seed}"]
         lines += [f"{COLORS[seat]}: {_quoted(self.players[seat])}" for seat in self.start.seats]
-        lines += added
+        lines += self._notes()
         if self.roll_off:
-            lines.append("roll-off: " + ", ".join(f"{COLORS[s]} {die}" for s, die in self.roll_off))
+            faces = (f"{COLORS[seat]} {die}" for seat, die in self.roll_off)
+            lines.append(f"roll-off: {', '.join(faces)}")
         lines += [f"start: {self.start}", ""]
         lines += [f"{COLORS[seat]} {die} {pawn_text(pawn)}" for seat, die, pawn in self.rolls]
         if self.die is not None:
@@ -124,5 +140,7 @@ def passed_states(record: Record) -> list[list[int]]:
 
 
 def _quoted(name: str | None) -> str:
-    plain = name and name.isprintable() and name == name.strip() and not name.startswith('"')
-    return name if name and plain and unquoted(name) == name else json.dumps(name)
+    """A name as it is, if it would be read back so. Otherwise in JSON."""
+    if not name or not name.isprintable() or name != name.strip() or name.startswith('"'):
+        return json.dumps(name)
+    return name if unquoted(name) == name else json.dumps(name)

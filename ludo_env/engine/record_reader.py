@@ -15,11 +15,14 @@ from ludo_env.support.bits import members
 from ludo_env.support.checks import brief, integer, one_of
 from ludo_env.support.formats import Format
 
-FORMAT = Format("record", (dict, dict, dict, dict))  # later versions only add fields
+# Later versions only add fields, so each migration is a plain copy.
+FORMAT = Format("record", (dict, dict, dict, dict))
 MAX_ROLLS = 20_000
-_SEATS = tuple(f"{color}{part}" for part in ("", " name", " left") for color in (*COLORS, "gold"))
+_SEAT_FIELDS = tuple(
+    f"{color}{part}" for part in ("", " name", " left") for color in (*COLORS, "gold")
+)
 _NOTES = ("helped", "taken back", "resigned", "forfeit", "copied rolls")
-_FIELDS = ("rules", "seed", "start", "roll-off", *_NOTES, *_SEATS)
+_FIELDS = ("rules", "seed", "start", "roll-off", *_NOTES, *_SEAT_FIELDS)
 _ROLL = re.compile(r"([a-z]+)\s+(-?[0-9]{1,9})(?:\s+([0-9]{1,9}|-))?")
 
 
@@ -37,6 +40,7 @@ def unquoted(text: str) -> str:
 
 
 def _roll(text: str) -> tuple[str, int, str | None]:
+    """The colour, the die and the pawn's text, if there is one."""
     if not (found := _ROLL.fullmatch(text.strip().lower())):
         raise LudoError(f"expected a colour, a die and a pawn, as in 'red 6 1', not {brief(text)}")
     return found[1], check_die(int(found[2])), found[3]
@@ -45,11 +49,12 @@ def _roll(text: str) -> tuple[str, int, str | None]:
 def _check_header(line: str) -> None:
     if not (found := re.fullmatch(r"ludo\s+record\s+([0-9]{1,9})", line.lower())):
         raise LudoError("this is no game record, which begins with 'ludo record 1'")
-    FORMAT.upgraded({}, int(found[1]), "the record")
+    FORMAT.upgraded({}, int(found[1]), "the record")  # only to refuse an unknown version
 
 
 @functools.cache
-def _options(legal: int) -> dict[str, int | None]:
+def _choices(legal: int) -> dict[str, int | None]:
+    """The pawns that a line may name for a mask of legal ones, by their text."""
     return {pawn_text(pawn): pawn for pawn in members(legal) or (None,)}
 
 
@@ -76,6 +81,7 @@ def _stand_in(text: str) -> tuple[int, str]:
 
 
 def _read_field(line: str, fields: dict[str, Any]) -> str:
+    """Add a line such as `seed: 7` to `fields`. Returns its key."""
     key, value = (part.strip() for part in line.split(":", 1))
     key = one_of(key, "field", _FIELDS).replace("gold", "yellow")
     if key in fields:
@@ -106,6 +112,19 @@ def _read_field(line: str, fields: dict[str, Any]) -> str:
     return key
 
 
+def _named_seats(fields: dict[str, Any]) -> set[int]:
+    """Every seat that some field speaks of, beside the start position."""
+    named = {seat for seat, _ in fields.get("roll-off", ())}
+    named.update(fields.get("helped seats", ()))
+    if "resigned" in fields:
+        named.add(fields["resigned"])
+    for key in fields:
+        first_word = key.split()[0]
+        if first_word in COLORS:
+            named.add(seat_of(first_word))
+    return named
+
+
 class _Playback:
     """The rolls of a record, played on a bare row: a `Game` would take five times as long."""
 
@@ -113,21 +132,17 @@ class _Playback:
         for key in ("rules", "start"):
             if key not in fields:
                 raise LudoError(f"a line '{key}: ...' must come before the rolls")
-        named = {seat for seat, _ in fields.get("roll-off", ())}
-        named |= {seat_of(key.split()[0]) for key in fields if key.split()[0] in COLORS}
-        named |= {fields[key] for key in fields if key == "resigned"}
-        named |= set(fields.get("helped seats", ()))
-        for seat in named - set(fields["start"].seats):
-            raise LudoError(
-                f"{COLORS[seat]} is named above, but has no pawns in the start position"
-            )
+        if absent := _named_seats(fields) - set(fields["start"].seats):
+            color = COLORS[min(absent)]
+            raise LudoError(f"{color} is named above, but has no pawns in the start position")
         self.state = checked_state(fields["rules"], fields["start"])
-        self.rolls: list[tuple[int, int, int | None]] = []
+        self.rolls: list[tuple[int, int, int | None]] = []  # seat, die and pawn
         self.legal: list[int] = []  # a mask of pawns for each roll, and for `die`
-        self.die: int | None = None
+        self.die: int | None = None  # rolled, and not yet played
 
     def play(self, line: str) -> None:
-        (color, die, choice), turn = _roll(line), self.state[core.TURN]
+        color, die, choice = _roll(line)
+        turn = self.state[core.TURN]
         if self.state[core.WINNER] != core.NOBODY:
             raise LudoError("the game is over")
         if self.die is not None:
@@ -138,9 +153,10 @@ class _Playback:
             return
         if color != COLORS[turn] and seat_of(color) != turn:
             raise LudoError(f"it is {COLORS[turn]}'s turn, not {color}'s")
-        if choice not in (options := _options(self.legal[-1])):
-            raise LudoError(f"{color} must play this {die} with {' or '.join(options)}")
-        pawn = options[choice]
+        choices = _choices(self.legal[-1])
+        if choice not in choices:
+            raise LudoError(f"{color} must play this {die} with {' or '.join(choices)}")
+        pawn = choices[choice]
         core.play(self.state, die, core.NO_PAWN if pawn is None else pawn)
         self.rolls.append((turn, die, pawn))
 
@@ -149,54 +165,90 @@ class _Playback:
             raise LudoError(f"pawn {pawn + 1} could not move at roll {roll + 1}")
 
 
+class _Reader:
+    """The steps of reading a record. Each first sets `line_number` to the line that it judges."""
+
+    def __init__(self) -> None:
+        self.line_number = 0
+        self.fields: dict[str, Any] = {}
+        self.field_lines: dict[str, int] = {}  # the line's number, by the field's key
+
+    def check_frame(self, lines: list[tuple[int, str]]) -> None:
+        """The first line, the length and the last line."""
+        self.line_number, first = lines[0]
+        _check_header(first)
+        if len(lines) > MAX_ROLLS:
+            raise LudoError(f"a record has at most {MAX_ROLLS:,} lines")
+        self.line_number, last = lines[-1]
+        if last.lower() != "end":
+            raise LudoError("the last line is not 'end', so the record may have been cut short")
+
+    def read_body(self, lines: list[tuple[int, str]]) -> _Playback:
+        """Read the fields, and play the rolls that follow them."""
+        played: _Playback | None = None
+        for number, line in lines:
+            self.line_number = number
+            if played is None and ":" in line:
+                key = _read_field(line, self.fields)
+                self.field_lines[key] = number
+            else:
+                played = played or _Playback(self.fields)
+                played.play(line)
+        return played or _Playback(self.fields)
+
+    def check_notes(self, played: _Playback) -> None:
+        """The fields that must fit the rolls."""
+        fields = self.fields
+        for roll, pawn in fields.get("taken back", ()):
+            self.line_number = self.field_lines["taken back"]
+            played.check_taken_back(roll, pawn)
+        for seat, roll, _ in _stand_ins(fields):
+            self.line_number = self.field_lines[f"{COLORS[seat]} left"]
+            integer(roll + 1, "the roll's number", 1, len(played.rolls) + 1)
+        if "resigned" in fields and played.state[core.WINNER] != core.NOBODY:
+            self.line_number = self.field_lines["resigned"]
+            raise LudoError("the game was played to its end, so nobody resigned")
+        if "forfeit" in fields and "resigned" not in fields:
+            self.line_number = self.field_lines["forfeit"]
+            raise LudoError("a forfeit needs a line such as 'resigned: red', which says whose")
+
+
+def _stand_ins(fields: dict[str, Any]) -> tuple[tuple[int, int, str], ...]:
+    """For each person who left: the seat, the index of the bot's first roll, and the bot."""
+    stand_ins = []
+    for seat, color in enumerate(COLORS):
+        if f"{color} left" in fields:
+            roll, player = fields[f"{color} left"]
+            stand_ins.append((seat, roll, player))
+    return tuple(stand_ins)
+
+
 def read_fields(text: str, source: str) -> dict[str, Any]:
-    """The arguments of a `Record`."""
+    """The arguments of a `Record`. `source` names the text in errors."""
     numbered = enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), 1)
     lines = [(number, line) for number, line in numbered if line and not line.startswith("#")]
     if not lines:
         raise FileError(f"{source} is empty")
-    fields: dict[str, Any] = {}
-    field_lines: dict[str, int] = {}
-    played: _Playback | None = None
-    number = lines[0][0]
+    reader = _Reader()
     try:
-        _check_header(lines[0][1])
-        if len(lines) > MAX_ROLLS:
-            raise LudoError(f"a record has at most {MAX_ROLLS:,} lines")
-        number = lines[-1][0]
-        if lines[-1][1].lower() != "end":
-            raise LudoError("the last line is not 'end', so the record may have been cut short")
-        for number, line in lines[1:-1]:
-            if played is None and ":" in line:
-                field_lines[_read_field(line, fields)] = number
-            else:
-                played = played or _Playback(fields)
-                played.play(line)
-        played = played or _Playback(fields)
-        for roll, pawn in fields.get("taken back", ()):
-            number = field_lines["taken back"]
-            played.check_taken_back(roll, pawn)
-        stand_ins = []
-        for seat, color in enumerate(COLORS):
-            if f"{color} left" in fields:
-                number = field_lines[f"{color} left"]
-                roll, player = fields[f"{color} left"]
-                integer(roll + 1, "the roll's number", 1, len(played.rolls) + 1)
-                stand_ins.append((seat, roll, player))
-        if "resigned" in fields and played.state[core.WINNER] != core.NOBODY:
-            number = field_lines["resigned"]
-            raise LudoError("the game was played to its end, so nobody resigned")
-        if "forfeit" in fields and "resigned" not in fields:
-            number = field_lines["forfeit"]
-            raise LudoError("a forfeit needs a line such as 'resigned: red', which says whose")
+        reader.check_frame(lines)
+        played = reader.read_body(lines[1:-1])
+        reader.check_notes(played)
     except LudoError as error:
-        raise FileError(f"{source}, line {number}: {error}") from None
+        raise FileError(f"{source}, line {reader.line_number}: {error}") from None
+    return _record_arguments(reader.fields, played)
+
+
+def _record_arguments(fields: dict[str, Any], played: _Playback) -> dict[str, Any]:
     seats = fields["start"].seats
+    players = tuple(
+        fields.get(color, "human") if seat in seats else None for seat, color in enumerate(COLORS)
+    )
     return {
         "rules": fields["rules"],
         "seed": fields.get("seed", 0),
         "start": fields["start"],
-        "players": tuple(fields.get(COLORS[s], "human") if s in seats else None for s in range(4)),
+        "players": players,
         "roll_off": fields.get("roll-off", ()),
         "rolls": tuple(played.rolls),
         "die": played.die,
@@ -206,6 +258,6 @@ def read_fields(text: str, source: str) -> dict[str, Any]:
         "resigned": fields.get("resigned"),
         "forfeit": fields.get("forfeit"),
         "helped_seats": fields.get("helped seats", ()),
-        "stand_ins": tuple(stand_ins),
+        "stand_ins": _stand_ins(fields),
         "copied_rolls": fields.get("copied rolls", 0),
     }

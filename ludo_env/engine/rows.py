@@ -1,4 +1,7 @@
-"""The loops behind `States`: rolling, playing and expanding many rolled rows at once."""
+"""The loops behind `States`: rolling, playing and expanding many rolled rows at once.
+
+`rows`, `out` and `after` are (rows, ROLLED_SIZE). Every other array has one item for each row.
+"""
 
 from ludo_env.engine import core
 from ludo_env.engine.core import State
@@ -49,6 +52,7 @@ def allows(state: State, pawn: int) -> bool:
 
 @kernel
 def first_illegal(rows: Array, pawns: Array) -> int:
+    """The first row that does not allow its pawn, or -1."""
     for index in range(len(rows)):
         if not allows(rows[index], pawns[index]):
             return index
@@ -69,8 +73,8 @@ def play(rows: Array, pawns: Array, out: Array) -> int:
     """Returns the first row with an illegal pawn or without a roll, or -1."""
     for index in range(len(rows)):
         state = rows[index]
-        waits = state[core.DIE] == 0 and state[core.WINNER] == core.NOBODY
-        if waits or not allows(state, pawns[index]):
+        awaits_roll = state[core.DIE] == 0 and state[core.WINNER] == core.NOBODY
+        if awaits_roll or not allows(state, pawns[index]):
             return index
         play_into(state, pawns[index], out[index])
     return -1
@@ -78,8 +82,10 @@ def play(rows: Array, pawns: Array, out: Array) -> int:
 
 @jitable
 def _answers(state: State, distinct: bool, passes: bool) -> int:
+    """A bit for each afterstate of a row: those of its pawns, or else PASS if that is wanted."""
     legal = state[core.LEGAL]
-    return (core.distinct(state, legal) if distinct else legal) or PASS * passes
+    pawns = core.distinct(state, legal) if distinct else legal
+    return pawns or PASS * passes  # a product, to spare a branch
 
 
 @kernel
@@ -94,13 +100,15 @@ def count_afterstates(rows: Array, distinct: bool, passes: bool) -> int:
 def expand(
     rows: Array, distinct: bool, passes: bool, after: Array, origins: Array, pawns: Array
 ) -> None:
+    """Write each afterstate, the row that it came from, and its pawn. See `count_afterstates`."""
     count = 0
     for index in range(len(rows)):
         left = _answers(rows[index], distinct, passes)
         while left:
             pawn = core.NO_PAWN if left == PASS else first_of(left)
             play_into(rows[index], pawn, after[count])
-            origins[count], pawns[count] = index, pawn
+            origins[count] = index
+            pawns[count] = pawn
             left &= left - 1
             count += 1
 
@@ -109,4 +117,5 @@ def expand(
 def sides(rows: Array, owners: Array, winners: Array) -> None:
     """Whose pawns each roll moves, and a bit for each seat that has won."""
     for index in range(len(rows)):
-        owners[index], winners[index] = core.moving(rows[index]), core.winners(rows[index])
+        owners[index] = core.moving(rows[index])
+        winners[index] = core.winners(rows[index])

@@ -9,7 +9,8 @@ from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief, one_of, typed
 
 MAX_TEXT = 1000
-_BASES = PRESETS | {"none": ()}
+_BASES = PRESETS | {"none": ()}  # the switches that are on, by the word that a text builds on
+_USUAL = {name: SWITCHES[name].default for name in HOUSE_RULES} | {"pawns": 4}  # in every preset
 _ANSWERS = dict.fromkeys(("true", "on", "yes", "1"), True)
 _ANSWERS |= dict.fromkeys(("false", "off", "no", "0"), False)
 
@@ -28,7 +29,9 @@ def _setting(word: str) -> tuple[str, Any]:
     if name == "pawns":
         return name, int(value) if re.fullmatch("[0-9]{1,9}", value) else value
     if SWITCHES[name].is_on_or_off:
-        return name, not equals or _ANSWERS[one_of(value, f"value for {name}", _ANSWERS)]
+        if not equals:
+            return name, True
+        return name, _ANSWERS[one_of(value, f"value for {name}", _ANSWERS)]
     return name, one_of(value, f"value for {name}", SWITCHES[name].choices)
 
 
@@ -43,21 +46,36 @@ def read_rules(text: str) -> dict[str, Any]:
     if not given:
         raise LudoError(f"name one rule set, or the switches that are on, not {brief(text)}")
     # A list of presets' switches names all that are on. Anything else changes classic.
-    listed = any(given.get(name) for name in PRESET_SWITCHES)
-    on = _BASES[given.pop("rule set", "none" if listed else "classic")]
-    return {name: name in on for name in PRESET_SWITCHES} | given
+    lists_switches = any(given.get(name) for name in PRESET_SWITCHES)
+    base = given.pop("rule set", "none" if lists_switches else "classic")
+    return _switches_of(base) | given
 
 
-def write_rules(values: Mapping[str, Any], by_preset: bool = False) -> str:
-    """A mix that is no preset lists the switches that are on, or what differs from the nearest."""
+def _switches_of(base: str) -> dict[str, bool]:
+    """Whether each of the presets' switches is on."""
+    return {name: name in _BASES[base] for name in PRESET_SWITCHES}
+
+
+def _word(name: str, value: bool | int | str) -> str:
+    if isinstance(value, bool):
+        return name if value else f"no_{name}"
+    return f"{name}={value}"
+
+
+def _departures(values: Mapping[str, Any], usual: Mapping[str, Any]) -> list[str]:
+    """A word for each rule in `usual` that has another value."""
+    return [_word(name, values[name]) for name in usual if values[name] != usual[name]]
+
+
+def write_rules(values: Mapping[str, Any]) -> str:
+    """The fields of `Rules` as text. A mix that is no preset lists the switches that are on."""
     on = tuple(name for name in PRESET_SWITCHES if values[name])
-    words, usual = [next((name for name in _BASES if _BASES[name] == on), ",".join(on))], {}
-    if by_preset:
-        words = [min(PRESETS, key=lambda name: len(set(on) ^ set(PRESETS[name])))]
-        usual = {name: name in PRESETS[words[0]] for name in PRESET_SWITCHES}
-    for name, default in (usual | {key: SWITCHES[key].default for key in HOUSE_RULES}).items():
-        if (value := values[name]) != default:
-            words.append({True: name, False: f"no_{name}"}.get(value, f"{name}={value}"))
-    if values["pawns"] != 4:
-        words.append(f"pawns={values['pawns']}")
-    return ",".join(words)
+    base = next((name for name in _BASES if _BASES[name] == on), ",".join(on))
+    return ",".join([base, *_departures(values, _USUAL)])
+
+
+def write_by_preset(values: Mapping[str, Any]) -> str:
+    """The fields of `Rules` as text: the nearest preset and what differs from it."""
+    on = {name for name in PRESET_SWITCHES if values[name]}
+    nearest = min(PRESETS, key=lambda name: len(on ^ set(PRESETS[name])))
+    return ",".join([nearest, *_departures(values, _switches_of(nearest) | _USUAL)])

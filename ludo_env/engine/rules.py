@@ -12,7 +12,7 @@ import numpy as np
 from ludo_env.engine import core, flaws
 from ludo_env.engine.board import COLORS, HOME, YARD, seating, who_won
 from ludo_env.engine.position import Position, as_position, from_state, to_state
-from ludo_env.engine.rule_text import read_rules, write_rules
+from ludo_env.engine.rule_text import read_rules, write_by_preset, write_rules
 from ludo_env.engine.switches import PRESETS, SWITCHES
 from ludo_env.errors import IllegalMoveError, LudoError, PositionError
 from ludo_env.support.bits import members
@@ -63,19 +63,21 @@ class Rules:
     def start(self, players: Players = 4) -> Position:
         """The opening position, with the turn of the seat that starts where nobody rolls off."""
         seats = seating(players)
-        own = (YARD,) * self.pawns + (HOME,) * (4 - self.pawns)
-        pawns = tuple(own if seat in seats else None for seat in range(4))
+        seat_pawns = (YARD,) * self.pawns + (HOME,) * (4 - self.pawns)
+        pawns = tuple(seat_pawns if seat in seats else None for seat in range(4))
         position = Position(pawns, seats[0], teams=self.teams)
         return replace(position, turn=core.first_without_roll_off(to_state(position)))
 
     def legal_moves(self, position: Position, die: int) -> tuple[int, ...]:
         """The indices of the pawns that may move, ascending. None may once the game is won."""
-        state, die = checked_state(self, position), check_die(die)
+        state = checked_state(self, position)
+        die = check_die(die)
         return members(core.legal_pawns(state, die)) if position.winner is None else ()
 
     def play(self, position: Position, die: int, pawn: int | None) -> Position:
         """The position before the next roll. `pawn` is None where none may move."""
-        state, die = checked_state(self, position), check_die(die)
+        state = checked_state(self, position)
+        die = check_die(die)
         core.play(state, die, check_move(state, die, pawn))
         return from_state(state)
 
@@ -104,10 +106,11 @@ def mixes(names: Collection[str] = SWITCHES) -> list[Rules]:
 
 def rules_name(rules: Rules | str) -> str:
     """For reports: the nearest preset and what differs, as in `star,no_home_bonus`."""
-    return write_rules(vars(as_rules(rules)), by_preset=True)
+    return write_by_preset(vars(as_rules(rules)))
 
 
 def can_play(rules: Rules, players: int) -> bool:
+    """Whether no switch of these rules needs another number of players."""
     return all(
         switch.players in (None, players) or getattr(rules, name) == switch.default
         for name, switch in SWITCHES.items()
@@ -115,25 +118,27 @@ def can_play(rules: Rules, players: int) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def _bits(values: tuple[Any, ...]) -> int:
+def _bits_of_values(values: tuple[Any, ...]) -> int:
     pairs = zip(SWITCHES.values(), values, strict=True)
     return sum(switch.choices[value].bits for switch, value in pairs)
 
 
-_values = operator.attrgetter(*SWITCHES)
+_switch_values = operator.attrgetter(*SWITCHES)
 
 
 def switch_bits(rules: Rules) -> int:
-    return _bits(_values(rules))
+    """The rules as the item RULES of a state."""
+    return _bits_of_values(_switch_values(rules))
 
 
 def rules_of(state: core.State) -> Rules:
-    values = {
-        name: value
-        for name, switch in SWITCHES.items()
-        for value, choice in switch.choices.items()
-        if state[core.RULES] & switch.bits == choice.bits
-    }
+    """The rules that a state is played by."""
+    values = {}
+    for name, switch in SWITCHES.items():
+        bits = state[core.RULES] & switch.bits
+        for value, choice in switch.choices.items():
+            if choice.bits == bits:
+                values[name] = value
     return Rules(**values, pawns=state[core.PAWNS])
 
 
@@ -173,7 +178,8 @@ def checked_state(rules: Rules, position: Position) -> list[int]:
 
 def running(rules: Rules, position: Position | str) -> Position:
     """A position or its text, checked: it can occur under the rules, and nobody has won."""
-    checked_state(rules, position := as_position(position))
+    position = as_position(position)
+    checked_state(rules, position)
     if position.winners:
         raise PositionError(f"the game is over in {position}")
     return position

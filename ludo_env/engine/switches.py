@@ -2,12 +2,22 @@
 
 from typing import Any, NamedTuple
 
-BLOCKS, SAFE_SQUARES, CAPTURE_BONUS, HOME_BONUS, ROLL_OFF = (1 << bit for bit in range(5))
+BLOCKS = 1 << 0
+SAFE_SQUARES = 1 << 1
+CAPTURE_BONUS = 1 << 2
+HOME_BONUS = 1 << 3
+ROLL_OFF = 1 << 4
+
 # A house rule sets a bit where it departs from the usual game. Observations and networks read
 # these by position, so a new one takes the next free bit.
-FIRST_HOUSE_BIT, HOUSE_BITS = 5, 16
-ENTRY_ON_ONE, ENTRY_ON_ANY, NO_SIX_BONUS, NO_THREE_SIXES = (1 << bit for bit in range(5, 9))
-NO_EXACT_HOME, TEAMS = 1 << 9, 1 << 10
+FIRST_HOUSE_BIT = 5
+HOUSE_BITS = 16  # how many an observation has room for
+ENTRY_ON_ONE = 1 << 5
+ENTRY_ON_ANY = 1 << 6
+NO_SIX_BONUS = 1 << 7
+NO_THREE_SIXES = 1 << 8
+NO_EXACT_HOME = 1 << 9
+TEAMS = 1 << 10
 
 
 class Choice(NamedTuple):
@@ -35,27 +45,29 @@ class Switch(NamedTuple):
         return isinstance(self.default, bool)
 
 
-def _extra(title: str, bit: int, sentence: str, default: bool = False) -> Switch:
+def _bit_when_on(title: str, bit: int, sentence: str, default: bool = False) -> Switch:
     return Switch(title, default, {False: Choice(0), True: Choice(bit, sentence)})
 
 
-def _usual(title: str, bit: int, on: str, off: str) -> Switch:
-    return Switch(title, True, {False: Choice(bit, off), True: Choice(0, on)})
+def _bit_when_off(title: str, bit: int, on_sentence: str, off_sentence: str) -> Switch:
+    return Switch(title, True, {False: Choice(bit, off_sentence), True: Choice(0, on_sentence)})
 
 
 SWITCHES = {
-    "blocks": _extra(
+    "blocks": _bit_when_on(
         "Blocks",
         BLOCKS,
         "Two pawns of one colour on a square: opponents neither pass nor land there.",
         default=True,
     ),
-    "safe_squares": _extra(
+    "safe_squares": _bit_when_on(
         "Safe squares", SAFE_SQUARES, "Nothing is captured on a start square or a star."
     ),
-    "capture_bonus": _extra("Capture bonus", CAPTURE_BONUS, "A capture rolls again."),
-    "home_bonus": _extra("Home bonus", HOME_BONUS, "A pawn that reaches home rolls again."),
-    "roll_off": _extra("Roll-off", ROLL_OFF, "The highest opening roll starts.", default=True),
+    "capture_bonus": _bit_when_on("Capture bonus", CAPTURE_BONUS, "A capture rolls again."),
+    "home_bonus": _bit_when_on("Home bonus", HOME_BONUS, "A pawn that reaches home rolls again."),
+    "roll_off": _bit_when_on(
+        "Roll-off", ROLL_OFF, "The highest opening roll starts.", default=True
+    ),
     "entry": Switch(
         "Coming out",
         "six",
@@ -65,22 +77,22 @@ SWITCHES = {
             "any": Choice(ENTRY_ON_ANY, "A pawn leaves the yard on any roll."),
         },
     ),
-    "six_bonus": _usual(
+    "six_bonus": _bit_when_off(
         "Six bonus", NO_SIX_BONUS, "A 6 rolls again.", "A 6 does not earn another roll."
     ),
-    "three_sixes": _usual(
+    "three_sixes": _bit_when_off(
         "Three sixes",
         NO_THREE_SIXES,
         "The third 6 in a row is lost, and ends the turn.",
         "Every 6 is played, however many come in a row.",
     ),
-    "exact_home": _usual(
+    "exact_home": _bit_when_off(
         "Exact home",
         NO_EXACT_HOME,
         "Home needs the exact roll.",
         "Any roll that is large enough brings a pawn home.",
     ),
-    "teams": _extra(
+    "teams": _bit_when_on(
         "Teams",
         TEAMS,
         "Red and green play against blue and yellow. Partners never capture or block each other. "

@@ -13,7 +13,8 @@ from ludo_env.engine.switches import NO_SIX_BONUS
 from ludo_env.support.bits import bit_length, count_bits, members
 from ludo_env.support.jit import jitable
 
-# A line of pursuers has bit `LINE - distance` for each. The yard lies 6 before the start square.
+# A line is the pawns behind some square, with bit `LINE - distance` for each. So the six bits from
+# `LINE - 6` up are those within one roll. The yard lies 6 before the start square.
 LINE = 62
 SIX_SQUARES = 0b111111
 
@@ -30,11 +31,14 @@ def reach(state: State, seat: int) -> int:
     squares = 0
     for gap in range(1, 4):
         other = (seat + gap) & 3
-        if gap != 2 or core.partner(state, seat) == seat:
+        if gap != 2 or core.partner(state, seat) == seat:  # not a partner
             places = state[core.PLACES + other]
-            track = places & ((1 << (LAST + 2)) - 2)  # one step ahead already: `progress + 1`
-            three = track | (track << 1) | (track << 2)
-            squares |= by_square(three | (three << 3) | (places & 1), other)
+            # Its bits are at `progress + 1`: read by progress, they are one step ahead already.
+            one_step = places & ((1 << (LAST + 2)) - 2)  # only the pawns on the track
+            up_to_three = one_step | (one_step << 1) | (one_step << 2)
+            up_to_six = up_to_three | (up_to_three << 3)
+            from_yard = places & 1  # onto the start square
+            squares |= by_square(up_to_six | from_yard, other)
     return by_progress(squares, seat)
 
 
@@ -54,22 +58,26 @@ class Chase(NamedTuple):
     """How one seat's pawns can come, with bit `progress + 6` for each place."""
 
     seat: int
-    runners: int
-    walls: int
+    runners: int  # where its pawns stand; the yard is bit 0
+    walls: int  # the blocks in its way
     at_start: int  # the line that reaches its start square: the yard, for each face that leaves it
 
 
 @jitable
 def chase(state: State, seat: int) -> Chase:
-    places, at_start = state[core.PLACES + seat], core.entry_faces(state) << (LINE - 6)
+    places = state[core.PLACES + seat]
+    entry_line = core.entry_faces(state) << (LINE - 6)
     runners = ((places >> 1) << 6) | (places & 1)
-    return Chase(seat, runners, core.walls(state, seat) << 6, at_start * (places & 1))
+    walls = core.walls(state, seat) << 6
+    at_start = entry_line * (places & 1)  # 0 with an empty yard: a product, to spare a branch
+    return Chase(seat, runners, walls, at_start)
 
 
 @jitable
 def pursuers(chasing: Chase, place: int, heeds_blocks: bool) -> int:
     """The line of a seat's pawns that could come to its progress `place`."""
     behind = (1 << (place + 6)) - 1
+    # All that lies behind the nearest block on the way.
     cut_off = ((1 << bit_length(chasing.walls & behind)) - 1) >> 1 if heeds_blocks else 0
     line = (chasing.runners & behind & ~cut_off) << (LINE - 6 - place)
     return line if place else chasing.at_start
@@ -77,11 +85,16 @@ def pursuers(chasing: Chase, place: int, heeds_blocks: bool) -> int:
 
 @jitable
 def turn_hit_chance(state: State, line: int, may_play_six: bool) -> float:
-    """The chance that a line of pursuers hits in one turn: directly, or after a 6."""
-    near, beyond = (line >> (LINE - 6)) & SIX_SQUARES, (line >> (LINE - 12)) & SIX_SQUARES
+    """The chance that a line of pursuers hits in one turn: directly, or after a 6.
+
+    It counts the pairs of rolls that hit, out of 36. Products stand for branches, for speed.
+    """
+    near = (line >> (LINE - 6)) & SIX_SQUARES  # bit `6 - distance`, for distances 1 to 6
+    beyond = (line >> (LINE - 12)) & SIX_SQUARES  # the same, once they have moved a 6
     second_roll = count_bits(near | beyond) * (state[core.RULES] & NO_SIX_BONUS == 0)
-    after_six = 6 if near & 1 else second_roll
-    return (6 * count_bits(near >> 1) + after_six * may_play_six) * (1 / 36)
+    after_six = 6 if near & 1 else second_roll  # where the 6 itself hits, any second roll will do
+    without_six = 6 * count_bits(near >> 1)
+    return (without_six + after_six * may_play_six) * (1 / 36)
 
 
 @jitable
@@ -102,8 +115,10 @@ def hit_chance(state: State, seat: int, progress: int) -> float:
 
 def attackers(state: State, seat: int, progress: int) -> list[tuple[int, int]]:
     """The seat and index of each pawn that could capture this one with a single roll."""
+    if not is_exposed(state, seat, progress):
+        return []
     found = []
-    for other in range(4) if is_exposed(state, seat, progress) else ():
+    for other in range(4):
         place = seen_by(other, seat, progress)
         if core.is_opponent(state, seat, other) and place <= LAST:
             line = pursuers(chase(state, other), place, True)
@@ -117,27 +132,35 @@ def attackers(state: State, seat: int, progress: int) -> list[tuple[int, int]]:
 
 def _hits_in_turn(state: list[int], seat: int, rolls: int) -> list[float]:
     """For each pawn of `seat`: the chance that the mover can capture it within so many rolls."""
-    chances, first = [0.0] * 4, 4 * core.moving(state)
+    hunter = core.moving(state)
+    chances = [0.0] * 4
     for die in range(1, 7):
-        best = [0.0] * 4
-        for pawn in members(core.distinct(state, core.legal_pawns(state, die))) or (core.NO_PAWN,):
-            target = 0 if pawn == core.NO_PAWN else core.landing(state[first + pawn], die)
-            hit = 0 if pawn == core.NO_PAWN else core.victims(state, first >> 2, target)
+        best = [0.0] * 4  # for each pawn, by the move that is worst for that pawn
+        choices = members(core.distinct(state, core.legal_pawns(state, die)))
+        for pawn in choices or (core.NO_PAWN,):
+            target = victims = 0
+            if pawn != core.NO_PAWN:
+                target = core.landing(state[4 * hunter + pawn], die)
+                victims = core.victims(state, hunter, target)
             later = [0.0] * 4
-            if rolls > 1 and core.rolls_again(state, die, hit != 0, target == HOME):
-                core.play(after := state.copy(), die, pawn)
+            if rolls > 1 and core.rolls_again(state, die, victims != 0, target == HOME):
+                after = state.copy()
+                core.play(after, die, pawn)
                 if after[core.WINNER] == core.NOBODY:
                     later = _hits_in_turn(after, seat, rolls - 1)
-            best = [max(best[own], later[own], hit >> (4 * seat + own) & 1) for own in range(4)]
+            for index in range(4):
+                hit_now = (victims >> (4 * seat + index)) & 1
+                best[index] = max(best[index], later[index], hit_now)
         chances = [chance + most / 6 for chance, most in zip(chances, best, strict=True)]
     return chances
 
 
 def hits(state: list[int], hunter: int, seat: int) -> list[float]:
     """For each pawn of `seat`: the chance that one turn of the hunter's can capture it."""
-    theirs = state.copy()
-    theirs[core.TURN], theirs[core.SIXES] = hunter, 0
-    return _hits_in_turn(theirs, seat, 3)
+    hunters_turn = state.copy()
+    hunters_turn[core.TURN] = hunter
+    hunters_turn[core.SIXES] = 0
+    return _hits_in_turn(hunters_turn, seat, rolls=3)
 
 
 def risks(state: list[int], seat: int) -> list[float]:
@@ -146,9 +169,11 @@ def risks(state: list[int], seat: int) -> list[float]:
     Each opponent has one turn on the board as it is, with up to three rolls. For people: it
     plays out every roll, and so heeds every rule.
     """
+    pawns = state[4 * seat : 4 * seat + 4]
+    if not any(is_exposed(state, seat, progress) for progress in pawns):
+        return [0.0] * 4
     missed = [1.0] * 4
-    exposed = any(is_exposed(state, seat, progress) for progress in state[4 * seat : 4 * seat + 4])
-    for other in members(core.opponents(state, seat) * exposed):
+    for other in members(core.opponents(state, seat)):
         found = hits(state, other, seat)
         missed = [chance * (1 - hit) for chance, hit in zip(missed, found, strict=True)]
     return [1 - chance for chance in missed]
