@@ -11,7 +11,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, cast
 
-PYTHON = (sys.executable, "-P")  # which keeps the current folder out of its imports
+PYTHON = (sys.executable, "-P")  # -P keeps the current folder out of its imports
 # Out of the terminal's reach, a child gets no Ctrl-C, and its owner decides what follows.
 APART: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
@@ -23,21 +23,36 @@ def ending(status: int) -> str:
     return f"of a signal ({signal.strsignal(-status)})" if status < 0 else f"with status {status}"
 
 
+def _start_janitor(mark: str) -> subprocess.Popen[bytes]:
+    """`mark` names a variable that the child and its descendants inherit, and are found by."""
+    return subprocess.Popen(
+        [*PYTHON, str(Path(__file__).with_name("janitor.py")), mark],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **APART,
+    )
+
+
 class Child:
     """A process with pipes, and a janitor that ends it with all that it starts."""
 
     def __init__(
         self, words: Sequence[str], variables: Mapping[str, str] | None = None, **options: Any
     ) -> None:
-        self._owner, pipe = os.getpid(), subprocess.PIPE
+        """`words` are its command, `variables` add to its environment, `options` are Popen's."""
+        self._owner = os.getpid()
         mark = f"LUDO_CHILD_{secrets.token_hex(8).upper()}"
-        script = str(Path(__file__).with_name("janitor.py"))
-        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self._janitor = subprocess.Popen([*PYTHON, script, mark], 0, stdin=pipe, **quiet | APART)
+        self._janitor = _start_janitor(mark)
         environment = {**os.environ, **(variables or {}), mark: "1"}
         try:
             self.process = subprocess.Popen(
-                words, stdin=pipe, stdout=pipe, env=environment, **options | APART
+                words,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=environment,
+                **(options | APART),
             )
         except BaseException:
             self._janitor.communicate()

@@ -44,42 +44,51 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def _declare(plain: Callable[..., Any], signature: Callable[..., Any], call: Any) -> None:
+def _declare(plain: Callable[..., Any], signature_for: Callable[..., Any], call: Any) -> None:
     """Tell Numba the signature of a function for some types, and how to write a call to it."""
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = plain
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            return None if keywords else signature(*map(unliteral, arguments))
+            return None if keywords else signature_for(*map(unliteral, arguments))
 
     infer_global(plain)(Typing)
     lower_builtin(plain, VarArg(numba.types.Any))(call)
 
 
-def _declare_jitable(plain: Callable[..., Any]) -> None:
-    parameters, flags = inspect.signature(plain), compiler.Flags()
-    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": vars(plain)["inline"]}
+def _flags(inline: bool) -> Any:
+    """For a function that only kernels call: it needs neither a wrapper nor machine code."""
+    flags = compiler.Flags()
+    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": inline}
     cpu_target.options.parse_as_flags(flags, OPTIONS | options)
     flags.no_compile = True
+    return flags
+
+
+def _declare_jitable(plain: Callable[..., Any]) -> None:
+    python_signature = inspect.signature(plain)
+    flags = _flags(vars(plain)["inline"])
 
     @functools.cache
-    def translated(*arguments: Any) -> Any:
+    def translated(*types: Any) -> Any:
         contexts = cpu_target.typing_context, cpu_target.target_context
         library = _Unoptimised(cpu_target.target_context.codegen(), plain.__qualname__)
-        return compiler.compile_extra(*contexts, plain, arguments, None, flags, {}, library)
+        return compiler.compile_extra(
+            *contexts, plain, types, return_type=None, flags=flags, locals={}, library=library
+        )
 
-    def signature(*arguments: Any) -> Any:
-        left_out = list(parameters.parameters.values())[len(arguments) :]
+    def signature_for(*types: Any) -> Any:
+        left_out = list(python_signature.parameters.values())[len(types) :]
         defaults = (numba.typeof(parameter.default) for parameter in left_out)
-        return translated(*arguments, *defaults).signature.replace(pysig=parameters)
+        return translated(*types, *defaults).signature.replace(pysig=python_signature)
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         result = translated(*signature.args)
         context.add_linking_libs([result.library])
         return context.call_internal(builder, result.fndesc, signature, values)
 
-    _declare(plain, signature, call)
+    _declare(plain, signature_for, call)
 
 
 def _count_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -87,18 +96,20 @@ def _count_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _bit_length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.sub(ir.IntType(64)(64), builder.ctlz(values[0], ir.IntType(1)(0)))
+    zero_is_undefined = ir.IntType(1)(0)  # false, so zero has 64 leading zeros
+    leading_zeros = builder.ctlz(values[0], zero_is_undefined)
+    return builder.sub(ir.IntType(64)(64), leading_zeros)
 
 
 _declare(count_bits, lambda bits: numba.int64(numba.int64), _count_bits)
 _declare(bit_length, lambda bits: numba.int64(numba.int64), _bit_length)
 
 
-def compile_kernel(function: Callable[..., Any], jitable: list[Callable[..., Any]]) -> Any:
-    """A kernel's compiled form. `jitable` has the functions that Numba has yet to hear of."""
+def compile_kernel(function: Callable[..., Any], undeclared: list[Callable[..., Any]]) -> Any:
+    """A kernel's compiled form. It empties `undeclared`: jitable functions that Numba lacks."""
     with _lock:
-        while jitable:
-            _declare_jitable(jitable.pop())
+        while undeclared:
+            _declare_jitable(undeclared.pop())
     dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     dispatcher._cache = KernelCache(function, RECIPE)  # what `cache=True` would set
     return dispatcher

@@ -16,12 +16,14 @@ from ludo_env.errors import FileError, HeldError, WriteError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1 << 20
-HELD = (5, 32)  # Windows' errors for a file that is open elsewhere: access denied, and in use
+HELD_ERRORS = (5, 32)  # on Windows, for a file that is open elsewhere: access denied, and in use
 HELD_SECONDS = 1.0  # a virus scanner or an indexer lets go within this
+RETRY_SECONDS = 0.02
 
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[None]:
+    """Turn a failure of the system into a `FileError` that names the file."""
     try:
         yield
     except OSError as error:
@@ -41,7 +43,7 @@ def writing(path: PathLike) -> Iterator[None]:
 
 
 def _is_held(error: OSError) -> bool:
-    return getattr(error, "winerror", None) in HELD
+    return getattr(error, "winerror", None) in HELD_ERRORS
 
 
 def read_text(path: PathLike) -> str:
@@ -67,7 +69,7 @@ def move(source: Path, target: Path) -> Path:
         except OSError as error:
             if not _is_held(error) or time.monotonic() >= deadline:
                 raise
-        time.sleep(0.02)
+        time.sleep(RETRY_SECONDS)
 
 
 def discard(path: Path) -> None:

@@ -26,14 +26,31 @@ def _names(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
-def _mentioned(space: dict[str, Any], names: set[str], *within: ModuleType) -> Iterator[Any]:
-    """What those names may stand for in a module, or in the modules that it imports."""
-    for name in sorted(space.keys() & names):
-        value = space[name]
+def _mentioned(
+    namespace: dict[str, Any], names: set[str], *entered: ModuleType
+) -> Iterator[tuple[str, Any]]:
+    """What those names may stand for in a module, or in the modules that it imports.
+
+    `entered` are the modules on the way here, which an import in a circle would lead back to.
+    """
+    for name in sorted(namespace.keys() & names):
+        value = namespace[name]
         if not isinstance(value, ModuleType) or _is_library(value.__name__):
             yield name, value
-        elif value not in within:
-            yield from _mentioned(vars(value), names, value, *within)
+        elif value not in entered:
+            yield from _mentioned(vars(value), names, value, *entered)
+
+
+def _ingredients(function: FunctionType) -> list[Any]:
+    """All that decides what a function does, and how it is compiled."""
+    return [
+        f"{function.__module__}.{function.__qualname__}",
+        function.__code__,
+        function.__defaults__,
+        sorted(vars(function).items()),
+        [cell.cell_contents for cell in function.__closure__ or ()],
+        list(_mentioned(function.__globals__, _names(function.__code__))),
+    ]
 
 
 def _described(value: Any, seen: set[FunctionType]) -> Any:
@@ -50,19 +67,9 @@ def _described(value: Any, seen: set[FunctionType]) -> Any:
         return repr(value)
     value = inspect.unwrap(value)  # an intrinsic wraps the function that writes its instructions
     if not isinstance(value, FunctionType) or value in seen or _is_library(value.__module__):
-        return value.__name__, getattr(value, "_fields", ())
+        return value.__name__, getattr(value, "_fields", ())  # a named tuple's class has fields
     seen.add(value)
-    return _described(
-        [
-            f"{value.__module__}.{value.__qualname__}",
-            value.__code__,
-            value.__defaults__,
-            sorted(vars(value).items()),
-            [cell.cell_contents for cell in value.__closure__ or ()],
-            list(_mentioned(value.__globals__, _names(value.__code__))),
-        ],
-        seen,
-    )
+    return _described(_ingredients(value), seen)
 
 
 def digest(*values: object) -> str:

@@ -10,6 +10,9 @@ from contextlib import suppress
 
 import psutil
 
+MAX_ROUNDS = 200  # of killing, since one process may start another just as it is killed
+PAUSE_SECONDS = 0.005
+
 
 def _is_in_session(process: psutil.Process, leader: int) -> bool:
     if sys.platform == "win32":
@@ -44,7 +47,10 @@ def _is_running(process: psutil.Process) -> bool:
 
 
 def main(mark: str) -> None:
-    """Its input has a line with the child's number, and then one or none when it is to end."""
+    """`mark` names a variable in the child's environment.
+
+    The first line of input is the child's process id. A second line, or the input's end, ends it.
+    """
     child = session = None
     with suppress(psutil.Error, ValueError):
         session = int(sys.stdin.readline())  # the child leads a session of its own number
@@ -52,14 +58,14 @@ def main(mark: str) -> None:
     sys.stdin.readline()
     if session and psutil.pid_exists(session) and not (child and child.is_running()):
         session = None  # that session is over, and its number has gone to a stranger
-    for _ in range(200):  # one may start another just as it is killed
-        left = list(filter(_is_running, _family(mark, child, session)))
-        if not left:
+    for _ in range(MAX_ROUNDS):
+        running = list(filter(_is_running, _family(mark, child, session)))
+        if not running:
             return
-        for process in left:
+        for process in running:
             with suppress(psutil.Error):
                 process.kill()
-        time.sleep(0.005)
+        time.sleep(PAUSE_SECONDS)
 
 
 if __name__ == "__main__":

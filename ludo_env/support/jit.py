@@ -23,17 +23,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Loading Numba and cached kernels takes about as long as this much interpreting.
 PATIENCE_SECONDS = 0.5
-LARGE_BATCH = 128
+LARGE_BATCH = 128  # games, for which compiling pays at once
 
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[Callable[..., Any]] = []  # jitable, and not yet known to Numba
 _forced: ContextVar[bool | None] = ContextVar("compiled", default=None)
 
 
 class _Patience:
-    """Seconds that the process will still spend interpreting. It only ever runs down."""
+    """How long the process will still interpret. It only ever runs down."""
 
-    left = PATIENCE_SECONDS
-    over = False  # and the compiler is there
+    seconds_left = PATIENCE_SECONDS
+    has_switched = False  # no seconds are left, and the compiler is enabled
 
 
 def _mark(function: F, inline: bool) -> F:
@@ -61,12 +61,13 @@ def _compiler() -> ModuleType:
 
 def compiles(rows: int) -> bool:
     """Whether the caller's work on so many games should run compiled."""
-    wanted = _forced.get()
-    if wanted is None:
-        if rows >= LARGE_BATCH:
-            _Patience.left = 0
-        _Patience.over = wanted = _Patience.left <= 0 and _compiler().ENABLED
-    return wanted and _compiler().ENABLED
+    forced = _forced.get()
+    if forced is not None:
+        return forced and _compiler().ENABLED
+    if rows >= LARGE_BATCH:
+        _Patience.seconds_left = 0
+    _Patience.has_switched = _Patience.seconds_left <= 0 and _compiler().ENABLED
+    return _Patience.has_switched
 
 
 @contextmanager
@@ -75,7 +76,7 @@ def interpreting() -> Iterator[None]:
     start = time.perf_counter()
     yield
     if _forced.get() is None:
-        _Patience.left -= time.perf_counter() - start
+        _Patience.seconds_left -= time.perf_counter() - start
 
 
 @contextmanager
@@ -101,20 +102,21 @@ class kernel(Generic[P, R]):
     def compiled(self) -> Callable[P, R]:
         dispatcher = _compiler().compile_kernel(self.function, _unregistered)
 
-        def first(*args: Any) -> Any:
+        def first_call(*args: Any) -> Any:
+            """Only this call counts as compiling. It then puts another in its own place."""
             with compiling():
                 result = dispatcher(*args)
             self.compiled = self._from_then_on(dispatcher)
             return result
 
-        return first  # type: ignore[return-value]
+        return first_call  # type: ignore[return-value]
 
     def _from_then_on(self, dispatcher: Any) -> Any:
         return dispatcher
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         # The first test is `compiles` for its usual case, which a single game meets at each step.
-        if (_Patience.over and _forced.get() is None) or compiles(len(args[0])):  # type: ignore[arg-type]
+        if (_Patience.has_switched and _forced.get() is None) or compiles(len(args[0])):  # type: ignore[arg-type]
             return self.compiled(*args)  # type: ignore[call-arg]
         with interpreting():
             return self.function(*args, **kwargs)
@@ -135,4 +137,7 @@ class fixed_kernel(kernel[P, R]):
                 raise TypeError(f"{self} was called with other types than before")
             return result
 
-        return checked if self.is_checked else next(iter(dispatcher.overloads.values())).entry_point
+        if self.is_checked:
+            return checked
+        overload = next(iter(dispatcher.overloads.values()))  # the first call's machine code
+        return overload.entry_point

@@ -29,15 +29,20 @@ CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
-def _announce() -> None:
+def _announce_once() -> None:
     logging.getLogger("ludo_env").warning(
         "Compiling Ludo's fast path. This takes some seconds, and is cached for next time."
     )
 
 
-def _layout(kinds: Any) -> list[Any]:
+def _layout(types: Any) -> list[Any]:
     """Types, with the order of named tuples' fields, which their own names leave out."""
-    return [(str(k), getattr(k, "fields", ()), _layout(getattr(k, "types", ()))) for k in kinds]
+    layout = []
+    for kind in types:
+        fields = getattr(kind, "fields", ())
+        members = getattr(kind, "types", ())
+        layout.append((str(kind), fields, _layout(members)))
+    return layout
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]
@@ -46,10 +51,9 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], recipe: bytes) -> None:
         """`recipe` stands for the way in which it is compiled."""
         root = numba.config.CACHE_DIR or platformdirs.user_cache_path(APPLICATION) / "kernels"
-        place = digest(function.__code__.co_filename, sys.implementation.cache_tag)
-        self.folder = Path(
-            root, f"{function.__name__}-{place}", digest(fingerprint(function), recipe)
-        )
+        installation = digest(function.__code__.co_filename, sys.implementation.cache_tag)
+        revision = digest(fingerprint(function), recipe)
+        self.folder = Path(root, f"{function.__name__}-{installation}", revision)
 
     def _path(self, signature: Any, context: Any) -> Path:
         processor = context.codegen().magic_tuple()
@@ -63,7 +67,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             checksum, code = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
             if hashlib.sha256(code).digest() == checksum:
                 return compiler.CompileResult._rebuild(context, *pickle.loads(code))
-        _announce()
+        _announce_once()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from ludo_env.errors import LudoError
 
-GROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+GROUPS = Path("/sys/fs/cgroup")
+MEMBERSHIP = Path("/proc/self/cgroup")
+ALWAYS_FITS = 16 << 20  # bytes, for which the system is not asked
 
 
 def _groups(controller: str) -> Iterator[Path]:
@@ -18,12 +20,13 @@ def _groups(controller: str) -> Iterator[Path]:
         for line in os.fsdecode(MEMBERSHIP.read_bytes()).splitlines():
             _, controllers, group = line.split(":", 2)
             if not controllers or controller in controllers.split(","):  # version 2, or 1
-                own = Path(group.lstrip("/"))
-                yield from (GROUPS / controllers / part for part in (own, *own.parents))
+                innermost = Path(group.lstrip("/"))
+                for folder in (innermost, *innermost.parents):
+                    yield GROUPS / controllers / folder
 
 
 def _words(folder: Path, *names: str) -> list[str]:
-    """The words of those files that exist."""
+    """The words of those files that exist: each version of control groups has other names."""
     paths = [folder / name for name in names if (folder / name).exists()]
     return [word for path in paths for word in path.read_text(encoding="ascii").split()]
 
@@ -33,33 +36,41 @@ def cores() -> int:
     limits = [count or 1]
     for folder in _groups("cpu"):
         with suppress(OSError, ValueError):  # no quota here
-            quota, period = map(
-                int, _words(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
-            )
+            words = _words(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+            quota, period = map(int, words)
             if quota > 0:
                 limits.append(math.ceil(quota / period))
     return min(limits)
 
 
+def _free_in_group(folder: Path) -> int:
+    """Raises `OSError` or `ValueError` where the group sets no limit."""
+    (limit,) = map(int, _words(folder, "memory.max", "memory.limit_in_bytes"))
+    words = _words(folder, "memory.stat")
+    counts = dict(zip(words[::2], words[1::2], strict=True))
+    # The usage that the group reports includes file caches, which it would give up.
+    return limit - int(counts.get("anon") or counts.get("total_rss") or 0)
+
+
 def free_memory() -> int:
+    """In bytes, under the tightest limit."""
     import psutil
 
-    limits, process = [psutil.virtual_memory().available], psutil.Process()
-    if sys.platform == "linux" and (allowed := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
-        limits.append(allowed - process.memory_info().vms)  # as after `ulimit -v`
+    limits = [psutil.virtual_memory().available]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        address_space, _ = process.rlimit(psutil.RLIMIT_AS)
+        if address_space >= 0:  # as after `ulimit -v`
+            limits.append(address_space - process.memory_info().vms)
     for folder in _groups("memory"):
         with suppress(OSError, ValueError):
-            (limit,) = map(int, _words(folder, "memory.max", "memory.limit_in_bytes"))
-            words = _words(folder, "memory.stat")
-            counts = dict(zip(words[::2], words[1::2], strict=True))
-            # The usage that the group reports includes file caches, which it would give up.
-            limits.append(limit - int(counts.get("anon") or counts.get("total_rss") or 0))
+            limits.append(_free_in_group(folder))
     return max(min(limits), 0)
 
 
 def require_memory(size: int, what: str) -> None:
-    """Refuse work that cannot fit, before the system kills the process for it."""
-    if size > 1 << 24 and size > (free := free_memory()):
+    """Refuse work whose `size` in bytes cannot fit, before the system kills the process for it."""
+    if size > ALWAYS_FITS and size > (free := free_memory()):
         raise LudoError(
             f"{what} needs about {size >> 20:,} MiB of memory, and {free >> 20:,} MiB is free"
         )

@@ -17,8 +17,10 @@ def command_line(*words: object) -> str:
 
 def words_of(line: str) -> list[str]:
     """The inverse of `command_line`. On Windows, a backslash or an apostrophe is part of a path."""
-    words = shlex.shlex(line, posix=True)
-    words.whitespace_split, words.commenters = True, ""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if sys.platform == "win32":
-        words.escape, words.quotes = "", '"'
-    return list(words)
+        lexer.escape = ""
+        lexer.quotes = '"'
+    return list(lexer)

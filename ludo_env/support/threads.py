@@ -30,6 +30,7 @@ if hasattr(os, "register_at_fork"):  # a forked child inherits the pool, but non
 
 
 def submit(work: Callable[[T], R], item: T) -> Future[R]:
+    """The work runs in the caller's context, so `jit.force` holds for it too."""
     return _pool().submit(contextvars.copy_context().run, work, item)
 
 
@@ -51,17 +52,27 @@ def in_parts(work: Callable[[slice], object], size: int, threads: int) -> None:
 def in_order(
     start: Callable[[T], Future[R]], items: Iterable[T], ahead: int
 ) -> Generator[tuple[T, R], None, None]:
-    """Each item with its result, of which only so many are begun or held at a time."""
+    """Each item with its result. Only `ahead` of them are begun or held at a time."""
     running: collections.deque[tuple[T, Future[R]]] = collections.deque()
+
+    def wait_for_oldest() -> None:
+        _, future = running[0]
+        future.result()
+
+    def take_oldest() -> tuple[T, R]:
+        item, future = running.popleft()
+        return item, future.result()
+
     try:
         for item in items:
-            if is_full := len(running) == ahead:
-                running[0][1].result()
+            is_full = len(running) == ahead
+            if is_full:
+                wait_for_oldest()
             running.append((item, start(item)))  # first, so that no worker waits for the caller
             if is_full:
-                yield running[0][0], running.popleft()[1].result()
+                yield take_oldest()
         while running:
-            yield running[0][0], running.popleft()[1].result()
+            yield take_oldest()
     finally:
         for _, future in running:
             future.cancel()
