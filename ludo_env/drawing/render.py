@@ -36,6 +36,8 @@ def png(
 
 
 def gif(rules: Rules, frames: list[tuple[Position, int | None]], milliseconds: int) -> bytes:
+    """Each frame is a position and its die, and is shown for so many milliseconds."""
     from ludo_env.drawing import picture
 
-    return picture.gif((picture.draw(at, rules, die) for at, die in frames), milliseconds)
+    images = (picture.draw(position, rules, die) for position, die in frames)
+    return picture.gif(images, milliseconds)

@@ -8,16 +8,32 @@ from ludo_env.engine.board import COLORS, YARD, who_won
 from ludo_env.engine.position import Position
 from ludo_env.engine.rules import Rules
 
-WIDTH = 4
-ARROWS = ">v<^"
+WIDTH = 4  # characters in a cell
+ARROWS = ">v<^"  # by seat: the way on from its start square
 LEGEND = "Pawns are numbered from 0, as actions are. The game on screen counts from 1."
 
 
 def _empty(cell: Cell, rules: Rules, stars_on_starts: bool) -> str:
     kind, seat = GROUND[cell]
-    marks = {"yard": "::::", "nest": "", "centre": "####", "home": "HOME", "start": ARROWS[seat]}
-    marks |= {"column": COLORS[seat][0], "star": "*" if rules.safe_squares else "."}
-    return "*" * (kind == "start" and stars_on_starts) + marks.get(kind, ".")
+    signs = {
+        "yard": "::::",
+        "nest": "",
+        "track": ".",
+        "start": f"*{ARROWS[seat]}" if stars_on_starts else ARROWS[seat],
+        "star": "*" if rules.safe_squares else ".",
+        "column": COLORS[seat][0],
+        "home": "HOME",
+        "centre": "####",
+    }
+    return signs[kind]
+
+
+def _label(pawns: list[tuple[int, int]], first: int) -> str:
+    """For the (seat, pawn) pairs on one cell, numbered from `first`: R01G2."""
+    label = ""
+    for seat, pairs in itertools.groupby(pawns, key=lambda pair: pair[0]):
+        label += COLORS[seat][0].upper() + "".join(str(first + pawn) for _, pawn in pairs)
+    return label
 
 
 def board_text(
@@ -34,31 +50,30 @@ def board_text(
     """
     labels: dict[Cell, str] = {}
     notes: list[str] = []
-    first = int(marks is not None)
+    first = 0 if marks is None else 1
     for cell, pawns in occupants(position.pawns, rules.pawns).items():
-        groups = itertools.groupby(pawns, key=lambda pair: COLORS[pair[0]][0].upper())
-        label = "".join(key + "".join(str(pawn + first) for _, pawn in own) for key, own in groups)
-        label += (marks or {}).get(cell, "")
+        label = _label(pawns, first) + (marks or {}).get(cell, "")
         if len(label) > WIDTH:
-            notes.append(f"({chr(ord('a') + len(notes))}) {label}")
-            label = notes[-1][:3]
+            reference = f"({chr(ord('a') + len(notes))})"
+            notes.append(f"{reference} {label}")
+            label = reference
         labels[cell] = label
     if die:
         row, col = cell_of(position.turn, 0, YARD)
         labels |= {(row + 1, col + 1): "die", (row + 1, col + 2): f"[{die}]"}
-    starred = rules.safe_squares and marks is not None
-    lines = [
-        "".join(
-            (labels.get((row, col)) or _empty((row, col), rules, starred)).center(WIDTH)
-            for col in range(SIDE)
-        )
-        for row in range(SIDE)
-    ]
+    stars_on_starts = rules.safe_squares and marks is not None
+    lines = []
+    for row in range(SIDE):
+        cells = [(row, col) for col in range(SIDE)]
+        texts = [labels.get(cell) or _empty(cell, rules, stars_on_starts) for cell in cells]
+        lines.append("".join(text.center(WIDTH) for text in texts))
     return "\n".join(lines + notes)
 
 
 def status_line(position: Position, die: int | None) -> str:
     if position.winners:
         return who_won(position.winners)
-    helps = f" for {COLORS[position.owner]}" * (position.owner != position.turn)
-    return f"{COLORS[position.turn]} " + (f"to move a {die}" if die else "to roll") + helps
+    task = f"to move a {die}" if die else "to roll"
+    if position.owner != position.turn:
+        task += f" for {COLORS[position.owner]}"
+    return f"{COLORS[position.turn]} {task}"

@@ -11,7 +11,7 @@ from ludo_env.engine.rules import Rules, checked_state, obstacle
 from ludo_env.engine.switches import SWITCHES
 
 NUMBERS = ("no", "one", "two", "three", "four")
-Naming: TypeAlias = Callable[[int, list[int]], str]  # some pawns of a seat
+Naming: TypeAlias = Callable[[int, list[int]], str]  # what to call some pawns of a seat
 
 
 def name(seat: int) -> str:
@@ -23,13 +23,16 @@ def capital(text: str) -> str:
 
 
 def risk(chance: float) -> str:
-    """0% promises safety, so a slight danger never rounds down to it. Three columns hold any."""
-    return f"{min(max(chance, 0.01), 0.99) if chance else 0:.0%}"
+    """0% promises safety, so a slight danger never rounds down to it. At most three characters."""
+    if not chance:
+        return "0%"
+    return f"{min(max(chance, 0.01), 0.99):.0%}"
 
 
 def a_risk(chance: float, noun: str = "risk") -> str:
-    is_said_with_vowel = risk(chance).startswith(("8", "11", "18"))
-    return f"a{'n' * is_said_with_vowel} {risk(chance)} {noun}"
+    percent = risk(chance)
+    article = "an" if percent.startswith(("8", "11", "18")) else "a"
+    return f"{article} {percent} {noun}"
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -38,7 +41,8 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 
 def count(number: int, thing: str) -> str:
-    return f"{NUMBERS[number] if number < len(NUMBERS) else number} {thing}{'s' * (number != 1)}"
+    how_many = NUMBERS[number] if number < len(NUMBERS) else str(number)
+    return f"{how_many} {thing}" if number == 1 else f"{how_many} {thing}s"
 
 
 def points(share: float) -> str:
@@ -55,8 +59,10 @@ def tags(seat: int, pawns: Iterable[int]) -> str:
 
 
 def victims(told: Story, called: Naming = tags) -> str:
-    seats = dict.fromkeys(seat for seat, _ in told.victims)
-    return listed(called(s, [pawn for own, pawn in told.victims if own == s]) for s in seats)
+    by_seat: dict[int, list[int]] = {}
+    for seat, pawn in told.victims:
+        by_seat.setdefault(seat, []).append(pawn)
+    return listed(called(seat, pawns) for seat, pawns in by_seat.items())
 
 
 def _effects(told: Story) -> list[str]:
@@ -73,35 +79,46 @@ def _effects(told: Story) -> list[str]:
 
 def _way(told: Story, called: Naming) -> list[str]:
     """Where a move goes, and whom it captures."""
-    move, left = told.move, f"{HOME - told.move.target} from home"
+    move = told.move
+    distance = f"{HOME - move.target} from home"
     captures = [f"captures {victims(told, called)}"] if told.victims else []
     if move.comes_home:
         return ["comes home"]
     if move.comes_out:
         return ["out of the yard", *captures]
     if move.target > LAST:
-        return [f"{'safe in' if move.leaves_track else 'up'} the column", left]
-    return [*(captures or ["onto a star" if move.lands_safe else "forward"]), left]
+        return [f"{'safe in' if move.leaves_track else 'up'} the column", distance]
+    if captures:
+        return [*captures, distance]
+    return ["onto a star" if move.lands_safe else "forward", distance]
 
 
 def facts(told: Story, fully: bool = True, called: Naming = tags) -> list[str]:
     """What a legal move does. `fully` adds what it means for the rolls to come."""
-    return [*_way(told, called), *["wins"] * told.wins, *(_effects(told) if fully else ())]
+    phrases = _way(told, called)
+    if told.wins:
+        phrases.append("wins")
+    if fully:
+        phrases += _effects(told)
+    return phrases
+
+
+def _blocker(state: list[int], seat: int, progress: int) -> int:
+    """The seat whose block is the nearest ahead of a pawn of `seat`."""
+    walls = core.walls(state, seat)
+    wall = next(ahead for ahead in range(progress + 1, LAST + 1) if walls >> ahead & 1)
+    square = square_of(seat, wall)
+    opponents = (other for other in range(4) if core.is_opponent(state, seat, other))
+    return next(other for other in opponents if state[core.STACKED + other] & square)
 
 
 def _obstacle(state: list[int], die: int, pawn: int) -> str:
-    seat, why = core.moving(state), obstacle(state, die, pawn) or ""
+    """The engine's reason in a player's words. Empty for a pawn that is home, or can move."""
+    seat = core.moving(state)
     progress = state[4 * seat + pawn]
+    why = obstacle(state, die, pawn) or ""
     if why == "blocked":
-        walls = core.walls(state, seat)
-        wall = next(step for step in range(progress + 1, LAST + 1) if walls >> step & 1)
-        builder = next(
-            other
-            for other in range(4)
-            if core.is_opponent(state, seat, other)
-            and state[core.STACKED + other] & square_of(seat, wall)
-        )
-        return f"{COLORS[builder]}'s block is in the way"
+        return f"{COLORS[_blocker(state, seat, progress)]}'s block is in the way"
     if why.startswith("needs"):
         return f"leaving the yard {why}"
     return {
@@ -128,10 +145,13 @@ def aim(rules: Rules) -> list[str]:
 
 
 def rules_in_force(rules: Rules) -> list[str]:
-    told = {
-        switch.title: switch.choices[getattr(rules, key)].sentence
-        for key, switch in SWITCHES.items()
-    }
-    lines = [f"{title}: {sentence}" for title, sentence in told.items() if sentence]
-    off = [title.lower() for title, sentence in told.items() if not sentence]
-    return lines + [f"Not in this game: {', '.join(off)}."] * bool(off)
+    lines = []
+    switched_off = []
+    for key, switch in SWITCHES.items():
+        if sentence := switch.choices[getattr(rules, key)].sentence:
+            lines.append(f"{switch.title}: {sentence}")
+        else:
+            switched_off.append(switch.title.lower())
+    if switched_off:
+        lines.append(f"Not in this game: {', '.join(switched_off)}.")
+    return lines
