@@ -1,11 +1,11 @@
 """The players of one game, and what to call them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from ludo_agents.players.spec import GENERATIONS, Spec
-from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup, lasting_name
+from ludo_cli.session.lineup import HUMAN, MAX_NAME, Lineup
 from ludo_env import COLORS, Record
 from ludo_env.drawing.words import tags
 from ludo_env.support.checks import harmless
@@ -18,7 +18,9 @@ def short_name(player: str) -> str:
         is_newest = spec.level in GENERATIONS and spec.generation == GENERATIONS[spec.level]
         return spec.level if is_newest else str(spec.exact)
     path = Path(spec.source if spec.code else player)
-    return harmless(path.parent.name if path.name == "agent.safetensors" else path.name or player)
+    if path.name == "agent.safetensors":  # every run calls its weights so, and its folder tells
+        return harmless(path.parent.name)
+    return harmless(path.name or player)
 
 
 def level_title(player: str) -> str:
@@ -57,7 +59,7 @@ class Cast:
     @classmethod
     def of_lineup(cls, lineup: Lineup) -> "Cast":
         """With its bots as they were typed."""
-        lineup = replace(lineup, players=tuple(map(lasting_name, lineup.players)))
+        lineup = lineup.lasting
         return cls(lineup.by_seat(), lineup.names_by_seat())
 
     @property
@@ -76,33 +78,48 @@ class Cast:
         bots = {seat: player for seat, player in self.players.items() if player != HUMAN}
         return bots | {seat: stand_in.player for seat, stand_in in self.stand_ins.items()}
 
+    def _plays_alone(self, seat: int) -> bool:
+        """Whether the only person of the game sits there."""
+        return self.people == [seat]
+
+    def _shown_name(self, seat: int) -> str | None:
+        """A record may hold a name of any length, with any characters."""
+        return harmless(self.names[seat][:MAX_NAME]) if seat in self.names else None
+
     def known_as(self, seat: int) -> str:
         """A person in the statistics: their name, or their colour, or "" if they play alone."""
-        return self.names.get(seat, "" if self.people == [seat] else COLORS[seat].title())
+        return self.names.get(seat, "" if self._plays_alone(seat) else COLORS[seat].title())
 
     def role(self, seat: int) -> str:
         """Who sits there: a name, "you", "human" where several share the keyboard, or a bot."""
-        name = harmless(self.names[seat][:MAX_NAME]) if seat in self.names else None
+        name = self._shown_name(seat)
         if seat in self.stand_ins:
             return f"bot for {name}" if name else "now a bot"
-        return name or ("you" if self.people == [seat] else short_name(self.players[seat]))
+        return name or ("you" if self._plays_alone(seat) else short_name(self.players[seat]))
 
     def who(self, seat: int) -> str:
         """The subject of a sentence."""
-        return harmless(self.names[seat][:MAX_NAME]) if seat in self.names else COLORS[seat].title()
+        name = self._shown_name(seat)
+        return COLORS[seat].title() if name is None else name
 
     def pawns(self, seat: int, pawns: list[int]) -> str:
         """B2, your R1, or Ada's R1 where several people play."""
-        whose = "your " if self.people == [seat] else f"{self.who(seat)}'s " * (seat in self.names)
-        return whose + tags(seat, pawns)
+        if self._plays_alone(seat):
+            return f"your {tags(seat, pawns)}"
+        if seat in self.names:
+            return f"{self.who(seat)}'s {tags(seat, pawns)}"
+        return tags(seat, pawns)
 
     def title(self, seat: int) -> str:
         return f"{COLORS[seat].title()} ({self.role(seat)})"
 
     def verdict(self, winners: tuple[int, ...]) -> str:
-        return f"{' and '.join(map(self.title, winners))} win{'s' * (len(winners) == 1)}!"
+        who = " and ".join(map(self.title, winners))
+        return f"{who} wins!" if len(winners) == 1 else f"{who} win!"
 
 
 def helped_people(record: Record) -> set[int]:
     """The seats of those who took help. A record that names none means all."""
-    return set(record.helped_seats or Cast.of(record).people) if record.helped else set()
+    if not record.helped:
+        return set()
+    return set(record.helped_seats or Cast.of(record).people)

@@ -1,7 +1,7 @@
 """Who plays a game, and under which rules."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ludo_agents.players.spec import Spec
@@ -16,14 +16,19 @@ MAX_NAME = 14  # characters
 @dataclass(frozen=True)
 class Lineup:
     rules: Rules = Rules()  # noqa: RUF009 - it is immutable
-    color: int = 0
+    color: int = 0  # the seat of the first of `players`
     players: tuple[str, ...] = (HUMAN, "normal", "normal", "normal")  # clockwise from `color`
     names: tuple[str, ...] = ()  # what the people are called, in the same order; "" for no name
     seats: tuple[int, ...] = ()  # in the same order, where they are not the usual ones
 
     @property
     def has_match(self) -> bool:
-        return MATCH in map(lasting_name, self.players)
+        return any(lasting_name(player) == MATCH for player in self.players)
+
+    @property
+    def lasting(self) -> "Lineup":
+        """With each player in the form that means the same from any folder."""
+        return replace(self, players=tuple(map(lasting_name, self.players)))
 
     def by_seat(self) -> dict[int, str]:
         seats = self.seats or seats_from(self.color, len(self.players))

@@ -20,6 +20,7 @@ SPEEDS = {"slow": 1.8, "normal": 1.0, "fast": 0.35, "instant": 0.0}  # factors o
 
 
 def _add_learning(stored: Fields) -> Fields:
+    """From version 1 to 2."""
     return {"names": [], "danger": False, "tutor": False, "auto_roll": False} | stored
 
 
@@ -43,33 +44,38 @@ class Preferences:
     auto_roll: bool = False
     trusted: list[str] = field(default_factory=list)  # agents of code that the user has named
     problem: str | None = None  # why the file could not be read; it is then left as it is
-    _under_flags: dict[str, Any] = field(default_factory=dict)
+    # For each choice that a flag overrides: the remembered value, which is the one to save.
+    _overridden: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def load(cls) -> "Preferences":
         path = data_folder() / FILE
-        usual = cls()._fields()
+        defaults = cls()._fields()
         try:
-            stored = usual | (remembered.read(path, FORMAT, usual) if path.is_file() else {})
-            players, names, trusted = (
-                _texts(stored, key) for key in ("players", "names", "trusted")
-            )
-            seating(len(players))
-            lineup = Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players, names)
-            options: dict[str, Any] = {name: flag(stored[name], name) for name in OPTIONS}
-            return cls(
-                lineup, one_of(stored["speed"], "speed", SPEEDS), trusted=[*trusted], **options
-            )
+            stored = remembered.read(path, FORMAT, defaults) if path.is_file() else {}
+            return cls._of(defaults | stored)
         except (LudoError, OSError) as error:
             return cls(problem=remembered.unused(path, error, "choices"))
 
+    @classmethod
+    def _of(cls, stored: Fields) -> "Preferences":
+        """The inverse of `_fields`, with every value checked."""
+        players = _texts(stored, "players")
+        names = _texts(stored, "names")
+        trusted = _texts(stored, "trusted")
+        seating(len(players))  # raises for too few or too many
+        lineup = Lineup(Rules.parse(stored["rules"]), seat_of(stored["color"]), players, names)
+        options: dict[str, Any] = {name: flag(stored[name], name) for name in OPTIONS}
+        speed = one_of(stored["speed"], "speed", SPEEDS)
+        return cls(lineup, speed, trusted=list(trusted), **options)
+
     def for_now(self, name: str, value: Any) -> None:
         """Take a flag, which holds until the program ends and is not remembered."""
-        self._under_flags[name] = getattr(self, name)
+        self._overridden[name] = getattr(self, name)
         setattr(self, name, value)
 
     def change(self, name: str, value: Any) -> None:
-        self._under_flags.pop(name, None)
+        self._overridden.pop(name, None)
         setattr(self, name, value)
         self.save()
 
@@ -84,7 +90,7 @@ class Preferences:
 
     def save(self) -> None:
         """Quietly: the saved game warns of a disk that cannot be written."""
-        stored = {"version": FORMAT.version, **self._fields(), **self._under_flags}
+        stored = {"version": FORMAT.version, **self._fields(), **self._overridden}
         if not self.problem:
             with suppress(OSError):
                 data_folder().mkdir(parents=True, exist_ok=True)

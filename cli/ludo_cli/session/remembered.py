@@ -10,10 +10,10 @@ from ludo_env.support.files import read_text
 from ludo_env.support.formats import Fields, Format
 
 
-def read(path: Path, kind: Format, keys: Collection[str]) -> Fields:
-    """Its fields, under the `keys` that they spell. A `LudoError` says what is wrong."""
+def _parsed(path: Path) -> object:
     try:
-        stored = json.loads(text := read_text(path))
+        text = read_text(path)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         before = text[: error.pos + 1].rstrip("]}").rstrip()
         if before.endswith(","):
@@ -21,10 +21,23 @@ def read(path: Path, kind: Format, keys: Collection[str]) -> Fields:
         raise LudoError(f"line {error.lineno} is not JSON ({error.msg})") from None
     except (RecursionError, ValueError) as error:  # too deep, too many digits, or not text
         raise LudoError(str(error)) from None
+
+
+def _take_version(stored: Fields) -> object:
+    """Remove the version from the fields, however its key is spelt. None if there is none."""
+    for key in stored:
+        if key.strip().lower() == "version":
+            return stored.pop(key)
+    return None
+
+
+def read(path: Path, kind: Format, keys: Collection[str]) -> Fields:
+    """Its fields, under the `keys` that they spell. A `LudoError` says what is wrong."""
+    stored = _parsed(path)
     if not isinstance(stored, dict):
         raise LudoError(f"it must hold an object in braces, not {brief(stored)}")
-    version = next((stored.pop(key) for key in stored if key.strip().lower() == "version"), None)
-    stored = kind.upgraded(stored, kind.version if version is None else version, "it")
+    version = _take_version(stored)
+    stored = kind.upgraded(stored, kind.version if version is None else version, source="it")
     return {one_of(key, "key", keys): value for key, value in stored.items()}
 
 

@@ -13,6 +13,7 @@ from ludo_env.support.folders import data_folder
 from ludo_env.support.locks import if_nobody_holds, release_and_remove
 
 STAMP = "%Y-%m-%d-%H%M%S"
+STAMP_LENGTH = len("2000-01-31-235959")
 
 
 def saved_games(*folders: str) -> list[Path]:
@@ -30,7 +31,7 @@ def saved_games(*folders: str) -> list[Path]:
 def begun_at(path: Path) -> datetime:
     """From the name that a `Slot` gave it, since a copy of a file has a new time."""
     try:
-        return datetime.strptime(path.name[:17], STAMP)
+        return datetime.strptime(path.name[:STAMP_LENGTH], STAMP)
     except ValueError:
         return datetime.fromtimestamp(path.stat().st_mtime)
 
@@ -83,15 +84,16 @@ class NoSlot(Slot):
         pass
 
 
-def _taken(path: Path) -> Slot:
-    if not (slot := Slot(path)).claim():
+def _claimed_slot(path: Path) -> Slot:
+    slot = Slot(path)
+    if not slot.claim():
         advice = if_nobody_holds(path.with_suffix(".lock"))
         raise FileError(f"{path.name} is open in another window. {advice}")
     return slot
 
 
 def delete(path: Path) -> None:
-    slot = _taken(path)
+    slot = _claimed_slot(path)
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
@@ -102,7 +104,7 @@ def delete(path: Path) -> None:
 
 def claimed(path: Path) -> tuple[Slot, Record]:
     """A game to go on with, which no other window can take now."""
-    slot = _taken(path)
+    slot = _claimed_slot(path)
     try:
         return slot, Record.load(path)
     except FileError as error:

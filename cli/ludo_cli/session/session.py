@@ -2,74 +2,30 @@
 
 import copy
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
 
-import ludo_agents
 from ludo_agents.catalog import as_bot
 from ludo_agents.players.master import Master
 from ludo_agents.players.shipped import Perfect
 from ludo_agents.players.spec import Spec, recorded_name
-from ludo_agents.solver.iteration import is_solved
-from ludo_agents.solver.solutions import cached
+from ludo_cli.session.bots import prepare_perfect, require_trusted, trust, usual_bot
 from ludo_cli.session.cast import Cast, StandIn, helped_people
-from ludo_cli.session.lineup import HUMAN, MATCH, Lineup, Matched, clockwise, lasting_name
+from ludo_cli.session.lineup import HUMAN, MATCH, Lineup, Matched, clockwise
 from ludo_cli.session.preferences import Preferences
+from ludo_cli.session.rewinding import branch, up_to
 from ludo_cli.session.saves import NoSlot, Slot
 from ludo_cli.session.setup import Setup
-from ludo_env import AgentError, Event, Game, Record, Rules
+from ludo_env import Event, Game, Record
 from ludo_env.batch import States
 from ludo_env.bots.bot import announce, ask
 from ludo_env.engine.dice import BITS, seed_key
 from ludo_env.engine.rules import distinct_moves
-from ludo_env.support import jit
-from ludo_env.support.shell import command_line
 
-
-def trust(names: Iterable[str], preferences: Preferences) -> None:
-    """Note agents of code that the user has named, so that a saved game may load them."""
-    for name in map(lasting_name, names):
-        if Spec.parse(name).runs_code and name not in preferences.trusted:
-            preferences.trusted.append(name)
-            preferences.save()
-
-
-def _prepare_perfect(rules: Rules, seats: Collection[int], may_solve: bool) -> None:
-    """Solving takes a while, so it is done before the game and not at some move."""
-    if not is_solved(rules, seats):
-        raise AgentError(
-            "'perfect' plays only games of two players with one or two pawns, who sit opposite"
-        )
-    if may_solve:
-        with jit.force(compiled=True):
-            ludo_agents.solve(rules, progress=True)
-    if not cached(rules):
-        command = command_line("ludo", "solve", "--rules", rules)
-        raise AgentError(f"'perfect' needs a solved table: run  {command}")
-
-
-def _up_to(record: Record, roll: int) -> Record:
-    """The game as it was when a roll's die was still to be played.
-
-    Whoever left it later counts as leaving here.
-    """
-    die = record.rolls[roll][1] if roll < len(record.rolls) else record.die
-    earlier = tuple(move for move in record.taken_back if move[0] <= roll)
-    stand_ins = tuple((seat, min(since, roll), bot) for seat, since, bot in record.stand_ins)
-    running = replace(record, resigned=None, forfeit=None, stand_ins=stand_ins)
-    running = replace(running, copied_rolls=min(record.copied_rolls, roll))
-    return replace(running, rolls=record.rolls[:roll], die=die, taken_back=earlier)
-
-
-def _usual_bot(players: Iterable[str], stored: bool) -> str:
-    """The first of these that plays any game at once and runs nobody's code; or else Normal."""
-    specs = (Spec.parse(player, stored=stored) for player in players)
-    ours = (spec for spec in specs if spec.level and not spec.lookahead)
-    quick = (spec for spec in ours if spec.level not in ("perfect", "master"))
-    return str(next(quick, Spec.parse("normal")).exact)
+NO_BOT = -1  # in place of a bot's number, for a person's seat or an empty one
 
 
 class Session:
@@ -81,11 +37,11 @@ class Session:
         self.setup: Setup | None = None  # the editor's board, if the game is played on from that
         self.matched: Matched | None = None  # if its level was chosen for its people
         self._matched_seats: list[int] = []
-        bots = cast.bots
-        loaded = {name: as_bot(Spec.parse(name, stored=True)) for name in set(bots.values())}
-        self.bots = {seat: loaded[name] for seat, name in bots.items()}
+        bot_names = cast.bots
+        loaded = {name: as_bot(Spec.parse(name, stored=True)) for name in set(bot_names.values())}
+        self.bots = {seat: loaded[name] for seat, name in bot_names.items()}
         if any(isinstance(bot, Perfect) for bot in loaded.values()):
-            _prepare_perfect(game.rules, game.start.seats, may_solve)
+            prepare_perfect(game.rules, game.start.seats, may_solve)
         self.is_saved = True
         self._warning: str | None = None
         self._thinking = threading.Lock()  # a bot may still be at a move that was undone
@@ -93,15 +49,21 @@ class Session:
         self._begin()
 
     def _begin(self) -> None:
+        """What starts afresh with each game, a rematch too. The fields are those of `Record`."""
         self.helped_seats: set[int] = set()
-        self.taken_back: tuple[tuple[int, int], ...] = ()
-        self.resigned: int | None = None
+        self.taken_back: tuple[tuple[int, int], ...] = ()  # a roll's index, and the pawn
+        self.resigned: int | None = None  # a seat
         self._copied_rolls = 0
-        bots = list(dict.fromkeys(self.bots.values()))
+        self._tell_bots_of_the_game()
+
+    def _tell_bots_of_the_game(self) -> None:
+        bots = list(dict.fromkeys(self.bots.values()))  # each once, though it has several seats
         for number, bot in enumerate(bots):
             bot.seed(seed_key(self.game.seed, f"bot {number} from roll {len(self.game.turns)}"))
-        lineup = [bots.index(self.bots[seat]) if seat in self.bots else -1 for seat in range(4)]
-        announce(enumerate(bots), np.zeros(1, np.int64), np.array([lineup]))
+        numbers = [NO_BOT] * 4
+        for seat, bot in self.bots.items():
+            numbers[seat] = bots.index(bot)
+        announce(enumerate(bots), games=np.zeros(1, np.int64), lineups=np.array([numbers]))
 
     @classmethod
     def new(
@@ -112,13 +74,13 @@ class Session:
         may_solve: bool = False,
         matched: Matched | None = None,
     ) -> "Session":
-        lineup = replace(lineup, players=tuple(map(lasting_name, lineup.players)))
-        exact = {}
+        lineup = lineup.lasting
+        players = {}
         for seat, given in lineup.by_seat().items():
             name = matched.level if matched and given == MATCH else given
-            exact[seat] = recorded_name(name, str(Spec.parse(name).exact))
-        cast = Cast(exact, lineup.names_by_seat())
-        session = cls(Game(lineup.rules, list(exact), seed), cast, Slot(), may_solve)
+            players[seat] = recorded_name(name, str(Spec.parse(name).exact))
+        cast = Cast(players, lineup.names_by_seat())
+        session = cls(Game(lineup.rules, list(players), seed), cast, Slot(), may_solve)
         session.matched = matched
         session._matched_seats = [seat for seat, name in lineup.by_seat().items() if name == MATCH]
         trust(lineup.players, preferences)
@@ -133,13 +95,7 @@ class Session:
         cast = Cast.of(record)
         with ExitStack() as on_failure:
             on_failure.callback(slot.release)
-            for name in cast.bots.values():
-                # A file must not be able to run code just by naming it.
-                if Spec.parse(name).runs_code and name not in preferences.trusted:
-                    raise AgentError(
-                        f"the saved game would run the code {name}; "
-                        "to allow that, name it with --continue --level"
-                    )
+            require_trusted(cast.bots.values(), preferences)
             session = cls(record.replay(), cast, slot, may_solve)
             on_failure.pop_all()
         session.helped_seats = helped_people(record)
@@ -154,35 +110,15 @@ class Session:
     def from_roll(
         cls, record: Record, roll: int, seats: Collection[int], preferences: Preferences
     ) -> "Session":
-        """A new game that goes on from one roll of another.
-
-        People take `seats`. Every other seat keeps whoever had it at that roll.
-        """
-        players = list(record.players)
-        names = list(record.names)
-        for seat, since, bot in record.stand_ins:
-            if since <= roll and seat not in seats:
-                players[seat] = bot
-                names[seat] = None
-        for seat in seats:
-            players[seat] = HUMAN
-        branch = replace(
-            _up_to(record, roll),
-            players=tuple(players),
-            names=tuple(names),
-            stand_ins=(),
-            helped=True,
-            helped_seats=(),
-            copied_rolls=roll,
-        )
-        session = cls.resume(Slot(), branch, preferences)
+        """A new game that goes on from one roll of another, with people in `seats`."""
+        session = cls.resume(Slot(), branch(record, roll, seats), preferences)
         session.save()
         return session
 
     @classmethod
     def from_board(cls, setup: Setup, preferences: Preferences) -> "Session":
         """A person takes the seat to move, against the last lineup's bot. It is never saved."""
-        level = _usual_bot(preferences.lineup.players, stored=False)
+        level = usual_bot(preferences.lineup.players, stored=False)
         position = setup.position()
         players = {seat: HUMAN if seat == position.turn else level for seat in position.seats}
         session = cls(Game(setup.rules, position=position), Cast(players), NoSlot())
@@ -209,16 +145,17 @@ class Session:
 
     @property
     def record(self) -> Record:
-        is_everyones_help = self.helped_seats >= set(self.cast.people)
+        all_had_help = self.helped_seats >= set(self.cast.people)
+        stand_ins = sorted(self.cast.stand_ins.items())
         return replace(
             Record.of(self.game, self.cast.players),
             names=tuple(map(self.cast.names.get, range(4))),
             helped=bool(self.helped_seats),
-            helped_seats=() if is_everyones_help else tuple(sorted(self.helped_seats)),
+            helped_seats=() if all_had_help else tuple(sorted(self.helped_seats)),
             taken_back=self.taken_back,
             resigned=self.resigned,
             copied_rolls=self._copied_rolls,
-            stand_ins=tuple((seat, *bot) for seat, bot in sorted(self.cast.stand_ins.items())),
+            stand_ins=tuple((seat, roll, player) for seat, (roll, player) in stand_ins),
         )
 
     @property
@@ -242,7 +179,7 @@ class Session:
 
     def question(self, pawn: int) -> None:
         """Save a move as taken back, in case the person quits while the tutor asks about it."""
-        asked = copy.copy(self)
+        asked = copy.copy(self)  # this one stays as it is, in case the move stands
         asked.helped_seats = {*self.helped_seats, self.game.position.turn}
         asked.taken_back = (*self.taken_back, (len(self.game.turns), pawn))
         self.save(asked.record)
@@ -257,7 +194,7 @@ class Session:
         for roll, (position, die, pawn) in reversed(list(enumerate(self.game.turns))):
             is_chosen = len(distinct_moves(self.game.rules, position, die)) > 1
             if pawn is not None and is_chosen and position.turn in self.cast.humans:
-                earlier = _up_to(self.record, roll)
+                earlier = up_to(self.record, roll)
                 self.game = earlier.replay()
                 self.cast = Cast.of(earlier)
                 self.taken_back = earlier.taken_back
@@ -278,7 +215,7 @@ class Session:
 
     def leave(self, seat: int) -> None:
         """A bot takes the seat over."""
-        stand_in = StandIn(len(self.game.turns), _usual_bot(self.cast.bots.values(), stored=True))
+        stand_in = StandIn(len(self.game.turns), usual_bot(self.cast.bots.values(), stored=True))
         self.cast = replace(self.cast, stand_ins=self.cast.stand_ins | {seat: stand_in})
         self.bots[seat] = as_bot(stand_in.player)
         self.save()
@@ -289,8 +226,10 @@ class Session:
 
     def bot_move(self) -> int | None:
         """The pawn for a bot's roll, or for anybody's that leaves no choice."""
-        game, die = self.game, self.game.die or 0
-        if len(pawns := distinct_moves(game.rules, game.position, die)) < 2:
+        game = self.game
+        die = game.die or 0
+        pawns = distinct_moves(game.rules, game.position, die)
+        if len(pawns) < 2:
             return next(iter(pawns), None)
         # By the game and the roll's number, so that a resumed game goes on the same way.
         key = seed_key(seed_key(game.seed, f"bot {len(game.turns)}"), "agent")

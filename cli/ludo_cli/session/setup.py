@@ -23,7 +23,7 @@ class Setup:
 
     @property
     def seats(self) -> list[int]:
-        return [seat for seat, own in enumerate(self.pawns) if own]
+        return [seat for seat, progresses in enumerate(self.pawns) if progresses]
 
     def __str__(self) -> str:
         return position_text(self.pawns, self.turn, self.sixes, self.rules.teams)
@@ -32,17 +32,17 @@ class Setup:
         """Raises a `LudoError` that says why no game can go on from here."""
         return running(self.rules, Position(self.pawns, self.turn, self.sixes, self.rules.teams))
 
-    def _with(self, seat: int, own: tuple[int, ...] | None) -> "Setup":
-        return replace(self, pawns=(*self.pawns[:seat], own, *self.pawns[seat + 1 :]))
+    def _with(self, seat: int, progresses: tuple[int, ...] | None) -> "Setup":
+        return replace(self, pawns=(*self.pawns[:seat], progresses, *self.pawns[seat + 1 :]))
 
     def progress(self, seat: int, pawn: int) -> int:
         return (self.pawns[seat] or (YARD,) * 4)[pawn]
 
     def placing(self, seat: int, pawn: int, progress: int) -> "Setup":
         """An empty seat joins the game."""
-        own = list(self.pawns[seat] or self.rules.start(4).pawns[seat] or ())
-        own[pawn] = min(max(progress, YARD), HOME)
-        return self._with(seat, tuple(own))
+        progresses = list(self.pawns[seat] or self.rules.start(4).pawns[seat] or ())
+        progresses[pawn] = min(max(progress, YARD), HOME)
+        return self._with(seat, tuple(progresses))
 
     def without(self, seat: int) -> "Setup":
         fewer = self._with(seat, None)
@@ -53,9 +53,13 @@ class Setup:
 
     def under(self, rules: Rules) -> "Setup":
         """Pawns that the rules add begin in the yard, and teams fill every seat."""
-        kept, start = min(rules.pawns, self.rules.pawns), rules.start(4).pawns
-        pawns = tuple(
-            (*own[:kept], *(first or ())[kept:]) if own else first if rules.teams else None
-            for own, first in zip(self.pawns, start, strict=True)
-        )
-        return replace(self, rules=rules, pawns=pawns, sixes=0)
+        kept = min(rules.pawns, self.rules.pawns)
+        pawns: list[tuple[int, ...] | None] = []
+        for placed, at_start in zip(self.pawns, rules.start(4).pawns, strict=True):
+            if placed and at_start:
+                pawns.append(placed[:kept] + at_start[kept:])
+            elif rules.teams:
+                pawns.append(at_start)
+            else:
+                pawns.append(None)
+        return replace(self, rules=rules, pawns=tuple(pawns), sixes=0)
