@@ -1,4 +1,4 @@
-"""The terminal's colours, by seat."""
+"""The terminal's colours. Those that come in fours are by seat."""
 
 PAWN = ("#d81e2c", "#1565d8", "#0c8a43", "#ffc400")
 PAWN_INK = ("#ffffff", "#ffffff", "#ffffff", "#201800")

@@ -8,8 +8,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 # SIGBREAK is what Windows sends for Ctrl-Break, and when the window is closed.
-SIGNALS = [own for own in signal.Signals if own.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
-HUNG_UP = 129  # the status after SIGHUP
+SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+SIGNALLED = 128  # a shell adds a signal's number to this, for the status of a process that it ended
+HUNG_UP = SIGNALLED + 1  # SIGHUP, which Windows lacks
 WATCH_SECONDS = 0.5
 
 
@@ -17,12 +18,12 @@ class Terminated(BaseException):
     """What `KeyboardInterrupt` is to Ctrl-C: it lets everything on the way out clean up."""
 
     def __init__(self, number: int) -> None:
-        self.status = 128 + number
+        self.status = SIGNALLED + number
 
 
 def status_of(stop: BaseException) -> int:
     """As a shell reports a process that the signal ended."""
-    return stop.status if isinstance(stop, Terminated) else 128 + signal.SIGINT
+    return stop.status if isinstance(stop, Terminated) else SIGNALLED + signal.SIGINT
 
 
 def _terminate(number: int, frame: object = None) -> None:
@@ -31,10 +32,14 @@ def _terminate(number: int, frame: object = None) -> None:
 
 @contextmanager
 def on_termination(handler: Callable[[int, Any], None] = _terminate) -> Iterator[None]:
+    """Only the main thread can handle signals, so in any other this does nothing."""
     with ExitStack() as stack:
-        for number in SIGNALS if threading.current_thread() is threading.main_thread() else ():
-            if signal.getsignal(number) not in (signal.SIG_IGN, None):  # as under nohup
-                stack.callback(signal.signal, number, signal.signal(number, handler))
+        if threading.current_thread() is threading.main_thread():
+            for number in SIGNALS:
+                # One that is ignored, as under nohup, or handled outside Python, is left alone.
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    previous = signal.signal(number, handler)
+                    stack.callback(signal.signal, number, previous)
         yield
 
 

@@ -47,7 +47,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _position(rules: Rules, arguments: Namespace) -> Position:
-    if (text := " ".join(arguments.position or [START])).strip().lower() == START:
+    text = " ".join(arguments.position or [START])
+    if text.strip().lower() == START:
         return rules.start(4 if arguments.players is None else arguments.players)
     if arguments.players is not None:
         raise LudoError(f"--players is for the {START}: a position names its own")
@@ -61,11 +62,20 @@ def _estimate(rules: Rules, position: Position, die: int | None) -> Iterator[Blo
         yield f"Hard's estimate: {', '.join(each)}"
     elif (choice := Choice(rules, position, die)).pawns:
         yield "Hard's estimate"
-        rows = [
-            [str(pawn), percent(choice.chances[pawn]), move_text(rules, position, die, pawn, True)]
-            for pawn in choice.ranked
-        ]
+        rows = []
+        for pawn in choice.ranked:
+            move = move_text(rules, position, die, pawn, briefly=True)
+            rows.append([str(pawn), percent(choice.chances[pawn]), move])
         yield Table(["pawn", "wins", "move"], rows, left=(0, 2))
+
+
+def _print_first_look(rules: Rules, position: Position, die: int | None) -> None:
+    """The board and the estimate, to read while the rollout runs."""
+    print(board_text(position, rules, die=die), LEGEND, sep="\n")
+    print(f"{rules_name(rules)}: {status_line(position, die)}\n")
+    with jit.force(compiled=False):
+        estimate = as_text(_estimate(rules, position, die))
+    print(estimate, end="\n\n" if estimate else "", flush=True)
 
 
 def _edit(setup: Setup) -> int:
@@ -79,16 +89,13 @@ def _edit(setup: Setup) -> int:
 
 def run(arguments: Namespace) -> int:
     rules = flags.rules_from(arguments)
-    edits = not arguments.position and not arguments.json and has_screen()
-    arguments.position = position = _position(rules, arguments)
+    wants_editor = not arguments.position and not arguments.json and has_screen()
+    position = _position(rules, arguments)
     die = None if arguments.die is None else check_die(arguments.die)
-    if edits:
+    if wants_editor:
         return _edit(Setup.of(rules, position, die))
     if not arguments.json:
-        print(board_text(position, rules, die=die), LEGEND, sep="\n")
-        print(f"{rules_name(rules)}: {status_line(position, die)}\n")
-        with jit.force(compiled=False):
-            estimate = as_text(_estimate(rules, position, die))
-        print(estimate, end="\n\n" * bool(estimate), flush=True)
+        _print_first_look(rules, position, die)
+    arguments.position = position
     flags.play(rollout, arguments, "position", "die", "rolls", "agent", "judge")
     return 0

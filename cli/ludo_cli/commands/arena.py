@@ -47,7 +47,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def _exists(spec: Spec) -> bool:
-    return bool(spec.is_program or spec.path or (spec.target and Spec(spec.target[0]).path))
+    """Whether it is a program, or names a file or a folder that is there."""
+    if spec.is_program or spec.path:
+        return True
+    if spec.target:
+        place, _ = spec.target
+        return bool(Spec(place).path)
+    return False
 
 
 def from_argument(text: str) -> str | Named:
@@ -65,11 +71,11 @@ def from_argument(text: str) -> str | Named:
 def run(arguments: Namespace) -> None:
     if arguments.json and arguments.markdown:
         raise LudoError("choose one of --json and --markdown")
-    arguments.agents = list(map(from_argument, arguments.agents))
+    arguments.agents = [from_argument(text) for text in arguments.agents]
     passed_on = "agents", "players", "position", "luck", "judge", "records", "csv", "store", "logs"
     try:
         flags.play(arena, arguments, *passed_on)
-    except BaseException as stop:
+    except BaseException as stop:  # an interrupted arena hands over its standings so far
         if so_far := getattr(stop, "standings", None):
             flags.show(so_far, arguments)
         raise

@@ -15,7 +15,7 @@ from ludo_cli.commands import flags
 from ludo_cli.terminal import warn
 from ludo_env import LudoError
 
-UNMET = 3  # 1 and 2 mean bad input
+UNMET = 3  # an exit status; 1 and 2 mean bad input
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,17 +41,24 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def _sides(arguments: Namespace) -> list[list[str]]:
-    """A pattern is expanded here, since the shells of Windows do not."""
-    loose = [text for text in (arguments.first, arguments.second) if text is not None]
-    if len(loose) != (not arguments.a) + (not arguments.b):
+def _expanded(patterns: list[str]) -> list[str]:
+    """The shells of Windows expand no pattern. One that matches nothing stays as it is."""
+    runs = []
+    for pattern in patterns:
+        matches = sorted(glob.glob(pattern)) if "*" in pattern else []  # noqa: PTH207
+        runs += matches or [pattern]
+    return runs
+
+
+def _sides(arguments: Namespace) -> tuple[list[str], list[str]]:
+    """The agents of A and of B. A side without a group takes the next single agent."""
+    singles = [text for text in (arguments.first, arguments.second) if text is not None]
+    groups = [group for group in (arguments.a, arguments.b) if group]
+    if len(singles) + len(groups) != 2:
         raise LudoError("give two agents, A B, or two groups, --a RUN... --b RUN...")
-    return [
-        [run for text in group for run in ("*" in text and sorted(glob.glob(text))) or [text]]  # noqa: PTH207
-        if group
-        else [loose.pop(0)]
-        for group in (arguments.a, arguments.b)
-    ]
+    a = _expanded(arguments.a) if arguments.a else [singles[0]]
+    b = _expanded(arguments.b) if arguments.b else [singles[-1]]
+    return a, b
 
 
 def run(arguments: Namespace) -> int:

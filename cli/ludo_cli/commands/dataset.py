@@ -14,7 +14,7 @@ from ludo_cli.commands import flags
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE.npz", help="the file to write")
     flags.add_agent_and_judge(parser, "gives the moves' chances")
-    flags.add_players(parser, "4", 4)
+    flags.add_players(parser, "4", default=4)
     flags.add_rules(parser)
     flags.add_games(parser)
 

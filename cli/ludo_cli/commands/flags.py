@@ -1,9 +1,7 @@
 """Flags that several commands share, and what they stand for."""
 
 from argparse import ArgumentParser, Namespace, _ActionsContainer
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
 from ludo_agents import NAMES
@@ -11,8 +9,9 @@ from ludo_agents.outside.process import START_SECONDS
 from ludo_agents.reports.matches import crosstable, standings
 from ludo_agents.reports.result import Result, as_markdown, as_text
 from ludo_agents.tournament.options import ON_FAULT
-from ludo_cli.terminal import has_screen, output_reserved, print_json, warn
-from ludo_env import LudoError, Rules
+from ludo_cli.cluster import dask_executor
+from ludo_cli.terminal import has_screen, output_reserved, print_json
+from ludo_env import Rules
 from ludo_env.support.machine import cores
 
 AGENT = (
@@ -21,9 +20,12 @@ AGENT = (
     "to a network, as in hard+2, and it looks two rolls ahead."
 )
 LUCK_JUDGE = "the agent that measures the luck; swift gives the narrowest interval for the time"
+# What `add_games` declares, and every tournament takes under the same name.
+GAME_FLAGS = ("games", "seed", "threads", "workers", "on_fault", "move_seconds", "start_seconds")
 
 
 def add_rules(parser: _ActionsContainer, pawns: int = 4) -> None:
+    """`pawns` is the default, which `rules_from` takes where neither flag gives a number."""
     parser.add_argument(
         "--rules",
         help="classic (the default), star or open; add changes after commas, as in star,teams",
@@ -37,13 +39,16 @@ def rules_from(arguments: Namespace) -> Rules:
     rules = Rules.parse(text)
     if arguments.pawns is not None:
         return replace(rules, pawns=arguments.pawns)
-    return rules if "pawns" in text.lower() else replace(rules, pawns=arguments.usual_pawns)
+    if "pawns" in text.lower():
+        return rules
+    return replace(rules, pawns=arguments.usual_pawns)
 
 
 def add_plain(parser: ArgumentParser, does: str) -> None:
+    """`does` is the help of --plain."""
     parser.add_argument("--plain", action="store_true", help=does)
-    words = "like --plain, but without pictures, for a screen reader"
-    parser.add_argument("--no-board", dest="board", action="store_false", help=words)
+    text = "like --plain, but without pictures, for a screen reader"
+    parser.add_argument("--no-board", dest="board", action="store_false", help=text)
 
 
 def wants_screen(arguments: Namespace) -> bool:
@@ -56,6 +61,7 @@ def players(text: str) -> int | list[str]:
 
 
 def add_players(parser: ArgumentParser, usual: str, default: int | None = None) -> None:
+    """`usual` is the default as the help words it."""
     text = f"the number of players, or their colours as in red,blue (default {usual})"
     parser.add_argument("--players", type=players, default=default, help=text)
 
@@ -66,6 +72,7 @@ def add_crosstable(parser: ArgumentParser) -> None:
 
 
 def add_agent_and_judge(parser: ArgumentParser, judges: str) -> None:
+    """`judges` says what the judge does, as it follows "who" in the help."""
     plays = f"who plays every seat (default hard). {AGENT}"
     parser.add_argument("--agent", default="hard", help=plays)
     parser.add_argument("--judge", default="hard", help=f"who {judges} (default hard)")
@@ -74,7 +81,7 @@ def add_agent_and_judge(parser: ArgumentParser, judges: str) -> None:
 def add_games(
     parser: ArgumentParser, games: int | None = 10_000, usual: str = "10000", seed: int | str = 0
 ) -> None:
-    """`seed` is the default: a number, or the arena's "auto"."""
+    """`games` and `seed` are defaults, and `usual` words the first. The arena's seed is "auto"."""
     parser.add_argument("--games", type=int, default=games, help=f"games to play (default {usual})")
     usual_seed = "0; a store draws its own, and keeps it" if seed == "auto" else seed
     parser.add_argument("--seed", type=int, help=f"the seed of the dice (default {usual_seed})")
@@ -83,10 +90,11 @@ def add_games(
         "--threads", type=int, default=cores(), help="threads to use (default: one per core)"
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    _add_options(parser)
+    _add_faults(parser)
+    _add_workers(parser)
 
 
-def _add_options(parser: ArgumentParser) -> None:
+def _add_faults(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("agents that may fail")
     group.add_argument(
         "--on-fault",
@@ -104,40 +112,12 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="S",
         help=f"with a time limit: the extra time for starting (default {START_SECONDS:g})",
     )
+
+
+def _add_workers(parser: ArgumentParser) -> None:
     where = parser.add_argument_group("more cores and machines").add_mutually_exclusive_group()
     where.add_argument("--workers", type=int, metavar="N", help="play in N processes")
     where.add_argument("--dask", metavar="ADDRESS", help="play on a Dask cluster: tcp://HOST:8786")
-
-
-@contextmanager
-def _executor(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm import get_address_host_port
-    except ImportError:
-        raise LudoError("--dask needs Dask: run  pip install distributed") from None
-    try:
-        get_address_host_port(address)  # a client that meets a bad one hangs as it is deleted
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise LudoError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        if not client.nthreads():
-            warn("The Dask scheduler has no worker yet. Waiting for one.")
-        try:
-            yield client.get_executor(pure=False)
-        except (ImportError, KilledWorker) as error:
-            raise LudoError(f"the Dask cluster could not play: {error!r}") from None
-        except Exception as error:
-            # Without its scheduler, a client cancels what waits, and refuses more in several ways.
-            if client.status == "running" and not isinstance(error, CancelledError):
-                raise
-            lost = LudoError(f"the connection to the Dask scheduler at {address} was lost")
-            vars(lost).update(standings=getattr(error, "standings", None))
-            raise lost from None
 
 
 def show(result: Result, arguments: Namespace) -> None:
@@ -149,17 +129,17 @@ def show(result: Result, arguments: Namespace) -> None:
     print(as_markdown(standings(result, places=True)) if is_markdown else result.report())
     if getattr(arguments, "crosstable", False):
         print()
-        print((as_markdown if is_markdown else as_text)(crosstable(result)))
+        table = crosstable(result)
+        print(as_markdown(table) if is_markdown else as_text(table))
 
 
-def play(tournament: Callable[..., Result], arguments: Namespace, *own: str) -> Result:
-    """Call it with the usual flags and its `own`, and print its result."""
-    usual = "games seed threads workers on_fault move_seconds start_seconds"
-    given = {key: getattr(arguments, key) for key in (*usual.split(), *own)}
+def play(tournament: Callable[..., Result], arguments: Namespace, *passed_on: str) -> Result:
+    """Call it with the `GAME_FLAGS` and those named in `passed_on`, and print its result."""
+    given = {name: getattr(arguments, name) for name in (*GAME_FLAGS, *passed_on)}
     if given["seed"] is None:
         given["seed"] = arguments.usual_seed
     rules = rules_from(arguments)
-    with output_reserved(), _executor(arguments.dask) as executor:
+    with output_reserved(), dask_executor(arguments.dask) as executor:
         result = tournament(rules=rules, progress=True, executor=executor, **given)
     show(result, arguments)
     return result

@@ -32,13 +32,19 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument("--seed", type=int, help="the seed of their dice")
 
 
-def run(arguments: Namespace) -> int:
-    rules, players = flags.rules_from(arguments), integer(arguments.players, "players", 2, 4)
-    rules.start(players)  # it says why they do not go together
+def _drill(arguments: Namespace) -> Drill:
+    rules = flags.rules_from(arguments)
+    players = integer(arguments.players, "players", 2, 4)
+    rules.start(players)  # raises where the rules do not allow so many
     if rules.pawns == 1:
         raise LudoError("one pawn leaves no choice, and so no puzzle")
     seed = None if arguments.seed is None else check_seed(arguments.seed)
-    drill = Drill(rules, players, integer(arguments.count, "--count", 1), seed, arguments.name)
+    count = integer(arguments.count, "--count", 1)
+    return Drill(rules, players, count, seed, arguments.name)
+
+
+def run(arguments: Namespace) -> int:
+    drill = _drill(arguments)
     status = 0
     with jit.force(compiled=False):
         if flags.wants_screen(arguments):

@@ -22,6 +22,7 @@ from ludo_env.engine.board import seat_of
 from ludo_env.support import jit
 
 LONG_GAME = 1500  # rolls, past which compiling is quicker than interpreting
+GIF_SIGNATURE = b"GIF8"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,34 +40,53 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(arguments: Namespace) -> int:
+def _record(file: Path | None) -> Record:
     with jit.force(compiled=False):
-        path = arguments.file or last_worth_reviewing()
+        path = file or last_worth_reviewing()
     if path is None:
         raise LudoError("there is no game to review yet: play one, or name a game's file")
-    record = Record.load(path)
-    if arguments.gif and Path(arguments.gif).is_file():
-        with Path(arguments.gif).open("rb") as file:
-            if file.read(4) not in (b"", b"GIF8"):
-                raise FileError(f"{arguments.gif} exists and is no GIF: choose another name")
-    cast = Cast.of(record)
-    focus = cast.people or list(cast.players)
-    if arguments.color is not None:
-        focus = [seat_of(arguments.color)]
-        if focus[0] not in cast.players:
-            raise LudoError(f"{COLORS[focus[0]]} did not play in this game")
+    return Record.load(path)
+
+
+def _require_replaceable(gif: str) -> None:
+    """An animation takes the place only of another, or of an empty file."""
+    if Path(gif).is_file():
+        with Path(gif).open("rb") as file:
+            if file.read(len(GIF_SIGNATURE)) not in (b"", GIF_SIGNATURE):
+                raise FileError(f"{gif} exists and is no GIF: choose another name")
+
+
+def _judged_seats(cast: Cast, color: str | None) -> list[int]:
+    if color is None:
+        return cast.people or list(cast.players)
+    seat = seat_of(color)
+    if seat not in cast.players:
+        raise LudoError(f"{COLORS[seat]} did not play in this game")
+    return [seat]
+
+
+def _print_review(record: Record, seats: list[int], has_pictures: bool) -> None:
+    console = Console()
+    is_ascii = console.options.ascii_only
+    with jit.force(compiled=len(record.rolls) > LONG_GAME):
+        analysis = Analysis(record)
+        text = review(analysis, seats, console.width, is_ascii, has_pictures, charted=has_pictures)
+    console.print(text)
+
+
+def run(arguments: Namespace) -> int:
+    record = _record(arguments.file)
+    if arguments.gif:
+        _require_replaceable(arguments.gif)
+    seats = _judged_seats(Cast.of(record), arguments.color)
     if flags.wants_screen(arguments) and not arguments.gif:
         from ludo_cli.screen.app import LudoApp
         from ludo_cli.screen.pages.review import ReviewScreen
 
         preferences = Preferences.load()
         with jit.force(compiled=False):
-            return LudoApp(preferences, ReviewScreen(record, preferences, focus)).run_to_end()
-    console = Console()
-    with jit.force(compiled=len(record.rolls) > LONG_GAME):
-        plain, boards = console.options.ascii_only, arguments.board
-        text = review(Analysis(record), focus, console.width, plain, boards, charted=boards)
-    console.print(text)
+            return LudoApp(preferences, ReviewScreen(record, preferences, seats)).run_to_end()
+    _print_review(record, seats, arguments.board)
     if arguments.gif:
         record.save_gif(arguments.gif)
     return 0

@@ -30,12 +30,12 @@ def run(arguments: Namespace) -> None:
     everyones, problems = sittings(track=track)
     for problem in problems:
         warn(f"{problem}. It is left out.")
-    own = named(everyones, arguments.name)
-    if everyones and not own:
+    chosen = named(everyones, arguments.name)
+    if everyones and not chosen:
         names = sorted({sitting.name for sitting in everyones} - {""})
         known = f"the saved games have {words.listed(names)}" if names else "no game has names"
         raise LudoError(f"nobody called {brief(arguments.name)} has played: {known}")
-    found = statistics(own)
+    found = statistics(chosen)
     if arguments.json:
         print_json(found)
     else:

@@ -46,22 +46,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a file of settings, or a recipe with stages",
     )
     parser.add_argument("--model", metavar="FILE.py:NAME", help="your own torch.nn.Module")
+    _add_settings(parser)
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    """A flag for each field of `Settings`. One that is not given is None, so the file holds."""
     group = parser.add_argument_group("settings")
     for name, setting in FIELDS.items():
         flag = "--" + name.replace("_", "-")
-        default, item = setting.default, setting.metadata["item"]
-        shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
-        text = setting.metadata["help"] + (f" (default {shown})" if default else "")
-        words = ("|".join(setting.metadata["allowed"]) or "NAME") if item is str else "N"
-        if item is bool:
+        default = setting.default
+        item_type = setting.metadata["item"]
+        text = setting.metadata["help"]
+        if default:
+            shown = " ".join(map(str, default)) if isinstance(default, tuple) else default
+            text += f" (default {shown})"
+        if item_type is bool:
             group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
-        else:
-            count = "+" if isinstance(default, tuple) else None
-            group.add_argument(flag, type=item, nargs=count, metavar=words, help=text)
+            continue
+        metavar = "N"
+        if item_type is str:
+            metavar = "|".join(setting.metadata["allowed"]) or "NAME"
+        nargs = "+" if isinstance(default, tuple) else None
+        group.add_argument(flag, type=item_type, nargs=nargs, metavar=metavar, help=text)
 
 
-def _flags(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in FIELDS if (value := getattr(arguments, name)) is not None}
+def _given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    values = {name: getattr(arguments, name) for name in FIELDS}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _as_words(name: str, value: Any) -> list[Any]:
@@ -71,7 +82,7 @@ def _as_words(name: str, value: Any) -> list[Any]:
     return [f"--{flag}", *(value if isinstance(value, list) else [value])]
 
 
-def _again(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]:
+def _code_flags(arguments: argparse.Namespace, settings: dict[str, Any]) -> list[str]:
     """The flags that name code, which a resumed run must be given again."""
     words = ["--model", arguments.model] if arguments.model else []
     if Spec(settings.get("encoder", "")).runs_code:
@@ -88,59 +99,94 @@ def _command(*words: object) -> str:
 
 
 def _say_how_to_resume(arguments: argparse.Namespace, recipe: Recipe) -> None:
-    words: list[Any] = _again(arguments, recipe.shared)
+    words: list[Any] = ["train", "--out", arguments.out, "--resume"]
     if recipe.stages:  # the stages to come have no saved settings yet
-        words = ["--config", arguments.config, *_again(arguments, {})]
-        for name, value in _flags(arguments).items():
+        words += ["--config", arguments.config, *_code_flags(arguments, {})]
+        for name, value in _given_settings(arguments).items():
             words += _as_words(name, value)
-    print(f"Stopped. Go on with:  {_command('train', '--out', arguments.out, '--resume', *words)}")
+    else:
+        words += _code_flags(arguments, recipe.shared)
+    print(f"Stopped. Go on with:  {_command(*words)}")
+
+
+def _agent_name(arguments: argparse.Namespace, encoder: str) -> str:
+    """The trained player as other commands take it, with any code that it needs."""
+    agent = path_text(arguments.out)
+    if arguments.model:
+        agent += f"@model={arguments.model}"
+    if Spec(encoder).runs_code:
+        agent += f"@encoder={encoder}"
+    return agent
+
+
+def _rating_command(agent: str, settings: Settings, init: str) -> str:
+    """Against its first opponent, or else the level that it began as, or else the heuristic."""
+    rules, players = judged_setups(settings)[0]
+    rival = init if Spec.parse(init).level else ""
+    if settings.opponents:
+        rival = settings.opponents[0]
+    if rival:
+        return _command("compare", agent, rival, "--rules", rules, "--players", players)
+    others = ["heuristic"] * (1 if rules.teams else players - 1)
+    return _command("arena", agent, *others, "--rules", rules)
 
 
 def _say_how_to_use(arguments: argparse.Namespace, recipe: Recipe) -> None:
-    given, last_run = recipe.shared, arguments.out.joinpath(*recipe.player_stages[-1:])
     if recipe.stages:
-        given = recipe.settings(arguments.out)[recipe.player_stages[-1]]
-    settings = Settings.load(last_run / folders.SETTINGS)
-    agent = path_text(arguments.out) + f"@model={arguments.model}" * bool(arguments.model)
-    agent += f"@encoder={given.get('encoder')}" * Spec(given.get("encoder", "")).runs_code
-    rules, players = judged_setups(settings)[0]
-    init = recipe.shared.get("init", settings.init)
-    if rival := next(iter(settings.opponents), init if Spec.parse(init).level else ""):
-        words = ["compare", agent, rival, "--rules", rules, "--players", players]
+        last_stage = recipe.player_stages[-1]
+        last_run = arguments.out / last_stage
+        given = recipe.settings(arguments.out)[last_stage]
     else:
-        others = ["heuristic"] * (1 if rules.teams else players - 1)
-        words = ["arena", agent, *others, "--rules", rules]
-    print(f"Rate it:  {_command(*words)}")
+        last_run = arguments.out
+        given = recipe.shared
+    settings = Settings.load(last_run / folders.SETTINGS)
+    agent = _agent_name(arguments, given.get("encoder", ""))
+    init = recipe.shared.get("init", settings.init)
+    print(f"Rate it:  {_rating_command(agent, settings, init)}")
     print(f"Play it:  {_command('play', '--level', agent)}")
 
 
-def run(arguments: argparse.Namespace) -> int:
-    recipe = Recipe.load(arguments.config) if arguments.config else Recipe({}, {}, {})
-    recipe, leads = recipe.with_flags(_flags(arguments)), os.environ.get("RANK", "0") == "0"
-    either = arguments.resume_or_start
+def _train_all(arguments: argparse.Namespace, recipe: Recipe, is_leader: bool) -> bool:
+    """Train the one run, or each stage's. Returns whether all have finished."""
 
     def train_one(out: Path, settings: dict[str, Any]) -> bool:
-        again = {"resume": arguments.resume, "resume_or_start": either or bool(recipe.stages)}
-        result = train(out, settings, progress=True, model=arguments.model, **again)
-        if leads:
+        result = train(
+            out,
+            settings,
+            progress=True,
+            model=arguments.model,
+            resume=arguments.resume,
+            resume_or_start=arguments.resume_or_start or bool(recipe.stages),
+        )
+        if is_leader:
             minutes = result["seconds"] / 60
             print(f"{result['games']:,} games in {minutes:.1f} minutes, saved in {harmless(out)}.")
         return bool(result["finished"])
 
-    try:
-        if recipe.stages:
-            require_pytorch()
-            from ludo_train.runs.stages import train_stages
+    if not recipe.stages:
+        return train_one(arguments.out, recipe.shared)
+    require_pytorch()
+    from ludo_train.runs.stages import train_stages
 
-            resume = None if either else arguments.resume
-            finished = train_stages(recipe, arguments.out, arguments.model, resume, train_one)
-        else:
-            finished = train_one(arguments.out, recipe.shared)
+    resume = None if arguments.resume_or_start else arguments.resume
+    return train_stages(recipe, arguments.out, arguments.model, resume, train_one)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    recipe = Recipe.load(arguments.config) if arguments.config else Recipe({}, {}, {})
+    recipe = recipe.with_flags(_given_settings(arguments))
+    is_leader = os.environ.get("RANK", "0") == "0"  # under torchrun, only one process speaks
+    try:
+        finished = _train_all(arguments, recipe, is_leader)
     except (KeyboardInterrupt, Terminated):
-        first_run = arguments.out.joinpath(*list(recipe.stages)[:1])
-        if leads and folders.exists(first_run):
+        first_run = arguments.out / next(iter(recipe.stages)) if recipe.stages else arguments.out
+        if is_leader and folders.exists(first_run):
             _say_how_to_resume(arguments, recipe)
         raise
-    if leads:
-        (_say_how_to_use if finished else _say_how_to_resume)(arguments, recipe)
-    return 0 if finished else status_of(KeyboardInterrupt())
+    if not finished:
+        if is_leader:
+            _say_how_to_resume(arguments, recipe)
+        return status_of(KeyboardInterrupt())
+    if is_leader:
+        _say_how_to_use(arguments, recipe)
+    return 0

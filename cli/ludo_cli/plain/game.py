@@ -17,10 +17,11 @@ from ludo_env.engine.rules import rules_name
 from ludo_env.engine.switches import SWITCHES
 
 
-def _danger(choice: Choice) -> None:
-    now = risks(choice.rules, choice.position, choice.position.owner)
+def _print_danger(choice: Choice) -> None:
+    risks_now = risks(choice.rules, choice.position, choice.position.owner)
     for number, pawn in enumerate(choice.pawns, 1):
-        here, there = map(words.risk, (now[pawn], choice.risks_after[pawn]))
+        here = words.risk(risks_now[pawn])
+        there = words.risk(choice.risks_after[pawn])
         hit = f"{choice.tag(pawn)}'s chance of being hit"
         print(f"  {number}) {hit}: {here} where it is, {there} after the move")
 
@@ -36,7 +37,7 @@ class PlainGame:
             "u": Request(
                 "undo", "take back the last chosen move, which counts as help", self._undo
             ),
-            "d": Request("danger", "each pawn's chance of being hit", _danger),
+            "d": Request("danger", "each pawn's chance of being hit", _print_danger),
             "t": Request("tutor", "hear of a costly move, or no longer", self._toggle_tutor),
             "x": Request("resign", "give the game up, or leave it to a bot", self._resign),
         }
@@ -68,22 +69,27 @@ class PlainGame:
             session.resign(seat)
         return session.is_over
 
-    def _chosen(self, choice: Choice) -> int | None:
-        """None if no move is to be played after all."""
+    def _takes_back(self, choice: Choice, pawn: int) -> bool:
+        """Let the tutor object to a move. Returns whether the person takes it back."""
         session = self.session
-        pawn = self.prompt.ask(choice, session.cast.title(choice.position.turn), self.requests)
-        if (
-            pawn is not None
-            and self.preferences.tutor
-            and (lesson := objection(session, choice, pawn))
-        ):
-            session.question(pawn)
-            print(f"Tutor: that gives away {words.points(lesson.cost)} of your chance to win.")
-            self.prompt.teach(lesson)
-            if agrees("Take it back?"):
-                session.take_back(pawn)
-                print(narration.taken_back(session.cast, choice.position.turn))
-                return None
+        lesson = objection(session, choice, pawn)
+        if not lesson:
+            return False
+        session.question(pawn)
+        print(f"Tutor: that gives away {words.points(lesson.cost)} of your chance to win.")
+        self.prompt.teach(lesson)
+        if not agrees("Take it back?"):
+            return False
+        session.take_back(pawn)
+        print(narration.taken_back(session.cast, choice.position.turn))
+        return True
+
+    def _chosen(self, choice: Choice) -> int | None:
+        """The person's pawn. None if no move is to be played after all."""
+        who = self.session.cast.title(choice.position.turn)
+        pawn = self.prompt.ask(choice, who, self.requests)
+        if pawn is not None and self.preferences.tutor and self._takes_back(choice, pawn):
+            return None
         return pawn
 
     def _play_roll(self) -> None:
@@ -91,22 +97,27 @@ class PlainGame:
         game = session.game
         choice = Choice(game.rules, game.position, game.die or session.roll())
         is_person = session.asks_human
-        is_a_decision = is_person and len(choice.pawns) > 1
-        if warning := session.take_warning():
-            warn(warning)
-        if is_a_decision:
+        self._warn_if_unsaved()
+        if is_person and len(choice.pawns) > 1:
             self._tell_the_untold()
             pawn = self._chosen(choice)
-            if pawn is None:
-                return
-            session.move(pawn)
-        else:
-            session.move(session.bot_move())
-        if not is_a_decision and not self.prompt.has_board and session.cast.humans:
-            self._untold.append(game.turns[-1])
+            if pawn is not None:
+                session.move(pawn)
+                self._tell(game.turns[-1], fully=True)
             return
-        for line in narration.turn(game.rules, game.turns[-1], session.cast):
-            print(line.text if is_person or choice.pawns else line.brief)
+        session.move(session.bot_move())
+        if not self.prompt.has_board and session.cast.humans:
+            self._untold.append(game.turns[-1])
+        else:
+            self._tell(game.turns[-1], fully=is_person or bool(choice.pawns))
+
+    def _warn_if_unsaved(self) -> None:
+        if warning := self.session.take_warning():
+            warn(warning)
+
+    def _tell(self, turn: Turn, fully: bool) -> None:
+        for line in narration.turn(self.session.game.rules, turn, self.session.cast):
+            print(line.text if fully else line.brief)
 
     def _tell_the_untold(self) -> None:
         for line in digest(self.session.game.rules, self._untold, self.session.cast):
@@ -114,7 +125,8 @@ class PlainGame:
         self._untold = []
 
     def _open(self) -> None:
-        game, cast = self.session.game, self.session.cast
+        game = self.session.game
+        cast = self.session.cast
         print(f"Ludo, {rules_name(game.rules)}: {', '.join(map(cast.title, game.start.seats))}")
         if self.session.matched:
             print(self.session.matched.why)
@@ -128,9 +140,10 @@ class PlainGame:
         if not game.turns:
             print(*narration.roll_off(game.events, game.start.turn), sep="\n")
 
-    def _close(self) -> None:
-        session, game, cast = self.session, self.session.game, self.session.cast
-        self._tell_the_untold()
+    def _tell_result(self) -> None:
+        session = self.session
+        game = session.game
+        cast = session.cast
         help_taken = narration.who_had_help(cast, session.helped_seats)
         if session.resigned is None:
             self.prompt.show_board(game.rules, game.position)
@@ -141,10 +154,12 @@ class PlainGame:
         else:
             ending = narration.ending(session.record, game.position, cast.title)
             print(f"{ending}. {help_taken}".rstrip(), flush=True)
-        analysis = Analysis(session.record)
-        for seat in cast.humans:
+
+    def _judge_people(self) -> None:
+        analysis = Analysis(self.session.record)
+        for seat in self.session.cast.humans:
             print(*verdict(analysis, seat), luck(analysis, seat), flush=True)
-            if moved := how_it_moved(session, seat):
+            if moved := how_it_moved(self.session, seat):
                 print(moved)
 
     def play(self) -> None:
@@ -152,13 +167,14 @@ class PlainGame:
             self._open()
             while not self.session.is_over:
                 self._play_roll()
-            self._close()
+            self._tell_the_untold()
+            self._tell_result()
+            self._judge_people()
         except Leave:
             pass
         except KeyboardInterrupt:
             print()
         finally:
             self.session.slot.release()
-        if warning := self.session.take_warning():
-            warn(warning)
+        self._warn_if_unsaved()
         print(self.session.farewell())

@@ -13,13 +13,15 @@ from ludo_env.drawing import description, words
 from ludo_env.drawing.text import board_text
 from ludo_env.support.checks import harmless, typed
 
-MAX_LINE = 4096
+MAX_LINE = 4096  # characters
+MAX_ECHO = 40
 LEGEND = "Pawns go clockwise from their start (> v < ^), then up their column to HOME."
-YES_OR_NO = dict.fromkeys(("y", "yes", "u"), True) | dict.fromkeys(("n", "no", ""), False)
+# "u", the key for undo, agrees to take a move back.
+YES_OR_NO = {"y": True, "yes": True, "u": True, "n": False, "no": False, "": False}
 
 
 class Leave(Exception):
-    pass
+    """The person has quit, or the input has ended."""
 
 
 class Request(NamedTuple):
@@ -31,10 +33,11 @@ class Request(NamedTuple):
 
 
 def read(prompt: str) -> str:
+    """What is typed, in lower case and without spaces."""
     print(prompt, end="", flush=True)
     line = sys.stdin.readline(MAX_LINE) if sys.stdin else ""
     if not (line and sys.stdin.isatty()):  # no terminal has echoed the line's end
-        print(harmless(line.strip()[:40]))
+        print(harmless(line.strip()[:MAX_ECHO]))
     entry = "".join(typed(line, "a move", MAX_LINE).lower().split())
     if not line or entry in ("q", "quit", "exit"):
         raise Leave
@@ -49,7 +52,8 @@ def agrees(question: str) -> bool:
 
 def print_ranked(choice: Choice) -> None:
     for pawn in choice.ranked:
-        number, chance = choice.pawns.index(pawn) + 1, choice.chances[pawn]
+        number = choice.pawns.index(pawn) + 1
+        chance = choice.chances[pawn]
         print(f"  {number}) {chance:.1%} to win: {choice.tag(pawn)} {choice.describe(pawn)}")
 
 
@@ -57,6 +61,34 @@ def _where(choice: Choice) -> None:
     for section in (description.standing, description.reach):
         for line in section(choice.rules, choice.position, words.tags):
             print(line)
+
+
+def _print_moves(choice: Choice, who: str, fully: bool) -> None:
+    position = choice.position
+    whose = f" for {COLORS[position.owner]}" if position.owner != position.turn else ""
+    print(f"{who} to move a {choice.die}{whose}:")
+    for number, pawn in enumerate(choice.pawns, 1):
+        print(f"  {number}) {choice.tag(pawn)} {choice.describe(pawn, fully)}")
+
+
+def _pawns_by_entry(choice: Choice) -> dict[str, int]:
+    """Any pawn that can move is taken by its name, though the list has each distinct move once."""
+    by_name = {choice.tag(pawn).lower(): pawn for pawn in choice.stories}
+    by_number = {str(number): pawn for number, pawn in enumerate(choice.pawns, 1)}
+    return by_name | by_number
+
+
+def _requested(entry: str, requests: Mapping[str, Request]) -> Request | None:
+    for key, request in requests.items():
+        if entry in (key, request.word):
+            return request
+    return None
+
+
+def _print_help(choice: Choice, requests: Mapping[str, Request]) -> None:
+    print(f"Type a move's number, or its pawn, such as {choice.tag(choice.pawns[0])}. Or:")
+    for key, request in requests.items():
+        print(f"  {key} {request.word}: {request.meaning}")
 
 
 class Prompt:
@@ -89,7 +121,7 @@ class Prompt:
 
     def show_board(self, rules: Rules, position: Position) -> None:
         if self.has_board:
-            print(f"\n{board_text(position, rules, {})}\n")
+            print(f"\n{board_text(position, rules, marks={})}\n")
 
     def teach(self, lesson: Lesson, with_board: bool = True) -> None:
         if self.has_board and with_board:
@@ -100,26 +132,16 @@ class Prompt:
         self, choice: Choice, who: str, more: Mapping[str, Request], fully: bool = True
     ) -> int | None:
         """The pawn, by its number in the list or by its name. None if a request ended this."""
-        position, requests = choice.position, {**more, **self.requests}
-        self.show_board(choice.rules, position)
-        whose = f" for {COLORS[position.owner]}" * (position.owner != position.turn)
-        print(f"{who} to move a {choice.die}{whose}:")
-        answers = {choice.tag(pawn).lower(): pawn for pawn in choice.stories}
-        for number, pawn in enumerate(choice.pawns, 1):
-            print(f"  {number}) {choice.tag(pawn)} {choice.describe(pawn, fully)}")
-            answers[str(number)] = pawn
-        while (entry := read(f"Move (1-{len(choice.pawns)}), ? help, q quit: ")) not in answers:
-            if asked := [own for key, own in requests.items() if entry in (key, own.word)]:
-                if asked[0].answer(choice):
+        requests = {**more, **self.requests}
+        self.show_board(choice.rules, choice.position)
+        _print_moves(choice, who, fully)
+        pawns = _pawns_by_entry(choice)
+        while (entry := read(f"Move (1-{len(choice.pawns)}), ? help, q quit: ")) not in pawns:
+            if request := _requested(entry, requests):
+                if request.answer(choice):
                     return None
             elif entry in ("?", "help"):
-                print(
-                    f"Type a move's number, or its pawn, such as {choice.tag(choice.pawns[0])}. Or:"
-                )
-                print(
-                    *(f"  {key} {own.word}: {own.meaning}" for key, own in requests.items()),
-                    sep="\n",
-                )
+                _print_help(choice, requests)
             else:
                 print(f"That is not a move. Type a number from 1 to {len(choice.pawns)}.")
-        return answers[entry]
+        return pawns[entry]

@@ -9,7 +9,8 @@ from ludo_env.engine.rules import rules_name
 
 
 def ask_all(drill: Drill, has_board: bool) -> None:
-    (prompt := Prompt(has_board)).introduce()
+    prompt = Prompt(has_board)
+    prompt.introduce()
     with suppress(Leave, KeyboardInterrupt):
         while puzzle := drill.next():
             choice = puzzle.choice
