@@ -74,8 +74,15 @@ def test_ctrl_z_suspends():
 
 
 @pytest.mark.long
-def test_a_crash_is_no_success():
-    crash = "from ludo_cli.screen.pages.flow import Flow; Flow.play = lambda self: 1 / 0"
+@pytest.mark.parametrize(
+    "crash",
+    [
+        "from ludo_cli.screen.pages.flow import Flow; Flow.play = lambda self: 1 / 0",
+        "from textual._xterm_parser import XTermParser; XTermParser.tick = lambda self: 1 / 0",
+    ],
+    ids=["in playing", "in reading keys"],
+)
+def test_a_crash_is_no_success(crash):
     with game(crash) as (process, _, terminal, _):
         while process.poll() is None:
             if select.select([terminal], [], [], 0.1)[0]:
@@ -91,13 +98,3 @@ def test_a_byte_that_is_no_utf8_is_no_key():
         os.write(keys, b"\x03")
         wait_for(LEAVES_SCREEN)
         assert process.wait(60) == 0
-
-
-@pytest.mark.long
-def test_a_crash_in_reading_keys_is_no_success():
-    crash = "from textual._xterm_parser import XTermParser; XTermParser.tick = lambda self: 1 / 0"
-    with game(crash) as (process, _, terminal, _):
-        while process.poll() is None:
-            if select.select([terminal], [], [], 0.1)[0]:
-                os.read(terminal, 65536)
-        assert process.returncode == 1
