@@ -18,23 +18,27 @@ DANGEROUS = 0.1  # a risk from which the board marks a pawn, and a lesson tells 
 
 @functools.cache
 def judge() -> ValueAgent:
-    """Only its chances are used, and they know nothing of its taste for captures."""
+    """Hard. Only its chances are used, and they know nothing of its taste for captures."""
     return cast(ValueAgent, load("hard"))
 
 
 @functools.lru_cache(maxsize=4)
 def win_chances(rules: Rules, position: Position) -> Array:
+    """(4,), by seat, before the roll."""
     chances: Array = judge().win_chances(rules, [position])[0]
     return chances
 
 
 @functools.lru_cache(maxsize=4)
 def risks(rules: Rules, position: Position, seat: int) -> list[float]:
+    """For each pawn of a seat: its chance of being hit where it stands."""
     return threats.risks(checked_state(rules, position), seat)
 
 
 @dataclass(frozen=True)
 class Choice:
+    """A position, and the die that was rolled in it."""
+
     rules: Rules
     position: Position
     die: int
@@ -59,6 +63,7 @@ class Choice:
 
     @property
     def ranked(self) -> list[int]:
+        """`pawns`, the best first."""
         return sorted(self.pawns, key=lambda pawn: -self.chances[pawn])
 
     @property
@@ -66,6 +71,7 @@ class Choice:
         return self.ranked[0]
 
     def cost(self, pawn: int) -> float:
+        """The chance to win that a pawn's move gives away."""
         return self.chances[self.best] - self.chances[pawn]
 
     def first_alike(self, pawn: int) -> int:
@@ -81,7 +87,8 @@ class Choice:
 
     def after(self, pawn: int) -> list[int]:
         """The row of `core` after a legal pawn's move."""
-        core.play(state := checked_state(self.rules, self.position), self.die, pawn)
+        state = checked_state(self.rules, self.position)
+        core.play(state, self.die, pawn)
         return state
 
     @functools.cached_property

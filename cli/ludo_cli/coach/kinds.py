@@ -17,18 +17,19 @@ class Kind(StrEnum):
     RACE = "which pawn to advance"
 
 
+def _effects(told: Story) -> dict[Kind, object]:
+    """What a move does, by kind. For blocks and danger it is the net change: 1, 0 or -1."""
+    move = told.move
+    return {
+        Kind.CAPTURE: told.victims,
+        Kind.COMING_OUT: move.comes_out,
+        Kind.BLOCK: told.forms_block - told.breaks_block,
+        Kind.SAFETY: move.lands_in_danger - move.starts_in_danger,
+        Kind.COLUMN: move.target > LAST,
+    }
+
+
 def kind_of(one: Story, other: Story) -> Kind:
     """The first thing in which two moves differ."""
-
-    def marks(told: Story) -> dict[Kind, object]:
-        move = told.move
-        return {
-            Kind.CAPTURE: told.victims,
-            Kind.COMING_OUT: move.comes_out,
-            Kind.BLOCK: told.forms_block - told.breaks_block,
-            Kind.SAFETY: move.lands_in_danger - move.starts_in_danger,
-            Kind.COLUMN: move.target > LAST,
-        }
-
-    others = marks(other)
-    return next((kind for kind, mark in marks(one).items() if mark != others[kind]), Kind.RACE)
+    ones, others = _effects(one), _effects(other)
+    return next((kind for kind in ones if ones[kind] != others[kind]), Kind.RACE)

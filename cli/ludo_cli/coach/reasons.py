@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ludo_cli.coach.guide import Principle
 from ludo_cli.coach.hints import DANGEROUS
-from ludo_cli.coach.outcome import NEAR, Outcome, tag
+from ludo_cli.coach.outcome import NEAR, REACH, Outcome, owner_of, tag
 from ludo_env import COLORS
 from ludo_env.drawing import words
 from ludo_env.engine import core
@@ -46,21 +46,28 @@ Reasons = Iterator[Reason]
 
 
 def _squares(number: int) -> str:
-    return f"{number} square{'s' * (number != 1)}"
+    return "1 square" if number == 1 else f"{number} squares"
+
+
+def _entry_faces(state: list[int]) -> int:
+    """How many faces bring a pawn out."""
+    return core.entry_faces(state).bit_count()
 
 
 def _stake(state: list[int], pawn: int) -> float:
-    return state[pawn] + RESTART / core.entry_faces(state).bit_count()
+    """What a pawn loses if it is captured, in squares."""
+    return state[pawn] + RESTART / _entry_faces(state)
 
 
 def _prize(outcome: Outcome, pawn: int) -> float:
     """What an opposing pawn's capture is worth. A rival who is far behind matters little."""
-    return _stake(outcome.before, pawn) * outcome.rivalry[pawn >> 2]
+    return _stake(outcome.before, pawn) * outcome.rivalry[owner_of(pawn)]
 
 
 def _pressure(outcome: Outcome, pawn: int) -> float:
     """How closely a pawn is chased, in the turns to come."""
-    return sum(math.exp(-distance / NEAR) for distance in {d for d, _ in outcome.chasers(pawn)})
+    distances = {chaser.distance for chaser in outcome.chasers(pawn)}
+    return sum(math.exp(-distance / NEAR) for distance in distances)
 
 
 def _only_if(fits: object, principle: Principle) -> Principle | None:
@@ -69,7 +76,7 @@ def _only_if(fits: object, principle: Principle) -> Principle | None:
 
 def _stops_in_reach(outcome: Outcome) -> bool:
     """Whether the pawn that moved is at risk, one to six squares ahead of an opponent."""
-    close = (chaser for chaser in outcome.chasers(outcome.pawn) if chaser.distance <= 6)
+    close = (chaser for chaser in outcome.chasers(outcome.pawn) if chaser.distance <= REACH)
     return outcome.risks[outcome.pawn] > 0 and any(
         outcome.is_on_track(chaser.pawn) for chaser in close
     )
@@ -77,7 +84,7 @@ def _stops_in_reach(outcome: Outcome) -> bool:
 
 def _passes_a_yard(outcome: Outcome) -> list[int]:
     """The opponents whose start square the move passes, while their yard has pawns."""
-    seats = sorted({pawn >> 2 for pawn in outcome.theirs if outcome.state[pawn] == YARD})
+    seats = sorted({owner_of(pawn) for pawn in outcome.theirs if outcome.state[pawn] == YARD})
     passed = range(max(outcome.move.origin, 0) + 1, outcome.move.target)
     return [seat for seat in seats if seen_by(outcome.story.owner, seat, 0) in passed]
 
@@ -85,10 +92,11 @@ def _passes_a_yard(outcome: Outcome) -> list[int]:
 def _runs_past(outcome: Outcome) -> list[int]:
     """The opposing pawns that the move overtakes."""
     passed = range(outcome.move.origin + 1, min(outcome.move.target, LAST + 1))
-    on_the_track = filter(outcome.is_on_track, outcome.theirs)
-    owner = outcome.story.owner
     return [
-        pawn for pawn in on_the_track if seen_by(owner, pawn >> 2, outcome.state[pawn]) in passed
+        pawn
+        for pawn in outcome.theirs
+        if outcome.is_on_track(pawn)
+        and seen_by(outcome.story.owner, owner_of(pawn), outcome.state[pawn]) in passed
     ]
 
 
@@ -105,110 +113,169 @@ def _way_to_safety(one: Outcome, other: Outcome, pawn: int) -> Principle | None:
 
 
 def _capture(one: Outcome, other: Outcome) -> Reasons:
-    def told(outcome: Outcome) -> str:
+    def worth(outcome: Outcome) -> float:
+        return sum(_prize(outcome, pawn) for pawn in outcome.victims)
+
+    def sentence(outcome: Outcome) -> str:
         if not outcome.victims:
             return f"{tag(outcome.pawn)} captures nothing."
         lost = sum(outcome.before[pawn] for pawn in outcome.victims)
-        how_far = f"{_squares(lost)} " * bool(lost)
-        return f"{tag(outcome.pawn)} sends {whom(outcome)} back {how_far}to the yard."
+        back = f"back {_squares(lost)}" if lost else "back"
+        return f"{tag(outcome.pawn)} sends {words.victims(outcome.story)} {back} to the yard."
 
-    def whom(outcome: Outcome) -> str:
-        return words.victims(outcome.story)
-
-    more, less = (
-        sum(_prize(outcome, pawn) for pawn in outcome.victims) for outcome in (one, other)
-    )
-    if more > less:
-        lure, flaw = f"captures {whom(one)}", f"lets {whom(one)} get away"
-        principle = _only_if(not other.victims, Principle.CAPTURE)
-        yield Reason(more - less, principle, told(one), told(other), lure, flaw, is_capture=True)
+    gain = worth(one) - worth(other)
+    if gain > 0:
+        victims = words.victims(one.story)
+        yield Reason(
+            weight=gain,
+            principle=_only_if(not other.victims, Principle.CAPTURE),
+            good=sentence(one),
+            bad=sentence(other),
+            lure=f"captures {victims}",
+            flaw=f"lets {victims} get away",
+            is_capture=True,
+        )
 
 
 def _coming_out(one: Outcome, other: Outcome) -> Reasons:
     def running(outcome: Outcome) -> str:
-        count = sum(outcome.is_on_track(pawn) for pawn in outcome.own if pawn >> 2 == one.pawn >> 2)
+        pawns = (pawn for pawn in outcome.ours if owner_of(pawn) == outcome.story.owner)
+        count = sum(map(outcome.is_on_track, pawns))
         return f"{words.count(count, 'pawn')} on the track."
 
-    if one.move.comes_out and not other.move.comes_out:
-        name, faces = tag(one.pawn), core.entry_faces(one.state).bit_count()
-        wait, flaw = {
-            1: ("for another 6", "spends a 6, which comes once in six rolls"),
-            2: ("for a 1 or a 6", "spends a way out, which comes once in three rolls"),
-        }.get(faces, ("in the yard", f"keeps {name} out of play"))
-        told = f"{name} comes out: {running(one)}", f"{name} waits {wait}: {running(other)}"
-        yield Reason(NEW_PAWN / faces, Principle.COME_OUT, *told, f"brings {name} out", flaw)
+    if not one.move.comes_out or other.move.comes_out:
+        return
+    name = tag(one.pawn)
+    faces = _entry_faces(one.state)
+    if faces == 1:
+        waits = "waits for another 6"
+        flaw = "spends a 6, which comes once in six rolls"
+    elif faces == 2:
+        waits = "waits for a 1 or a 6"
+        flaw = "spends a way out, which comes once in three rolls"
+    else:
+        waits = "waits in the yard"
+        flaw = f"keeps {name} out of play"
+    yield Reason(
+        weight=NEW_PAWN / faces,
+        principle=Principle.COME_OUT,
+        good=f"{name} comes out: {running(one)}",
+        bad=f"{name} {waits}: {running(other)}",
+        lure=f"brings {name} out",
+        flaw=flaw,
+    )
+
+
+def _likely_loss(outcome: Outcome, pawn: int) -> float:
+    """Of a pawn of the mover's side, in squares. Below 0 where it rests on a star, chased."""
+    share = outcome.risks[pawn]
+    if outcome.move.rolls_again:  # another roll may yet save it
+        share /= 2
+    if outcome.is_exposed(pawn):
+        share += CHASED * _pressure(outcome, pawn)
+    if outcome.is_on_star(pawn) and outcome.chasers(pawn):
+        share -= ON_STAR
+    return share * _stake(outcome.state, pawn)
 
 
 def _safety(one: Outcome, other: Outcome) -> Reasons:
-    def at_stake(outcome: Outcome, pawn: int) -> float:
-        risk = outcome.risks[pawn] / (1 + outcome.move.rolls_again)  # another roll may yet save it
-        later = CHASED * _pressure(outcome, pawn) if outcome.is_exposed(pawn) else 0
-        rests = outcome.is_on_star(pawn) and outcome.chasers(pawn)
-        return (risk + later - ON_STAR * bool(rests)) * _stake(outcome.state, pawn)
+    for pawn in one.ours:
+        gain = _likely_loss(other, pawn) - _likely_loss(one, pawn)
+        risk = other.risks[pawn]
+        is_safer = gain > 0 and other.is_exposed(pawn) and one.risks[pawn] <= risk
+        is_sheltered = not one.is_exposed(pawn)
+        is_out_of_reach_anyway = not is_sheltered and not risk
+        if not is_safer or is_out_of_reach_anyway:
+            continue
+        name = tag(pawn)
+        if is_sheltered and risk < DANGEROUS:
+            lure = f"shelters {name}"
+            flaw = f"leaves {name} without shelter"
+        else:
+            progress = other.state[pawn]
+            lure = f"keeps {name} safer"
+            flaw = f"risks {name}'s {progress} squares" if progress > 1 else f"exposes {name}"
+        yield Reason(
+            weight=gain,
+            principle=_way_to_safety(one, other, pawn),
+            good=one.danger(pawn),
+            bad=other.danger(pawn),
+            lure=lure,
+            flaw=flaw,
+        )
 
-    for pawn in one.own:
-        good, bad, name = one.danger(pawn), other.danger(pawn), tag(pawn)
-        gain = at_stake(other, pawn) - at_stake(one, pawn)
-        if gain > 0 and other.is_exposed(pawn) and one.risks[pawn] <= other.risks[pawn]:
-            principle = _way_to_safety(one, other, pawn)
-            lost, lure = other.state[pawn], f"keeps {name} safer"
-            flaw = f"risks {name}'s {lost} squares" if lost > 1 else f"exposes {name}"
-            is_sheltered = not one.is_exposed(pawn)
-            if not other.risks[pawn] or (is_sheltered and other.risks[pawn] < DANGEROUS):
-                lure, flaw = f"shelters {name}", f"leaves {name} without shelter"
-            if not (is_sheltered or other.risks[pawn]):
-                continue  # both are out of reach
-            yield Reason(gain, principle, good, bad, lure, flaw)
+
+def _hope(outcome: Outcome, pawn: int) -> float:
+    """The share of an opposing pawn's prize that the mover may expect, next roll or later."""
+    soon = outcome.hit_chances[pawn]
+    if outcome.move.rolls_again:  # before the pawn can flee
+        soon *= 2
+    return soon + HUNTING * _pressure(outcome, pawn)
 
 
 def _threat(one: Outcome, other: Outcome) -> Reasons:
-    def hope(outcome: Outcome, pawn: int) -> float:
-        return outcome.threats[pawn] * (1 + outcome.move.rolls_again) + HUNTING * _pressure(
-            outcome, pawn
-        )
-
     for pawn in {*one.theirs} - {*one.victims, *other.victims}:
-        gain, name = (hope(one, pawn) - hope(other, pawn)) * _prize(one, pawn), tag(pawn)
-        is_chased = one.threats[pawn] or any(distance <= NEAR for distance, _ in one.chasers(pawn))
-        is_let_off = other.threats[pawn] <= one.threats[pawn] / 2
+        gain = (_hope(one, pawn) - _hope(other, pawn)) * _prize(one, pawn)
+        chance = one.hit_chances[pawn]
+        is_chased = chance or any(chaser.distance <= NEAR for chaser in one.chasers(pawn))
+        is_let_off = other.hit_chances[pawn] <= chance / 2
         if gain > 0 and is_chased and is_let_off:
-            told = one.threat(pawn), other.threat(pawn)
-            fits = one.threats[pawn] and pawn in _runs_past(other) and not _runs_past(one)
-            principle = _only_if(fits, Principle.HUNT)
-            yield Reason(gain, principle, *told, f"chases {name}", f"lets {name} off")
+            stays_behind = chance and pawn in _runs_past(other) and not _runs_past(one)
+            yield Reason(
+                weight=gain,
+                principle=_only_if(stays_behind, Principle.HUNT),
+                good=one.threat(pawn),
+                bad=other.threat(pawn),
+                lure=f"chases {tag(pawn)}",
+                flaw=f"lets {tag(pawn)} off",
+            )
 
 
 def _ambush(one: Outcome, other: Outcome) -> Reasons:
     """Past an opponent's start square, a pawn is chased by all that come out there."""
-    name, move = tag(other.pawn), other.move
-    for seat in {pawn >> 2 for pawn in one.theirs}:
-        start, color = seen_by(other.story.owner, seat, 0), COLORS[seat]
-        waiting = sum(other.state[pawn] <= 0 for pawn in one.theirs if pawn >> 2 == seat)
+    name = tag(other.pawn)
+    move = other.move
+    for seat in {owner_of(pawn) for pawn in one.theirs}:
+        start = seen_by(other.story.owner, seat, 0)
+        # In the yard, or on the start square.
+        waiting = sum(other.state[pawn] <= 0 for pawn in one.theirs if owner_of(pawn) == seat)
         if waiting and YARD < move.origin < start < move.target:
-            good = f"{name} stays {start - move.origin} before {color}'s start."
-            bad = f"{name} passes {color}'s start, with {words.count(waiting, 'pawn')} to follow."
-            weight = PAST_A_YARD * waiting * _stake(one.state, other.pawn)
-            lure, flaw = f"keeps {name} in wait", f"turns {name} from hunter to hunted"
-            fits = seat in _passes_a_yard(other) and not _passes_a_yard(one)
-            yield Reason(weight, _only_if(fits, Principle.AMBUSH), good, bad, lure, flaw)
+            color = COLORS[seat]
+            followers = words.count(waiting, "pawn")
+            lies_in_wait = seat in _passes_a_yard(other) and not _passes_a_yard(one)
+            yield Reason(
+                weight=PAST_A_YARD * waiting * _stake(one.state, other.pawn),
+                principle=_only_if(lies_in_wait, Principle.AMBUSH),
+                good=f"{name} stays {start - move.origin} before {color}'s start.",
+                bad=f"{name} passes {color}'s start, with {followers} to follow.",
+                lure=f"keeps {name} in wait",
+                flaw=f"turns {name} from hunter to hunted",
+            )
 
 
 def _block(one: Outcome, other: Outcome) -> Reasons:
-    held, also = one.held_up(NEAR), other.held_up(NEAR)
-    if freed := [pawn for pawn in held if pawn not in also and pawn not in other.victims]:
-        pawn = min(freed, key=held.__getitem__)
-        distance, by = held[pawn]
-        good = f"{tag(by)}'s block stands {distance} ahead of {tag(pawn)}."
-        bad = f"{tag(pawn)} meets no block of yours for {NEAR} squares."
-        lure, flaw = f"holds {tag(pawn)} up", f"lets {tag(pawn)} through"
-        rivals = [rival for rival in one.theirs if rival >> 2 == pawn >> 2]
-        can_move = [rival for rival in rivals if YARD < one.state[rival] < HOME]
-        shut_in = len({*can_move} & {*freed}) / len(can_move)
-        weight = (
-            HOLD_UP * len(freed) + SHUT_IN * shut_in**2 * one.rivalry[pawn >> 2] / distance**0.5
-        )
-        principle = _only_if(one.story.forms_block and not other.story.forms_block, Principle.BLOCK)
-        yield Reason(weight, principle, good, bad, lure, flaw)
+    barriers = one.held_up()
+    stopped_anyway = {*other.held_up(), *other.victims}
+    held = [pawn for pawn in barriers if pawn not in stopped_anyway]
+    if not held:
+        return
+    nearest = min(held, key=lambda pawn: barriers[pawn])
+    distance, blocker = barriers[nearest]
+    rival = owner_of(nearest)
+    in_play = [
+        pawn for pawn in one.theirs if owner_of(pawn) == rival and YARD < one.state[pawn] < HOME
+    ]
+    share_held = sum(pawn in held for pawn in in_play) / len(in_play)
+    shutting_in = SHUT_IN * share_held**2 * one.rivalry[rival] / distance**0.5
+    name = tag(nearest)
+    yield Reason(
+        weight=HOLD_UP * len(held) + shutting_in,
+        principle=_only_if(one.story.forms_block and not other.story.forms_block, Principle.BLOCK),
+        good=f"{tag(blocker)}'s block stands {distance} ahead of {name}.",
+        bad=f"{name} meets no block of yours for {NEAR} squares.",
+        lure=f"holds {name} up",
+        flaw=f"lets {name} through",
+    )
 
 
 def _column(one: Outcome, other: Outcome) -> Reasons:
@@ -217,22 +284,33 @@ def _column(one: Outcome, other: Outcome) -> Reasons:
     def gained(outcome: Outcome) -> int:
         return max(min(outcome.move.target, LAST + 1) - outcome.move.origin, 0)
 
-    name, wasted = tag(other.pawn), gained(one) - gained(other)
+    wasted = gained(one) - gained(other)
     is_idle = other.move.origin > LAST or LAST < other.move.target < HOME
     if one.rules.exact_home and wasted > 0 and is_idle and not one.move.comes_out:
-        good = f"{tag(one.pawn)} gains {_squares(gained(one))} on the track."
-        bad = f"{name} goes up the column, and still needs an exact roll."
         if other.move.comes_home:
-            bad = f"{name} comes home, but was safe already."
-        flaw = f"wastes {_squares(wasted)} of the roll"
-        principle = _only_if(other.move.origin > LAST, Principle.TRACK)
-        yield Reason(WASTED_SQUARE * wasted, principle, good, bad, "gains ground", flaw)
+            bad = f"{tag(other.pawn)} comes home, but was safe already."
+        else:
+            bad = f"{tag(other.pawn)} goes up the column, and still needs an exact roll."
+        yield Reason(
+            weight=WASTED_SQUARE * wasted,
+            principle=_only_if(other.move.origin > LAST, Principle.TRACK),
+            good=f"{tag(one.pawn)} gains {_squares(gained(one))} on the track.",
+            bad=bad,
+            lure="gains ground",
+            flaw=f"wastes {_squares(wasted)} of the roll",
+        )
 
 
 def _another_roll(one: Outcome, other: Outcome) -> Reasons:
     if one.move.rolls_again and not other.move.rolls_again:
-        told = "You roll again.", "Your turn ends.", "earns a roll", "gives up a free roll"
-        yield Reason(ROLL, Principle.AGAIN, *told)
+        yield Reason(
+            weight=ROLL,
+            principle=Principle.AGAIN,
+            good="You roll again.",
+            bad="Your turn ends.",
+            lure="earns a roll",
+            flaw="gives up a free roll",
+        )
 
 
 BESIDE_CAPTURES = _coming_out, _safety, _threat, _ambush, _block, _column, _another_roll

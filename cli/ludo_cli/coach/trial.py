@@ -9,6 +9,7 @@ import numpy as np
 from ludo_agents.value.lines import Lines
 from ludo_cli.coach.hints import Choice, judge
 from ludo_cli.coach.reasons import RESTART
+from ludo_env import Position
 from ludo_env.arrays.states import States
 from ludo_env.bots.match import Match, Played
 from ludo_env.drawing import words
@@ -16,14 +17,14 @@ from ludo_env.engine.board import HOME, YARD
 from ludo_env.support import jit
 from ludo_env.support.jit import Array
 
-GAMES = 6**4  # from each move
+GAMES = 6**4  # from each move: one for each way in which the first four rolls can fall
 ROLLS = 8  # in a game, for each player
 SURE = 3  # standard errors: up to twenty counts are compared, and chance must not pick one
 MEAN_ROLL = 3.5
 
 
 class Finding(NamedTuple):
-    """As a `Reason` begins."""
+    """What the games showed. Its fields mean the same as in a `Reason`."""
 
     weight: float
     good: str
@@ -33,17 +34,19 @@ class Finding(NamedTuple):
 class _Events:
     """Watches a match. Its last roll only shows what the one before did."""
 
-    def __init__(self, pawns: Array) -> None:
-        self.pawns, self.captured = pawns, np.zeros(pawns.shape, bool)
-        self.stuck, self._latest = np.zeros((2, len(pawns), 4), np.int64)
+    def __init__(self, places: Array) -> None:
+        self.places = places  # (games, 4, 4), by seat and pawn: the progress last seen
+        self.captured = np.zeros(places.shape, bool)  # likewise: whether it ever was
+        self.stuck = np.zeros((len(places), 4), np.int64)  # by seat: rolls without a move
+        self._just_stuck = np.zeros_like(self.stuck)  # counted only once another roll follows
 
     def __call__(self, states: States, pawns: Array) -> None:
         games = states.game
-        self.captured[games] |= (states.pawns == YARD) & (self.pawns[games] != YARD)
-        self.pawns[games] = states.pawns
-        self.stuck += self._latest
-        self._latest[:] = 0
-        self._latest[games, states.turn] = pawns < 0
+        self.captured[games] |= (states.pawns == YARD) & (self.places[games] != YARD)
+        self.places[games] = states.pawns
+        self.stuck += self._just_stuck
+        self._just_stuck[:] = 0
+        self._just_stuck[games, states.turn] = pawns < 0
 
     def result(self, played: Played) -> None:
         pass
@@ -53,39 +56,58 @@ def rolls_of(choice: Choice) -> int:
     return ROLLS * len(choice.position.seats)
 
 
-def _play(choice: Choice, pawns: list[int]) -> _Events:
+def _play(choice: Choice, better: int, worse: int) -> _Events:
+    """Its games alternate between the two moves."""
     with jit.force(compiled=True):  # interpreted, it would take minutes
-        starts = States.of(choice.rules, [choice.position] * 2, [choice.die] * 2).play(pawns)
-        lines = Lines.of(starts, np.zeros(2, np.int64), range(GAMES), rolls_of(choice) + 1)
+        twice = States.of(choice.rules, [choice.position] * 2, [choice.die] * 2)
+        starts = twice.play([better, worse])
+        same_dice = np.zeros(2, np.int64)
+        lines = Lines.of(starts, same_dice, range(GAMES), rolls_of(choice) + 1)
+        events = _Events(np.tile(starts.pawns, (GAMES, 1, 1)))
         match = Match([judge()], lines.starts, 0, lines.dice, lines.lineups)
-        match.watchers["events"] = events = _Events(np.tile(starts.pawns, (GAMES, 1, 1)))
+        match.watchers["events"] = events
         match.play()
     return events
 
 
 def _finding(counts: Array, worth: float, sentence: str) -> Iterator[Finding]:
-    """`counts` alternate between the two moves. `worth` is below 0 where fewer is better."""
+    """One, if the counts surely speak for the better move. `sentence` has a gap for their mean.
+
+    `counts` is (games,), as `_play` orders them. `worth` is what each is worth to the mover, in
+    squares, and so below 0 where fewer is better.
+    """
     better, worse = counts.reshape(GAMES, 2).T.astype(float)
     gains = worth * (better - worse)
-    good, bad = (sentence.format(own.mean()) for own in (better, worse))
+    good = sentence.format(better.mean())
+    bad = sentence.format(worse.mean())
     if gains.mean() > SURE * gains.std() / math.sqrt(GAMES) and good != bad:
         yield Finding(gains.mean(), good, bad)
 
 
+def _worth_of_a_setback(position: Position, seat: int) -> float:
+    """To the mover, for each square that a seat loses."""
+    if seat in (position.turn, position.partner(position.turn)):
+        return -1
+    return 1 / (len(position.seats) - 1)
+
+
 def findings(choice: Choice, better: int, worse: int) -> list[Finding]:
     """Hard plays on from both moves, on the same dice. What speaks for the first, by weight."""
-    events, position = _play(choice, [better, worse]), choice.position
-    side = position.turn, position.partner(position.turn)
-    found, races = list[Finding](), list[Finding]()  # the second only says that, not why
-    gone = {victim for pawn in (better, worse) for victim in choice.stories[pawn].victims}
+    position = choice.position
+    events = _play(choice, better, worse)
+    captured_at_once = {*choice.stories[better].victims, *choice.stories[worse].victims}
+    causes: list[Finding] = []
+    races: list[Finding] = []  # these only say that a move is better, and not why
     for seat in position.seats:
-        sign = -1 if seat in side else 1 / (len(position.seats) - 1)
+        name = words.name(seat)
+        worth = _worth_of_a_setback(position, seat)
         for pawn, progress in enumerate(position.pawns[seat] or ()):
-            sentence = f"{words.tag(seat, pawn)} is captured in {{:.0%}} of the games."
-            worth = sign * (progress + RESTART) * ((seat, pawn) not in gone)
-            found += _finding(events.captured[:, seat, pawn], worth, sentence)
-        sentence = f"{words.name(seat)} cannot move on {{:.1f}} rolls a game."
-        found += _finding(events.stuck[:, seat], sign * MEAN_ROLL, sentence)
-        left, name = (HOME - events.pawns[:, seat]).sum(axis=1), words.name(seat)
-        races += _finding(left, sign, f"{name} ends with {{:.1f}} squares to go.")
-    return sorted(found or races, reverse=True)
+            if (seat, pawn) not in captured_at_once:
+                sentence = f"{words.tag(seat, pawn)} is captured in {{:.0%}} of the games."
+                captured = events.captured[:, seat, pawn]
+                causes += _finding(captured, worth * (progress + RESTART), sentence)
+        sentence = f"{name} cannot move on {{:.1f}} rolls a game."
+        causes += _finding(events.stuck[:, seat], worth * MEAN_ROLL, sentence)
+        to_go = (HOME - events.places[:, seat]).sum(axis=1)
+        races += _finding(to_go, worth, f"{name} ends with {{:.1f}} squares to go.")
+    return sorted(causes or races, reverse=True)

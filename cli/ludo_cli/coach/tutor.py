@@ -26,20 +26,23 @@ ONLY_IN_PART = "That is only part of the gap."
 
 
 class Explanation(NamedTuple):
-    worse: str  # the two moves, on the same terms
-    better: str
-    why: str
+    worse: str  # sentences on the worse move
+    better: str  # on the better one, point for point
+    why: str  # the conclusion
     principle: Principle | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """Why one pawn's move is better than another's."""
+
     choice: Choice
     worse: int
     better: int
 
     @classmethod
     def against(cls, choice: Choice, pawn: int) -> "Lesson":
+        """A pawn's move beside the best one."""
         return cls(choice, pawn, choice.best)
 
     @property
@@ -47,43 +50,52 @@ class Lesson:
         return self.choice.chances[self.better] - self.choice.chances[self.worse]
 
     @functools.cached_property
-    def _outcomes(self) -> tuple[Outcome, Outcome]:
-        return Outcome(self.choice, self.better), Outcome(self.choice, self.worse)
+    def _after_better(self) -> Outcome:
+        return Outcome(self.choice, self.better)
 
     @functools.cached_property
-    def _reasons(self) -> tuple[list[Reason], list[Reason]]:
-        """For the better move, and for the worse."""
-        return reasons(*self._outcomes), reasons(*self._outcomes[::-1])
+    def _after_worse(self) -> Outcome:
+        return Outcome(self.choice, self.worse)
 
     @functools.cached_property
     def _pros(self) -> list[Reason]:
-        """The one or two that are told for the better move."""
-        found = self._reasons[0]
+        """The reasons that are told for the better move: the first, and a weighty second."""
+        found = reasons(self._after_better, self._after_worse)
         heaviest = max((reason.weight for reason in found), default=0)
-        return [*found[:1], *(pro for pro in found[1:2] if pro.weight >= WORTH_TELLING * heaviest)]
+        if len(found) > 1 and found[1].weight >= WORTH_TELLING * heaviest:
+            return found[:2]
+        return found[:1]
 
-    @property
-    def _lure(self) -> Reason | None:
-        """What makes the worse move tempting."""
-        return next(filter(_matters, self._reasons[1]), None)
+    @functools.cached_property
+    def _temptation(self) -> Reason | None:
+        """What speaks most for the worse move."""
+        return next(filter(_matters, reasons(self._after_worse, self._after_better)), None)
 
     @property
     def is_plain(self) -> bool:
         """Whether the reasons that are told account for the gap."""
-        against = self._lure.weight if self._lure else 0
+        against = self._temptation.weight if self._temptation else 0
         needed = max(OUTWEIGHS * against, SQUARES_A_POINT * 100 * self.cost)
         return sum(pro.weight for pro in self._pros) > needed
 
     def _side_by_side(self, pros: Sequence[Reason | trial.Finding]) -> tuple[str, str]:
         """Whatever is said of one move is said of the other. The better one's own risk is, too."""
-        better, worse = self._outcomes
+        better, worse = self._after_better, self._after_worse
         pairs = [(pro.bad, pro.good) for pro in pros]  # of the worse move, and of the better
-        if self._lure:
-            pairs.append((self._lure.good, self._lure.bad))
+        if self._temptation:
+            pairs.append((self._temptation.good, self._temptation.bad))
         if better.risks[better.pawn] >= DANGEROUS:
             pairs.append((worse.danger(better.pawn), better.danger(better.pawn)))
         pairs = list(dict.fromkeys(pairs))
         return " ".join(text for text, _ in pairs), " ".join(text for _, text in pairs)
+
+    def _why(self, pro: Reason) -> str:
+        flaw = f"Moving {self.choice.tag(self.worse)} {pro.flaw}"
+        temptation = self._temptation
+        # "Lets B2 through, though it chases B2" would be true, and would read as a contradiction.
+        if temptation and _pawns_in(temptation.lure).isdisjoint(_pawns_in(pro.flaw)):
+            return f"{flaw}, though it {temptation.lure}."
+        return f"{flaw}."
 
     def _explanation(self, findings: Sequence[trial.Finding] = (), more: str = "") -> Explanation:
         """`more` is what to say of a rollout, where the plain reasons are not enough."""
@@ -91,11 +103,7 @@ class Lesson:
         sides = self._side_by_side([*pros, *findings])
         if not pros:
             return Explanation(*sides, f"{NO_PLAIN_REASON} {more}")
-        # "Lets B2 through, though it chases B2" would be true, and would read as a contradiction.
-        lure = self._lure
-        is_apart = lure and not _pawns_in(lure.lure) & _pawns_in(pros[0].flaw)
-        though = f", though it {lure.lure}" if lure and is_apart else ""
-        why = f"Moving {self.choice.tag(self.worse)} {pros[0].flaw}{though}."
+        why = self._why(pros[0])
         if self.is_plain:
             return Explanation(*sides, why, pros[0].principle)
         return Explanation(*sides, f"{why} {ONLY_IN_PART} {more}")
@@ -103,12 +111,14 @@ class Lesson:
     @property
     def at_once(self) -> Explanation:
         """What can be said without waiting for a rollout."""
-        if self.is_plain or "explained" in vars(self):  # or the rollout is done
+        is_played_out = "explained" in vars(self)  # where the cached property keeps it
+        if self.is_plain or is_played_out:
             return self.explained
         return self._explanation(more="Playing both moves out...")
 
     @functools.cached_property
     def explained(self) -> Explanation:
+        """Without a plain reason it plays both moves out, which may take some seconds."""
         if self.is_plain:
             return self._explanation()
         found = trial.findings(self.choice, self.better, self.worse)
@@ -130,6 +140,9 @@ def _matters(reason: Reason) -> bool:
 
 def objection(session: Session, choice: Choice, pawn: int) -> Lesson | None:
     """To a costly move that a person is about to play. It is made once for each move."""
-    heard = (undone for roll, undone in session.taken_back if roll == len(session.game.turns))
-    insists = choice.first_alike(pawn) in map(choice.first_alike, heard)
-    return None if insists or choice.cost(pawn) < COSTLY else Lesson.against(choice, pawn)
+    this_roll = len(session.game.turns)
+    taken_back = (undone for roll, undone in session.taken_back if roll == this_roll)
+    insists = choice.first_alike(pawn) in map(choice.first_alike, taken_back)
+    if insists or choice.cost(pawn) < COSTLY:
+        return None
+    return Lesson.against(choice, pawn)
