@@ -19,10 +19,11 @@ from ludo_env.engine.position import from_state
 from ludo_env.engine.record import passed_states
 from ludo_env.support.jit import Array
 
-LUCK, OWN_MOVES = "luck of the dice", "own moves"
+LUCK = "luck of the dice"
 
 
 def _batch(states: list[list[int]]) -> States:
+    """Rows of `core`, with no die rolled."""
     rows = np.zeros((len(states), core.ROLLED_SIZE), np.int64)
     rows[:, : core.STATE_SIZE] = np.reshape(states, (-1, core.STATE_SIZE))
     return from_rows(rows)
@@ -59,7 +60,8 @@ class Analysis:
 
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.states = passed_states(record)
+        self.states = passed_states(record)  # rows of `core`: before each roll, and at the end
+        # One for each state. The last is 0, unless the game stopped between a roll and its move.
         self.dice = [*(die for _, die, _ in record.rolls), record.die or 0]
 
     @functools.cached_property
@@ -73,21 +75,23 @@ class Analysis:
         Those of a bot that took over from a person are left out.
         """
         left_at = {seat: roll for seat, roll, _ in self.record.stand_ins}
-        return [
-            (roll, pawn)
-            for roll, (seat, die, pawn) in enumerate(self.record.rolls)
-            if seat in seats
-            and roll < left_at.get(seat, roll + 1)
-            and pawn is not None
-            and not core.only_move(self.states[roll], core.legal_pawns(self.states[roll], die))
-        ]
+        found = []
+        for roll, (seat, die, pawn) in enumerate(self.record.rolls):
+            has_left = seat in left_at and roll >= left_at[seat]
+            if seat not in seats or has_left or pawn is None:
+                continue
+            state = self.states[roll]
+            if not core.only_move(state, core.legal_pawns(state, die)):
+                found.append((roll, pawn))
+        return found
 
     def judged(self, moves: list[tuple[int, int]]) -> Judged:
         """`moves` are as `choices` gives them."""
         if not moves:
             return Judged(np.zeros((0, 4)), np.zeros(0, int))
         rolls, pawns = zip(*moves, strict=True)
-        rolled = _batch([self.states[roll] for roll in rolls]).roll([self.dice[r] for r in rolls])
+        states = _batch([self.states[roll] for roll in rolls])
+        rolled = states.roll([self.dice[roll] for roll in rolls])
         return Judged(Moves(judge().values, rolled).by_pawn(), np.array(pawns))
 
     def slips(self, judged: Judged) -> Slips:
@@ -96,7 +100,9 @@ class Analysis:
 
     def kind(self, roll: int, one: int, other: int) -> Kind:
         """What the choice between two pawns turned on."""
-        return kind_of(*(story(self.states[roll], self.dice[roll], pawn) for pawn in (one, other)))
+        state = self.states[roll]
+        die = self.dice[roll]
+        return kind_of(story(state, die, one), story(state, die, other))
 
     def chance_at(self, roll: int, seat: int) -> float:
         return float(judge().values(_batch([self.states[roll]]))[0, seat])
@@ -105,27 +111,39 @@ class Analysis:
         return Choice(self.record.rules, from_state(self.states[roll]), self.dice[roll])
 
     def mistakes(self, seats: Collection[int], least: float) -> dict[int, Lesson]:
-        """By roll, the costliest first."""
+        """The moves that gave away `least` or more: by roll, the costliest first."""
         moves = self.choices(seats)
         costs = self.judged(moves).costs
         worst = (moves[at] for at in np.argsort(-costs, kind="stable") if costs[at] >= least)
         return {roll: Lesson.against(self.choice(roll), pawn) for roll, pawn in worst}
 
+    def _swings(self) -> tuple[Array, Array]:
+        """What each die did to the chances, and what each move did beside the best one.
+
+        Both are (rolls, 4), by the seat whose chance it is.
+        """
+        before_rolls = self.states[:-1] or self.states  # never an empty batch
+        _, by_face = every_face(judge().values, _batch(before_rolls))  # (rolls, 6, 4)
+        rolls = np.arange(len(self.record.rolls))
+        faces = np.array(self.dice[:-1], int) - 1
+        after_best = by_face[rolls, faces]
+        by_dice = after_best - by_face.mean(axis=1)[rolls]
+        by_moves = self.chances[1:] - after_best
+        return by_dice, by_moves
+
     @functools.cached_property
     def causes(self) -> dict[int, dict[str, float]]:
         """For each seat, the change in its chance from start to end, in parts that add up."""
-        chances = self.chances
-        _, values = every_face(judge().values, _batch(self.states[:-1] or self.states))
-        rolls = np.arange(len(self.record.rolls))
-        after_best = values[rolls, np.array(self.dice[:-1], int) - 1]
-        luck, moves = after_best - values.mean(axis=1)[rolls], chances[1:] - after_best
-        movers, found = np.array([seat for seat, _, _ in self.record.rolls]), {}
+        by_dice, by_moves = self._swings()
+        movers = np.array([seat for seat, _, _ in self.record.rolls])
+        found = {}
         for seat in self.record.start.seats:
             parts = {
-                LUCK: luck[:, seat].sum(),
-                OWN_MOVES: moves[movers == seat, seat].sum(),
-                "others' moves": moves[movers != seat, seat].sum(),
+                LUCK: by_dice[:, seat].sum(),
+                "own moves": by_moves[movers == seat, seat].sum(),
+                "others' moves": by_moves[movers != seat, seat].sum(),
             }
-            parts["unexplained"] = chances[-1, seat] - chances[0, seat] - sum(parts.values())
+            whole = self.chances[-1, seat] - self.chances[0, seat]
+            parts["unexplained"] = whole - sum(parts.values())
             found[seat] = {cause: float(change) for cause, change in parts.items()}
         return found

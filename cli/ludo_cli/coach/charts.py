@@ -6,11 +6,13 @@ import numpy as np
 
 from ludo_env.support.jit import Array
 
+# By the eighths of a row that are filled.
 BARS = " ▁▂▃▄▅▆▇█"
 PLAIN_BARS = "  ..:::##"
 
 
 def stretched(values: Array, width: int) -> Array:
+    """(width,): a curve, read off at even steps from its first value to its last."""
     found: Array = np.interp(np.linspace(0, len(values) - 1, width), range(len(values)), values)
     return found
 

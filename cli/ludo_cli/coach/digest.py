@@ -16,7 +16,8 @@ def _of_one_pawn(name: str, moves: Sequence[Story], cast: Cast) -> str:
     since_coming_out = moves
     for index, told in enumerate(moves):
         if told.move.comes_out:
-            deeds += ["was captured", "came out again"] if index else ["came out"]
+            has_moved_before = index > 0
+            deeds += ["was captured", "came out again"] if has_moved_before else ["came out"]
             since_coming_out = moves[index + 1 :]
         if told.victims:
             deeds.append(f"captured {words.victims(told, cast.pawns)}")

@@ -20,6 +20,7 @@ PRESETS = {
     "star": "Blocks and safe stars. A capture or a homecoming rolls again.",
     "open": "Safe stars and no blocks. A capture rolls again.",
 }
+ON_THE_TRACK = 17  # the progress of a square with no mark
 
 
 class Place(NamedTuple):
@@ -38,7 +39,7 @@ def places(rules: Rules) -> list[Place]:
         Place("Yard", "pawns wait here to come out.", YARD, "::::"),
         Place("Start", "where they come out.", 0, "> v < ^"),
         *safe,
-        Place("Track", "all go round it clockwise.", 17, "."),
+        Place("Track", "all go round it clockwise.", ON_THE_TRACK, "."),
         Place("Column", "only its colour may enter.", LAST + 3, "r b g y"),
         Place("Home", "bring every pawn here to win.", HOME, "HOME"),
     ]

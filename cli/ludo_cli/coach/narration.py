@@ -1,4 +1,4 @@
-"""What happens in a game, told as it goes: each roll, the roll-off and the ranks."""
+"""What is said as a game goes: of the roll-off, each roll, help, leaving, and the end."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -17,6 +17,8 @@ NOTHING_TO_UNDO = "There is no move to take back."
 
 
 class Line(NamedTuple):
+    """A sentence: its lead, any detail after a comma, and its end."""
+
     lead: str
     moment: str = ""  # "capture" or "homecoming"
     detail: str = ""  # a list of rolls leaves it out
@@ -24,7 +26,7 @@ class Line(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.lead + f", {self.detail}" * bool(self.detail) + self.end
+        return f"{self.lead}, {self.detail}{self.end}" if self.detail else self.brief
 
     @property
     def brief(self) -> str:
@@ -44,36 +46,45 @@ def _deed(rules: Rules, told: Story, after: Position, cast: Cast) -> Line:
         home = pawns_home(rules, after, told.owner)
         return Line("is home", "homecoming", end=f"! That is {home} of {rules.pawns}.")
     if told.victims:
-        whom = victims(told, cast.pawns)
-        return Line(f"{'comes out and ' * move.comes_out}captures {whom}", "capture", end="!")
-    deeds = {
-        "comes out": move.comes_out,
-        "enters the column": move.leaves_track,
-        "forms a block": told.forms_block,
-        "reaches a star": move.lands_safe,
-    }
-    deed = next((text for text, holds in deeds.items() if holds), "moves on")
-    return Line(deed, detail="" if move.comes_out else f"{HOME - move.target} from home")
+        verb = "comes out and captures" if move.comes_out else "captures"
+        return Line(f"{verb} {victims(told, cast.pawns)}", "capture", end="!")
+    if move.comes_out:
+        return Line("comes out")
+    if move.leaves_track:
+        deed = "enters the column"
+    elif told.forms_block:
+        deed = "forms a block"
+    elif move.lands_safe:
+        deed = "reaches a star"
+    else:
+        deed = "moves on"
+    return Line(deed, detail=f"{HOME - move.target} from home")
 
 
 def turn(rules: Rules, played: Turn, cast: Cast) -> list[Line]:
-    """What a roll did: a line for it, one for each moment, and why there is another roll."""
+    """A line for a roll, and one if the player moves a partner's pawns from now on."""
     before, die, pawn = played
-    who, after = cast.who(before.turn), rules.play(before, die, pawn)
-    told = None if pawn is None else story(checked_state(rules, before), die, pawn)
-    whose = f" for {COLORS[before.owner]}" * (before.owner != before.turn)
-    if pawn is None or told is None:
+    after = rules.play(before, die, pawn)
+    who = cast.who(before.turn)
+    moves_for_partner = before.owner != before.turn
+    if pawn is None:
+        told = None
         lines = [Line(f"{who} rolls {die}: no move", detail=why_stuck(rules, before, die))]
     else:
+        told = story(checked_state(rules, before), die, pawn)
         deed = _deed(rules, told, after, cast)
-        lines = [
-            deed._replace(lead=f"{who} rolls {die}{whose}: {tag(told.owner, pawn)} {deed.lead}")
-        ]
+        whose = f" for {COLORS[before.owner]}" if moves_for_partner else ""
+        lead = f"{who} rolls {die}{whose}: {tag(told.owner, pawn)} {deed.lead}"
+        lines = [deed._replace(lead=lead)]
     if after.winners:
         return lines
-    helped = after.partner(before.turn)
-    if helped is not None and not whose and pawns_home(rules, after, before.turn) == rules.pawns:
-        lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[helped]}'s"))
+
+    partner = after.partner(before.turn)
+    has_just_finished = (
+        not moves_for_partner and pawns_home(rules, after, before.turn) == rules.pawns
+    )
+    if partner is not None and has_just_finished:
+        lines.append(Line(f"{who} has every pawn home, and now moves {COLORS[partner]}'s"))
     if after.turn == before.turn:
         again = f"{_why_again(rules, die, told)} rolls again."
         lines[-1] = lines[-1]._replace(end=f"{lines[-1].end} {again}")
@@ -92,11 +103,13 @@ def roll_off(events: Sequence[Event], first: int) -> Iterator[str]:
         best = max(roll.die for roll in rolls)
         tied = [name(roll.seat) for roll in rolls if roll.die == best]
         tie = f" {listed(tied)} tie and roll again." if len(tied) > 1 else ""
-        yield f"Roll-off: {', '.join(f'{name(roll.seat)} {roll.die}' for roll in rolls)}.{tie}"
+        faces = ", ".join(f"{name(roll.seat)} {roll.die}" for roll in rolls)
+        yield f"Roll-off: {faces}.{tie}"
     yield f"{name(first)} starts."
 
 
 def pawns_home(rules: Rules, position: Position, seat: int) -> int:
+    """Without those that begin there in a short game."""
     return (position.pawns[seat] or ())[: rules.pawns].count(HOME)
 
 
@@ -116,11 +129,13 @@ def ending(record: Record, end: Position, called: Callable[[int], str]) -> str |
 
 
 def resigning(cast: Cast, seat: int) -> str:
+    """The question before it."""
     ends = "ends the game for everyone" if len(cast.humans) > 1 else "ends the game"
     return f"Resign for {cast.title(seat)}? That {ends}, and counts as a loss."
 
 
 def leaving(cast: Cast, seat: int) -> str:
+    """The question before it."""
     return (
         f"Let a bot take over for {cast.title(seat)}, who leaves with a loss? The others play on."
     )
@@ -143,11 +158,9 @@ def who_had_help(cast: Cast, seats: Collection[int]) -> str:
     """A sentence, or nothing."""
     if not seats:
         return ""
-    return (
-        "A helped game."
-        if len(cast.people) == 1
-        else f"{listed(map(cast.who, sorted(seats)))} had help."
-    )
+    if len(cast.people) == 1:
+        return "A helped game."
+    return f"{listed(map(cast.who, sorted(seats)))} had help."
 
 
 def ranks(game: Game) -> Iterator[tuple[int, str, str]]:
@@ -155,7 +168,7 @@ def ranks(game: Game) -> Iterator[tuple[int, str, str]]:
     for seat, place in game.position.ranking.items():
         home = pawns_home(game.rules, game.position, seat)
         left = sum(HOME - progress for progress in game.position.pawns[seat] or ())
-        yield seat, PLACES[place], f"{home} home" + f", {left} to go" * (left > 0)
+        yield seat, PLACES[place], f"{home} home, {left} to go" if left else f"{home} home"
 
 
 def how_ranked(rules: Rules) -> str:

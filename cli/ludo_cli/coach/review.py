@@ -16,14 +16,63 @@ from ludo_env.engine.position import from_state
 from ludo_env.engine.rules import rules_name
 from ludo_env.support.jit import Array
 
-MISTAKES = 5
+MISTAKES = 5  # that are told for each seat
+FEW_SEATS = 2  # in focus: with more, there is no room for boards and tall charts
+TALL = 6  # rows of a chart
+LOW = 3
+AXIS = 6  # columns, left of a chart
+WIDEST = 100  # columns, of a chart with its axis and a margin
+NARROWEST = 20  # columns, of the bars alone
+
+
+def _heading(analysis: Analysis) -> Text:
+    record = analysis.record
+    end = from_state(analysis.states[-1])
+    outcome = narration.ending(record, end, Cast.of(record).title) or "unfinished"
+    if record.helped:
+        outcome += ", helped"
+    return Text(f"Review: {rules_name(record.rules)}, {len(record.rolls)} rolls, {outcome}\n")
 
 
 def _chart(chances: Array, width: int, height: int, style: str, plain: bool) -> Text:
+    """`chances` is (rolls + 1,): those of one side."""
+    marks = {0: "100%", height - 1: "0%"}
     text = Text()
     for row, line in enumerate(charts.bars(charts.stretched(chances, width), height, plain)):
-        text.append({0: "100% |", height - 1: "  0% |"}.get(row, "     |"), "dim")
+        text.append(f"{marks.get(row, '')} |".rjust(AXIS), "dim")
         text.append(f"{line}\n", style)
+    return text
+
+
+def _charts(analysis: Analysis, focus: Sequence[int], width: int, plain: bool) -> Text:
+    """One for each side, above a common scale of rolls."""
+    cast = Cast.of(analysis.record)
+    columns = max(NARROWEST, min(width, WIDEST) - AXIS - 1)
+    text = Text()
+    for side in narration.sides(from_state(analysis.states[-1])):
+        seat = side[0]  # partners have the same chance
+        who = " and ".join(map(cast.title, side))
+        is_tall = len(focus) <= FEW_SEATS and any(member in focus for member in side)
+        height = TALL if is_tall else LOW
+        text.append(f"\n{who}: chance to win\n", f"bold {BRIGHT[seat]}")
+        text += _chart(analysis.chances[:, seat], columns, height, BRIGHT[seat], plain)
+    last_roll = str(len(analysis.record.rolls))
+    scale = "roll 1".ljust(columns - len(last_roll)) + last_roll
+    text.append(" " * AXIS + f"{scale}\n", "dim")
+    return text
+
+
+def _causes(analysis: Analysis, seat: int) -> Text:
+    who = Cast.of(analysis.record).who(seat)
+    first, last = analysis.chances[[0, -1], seat]
+    causes = analysis.causes[seat]
+    text = Text()
+    text.append(f"\n{who} went from {first:.0%} to {last:.0%}\n", f"bold {BRIGHT[seat]}")
+    for cause, change in causes.items():
+        text.append(f"  {cause:<17}{100 * change:+7.1f} points\n")
+    if max(map(abs, causes.values())) > 1:
+        note = "  These are sums over the game, in which a lead can come and go often.\n"
+        text.append(note, "dim")
     return text
 
 
@@ -38,7 +87,8 @@ def lesson_board(lesson: Lesson) -> str:
 
 
 def lesson_lines(lesson: Lesson) -> list[str]:
-    choice, told = lesson.choice, lesson.explained
+    choice = lesson.choice
+    told = lesson.explained
     return [
         f"Worse, {choice.tag(lesson.worse)}: {told.worse or choice.describe(lesson.worse)}",
         f"Better, {choice.tag(lesson.better)}: {told.better or choice.describe(lesson.better)}",
@@ -51,7 +101,8 @@ def _mistakes(analysis: Analysis, seat: int, boards: bool) -> Text:
     text = Text("Costliest moves\n" if worst else "No move gave away half a point or more.\n")
     for roll, lesson in worst:
         heading = f"Roll {roll + 1}, a {lesson.choice.die}: {words.points(-lesson.cost)}"
-        text.append("\n" * boards + f"  {heading}\n", "bold")
+        gap = "\n" if boards else ""
+        text.append(f"{gap}  {heading}\n", "bold")
         text.append("".join(f"    {line}\n" for line in lesson_lines(lesson)))
         if boards:
             text.append(f"{lesson_board(lesson)}\n")
@@ -66,31 +117,13 @@ def review(
     boards: bool = False,
     charted: bool = True,
 ) -> Text:
-    """Everyone's chances over the game; then the luck, skill and mistakes of the seats in focus."""
-    record, cast = analysis.record, Cast.of(analysis.record)
-    boards &= len(focus) <= 2 and width >= SIDE * WIDTH
-    width, end = max(20, min(width, 100) - 7), from_state(analysis.states[-1])
-    outcome = (
-        narration.ending(record, end, cast.title) or "unfinished"
-    ) + ", helped" * record.helped
-    text = Text(f"Review: {rules_name(record.rules)}, {len(record.rolls)} rolls, {outcome}\n")
-    for side in narration.sides(end) if charted else ():
-        seat, who = side[0], " and ".join(map(cast.title, side))
-        text.append(f"\n{who}: chance to win\n", f"bold {BRIGHT[seat]}")
-        height = 6 if {*side} & {*focus} and len(focus) <= 2 else 3
-        text += _chart(analysis.chances[:, seat], width, height, BRIGHT[seat], plain)
+    """Everyone's chances over the game; then the luck and the mistakes of the seats in focus."""
+    has_room_for_boards = len(focus) <= FEW_SEATS and width >= SIDE * WIDTH
+    text = _heading(analysis)
     if charted:
-        text.append(" " * 6 + "roll 1".ljust(width - 5) + f"{len(record.rolls):>5}\n", "dim")
+        text += _charts(analysis, focus, width, plain)
     for seat in focus:
-        first, last = analysis.chances[[0, -1], seat]
-        heading = f"\n{cast.who(seat)} went from {first:.0%} to {last:.0%}\n"
-        text.append(heading, f"bold {BRIGHT[seat]}")
-        for cause, change in analysis.causes[seat].items():
-            text.append(f"  {cause:<17}{100 * change:+7.1f} points\n")
-        if max(map(abs, analysis.causes[seat].values())) > 1:
-            text.append(
-                "  These are sums over the game, in which a lead can come and go often.\n", "dim"
-            )
-        text += _mistakes(analysis, seat, boards)
+        text += _causes(analysis, seat)
+        text += _mistakes(analysis, seat, boards and has_room_for_boards)
     text.rstrip()
     return text

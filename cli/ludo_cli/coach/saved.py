@@ -17,15 +17,20 @@ WELL_BEGUN = 10  # choices, which make an unfinished game worth a review
 
 
 def listing(path: Path, record: Record) -> tuple[str, str, str]:
-    """Its players; its rules and date; its progress."""
-    cast, position = Cast.of(record), from_state(passed_states(record)[-1])
-    seats = clockwise([*cast.people, 0][0], cast.players)
-    home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
-    progress = narration.ending(record, position, cast.role) or f"roll {len(record.rolls) + 1}"
+    """Its players; its rules and date; how it stands."""
+    cast = Cast.of(record)
+    position = from_state(passed_states(record)[-1])
+    first_seat = cast.people[0] if cast.people else 0
+    seats = clockwise(first_seat, cast.players)
+    players = ", ".join(map(cast.role, seats))
     with reading(path):
         about = f"{rules_name(record.rules)}, {begun_at(path):%Y-%m-%d %H:%M}"
-    progress += f", {home} home" + ", helped" * record.helped
-    return ", ".join(map(cast.role, seats)), about, progress
+    stage = narration.ending(record, position, cast.role) or f"roll {len(record.rolls) + 1}"
+    home = "-".join(str(narration.pawns_home(record.rules, position, seat)) for seat in seats)
+    status = f"{stage}, {home} home"
+    if record.helped:
+        status += ", helped"
+    return players, about, status
 
 
 def last_worth_reviewing() -> Path | None:

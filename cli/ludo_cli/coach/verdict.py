@@ -6,7 +6,7 @@ from ludo_cli.coach.tutor import SLIGHT
 from ludo_cli.session.cast import Cast
 from ludo_env.drawing import words
 
-# From the skill that some games show, at the least. By its moves, Normal shows about 30.
+# The least skill for each, its name and its meaning. By its moves, Normal shows about 30.
 GRADES = (
     (90, "expert", "about as sound as Hard"),
     (50, "strong", "between Normal and Hard"),
@@ -35,7 +35,8 @@ def verdict(analysis: Analysis, seat: int) -> list[str]:
     if slips.choices < FEW_CHOICES:
         lines = [f"{title}: {sound}."]
     else:
-        lines = [f"{title}: {', '.join(grade(estimate([slips]).value))}.", f"{sound}."]
+        name, meaning = grade(estimate([slips]).value)
+        lines = [f"{title}: {name}, {meaning}.", f"{sound}."]
     if costs.max() >= SLIGHT:
         roll, pawn = moves[costs.argmax()]
         choice = analysis.choice(roll)
