@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ludo_agents.players.spec import DIAL, MAX_SKILL
+from ludo_cli.coach.sitting import Sitting
 from ludo_cli.coach.skill import Skill, Slips, estimate, games_missing, is_measured, shown_skill
-from ludo_cli.coach.summaries import LATEST, Sitting, named, sittings
+from ludo_cli.coach.summaries import LATEST, named, sittings
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.lineup import Matched
 from ludo_cli.session.session import Session
@@ -15,7 +16,7 @@ RECENT = 20  # games, in which the costliest kind of decision is looked for
 LEAST_LOSS = 0.2  # chances given away in all, before that kind is named
 BEGINNER = 10  # the skill that a person is taken to have at first
 PRIOR_GAMES = 2  # that weighs as much as so many games, until their skill can be shown
-MATCH_STEP = 5
+MATCH_STEP = 5  # a matched player's skill is a multiple of this
 
 
 def counted(games: Sequence[Sitting]) -> list[Slips]:
@@ -42,17 +43,19 @@ def how_it_moved(session: Session, seat: int) -> str | None:
     """By the game that has just ended. None if that is not saved. It may take some seconds."""
     if not is_measured(session.game.rules):
         return "Games under these rules do not count for a skill."
-    games = named(sittings(LATEST)[0], session.cast.known_as(seat))
+    everyones, _problems = sittings(LATEST)
+    games = named(everyones, session.cast.known_as(seat))
     earlier = [game for game in games if not game.game.startswith(session.slot.path.name)]
     if len(earlier) == len(games):
         return None
-    now = shown_skill(counted(games))
-    before = shown_skill(counted(earlier))
+    slips = counted(games)
+    earlier_slips = counted(earlier)
+    now = shown_skill(slips)
     if not now:
-        return not_yet(games_missing(counted(games)))
-    if len(counted(games)) == len(counted(earlier)):
+        return not_yet(games_missing(slips))
+    if len(slips) == len(earlier_slips):
         return f"Skill {now}. This game does not count for it."
-    return f"Skill {now}{_change(before, now)}."
+    return f"Skill {now}{_change(shown_skill(earlier_slips), now)}."
 
 
 def _change(before: Skill | None, now: Skill) -> str:
@@ -64,7 +67,7 @@ def _change(before: Skill | None, now: Skill) -> str:
 
 def matched(cast: Cast) -> Matched:
     """The dial's player that fits the people of a game. It may take some seconds."""
-    everyones = sittings(LATEST)[0]
+    everyones, _problems = sittings(LATEST)
     by_person = [counted(named(everyones, cast.known_as(seat))) for seat in cast.people]
     skill = statistics.fmean(map(_likely_skill, by_person)) if by_person else BEGINNER
     level = f"{DIAL}:{min(MATCH_STEP * round(skill / MATCH_STEP), MAX_SKILL)}"

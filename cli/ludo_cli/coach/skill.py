@@ -38,7 +38,7 @@ FILE = "dial_slips.json"  # `benchmarks/your_skill.py calibrate` writes it
 class Slips(NamedTuple):
     """One person's in one game."""
 
-    table: str
+    table: str  # the kind of game, as `table_of` names it
     choices: int  # that mattered
     slipped: float  # the sum of the capped slips
     total: float  # the same without the cap
@@ -46,6 +46,8 @@ class Slips(NamedTuple):
 
 
 class Skill(NamedTuple):
+    """An estimate, and the ends of its interval."""
+
     value: float  # 0 at least
     low: float  # `-FURTHEST_SKILL` where it could be below Easy's
     high: float
@@ -71,13 +73,13 @@ def is_measured(rules: Rules) -> bool:
 class ByChoice(NamedTuple):
     """Each is (choices,)."""
 
-    standing: Array
+    standing: Array  # from 0, far behind, to `len(STANDINGS)`
     slip: Array  # of the pawn that moved, without the cap
     blind: Array  # the mean of the capped slips of all that might have
 
 
 def slips_by_choice(chances: Array, pawns: Array) -> ByChoice:
-    """`chances` is (choices, 4), as `move_chances` gives them."""
+    """`chances` is (choices, 4), as `move_chances` gives them. `pawns` are those that moved."""
     bounded = chances.clip(CHANCE_MARGIN, 1 - CHANCE_MARGIN)
     log_odds = np.log(bounded / (1 - bounded))
     slips = np.nanmax(log_odds, axis=1, keepdims=True) - log_odds
@@ -107,28 +109,45 @@ def _dial() -> dict[str, dict[str, Array]]:
     "totals" is (LEVELS,): their slips in a game, without the cap.
     """
     stored = json.loads(resources.files("ludo_cli.coach").joinpath(FILE).read_bytes())
-    return {table: {key: np.array(stored[table][key]) for key in stored[table]} for table in stored}
+    return {
+        table: {key: np.array(values) for key, values in curves.items()}
+        for table, curves in stored.items()
+    }
 
 
-def _read_off(slipped: Array, dials: Array) -> Skill:
-    """`slipped` is (games,), oldest first. `dials` is (games, LEVELS): what those would have."""
-    weights = FADE ** np.arange(len(slipped))[::-1]
-    weights /= weights.sum()
-    mean = float(weights @ slipped)
-    curve = weights @ dials  # (LEVELS,), falling
-
-    # A game with more at stake has more slips at any skill, and that is no noise.
-    stakes = dials.mean(axis=1)
-    residuals = slipped - mean * stakes / (weights @ stakes)
+def _noise(residuals: Array, weights: Array) -> float:
+    """Half the width of a weighted mean's interval. Both are (games,); `weights` add up to 1."""
     equal_games = 1 / float(weights @ weights)  # so many would be as precise, if all counted alike
     freedom = max(equal_games - 1, 1)
-    noise = student(freedom) * float(np.sqrt(weights**2 @ residuals**2 * equal_games / freedom))
+    variance = weights**2 @ residuals**2 * equal_games / freedom
+    return student(freedom) * float(np.sqrt(variance))
 
+
+def _skills_at(slips: Array, curve: Array) -> list[float]:
+    """Of players who slip so much. `curve` is (LEVELS,), falling: what the dial's players slip."""
     # Above the dial's top, its last step goes on to no slips at all.
     step = LEVELS[-1] - LEVELS[-2]
     flawless = LEVELS[-1] + step * curve[-1] / max(curve[-2] - curve[-1], curve[-1])
+    # Negated, since `interp` needs a rising curve.
+    skills: list[float] = np.interp(-slips, [*-curve, 0], [*LEVELS, flawless]).tolist()
+    return skills
+
+
+def _read_off(slipped: Array, by_level: Array) -> Skill:
+    """`slipped` is (games,), oldest first. `by_level` is (games, LEVELS): the dial's in those."""
+    ages = np.arange(len(slipped))[::-1]
+    weights = FADE**ages
+    weights /= weights.sum()
+    mean = float(weights @ slipped)
+
+    # A game with more at stake has more slips at any skill, and that is no noise.
+    stakes = by_level.mean(axis=1)
+    residuals = slipped - mean * stakes / (weights @ stakes)
+    noise = _noise(residuals, weights)
+
     slips = np.array([mean, mean + noise, mean - noise])
-    return Skill(*np.interp(-slips, [*-curve, 0], [*LEVELS, flawless]).tolist())
+    value, low, high = _skills_at(slips, curve=weights @ by_level)
+    return Skill(value, low, high)
 
 
 def estimate(games: Sequence[Slips]) -> Skill:
@@ -153,4 +172,5 @@ def games_missing(games: Sequence[Slips]) -> int:
 
 
 def shown_skill(games: Sequence[Slips]) -> Skill | None:
+    """None until it means something."""
     return None if games_missing(games) else estimate(games)

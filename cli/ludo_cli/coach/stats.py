@@ -8,24 +8,27 @@ from typing import Any
 from ludo_agents import NAMES
 from ludo_agents.players.spec import DIAL, GENERATIONS, Spec
 from ludo_cli.coach.progress import costliest_kind, counted
+from ludo_cli.coach.sitting import Sitting
 from ludo_cli.coach.skill import estimate, games_missing, shown_skill
-from ludo_cli.coach.summaries import Sitting
 from ludo_cli.coach.verdict import grade
 from ludo_cli.session.cast import level_title, short_name
 from ludo_env.drawing import words
 
-PERIODS = 10
-RECENT = 10  # games
-HISTORY = 60  # games after which the skill is given
+PERIODS = 10  # at most, into which a person's games are split to show their grades over time
+RECENT = 10  # games, for the latest grade
+HISTORY = 60  # the latest games, after each of which the skill is given
 LEAST_ROLLS = 30  # five of each face, as the test of fairness needs
 
 
 def _level(player: str) -> str:
+    """With its generation, if the level has several."""
     spec = Spec.parse(player, stored=True)
-    return str(spec.exact) if GENERATIONS.get(spec.level or "", 1) > 1 else short_name(player)
+    has_generations = GENERATIONS.get(spec.level or "", 1) > 1
+    return str(spec.exact) if has_generations else short_name(player)
 
 
 def _in_order(player: str) -> tuple[int, int, str]:
+    """A key to sort by: the levels, then the dial's players by skill, then all others."""
     spec = Spec.parse(player, stored=True)
     return [*NAMES, DIAL, None].index(spec.level), spec.skill or 0, _level(player)
 
@@ -56,6 +59,13 @@ def _record(finished: Sequence[Sitting]) -> list[dict[str, Any]]:
     return [_row(kinds[kind]) for kind in sorted(kinds)]
 
 
+def _periods(games: Sequence[Sitting]) -> list[Sequence[Sitting]]:
+    """Oldest first. All are of one size, but the oldest may be shorter."""
+    size = max(1, math.ceil(len(games) / PERIODS))
+    ends = reversed(range(len(games), 0, -size))
+    return [games[max(0, end - size) : end] for end in ends]
+
+
 def _period(games: Sequence[Sitting]) -> dict[str, Any]:
     lost = sum(game.given_away for game in games)
     name, meaning = grade(estimate([game.slips for game in games]).value)
@@ -81,8 +91,8 @@ def _skill(sittings: Sequence[Sitting]) -> dict[str, Any]:
     now = shown_skill(slips)
     kind, share = costliest_kind(sittings) or (None, None)
     return {
-        "skill": now and now.value,
-        "skill_interval": now and [now.low, now.high],
+        "skill": now.value if now else None,
+        "skill_interval": [now.low, now.high] if now else None,
         "skill_games": len(games),
         "games_until_skill": games_missing(slips),
         "skill_over_time": history,
@@ -94,17 +104,24 @@ def _skill(sittings: Sequence[Sitting]) -> dict[str, Any]:
 def as_uneven(faces: Sequence[int]) -> float:
     """How often a fair die is at least this uneven: chi-squared, at five degrees of freedom."""
     expected = sum(faces) / 6
-    x = sum((count - expected) ** 2 for count in faces) / expected
-    return math.erfc(math.sqrt(x / 2)) + math.sqrt(2 * x / math.pi) * math.exp(-x / 2) * (1 + x / 3)
+    chi2 = sum((count - expected) ** 2 for count in faces) / expected
+    normal_tails = math.erfc(math.sqrt(chi2 / 2))
+    return normal_tails + math.sqrt(2 * chi2 / math.pi) * math.exp(-chi2 / 2) * (1 + chi2 / 3)
 
 
 def _dice(sequences: Iterable[str]) -> dict[str, Any]:
-    """A game that was played on from another, or with the same seed, repeats its dice."""
-    pairs = itertools.pairwise([*sorted(sequences), ""])
-    once = "".join(own.split(" ")[-1] for own, later in pairs if not later.startswith(own))
-    faces = [once.count(face) for face in "123456"]
-    chance = as_uneven(faces) if len(once) >= LEAST_ROLLS else None
-    return {"rolls": len(once), "faces": faces, "as_uneven": chance}
+    """Each sequence is as `Sitting.dice`.
+
+    A game that was played on from another, or with the same seed, repeats its dice. So a sequence
+    with which another begins is left out.
+    """
+    rolls = ""
+    for sequence, following in itertools.pairwise([*sorted(sequences), ""]):
+        if not following.startswith(sequence):
+            rolls += sequence.split(" ")[-1]
+    faces = [rolls.count(face) for face in "123456"]
+    chance = as_uneven(faces) if len(rolls) >= LEAST_ROLLS else None
+    return {"rolls": len(rolls), "faces": faces, "as_uneven": chance}
 
 
 def _counts(sittings: Sequence[Sitting], is_finished: Callable[[Sitting], bool]) -> dict[str, Any]:
@@ -121,15 +138,13 @@ def _person(sittings: Sequence[Sitting]) -> dict[str, Any]:
     """Only games with a result, and without help, are graded."""
     decided = [game for game in sittings if game.won is not None]
     graded = [game for game in decided if not game.helped and game.slips.choices]
-    size = max(1, math.ceil(len(graded) / PERIODS))
-    periods = [graded[max(0, end - size) : end] for end in range(len(graded), 0, -size)][::-1]
     return {
         "name": sittings[-1].name if sittings else "",
         **_counts(sittings, lambda game: game.is_over or game.won is not None),
         "without_result": sum(game.is_over and game.won is None for game in sittings),
         **_skill(sittings),
         "record": _record(decided),
-        "over_time": list(map(_period, periods)),
+        "over_time": list(map(_period, _periods(graded))),
         "recent": _period(graded[-RECENT:]) if graded else None,
     }
 
@@ -140,13 +155,13 @@ def statistics(sittings: Sequence[Sitting]) -> dict[str, Any]:
     The counts and the dice beside those are everyone's, and the record and grades the first's.
     """
     by_name: dict[str, list[Sitting]] = {}
-    for own in sittings:
-        by_name.setdefault(own.name.casefold(), []).append(own)
-    people = [_person(own) for own in sorted(by_name.values(), key=len, reverse=True)]
+    for sitting in sittings:
+        by_name.setdefault(sitting.name.casefold(), []).append(sitting)
+    people = [_person(games) for games in sorted(by_name.values(), key=len, reverse=True)]
     return {
         **(people[0] if people else _person([])),
         **_counts(sittings, lambda game: game.is_over),
-        "names": sorted({own["name"] for own in people} - {""}),
-        "bots_dice": _dice(dice for own in sittings for dice in own.bots_dice),
+        "names": sorted({person["name"] for person in people} - {""}),
+        "bots_dice": _dice(dice for sitting in sittings for dice in sitting.bots_dice),
         "people": people,
     }

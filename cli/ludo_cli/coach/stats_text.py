@@ -17,7 +17,9 @@ from ludo_env.support.checks import harmless
 ODD = 0.01  # how seldom a fair die must be as uneven, for it to be worth a remark
 CHART_ROWS = 6
 CHART_STEP = 10  # its ends are multiples of this skill
-AXIS = 6  # columns
+AXIS = 6  # columns, left of the chart
+WIDEST_BAR = 3  # columns
+NARROWEST = 20  # columns, of the chart with its axis
 
 
 def _results(kind: dict[str, Any]) -> str:
@@ -37,8 +39,9 @@ def _chart(history: list[dict[str, Any]], width: int, plain: bool) -> Sentences:
     skills = np.array([point["skill"] for point in history])
     bottom = max(CHART_STEP * (math.floor(skills.min() / CHART_STEP) - 1), 0)
     top = CHART_STEP * (math.floor(skills.max() / CHART_STEP) + 1)
-    columns = min((width - AXIS) // len(history), 3)  # for each game
-    heights = np.maximum((skills - bottom) / (top - bottom), 1 / (8 * CHART_ROWS))
+    columns = min((width - AXIS) // len(history), WIDEST_BAR)  # for each game
+    lowest_bar = 1 / (8 * CHART_ROWS)  # an eighth of a row, so that every game shows
+    heights = np.maximum((skills - bottom) / (top - bottom), lowest_bar)
     rows = charts.bars(heights.repeat(columns), CHART_ROWS, plain)
     marks = [str(top), *[""] * (CHART_ROWS - 2), str(bottom)]
     since = f"After each game since {history[0]['date'][:10]}:"
@@ -46,12 +49,12 @@ def _chart(history: list[dict[str, Any]], width: int, plain: bool) -> Sentences:
 
 
 def _progress(person: dict[str, Any], width: int, plain: bool) -> Iterator[Block]:
-    lines = [not_yet(person["games_until_skill"])]
-    if person["skill"] is not None:
+    if person["skill"] is None:
+        lines = [not_yet(person["games_until_skill"])]
+    else:
         skill = Skill(person["skill"], *person["skill_interval"])
-        lines = [
-            f"Skill {skill}, from {person['skill_games']} games. Easy has 0, and Hard about 100."
-        ]
+        games = person["skill_games"]
+        lines = [f"Skill {skill}, from {games} games. Easy has 0, and Hard about 100."]
     if person["costliest_kind"]:
         share = f"{person['costliest_kind_share']:.0%} of what you give away"
         lines.append(f"What costs you most: {person['costliest_kind']} ({share}).")
@@ -61,25 +64,28 @@ def _progress(person: dict[str, Any], width: int, plain: bool) -> Iterator[Block
 
 
 def _games(person: dict[str, Any]) -> str:
-    parts = [f"{person['games']} finished"]
+    text = f"{person['games']} finished"
     if person["without_result"]:
-        parts[0] += f" ({person['without_result']} without a result, as another resigned)"
+        text += f" ({person['without_result']} without a result, as another resigned)"
     if person["unfinished"]:
-        parts.append(f"{person['unfinished']} to go on with")
-    return ", ".join(parts)
+        text += f", {person['unfinished']} to go on with"
+    return text
 
 
-def _dice(found: dict[str, dict[str, Any]]) -> Iterator[Block]:
-    def verdict(whose: str, chance: float | None) -> str:
-        if chance is None:
-            return f"{whose}: fewer than {LEAST_ROLLS} rolls, too few to judge."
-        told = "unusually uneven" if chance < ODD else "nothing odd"
-        often = "under 1%" if chance < ODD else f"{chance:.0%}"
-        return f"{whose}: {told}. A fair die is as uneven {often} of the time."
+def _fairness(whose: str, as_uneven: float | None) -> str:
+    if as_uneven is None:
+        return f"{whose}: fewer than {LEAST_ROLLS} rolls, too few to judge."
+    if as_uneven < ODD:
+        return f"{whose}: unusually uneven. A fair die is as uneven under {ODD:.0%} of the time."
+    return f"{whose}: nothing odd. A fair die is as uneven {as_uneven:.0%} of the time."
 
-    if found := {whose: own for whose, own in found.items() if own["rolls"]}:
-        yield Table(["dice", *"123456"], [[key, *map(str, found[key]["faces"])] for key in found])
-        yield Sentences([verdict(whose, own["as_uneven"]) for whose, own in found.items()])
+
+def _dice(by_name: dict[str, dict[str, Any]]) -> Iterator[Block]:
+    rolled = {whose: dice for whose, dice in by_name.items() if dice["rolls"]}
+    if rolled:
+        rows = [[whose, *map(str, dice["faces"])] for whose, dice in rolled.items()]
+        yield Table(["dice", *"123456"], rows)
+        yield Sentences([_fairness(whose, dice["as_uneven"]) for whose, dice in rolled.items()])
 
 
 def _blocks(found: dict[str, Any], width: int, plain: bool) -> Iterator[Block]:
@@ -97,5 +103,5 @@ def _blocks(found: dict[str, Any], width: int, plain: bool) -> Iterator[Block]:
 
 def stats_text(found: dict[str, Any], width: int, plain: bool = False) -> str:
     """Of what `statistics` found. A chart fits in `width` columns. With `plain` it is ASCII."""
-    report = as_text(_blocks(found, max(width, 20), plain))
+    report = as_text(_blocks(found, max(width, NARROWEST), plain))
     return report or "You have no saved games yet. Play one with: ludo play"
