@@ -69,9 +69,13 @@ def matched(cast: Cast) -> Matched:
     """The dial's player that fits the people of a game. It may take some seconds."""
     everyones, _problems = sittings(LATEST)
     by_person = [counted(named(everyones, cast.known_as(seat))) for seat in cast.people]
-    skill = statistics.fmean(map(_likely_skill, by_person)) if by_person else BEGINNER
+    shown = [shown_skill(games) for games in by_person]
+    skills = [
+        known.value if known else _early_guess(games)
+        for known, games in zip(shown, by_person, strict=True)
+    ]
+    skill = statistics.fmean(skills) if skills else BEGINNER
     level = f"{DIAL}:{min(MATCH_STEP * round(skill / MATCH_STEP), MAX_SKILL)}"
-    shown = list(map(shown_skill, by_person))
     if not any(by_person):
         why = "to begin with. It will follow your play"
     elif not all(shown):
@@ -83,8 +87,7 @@ def matched(cast: Cast) -> Matched:
     return Matched(level, f"Match me chose {level} {why}.")
 
 
-def _likely_skill(games: Sequence[Slips]) -> float:
-    if shown := shown_skill(games):
-        return shown.value
+def _early_guess(games: Sequence[Slips]) -> float:
+    """A skill from too few games to show one, drawn towards a beginner's."""
     so_far = estimate(games).value if games else 0
     return (len(games) * so_far + PRIOR_GAMES * BEGINNER) / (len(games) + PRIOR_GAMES)

@@ -44,13 +44,22 @@ class Sitting(NamedTuple):
     shows_skill: bool  # whether it counts for their skill
     dice: str  # the seed, the seat, and every face in order
     bots_dice: list[str]  # likewise
-    mistakes: list[Mistake]  # the costliest, for puzzles
+    mistakes: list[Mistake]  # the costliest, for puzzles; also of moves that were taken back
 
     @classmethod
     def of_json(cls, fields: list[Any]) -> "Sitting":
         plain = cls(*fields)
         mistakes = [Mistake(*mistake) for mistake in plain.mistakes]
         return plain._replace(slips=Slips(*plain.slips), mistakes=mistakes)
+
+
+class _Lapse(NamedTuple):
+    """A move that gave anything away. Only the costliest are written out as a `Mistake`."""
+
+    cost: float
+    roll: int
+    pawn: int
+    kind: str
 
 
 def _dice(record: Record, seat: int) -> str:
@@ -81,21 +90,41 @@ def _played_it_out(analysis: Analysis, seat: int) -> bool:
     return not DECIDED < chance < 1 - DECIDED
 
 
-def _mistakes(analysis: Analysis, moves: list[tuple[int, int]], judged: Judged) -> list[Mistake]:
-    """Each move that gave anything away."""
+def _lapses(analysis: Analysis, moves: list[tuple[int, int]], judged: Judged) -> list[_Lapse]:
+    costs = judged.costs.tolist()
+    best_pawns = judged.best.tolist()
     return [
-        Mistake(
-            cost,
-            position=str(from_state(analysis.states[roll])),
-            die=analysis.dice[roll],
-            pawn=pawn,
-            kind=analysis.kind(roll, pawn, best),
-        )
-        for (roll, pawn), cost, best in zip(
-            moves, judged.costs.tolist(), judged.best.tolist(), strict=True
-        )
+        _Lapse(cost, roll, pawn, analysis.kind(roll, pawn, best))
+        for (roll, pawn), cost, best in zip(moves, costs, best_pawns, strict=True)
         if cost >= SLIGHT
     ]
+
+
+def _lapses_taken_back(analysis: Analysis, seat: int) -> list[_Lapse]:
+    moves = [
+        (roll, pawn)
+        for roll, pawn in analysis.record.taken_back
+        if analysis.states[roll][core.TURN] == seat
+    ]
+    return _lapses(analysis, moves, analysis.judged(moves))
+
+
+def _lost_by_kind(lapses: list[_Lapse]) -> dict[str, float]:
+    lost: dict[str, float] = {}
+    for lapse in lapses:
+        lost[lapse.kind] = lost.get(lapse.kind, 0) + lapse.cost
+    return lost
+
+
+def _costliest(analysis: Analysis, lapses: list[_Lapse]) -> list[Mistake]:
+    """The costliest first. Among equals the position's text decides, so all of those get one."""
+    kept_costs = sorted((lapse.cost for lapse in lapses), reverse=True)[:KEPT_MISTAKES]
+    mistakes = [
+        Mistake(cost, str(from_state(analysis.states[roll])), analysis.dice[roll], pawn, kind)
+        for cost, roll, pawn, kind in lapses
+        if cost >= COSTLY and cost in kept_costs
+    ]
+    return sorted(mistakes, reverse=True)[:KEPT_MISTAKES]
 
 
 def _sitting(analysis: Analysis, seat: int, game: str, begun: datetime) -> Sitting:
@@ -104,16 +133,7 @@ def _sitting(analysis: Analysis, seat: int, game: str, begun: datetime) -> Sitti
     end = analysis.states[-1]
     moves = [(roll, pawn) for roll, pawn in analysis.choices([seat]) if roll >= record.copied_rolls]
     judged = analysis.judged(moves)
-    mistakes = _mistakes(analysis, moves, judged)
-    lost_by_kind: dict[str, float] = {}
-    for mistake in mistakes:
-        lost_by_kind[mistake.kind] = lost_by_kind.get(mistake.kind, 0) + mistake.cost
-
-    # A move that was taken back makes a puzzle too.
-    undone = [move for move in record.taken_back if analysis.states[move[0]][core.TURN] == seat]
-    mistakes += _mistakes(analysis, undone, analysis.judged(undone))
-    costly = sorted((mistake for mistake in mistakes if mistake.cost >= COSTLY), reverse=True)
-
+    lapses = _lapses(analysis, moves, judged)
     side_size = 2 if record.rules.teams else 1
     helped = seat in helped_people(record)
     slips = analysis.slips(judged)
@@ -131,12 +151,12 @@ def _sitting(analysis: Analysis, seat: int, game: str, begun: datetime) -> Sitti
         helped=helped,
         given_away=float(judged.costs.sum()),
         blindly=float(judged.blind_costs.sum()),
-        lost_by_kind=lost_by_kind,
+        lost_by_kind=_lost_by_kind(lapses),
         slips=slips,
         shows_skill=may_show_skill and _played_it_out(analysis, seat),
         dice=_dice(record, seat),
         bots_dice=[_dice(record, bot) for bot in cast.players if bot not in cast.people],
-        mistakes=costly[:KEPT_MISTAKES],
+        mistakes=_costliest(analysis, lapses + _lapses_taken_back(analysis, seat)),
     )
 
 
