@@ -30,7 +30,7 @@ async def test_it_sets_up_a_game_and_remembers_it():
         await go_to(pilot, "name0", *"Zoq")
         await go_to(pilot, "seat1", "left", "left", "left")
         await go_to(pilot, "seat2", "left", "left", "left", "left")
-        await go_to(pilot, "own2", *"[b]hrad")
+        await go_to(pilot, "agent2", *"[b]hrad")
         await go_to(pilot, "tutor", "right")
         await go_to(pilot, "preset", "right", "right")
         assert text_of(app, "#meaning") == guide.PRESETS["open"]
@@ -41,7 +41,7 @@ async def test_it_sets_up_a_game_and_remembers_it():
         assert ("Custom" in shown(app), "Blocks" in shown(app)) == (True, True)
         await pilot.press("enter")
         await sees(app, "unknown agent '[b]hrad'")
-        app.screen.query_one("#own2").value = "heuristic"
+        app.screen.query_one("#agent2").value = "heuristic"
         await pilot.press("enter")
         await asked(pilot, "roll")
         assert app.session.cast.players == {3: "human", 0: "human", 1: "heuristic"}

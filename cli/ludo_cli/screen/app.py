@@ -60,7 +60,9 @@ class LudoApp(App[LudoError]):
         """`first` is a game, or a screen that ends the program unless it ends with a game."""
         # Textual's other way with NO_COLOR is shades of grey, in which red is hard to read.
         super().__init__(ansi_color="NO_COLOR" in os.environ)
-        self.preferences, self.first, self.notices = preferences, first, notices
+        self.preferences = preferences
+        self.first = first
+        self.notices = notices
         self.session: Session | None = None
 
     def terminate(self, number: int, frame: object) -> None:
@@ -84,15 +86,15 @@ class LudoApp(App[LudoError]):
             warn(self, notice)
 
     def on_unmount(self) -> None:
-        self._release()
+        self._release_slot()
 
-    def _release(self) -> None:
+    def _release_slot(self) -> None:
         if self.session:
             self.session.slot.release()
 
     def _open(self, following: Session | Setup | None) -> None:
         """A game, the editor with the board that a game was played on from, or the start screen."""
-        self._release()
+        self._release_slot()
         self.session = following if isinstance(following, Session) else None
         if isinstance(following, Session):
             self.push_screen(GameScreen(following, self.preferences), self._open)
@@ -116,11 +118,13 @@ class LudoApp(App[LudoError]):
         gc.freeze()  # else a key now and then waits for a sweep of all that was imported
         with on_termination(self.terminate), ending_with_the_terminal():
             failure = self.run()
-        atexit.register(background.abandon, 1 if failure else self.return_code or 0)
+        status = 1 if failure else self.return_code or 0
+        atexit.register(background.abandon, status)
+        farewell = self.session.farewell() if self.session else None
         # What was copied is printed, since not every terminal lets a program reach the clipboard.
-        for line in filter(None, [self.clipboard, self.session and self.session.farewell()]):
+        for line in filter(None, [self.clipboard, farewell]):
             with suppress(OSError):  # the terminal may be gone
                 print(line)
         if failure:
             raise failure
-        return self.return_code or 0
+        return status

@@ -15,11 +15,16 @@ running: set[threading.Thread] = set()
 
 
 def begin(work: Callable[..., R], *arguments: Any) -> "asyncio.Future[R]":
+    """Call `work` in a thread of its own. Cancelling the future only drops the result."""
     future: asyncio.Future[R] = asyncio.get_running_loop().create_future()
 
     def hand_over(settle: Callable[[Any], object], value: Any) -> None:
+        def unless_cancelled() -> None:
+            if not future.cancelled():
+                settle(value)
+
         with suppress(RuntimeError):  # the screen is gone
-            future.get_loop().call_soon_threadsafe(lambda: future.cancelled() or settle(value))
+            future.get_loop().call_soon_threadsafe(unless_cancelled)
 
     def run() -> None:
         try:

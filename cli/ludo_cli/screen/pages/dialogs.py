@@ -12,6 +12,7 @@ from textual.widgets import Button, Static
 
 from ludo_env.support.checks import harmless
 
+PAGE_WIDTH = 100  # the most columns, as style.tcss has it for a dialog
 PAGE_MARGINS = 5  # the columns that a page's border and scroll bar take
 
 
@@ -55,7 +56,9 @@ class Confirm(ModalScreen[bool]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog question"):
             yield Static(Text(self.question))
-            yield Horizontal(*(Button(f"{w[0]} {w}", id=w, compact=True) for w in ("yes", "no")))
+            with Horizontal():
+                yield Button("y yes", id="yes", compact=True)
+                yield Button("n no", id="no", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.dismiss(event.button.id == "yes")

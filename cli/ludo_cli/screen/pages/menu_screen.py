@@ -17,7 +17,7 @@ from ludo_env.support.checks import harmless
 
 T = TypeVar("T")
 
-TWO_COLUMNS = 76
+TWO_COLUMNS = 76  # the least width for a menu's two halves to stand side by side
 
 
 class MenuScreen(Screen[T]):
@@ -28,6 +28,7 @@ class MenuScreen(Screen[T]):
     AUTO_FOCUS = "Row"
 
     def explain(self, problem: object = None) -> None:
+        """Tell the problem, or else what the row in focus means."""
         if problem:
             text = Text(harmless(problem), palette.BRIGHT[0])
         else:

@@ -20,7 +20,7 @@ from ludo_env.drawing import words
 from ludo_env.engine.rules import rules_name
 
 SIDE_BY_SIDE = 56  # columns, for a picture and its caption
-LABELS = 24  # columns, beside the whole board
+LABELS_WIDTH = 24  # the least columns for the labels to stand beside the whole board
 PLAYING = {
     "space": "Roll, or skip an animation. So does the Roll button.",
     "1-4": "Move that pawn. So does a click on it, on its landing square or on its line.",
@@ -34,7 +34,8 @@ def _legend(rules: Rules) -> Iterator[tuple[Text, str]]:
     def square(text: str, ground: str = palette.PAPER[0]) -> Text:
         return Text(text, f"bold {palette.DEEP[0]} on {ground}")
 
-    pale, lands = palette.PALE[0][1], palette.BRIGHT[0]
+    pale = palette.PALE[0][1]
+    lands = palette.BRIGHT[0]
     yield panels.badge(0, "R1"), "Red's pawn 1. R12 is its pawns 1 and 2, and R³ three of them."
     yield square(" ► ", pale), "A start square. Pawns go on the way that it points."
     if rules.safe_squares:
@@ -57,8 +58,11 @@ def _board(app: App[object], rules: Rules) -> Rows:
         labels.add_row(
             Text(f"[{letter}]"), Text.assemble((place.name, "bold"), f": {place.meaning}")
         )
-    beside = Group(labels, "", "The arrows show red's way.")
-    yield (picture, beside) if room >= SCALE.columns + LABELS else (Group(picture, beside),)
+    caption = Group(labels, "", "The arrows show red's way.")
+    if room >= SCALE.columns + LABELS_WIDTH:
+        yield picture, caption
+    else:
+        yield (Group(picture, caption),)
 
 
 def _pictures(app: App[object], rules: Rules) -> Rows:
@@ -76,19 +80,23 @@ def _bullets(lines: Iterable[str]) -> Rows:
     return [("•", line) for line in lines]
 
 
+def _keys(keys: Mapping[str, Key], playing: bool) -> Rows:
+    meanings = dict(PLAYING) if playing else {}
+    for name, key in keys.items():
+        if key.word or key.meaning:
+            meanings[panels.KEY_NAMES.get(name, name)] = key.meaning or f"{key.word.capitalize()}."
+    return meanings.items()
+
+
 def rules_page(app: App[object], rules: Rules, keys: Mapping[str, Key], playing: bool) -> Page:
-    own = {
-        panels.KEY_NAMES.get(name, name): key.meaning or f"{key.word.capitalize()}."
-        for name, key in keys.items()
-        if key.word or key.meaning
-    }
+    """It lists the screen's `keys`, and with `playing` also those that roll and move."""
     sections = {
         "The board": _board(app, rules),
         "The aim": _bullets(words.aim(rules)),
         f"The rules of this game: {rules_name(rules)}": _pictures(app, rules),
         "All of them": _bullets(words.rules_in_force(rules)),
         "Signs on the board": _legend(rules),
-        "Keys": ((PLAYING if playing else {}) | own).items(),
+        "Keys": _keys(keys, playing),
         "Advice": _bullets(guide.advice(rules)),
     }
     parts: list[RenderableType] = []

@@ -18,6 +18,7 @@ from ludo_env import FileError, Record
 from ludo_env.support.checks import harmless
 
 AHEAD = 8  # games that are read past the one in focus: there may be thousands
+ENTRY_ROWS = 4  # a game's three lines, and the rule below them
 
 
 def _entry(path: Path) -> Text:
@@ -35,7 +36,8 @@ class SavedGames(ModalScreen[Path | None]):
     def __init__(self) -> None:
         super().__init__()
         self.paths = saved_games("unfinished") + saved_games("finished")
-        self.games, self._read = OptionList(compact=True), 0
+        self.games = OptionList(compact=True)
+        self._listed = 0  # how many of the paths are in the list so far
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog narrow"):
@@ -48,35 +50,39 @@ class SavedGames(ModalScreen[Path | None]):
         self.watch(self.games, "scroll_y", self._scrolled, init=False)
 
     def _read_past(self, index: int) -> None:
-        for path in self.paths[self._read : index + AHEAD]:
-            self.games.add_options([_entry(path), None])
-            self._read += 1
+        for path in self.paths[self._listed : index + AHEAD]:
+            self.games.add_options([_entry(path), None])  # None is a rule between two games
+            self._listed += 1
 
     def _scrolled(self, y: float) -> None:
-        self._read_past(int(y + self.games.size.height) // 4)
+        self._read_past(int(y + self.games.size.height) // ENTRY_ROWS)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self._read_past(max(event.option_index, self.app.size.height // 4 - AHEAD + 2))
+        overfill = self.app.size.height // ENTRY_ROWS + 2  # games, for a tall window to scroll
+        self._read_past(max(event.option_index, overfill - AHEAD))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self.paths[event.option_index])
 
     def action_delete(self) -> None:
+        index = self.games.highlighted or 0
+
         def answer(is_sure: bool | None) -> None:
+            if not is_sure:
+                return
             try:
-                if is_sure:
-                    delete(self.paths[index])
-                    self._forget(index)
+                delete(self.paths[index])
+                self._forget(index)
             except FileError as error:
                 warn(self.app, error)
 
-        index = self.games.highlighted or 0
-        game = str(self.games.get_option_at_index(index).prompt).rpartition(":")[0]
+        entry = str(self.games.get_option_at_index(index).prompt)
+        game, _, _verb = entry.rpartition(":")
         self.app.push_screen(Confirm(f"Delete this game for good?\n\n{game}"), answer)
 
     def _forget(self, index: int) -> None:
         del self.paths[index]
-        self._read -= 1
+        self._listed -= 1
         self.games.remove_option_at_index(index)
         self._read_past(index)
         if not self.paths:

@@ -12,7 +12,11 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
-LABEL = 15  # columns
+# In columns.
+LABEL_WIDTH = 15
+MARK_WIDTH = 2  # before the label, for the mark of the focus
+BACK_WIDTH = 5  # past `LABEL_WIDTH`, where a click means the left arrow
+
 ON_OFF = {False: "off", True: "on"}
 
 
@@ -31,7 +35,8 @@ class Row(Widget, can_focus=True):
 
     def __init__(self, name: str, label: str, meaning: str = "") -> None:
         super().__init__(id=name)
-        self.label, self.meaning = Text(label), meaning
+        self.label = Text(label)
+        self.meaning = meaning
 
     def explained(self) -> str:
         return self.meaning
@@ -55,6 +60,8 @@ class Command(Row):
 
 
 class Setting(Row):
+    """It steps through the keys of `words`, and shows the word for its `value`."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("left", "step(-1)"), ("right,space", "step(1)")]
 
     @dataclass
@@ -70,14 +77,16 @@ class Setting(Row):
         meaning: str | Callable[[Any], str],
     ) -> None:
         super().__init__(name, label)
-        self.words, self.value, self._meaning = words, value, meaning
+        self.words = words
+        self.value = value
+        self._meaning = meaning
 
     def explained(self) -> str:
         return self._meaning if isinstance(self._meaning, str) else self._meaning(self.value)
 
     def render(self) -> Text:
         line = super().render()
-        line.truncate(LABEL + 2, pad=True)
+        line.truncate(MARK_WIDTH + LABEL_WIDTH, pad=True)
         return line + f"◂ {self.words[self.value]:^14} ▸"
 
     def action_step(self, step: int) -> None:
@@ -87,15 +96,15 @@ class Setting(Row):
 
     def on_click(self, event: events.Click) -> None:
         """On the label it only takes the focus, to explain itself."""
-        if event.x > LABEL:
-            self.action_step(-1 if event.x < LABEL + 5 else 1)
+        if event.x > LABEL_WIDTH:
+            self.action_step(-1 if event.x < LABEL_WIDTH + BACK_WIDTH else 1)
 
 
 class Field(Input):
     def __init__(
-        self, name: str, value: str, placeholder: str, meaning: str, most: int = 0
+        self, name: str, value: str, placeholder: str, meaning: str, max_length: int = 0
     ) -> None:
-        super().__init__(value, placeholder, max_length=most, id=name, compact=True)
+        super().__init__(value, placeholder, max_length=max_length, id=name, compact=True)
         self.meaning = meaning
 
     def explained(self) -> str:

@@ -18,18 +18,19 @@ RULE_SETS = guide.PRESETS | {
 
 
 def _preset(rules: Rules) -> str:
+    """The name of the preset with these switches, whatever the number of pawns."""
     usual = replace(rules, pawns=4)
     return next((name for name in PRESETS if Rules.preset(name) == usual), CUSTOM)
 
 
-def _switch(name: str, value: Any) -> Setting:
+def _switch_row(name: str, current: Any) -> Setting:
     switch = SWITCHES[name]
-    shown = {own: ON_OFF.get(own) or own.replace("_", " ") for own in switch.choices}
+    shown = {value: ON_OFF.get(value) or value.replace("_", " ") for value in switch.choices}
 
-    def meaning(own: Any) -> str:
-        return switch.choices[own].sentence or f"If on: {switch.choices[True].sentence}"
+    def meaning(value: Any) -> str:
+        return switch.choices[value].sentence or f"If on: {switch.choices[True].sentence}"
 
-    return Setting(name, switch.title, shown, value, meaning)
+    return Setting(name, switch.title, shown, current, meaning)
 
 
 class RuleRows(Vertical):
@@ -40,7 +41,7 @@ class RuleRows(Vertical):
         self.preset = Setting("preset", "Rules", presets, _preset(rules), RULE_SETS.__getitem__)
         fewer = "For each player. Fewer is quicker."
         self.rows = {"pawns": Setting("pawns", "Pawns", counts, rules.pawns, fewer)}
-        self.rows |= {name: _switch(name, getattr(rules, name)) for name in SWITCHES}
+        self.rows |= {name: _switch_row(name, getattr(rules, name)) for name in SWITCHES}
 
     def _show_switches(self) -> None:
         for name in SWITCHES:
