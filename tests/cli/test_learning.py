@@ -157,7 +157,7 @@ async def test_the_review_steps_jumps_and_plays_on():
         await pilot.press("right", "right", "right", "left")
         assert "roll 3 of 90" in shown(app)
         assert screen.board.scene.pawns == record.replay().turns[2].position.pawns
-        first, second, *_ = screen.own_mistakes
+        first, second, *_ = screen.seat_mistakes
         await pilot.press("down", "down")
         assert (screen.roll, record.rolls[second][0]) == (second, 0)
         assert "gives away" in text_of(app, "#message")

@@ -221,7 +221,7 @@ async def test_a_pause_shows_on_your_own_turn_and_a_move_ends_it(alone):
 
 
 async def test_every_key_is_answered_at_40_by_24(monkeypatch):
-    monkeypatch.setattr(sound.Speaker, "player", None)
+    monkeypatch.setattr(sound.Speaker, "program", None)
     app = app_at()
     async with app.run_test(size=(40, 24)) as pilot:
         await asked(pilot, "move")

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ludo_cli import palette
-from ludo_cli.screen.board.surface import Surface
+from ludo_cli.screen.board.surface import Surface, middle
 from ludo_env import COLORS
 from ludo_env.drawing.grid import Cell
 
-RAISED = ("", "", "²", "³", "⁴")
+RAISED = ("", "", "²", "³", "⁴")  # by the count of pawns
 BRICKS = "▓"
+SHORTEST_LABEL = 2  # columns: a letter and a number
 
 
 class Mark(NamedTuple):
@@ -18,6 +19,15 @@ class Mark(NamedTuple):
 
     char: str
     color: str
+
+
+class Look(NamedTuple):
+    """In the order that `Surface.write` takes them."""
+
+    ink: str
+    ground: str
+    reverse: bool
+    underline: bool
 
 
 class Group(NamedTuple):
@@ -31,94 +41,136 @@ class Group(NamedTuple):
     is_lit: bool = False  # and this is the bright half of its beat
 
     @property
-    def labels(self) -> tuple[str, str]:
-        """With each pawn's number, and with their count or the active one's number."""
-        letter, numbers = COLORS[self.seat][0].upper(), (str(pawn + 1) for pawn in self.pawns)
-        short = RAISED[len(self.pawns)] if self.active is None else str(self.active + 1)
-        return letter + "".join(numbers), letter + short
+    def letter(self) -> str:
+        return COLORS[self.seat][0].upper()
 
     @property
-    def look(self) -> tuple[str, str, bool, bool]:
-        """Its ink, its ground, and whether it is reversed and underlined."""
+    def long_label(self) -> str:
+        """With each pawn's number: R123."""
+        return self.letter + "".join(str(pawn + 1) for pawn in self.pawns)
+
+    @property
+    def short_label(self) -> str:
+        """With their count, as in R³, or else with the active one's number."""
+        if self.active is None:
+            return self.letter + RAISED[len(self.pawns)]
+        return self.letter + str(self.active + 1)
+
+    def label(self, room: int) -> str:
+        return self.long_label if len(self.long_label) <= room else self.short_label
+
+    @property
+    def look(self) -> Look:
         seat = self.seat
         if self.is_lit:
-            return palette.BRIGHT[seat], palette.DARK, False, self.is_block
+            return Look(palette.BRIGHT[seat], palette.DARK, reverse=False, underline=self.is_block)
         if self.is_block:
-            return palette.BRIGHT[seat], palette.DARK, True, True
+            return Look(palette.BRIGHT[seat], palette.DARK, reverse=True, underline=True)
         if self.is_home:  # it lies on its own colour
-            return palette.DARK, palette.PALE[seat][0], True, False
-        return palette.PAWN_INK[seat], palette.PAWN[seat], True, False
+            return Look(palette.DARK, palette.PALE[seat][0], reverse=True, underline=False)
+        return Look(palette.PAWN_INK[seat], palette.PAWN[seat], reverse=True, underline=False)
 
 
-def _label(group: Group, room: int) -> str:
-    numbered, counted = group.labels
-    return numbered if len(numbered) <= room else counted
+def _flat_token(surface: Surface, cell: Cell, group: Group, room: int) -> None:
+    """A piece on a square that is one row high. Its label has `room` columns."""
+    x, (y,) = surface.scale.box(cell)
+    width = surface.scale.width
+    text = group.label(room)
+    left = (width - len(text) + 1) // 2
+    right = width - left - len(text)
+    surface.write(x, y, "▐" * left + text + "▌" * right, group.look.ground)
+    surface.write(x + left, y, text, *group.look)
 
 
-def _token(surface: Surface, cell: Cell, group: Group, room: int) -> None:
-    """A piece with rounded edges, as far as the square has room for them."""
-    (x, rows), width, fill = surface.scale.box(cell), surface.scale.width, group.look[1]
-    inner, top = width - 2, int(len(rows) > 2)
-    if len(rows) == 1:
-        text = _label(group, room)
-        left = (width - len(text) + 1) // 2
-        surface.write(x, rows[0], "▐" * left + text + "▌" * (width - left - len(text)), fill)
-        surface.write(x + left, rows[0], text, *group.look)
-        return
-    if top:
-        surface.write(x, rows[0], f" {'▄' * inner} ", fill)
-    for y in rows[top:-1]:
-        surface.write(x, y, f"▐{' ' * inner}▌", fill)
-        text = _label(group, inner) if y == rows[(len(rows) - 1) // 2] else ""
+def _round_token(surface: Surface, cell: Cell, group: Group) -> None:
+    """A piece with rounded edges, as far as the square has rows for them."""
+    x, rows = surface.scale.box(cell)
+    inner = surface.scale.width - 2
+    color = group.look.ground
+    if len(rows) > 2:
+        surface.write(x, rows[0], f" {'▄' * inner} ", color)
+        surface.write(x, rows[-1], f" {'▀' * inner} ", color)
+        body = rows[1:-1]
+    else:
+        surface.write(x, rows[-1], f"▝{'▀' * inner}▘", color)
+        body = rows[:-1]
+    for y in body:
+        surface.write(x, y, f"▐{' ' * inner}▌", color)
+        text = group.label(inner) if y == middle(rows) else ""
         surface.write(x + 1, y, text.center(inner), *group.look)
-    surface.write(x, rows[-1], f" {'▀' * inner} " if top else f"▝{'▀' * inner}▘", fill)
 
 
 def _block(surface: Surface, cell: Cell, group: Group, room: int) -> None:
-    """A wall that fills its square."""
-    (x, rows), width = surface.scale.box(cell), surface.scale.width
+    """A wall that fills its square. Unless it may move, its label leaves a brick on each side."""
+    x, rows = surface.scale.box(cell)
+    width = surface.scale.width
     surface.fill(cell, palette.DARK)
     for y in rows:
         surface.write(x, y, BRICKS * width, palette.PAWN[group.seat])
-    text = _label(group, width - 2 if group.active is None else room)
-    surface.write(x + (width - len(text) + 1) // 2, rows[(len(rows) - 1) // 2], text, *group.look)
+    text = group.label(width - 2 if group.active is None else room)
+    surface.write(x + (width - len(text) + 1) // 2, middle(rows), text, *group.look)
 
 
-def _lines(groups: Sequence[Group], form: int, width: int) -> list[list[tuple[str, Group]]]:
+Label = tuple[str, Look]
+
+
+def _length(line: Sequence[Label]) -> int:
+    return sum(len(text) for text, _ in line)
+
+
+def _lines(labels: Sequence[Label], width: int) -> list[list[Label]]:
     """Labels in lines of a square's width. None is broken."""
-    lines: list[list[tuple[str, Group]]] = [[]]
-    for group in groups:
-        if sum(len(text) for text, _ in lines[-1]) + len(group.labels[form]) > width:
+    lines: list[list[Label]] = [[]]
+    for text, look in labels:
+        if _length(lines[-1]) + len(text) > width:
             lines.append([])
-        lines[-1].append((group.labels[form], group))
+        lines[-1].append((text, look))
     return lines
 
 
 def _stack(surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator[Cell]) -> None:
-    width, own = surface.scale.width, surface.scale.box(cell)[1]
-    lines = _lines(groups, 0, width)
-    if len(lines) > len(own):
-        lines = _lines(groups, 1, width)
+    width = surface.scale.width
+    cell_x, cell_rows = surface.scale.box(cell)
+    lines = _lines([(group.long_label, group.look) for group in groups], width)
+    if len(lines) > len(cell_rows):
+        lines = _lines([(group.short_label, group.look) for group in groups], width)
+    # Lazily, since a square that is drawn from `beside` is lost to other stacks.
     boxes = map(surface.scale.box, itertools.chain([cell], beside))
     spots = ((x, y) for x, rows in boxes for y in rows)
-    for line, (x, y) in zip(lines, itertools.islice(spots, len(lines)), strict=True):
-        spare, side = width - sum(len(text) for text, _ in line), x - cell[1] * width
-        x += spare if side < 0 else 0 if side else (spare + 1) // 2  # it stays in one piece
-        for text, group in line:
-            surface.write(x, y, text, *group.look)
+    for line in lines:
+        x, y = next(spots)
+        spare = width - _length(line)
+        if x < cell_x:  # a line beside the square leans against it, to stay one piece
+            x += spare
+        elif x == cell_x:
+            x += (spare + 1) // 2
+        for text, look in line:
+            surface.write(x, y, text, *look)
             x += len(text)
+
+
+def _mark(surface: Surface, cell: Cell, mark: Mark) -> None:
+    """Where a pawn's letter is in its place, the letter stays and takes the mark's colour."""
+    x, rows = surface.scale.box(cell)
+    y = middle(rows)
+    there = surface.glyphs[y][x].char
+    surface.write(x, y, there if there.isalpha() else mark.char, palette.DARK, mark.color)
 
 
 def draw(
     surface: Surface, cell: Cell, groups: Sequence[Group], beside: Iterator[Cell], mark: Mark | None
 ) -> None:
     """A stack that its square cannot hold goes on in the free squares `beside` it."""
+    width = surface.scale.width
+    room = max(width - 1, SHORTEST_LABEL) if mark else width
+    _, rows = surface.scale.box(cell)
     if len(groups) > 1:
         _stack(surface, cell, groups, beside)
+    elif groups[0].is_block:
+        _block(surface, cell, groups[0], room)
+    elif len(rows) == 1:
+        _flat_token(surface, cell, groups[0], room)
     else:
-        piece = _block if groups[0].is_block else _token
-        piece(surface, cell, groups[0], max(surface.scale.width - bool(mark), 2))
+        _round_token(surface, cell, groups[0])
     if mark:
-        x, rows = surface.scale.box(cell)
-        first = surface.glyphs[y := rows[(len(rows) - 1) // 2]][x].char
-        surface.write(x, y, first if first.isalpha() else mark.char, palette.DARK, mark.color)
+        _mark(surface, cell, mark)

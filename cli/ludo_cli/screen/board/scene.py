@@ -10,7 +10,12 @@ from ludo_env.drawing.grid import Cell, cell_of
 from ludo_env.engine import core
 from ludo_env.engine.position import Pawns
 
-BETTER, WORSE, LANDING, WARNING = "✓", "✗", "»", "!"
+BETTER = "✓"
+WORSE = "✗"
+LANDING = "»"
+WARNING = "!"
+BETTER_COLOR = "#5fff87"
+WORSE_COLOR = "#a8a8a8"
 
 
 class Route(NamedTuple):
@@ -18,14 +23,18 @@ class Route(NamedTuple):
 
     seat: int
     pawn: int
-    origin: int
+    origin: int  # progress, like `target`
     target: int
-    sign: str = ""
+    sign: str = ""  # `BETTER`, `WORSE` or the pawn's number
 
     @classmethod
     def of(cls, choice: Choice, pawn: int, sign: str = "") -> "Route":
-        told = choice.stories[pawn]
-        return cls(told.owner, pawn, told.move.origin, told.move.target, sign)
+        story = choice.stories[pawn]
+        return cls(story.owner, pawn, story.move.origin, story.move.target, sign)
+
+    @classmethod
+    def numbered(cls, choice: Choice, pawn: int) -> "Route":
+        return cls.of(choice, pawn, str(pawn + 1))
 
     @classmethod
     def played(cls, position: Position, die: int, pawn: int) -> "Route":
@@ -50,7 +59,7 @@ class Scene:
     marks: tuple[Route, ...] = ()  # landings that are only shown
     selected: tuple[int, int] | None = None  # the seat and index of a pawn that is being placed
     dangers: frozenset[Cell] = frozenset()
-    burst: tuple[Cell, str] | None = None  # where a moment happens, and which
+    burst: tuple[Cell, str] | None = None  # where, and "capture" or "homecoming"
 
     @classmethod
     def of(cls, rules: Rules, position: Position, *trails: Route) -> "Scene":
@@ -59,11 +68,11 @@ class Scene:
     @classmethod
     def teaching(cls, lesson: Lesson, was_wrong: bool = True) -> "Scene":
         choice = lesson.choice
-        worse = [Route.of(choice, lesson.worse, WORSE)] * was_wrong
-        return cls.of(
-            choice.rules, choice.position, *worse, Route.of(choice, lesson.better, BETTER)
-        )
+        routes = [Route.of(choice, lesson.worse, WORSE)] if was_wrong else []
+        routes.append(Route.of(choice, lesson.better, BETTER))
+        return cls.of(choice.rules, choice.position, *routes)
 
     @property
     def landings(self) -> list[Route]:
+        """The offers whose landing squares are shown."""
         return [offer for offer in self.offers if self.cursor in (None, offer.pawn)]

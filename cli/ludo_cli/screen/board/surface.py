@@ -10,19 +10,26 @@ from rich.style import Style
 from ludo_cli import palette
 from ludo_env.drawing.grid import GROUND, SIDE, Cell
 
+# In squares.
+YARD_OFFSET = 4.5  # from the board's middle to a yard's, both down and across
+NEST_REACH = 2.45  # from a yard's middle to the edge of its pale inside
+
 
 class Scale(NamedTuple):
     """The size of a square. Half blocks let it be a row and a half high."""
 
-    width: int
-    halves: int
+    width: int  # in columns
+    halves: int  # its height, in half rows
 
     @classmethod
     def fitting(cls, columns: int, rows: int) -> "Scale":
         """The largest, about square, whose board fits; or else the smallest."""
-        sizes = [(3, 2), (4, 3), *((side, side) for side in range(4, rows // 7 + 1, 2))]
-        scales = (cls(*size) for size in reversed(sizes))
-        return next((s for s in scales if s.columns <= columns and s.rows <= rows), cls(2, 2))
+        largest = 2 * rows // SIDE
+        scales = [cls(3, 2), cls(4, 3), *(cls(side, side) for side in range(4, largest + 1, 2))]
+        for scale in reversed(scales):
+            if scale.columns <= columns and scale.rows <= rows:
+                return scale
+        return cls(2, 2)
 
     @property
     def columns(self) -> int:
@@ -42,6 +49,11 @@ class Scale(NamedTuple):
         return {((2 * y + half) // self.halves, x // self.width) for half in (0, 1)}
 
 
+def middle(rows: range) -> int:
+    """The row of a square that takes its text: the upper one, where two are in the middle."""
+    return rows[(len(rows) - 1) // 2]
+
+
 class Glyph(NamedTuple):
     char: str
     ink: str
@@ -51,33 +63,42 @@ class Glyph(NamedTuple):
     underline: bool = False
 
 
-def _paint(row: float, col: float) -> str:
+def _color_at(row: float, col: float) -> str:
     """The board's colour at a point, measured in squares."""
     if row >= SIDE:
         return palette.DARK
     kind, seat = GROUND[int(row), int(col)]
     down, across = row - SIDE / 2, col - SIDE / 2
     if kind in ("centre", "home"):
-        side = (0 if across < 0 else 2) if abs(across) > abs(down) else (1 if down < 0 else 3)
-        return palette.YARD[side]
+        # Four triangles, each of the colour whose column leads into it.
+        if abs(across) > abs(down):
+            return palette.YARD[0 if across < 0 else 2]
+        return palette.YARD[1 if down < 0 else 3]
     if kind in ("yard", "nest"):
-        inside = max(abs(abs(down) - 4.5), abs(abs(across) - 4.5)) < 2.45
-        return palette.PAPER[0] if inside else palette.YARD[seat]
+        from_middle = max(abs(abs(down) - YARD_OFFSET), abs(abs(across) - YARD_OFFSET))
+        return palette.PAPER[0] if from_middle < NEST_REACH else palette.YARD[seat]
     shade = (int(row) + int(col)) % 2
     return palette.PALE[seat][shade] if kind in ("start", "column") else palette.PAPER[shade]
 
 
+def _empty_in_color(scale: Scale, x: int, y: int) -> Glyph:
+    col = (x + 0.5) / scale.width
+    upper = _color_at((2 * y + 0.5) / scale.halves, col)
+    lower = _color_at((2 * y + 1.5) / scale.halves, col)
+    return Glyph("▄" if upper != lower else " ", ink=lower, ground=upper)
+
+
+def _empty_in_mono(scale: Scale, x: int, y: int) -> Glyph:
+    kinds = {GROUND[cell].kind for cell in scale.cells_at(x, y) if cell in GROUND}
+    if kinds == {"yard"}:
+        return Glyph("░", "", "")
+    return Glyph("▒" if kinds == {"centre"} else " ", "", "")
+
+
 @functools.lru_cache(maxsize=8)
 def _empty_board(scale: Scale, mono: bool) -> list[list[Glyph]]:
-    def glyph(x: int, y: int) -> Glyph:
-        if mono:
-            kinds = {GROUND[cell].kind for cell in scale.cells_at(x, y) if cell in GROUND}
-            return Glyph("░" if kinds == {"yard"} else "▒" if kinds == {"centre"} else " ", "", "")
-        rows = ((2 * y + half) / scale.halves for half in (0.5, 1.5))
-        upper, lower = (_paint(row, (x + 0.5) / scale.width) for row in rows)
-        return Glyph("▄" if upper != lower else " ", lower, upper)
-
-    return [[glyph(x, y) for x in range(scale.columns)] for y in range(scale.rows)]
+    glyph = _empty_in_mono if mono else _empty_in_color
+    return [[glyph(scale, x, y) for x in range(scale.columns)] for y in range(scale.rows)]
 
 
 @functools.cache
@@ -88,8 +109,11 @@ def _style(mono: bool, ink: str, ground: str, bold: bool, reverse: bool, underli
 
 
 class Surface:
+    """`glyphs[y][x]` is a character of the terminal. With `mono`, no colour is used."""
+
     def __init__(self, scale: Scale, mono: bool) -> None:
-        self.scale, self.mono = scale, mono
+        self.scale = scale
+        self.mono = mono
         self.glyphs = [list(row) for row in _empty_board(scale, mono)]
 
     def write(
@@ -102,6 +126,7 @@ class Surface:
         reverse: bool = False,
         underline: bool = False,
     ) -> None:
+        """In bold. Without a `ground`, each character keeps the one that it had."""
         row = self.glyphs[y]
         for column, char in enumerate(text, x):
             colors = ink, ground or row[column].ground
@@ -112,21 +137,34 @@ class Surface:
     def centred(self, cell: Cell, text: str, ink: str, reverse: bool = False) -> None:
         x, rows = self.scale.box(cell)
         x += (self.scale.width - len(text)) // 2
-        self.write(x, rows[(len(rows) - 1) // 2], text, ink, reverse=reverse)
+        self.write(x, middle(rows), text, ink, reverse=reverse)
 
     def fill(self, cell: Cell, color: str) -> None:
         """Wipe a square, to its very edges."""
         width, halves = self.scale
-        x, own = self.scale.box(cell)
-        for y in own:
+        x, rows = self.scale.box(cell)
+        for y in rows:
             self.write(x, y, " " * width, color, color)
-        for half in () if self.mono else (cell[0] * halves, (cell[0] + 1) * halves - 1):
-            for column in range(x, x + width) if half // 2 not in own else ():
-                _, lower, upper, *_ = self.glyphs[half // 2][column]
-                colors = (color, upper) if half % 2 else (lower, color)
-                self.glyphs[half // 2][column] = Glyph("▄", *colors)
+        if self.mono:
+            return
+        top = cell[0] * halves
+        bottom = top + halves - 1
+        for half_row in (top, bottom):
+            if half_row // 2 not in rows:
+                self._fill_half_row(half_row, range(x, x + width), color)
+
+    def _fill_half_row(self, half_row: int, columns: range, color: str) -> None:
+        """The other half of each character belongs to a neighbour, and keeps its colour."""
+        y, is_lower = divmod(half_row, 2)
+        row = self.glyphs[y]
+        for x in columns:
+            if is_lower:
+                row[x] = Glyph("▄", ink=color, ground=row[x].ground)
+            else:
+                row[x] = Glyph("▄", ink=row[x].ink, ground=color)
 
     def segments(self, y: int) -> list[Segment]:
+        """A row, in runs of glyphs that differ in nothing but their characters."""
         runs = itertools.groupby(self.glyphs[y], key=lambda glyph: glyph[1:])
         return [
             Segment("".join(glyph.char for glyph in run), _style(self.mono, *look))

@@ -20,12 +20,14 @@ class Board(Widget):
     @dataclass
     class Clicked(Message):
         pawns: list[int]  # those that it could mean
-        cells: list[Cell]
-        when: float
+        cells: list[Cell]  # two, where the character is split between squares
+        when: float  # by the clock of keys
 
     def __init__(self) -> None:
         super().__init__()
-        self.scene, self.scale, self.pulse = Scene(Rules(), (None,) * 4), Scale(3, 2), False
+        self.scene = Scene(Rules(), (None,) * 4)
+        self.scale = Scale(3, 2)
+        self.pulse = False
         self._canvas: Canvas | None = None
 
     def on_mount(self) -> None:
@@ -34,26 +36,30 @@ class Board(Widget):
     @property
     def canvas(self) -> Canvas:
         """Drawn only when it is needed, since scenes may come faster than frames."""
-        self._canvas = self._canvas or Canvas(self.scene, self.scale, self.pulse, self.app.no_color)
+        if self._canvas is None:
+            self._canvas = Canvas(self.scene, self.scale, self.pulse, self.app.no_color)
         return self._canvas
 
-    def _outdated(self) -> None:
+    def _redraw(self) -> None:
         self._canvas = None
         self.refresh()
 
     def _toggle_pulse(self) -> None:
         if self.scene.offers or self.scene.selected:
             self.pulse = not self.pulse
-            self._outdated()
+            self._redraw()
 
     def set_scale(self, scale: Scale) -> None:
-        self.scale, self.styles.width, self.styles.height = scale, scale.columns, scale.rows
-        self._outdated()
+        self.scale = scale
+        self.styles.width = scale.columns
+        self.styles.height = scale.rows
+        self._redraw()
 
     def show(self, scene: Scene) -> None:
-        self.scene, self.pulse = scene, scene.cursor is not None or bool(scene.selected)
+        self.scene = scene
+        self.pulse = scene.cursor is not None or bool(scene.selected)  # lit as soon as it is chosen
         self._beat.reset()
-        self._outdated()
+        self._redraw()
 
     def render_line(self, y: int) -> Strip:
         segments = self.canvas.segments(y) if y < self.scale.rows else []

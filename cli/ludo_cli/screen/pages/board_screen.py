@@ -1,7 +1,7 @@
 """What every screen with a board shares: its layout at each size, its keys and its messages."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -26,26 +26,33 @@ T = TypeVar("T")
 
 SIDE_PANEL = 30  # the least columns for it to stand beside the board
 LOWER_PANEL = 4  # the least rows for it to stand below
+FULL_LOWER_PANEL = 10  # the least rows for it to show the players and its buttons there too
 TALL = 32  # rows, for a long text to leave the die and the players in view
 BARS = 4  # rows of the heading, the message and the keys
-NOTICE_SECONDS, UNTIL_THE_NEXT_KEY = 2.5, 3600.0
+NOTICE_SECONDS = 2.5
+UNTIL_THE_NEXT_KEY = 3600.0  # seconds, for a notice that `end_notice` will end
 COMMON = {"?": Key("rules", "rules"), "q": Key("quit", "quit")}
 BOARD = {"b": Key("board", "board", meaning="The board alone, as large as fits.")}
 
 
 class BoardScreen(Screen[T]):
-    """A heading, the board above a message, a panel beside or below them, and a bar of keys."""
+    """A heading, the board above a message, a panel beside or below them, and a bar of keys.
+
+    Textual calls a handler such as `on_mount` in every class that has it, without `super()`.
+    """
 
     AUTO_FOCUS = ""
     PLAYS = False  # whether its page of help tells how to roll and move
 
     def __init__(self) -> None:
         super().__init__()
-        self.board, self.alone = Board(), False
+        self.board = Board()
+        self.alone = False  # whether the board is shown without the panel and the keys
         self.pressed_at = 0.0  # when the key or the click that is being answered was made
-        self._heading, self._message = Text(), Text()
+        self._heading = Text()
+        self._message = Text()
         self._notice: tuple[Text, Timer] | None = None
-        self._played_out: list[Lesson] = []
+        self._rolled_out: list[Lesson] = []  # those whose rollout has begun
 
     def keys(self) -> Mapping[str, Key]:
         """Those that work now, by their character or name, in the order of the bar."""
@@ -88,21 +95,21 @@ class BoardScreen(Screen[T]):
 
     def buttons(self, keys: Mapping[str, Key]) -> RenderableType:
         """For the panel. Where there is no room for them, the bar of keys is right below."""
-        return Group() if self.has_class("low") else panels.key_bar(keys, 99)
+        return Group() if self.has_class("low") else panels.key_bar(keys)
 
-    def taught(self, lesson: Lesson, was_wrong: bool = True) -> RenderableType:
-        """A lesson for the panel. Any rollout that it needs is drawn when it is done."""
+    def lesson_panel(self, lesson: Lesson, was_wrong: bool = True) -> RenderableType:
+        """Any rollout that the lesson needs is drawn when it is done."""
 
         async def complete() -> None:
             await background.begin(lambda: lesson.explained)
             self.draw()
 
-        if not lesson.is_plain and lesson not in self._played_out:
-            self._played_out.append(lesson)
+        if not lesson.is_plain and lesson not in self._rolled_out:
+            self._rolled_out.append(lesson)
             self.run_worker(complete())
         return panels.lesson(lesson, was_wrong)
 
-    def head(self, heading: Text) -> None:
+    def set_heading(self, heading: Text) -> None:
         self._heading = heading
         self._show_message()
 
@@ -125,8 +132,12 @@ class BoardScreen(Screen[T]):
     def _show_message(self) -> None:
         message = self._notice[0] if self._notice else self._message
         self.put("message", message)
-        both = [message] if self._notice else [self._heading, message]
-        self.put("heading", Text(" ").join(both) if self.alone else self._heading)
+        if not self.alone:
+            self.put("heading", self._heading)
+        elif self._notice:  # the heading is now the only line of text
+            self.put("heading", message)
+        else:
+            self.put("heading", Text(" ").join([self._heading, message]))
 
     def on_mount(self) -> None:
         self.lay_out()
@@ -136,19 +147,25 @@ class BoardScreen(Screen[T]):
 
     def lay_out(self) -> None:
         """Put the panel beside the board or below it, whichever leaves the larger board."""
-        (width, height), alone = self.app.size, self.alone
+        width, height = self.app.size
         rows = height - BARS - sum(bar.display for bar in self.query(".bar"))
         beside = Scale.fitting(width - SIDE_PANEL, rows)
         below = Scale.fitting(width, rows - LOWER_PANEL)
-        narrow = width < beside.columns + SIDE_PANEL or below.halves > beside.halves
-        usual = below if narrow else beside
-        scale = Scale.fitting(width, height - 1) if alone else usual
-        low, roomy = narrow and rows - usual.rows < 10, not narrow and rows > usual.rows
-        wanted = {"alone": alone, "narrow": narrow, "low": low, "roomy": roomy}
-        wanted["short"] = narrow or height < TALL
-        if self.classes != (classes := {name for name in wanted if wanted[name]}):
+        is_below = width < beside.columns + SIDE_PANEL or below.halves > beside.halves
+        with_panel = below if is_below else beside
+        spare_rows = rows - with_panel.rows
+        holds = {  # the classes of style.tcss
+            "alone": self.alone,
+            "narrow": is_below,
+            "low": is_below and spare_rows < FULL_LOWER_PANEL,
+            "roomy": not is_below and spare_rows > 0,
+            "short": is_below or height < TALL,
+        }
+        classes = {name for name in holds if holds[name]}
+        if self.classes != classes:
             self.classes = classes  # all at once, since each change styles every widget anew
-        self.query_one("#play").styles.width = "100%" if narrow or alone else scale.columns
+        scale = Scale.fitting(width, height - 1) if self.alone else with_panel
+        self.query_one("#play").styles.width = "100%" if is_below or self.alone else scale.columns
         self.board.set_scale(scale)
         self._show_message()
         self.call_after_refresh(self.draw)
@@ -158,22 +175,21 @@ class BoardScreen(Screen[T]):
             self.alone = alone
             self.lay_out()
 
-    def _act(self, name: str, *arguments: Any) -> None:
-        getattr(self, f"action_{name}")(*arguments)
+    def _press(self, key: Key, when: float) -> None:
+        self.pressed_at = when
+        getattr(self, f"action_{key.action}")(*key.arguments)
 
     def on_key(self, event: events.Key) -> None:
         keys = self.keys()
         if key := keys.get(event.key) or keys.get((event.character or "").lower()):
             event.stop()
-            self.pressed_at = event.time
-            self._act(key.action, *key.arguments)
+            self._press(key, event.time)
         elif event.key in ("pageup", "pagedown"):
             self.action_page(-1 if event.key == "pageup" else 1)
 
     def on_click(self, event: events.Click) -> None:
         if key := self.keys().get(event.style.meta.get("key", "")):
-            self.pressed_at = event.time
-            self._act(key.action, *key.arguments)
+            self._press(key, event.time)
 
     def action_page(self, direction: int) -> None:
         panel = self.query_one("#panel")

@@ -15,7 +15,7 @@ from ludo_env.drawing import words
 
 T = TypeVar("T")
 
-HOW = "Pick a pawn: its number, a click, or the arrows and Enter."
+HOW_TO_PICK = "Pick a pawn: its number, a click, or the arrows and Enter."
 PICKING = {
     **{str(pawn + 1): Key("", "pawn", (pawn,)) for pawn in range(4)},
     **dict.fromkeys(("right", "down", "tab"), Key("", "cursor", (1,))),
@@ -28,7 +28,7 @@ PICKING = {
 
 @dataclass
 class Question:
-    kind: str
+    kind: str  # "roll", "move", "tutor", "end" or "next"
     asked_at: float = field(default_factory=lambda: Message().time)  # by the clock of keys
     answer: asyncio.Future[Any] = field(default_factory=asyncio.Future)
 
@@ -37,7 +37,7 @@ class ChoosingScreen(BoardScreen[T]):
     def __init__(self) -> None:
         super().__init__()
         self.choice: Choice | None = None  # while a move is asked for
-        self.cursor: int | None = None
+        self.cursor: int | None = None  # the pawn that Enter would play
         self._question: Question | None = None
 
     @property
@@ -45,19 +45,22 @@ class ChoosingScreen(BoardScreen[T]):
         return self._question.kind if self._question else None
 
     async def ask(self, kind: str) -> Any:
-        question = self._question = Question(kind)
+        question = Question(kind)
+        self._question = question
         self.draw()
         return await question.answer
 
     def action_answer(self, value: Any = None) -> None:
-        """A key or a click that was made before the question decides nothing."""
+        """A key or a click that was made before the question decides nothing, but may roll."""
         question = self._question
         if question and (question.kind == "roll" or self.pressed_at >= question.asked_at):
             self.stop_asking()
             question.answer.set_result(value)
 
     def stop_asking(self) -> None:
-        self._question = self.choice = self.cursor = None
+        self._question = None
+        self.choice = None
+        self.cursor = None
         self.end_notice()
 
     async def pick(self, choice: Choice) -> int:
@@ -66,9 +69,10 @@ class ChoosingScreen(BoardScreen[T]):
         return pawn
 
     def with_offers(self, scene: Scene) -> Scene:
-        if not (choice := self.choice):
+        choice = self.choice
+        if not choice:
             return scene
-        offers = tuple(Route.of(choice, pawn, str(pawn + 1)) for pawn in choice.pawns)
+        offers = tuple(Route.numbered(choice, pawn) for pawn in choice.pawns)
         trails = tuple(offer for offer in offers if offer.pawn == self.cursor) or scene.trails
         return replace(scene, offers=offers, cursor=self.cursor, trails=trails)
 
@@ -88,21 +92,29 @@ class ChoosingScreen(BoardScreen[T]):
             self.notice(f"This game has no pawn {pawn + 1}.")
 
     def action_cursor(self, step: int) -> None:
+        """To the next pawn or the one before. A step of 0 puts the cursor away."""
         pawns = self.offered()
-        at = min(-step, 0) if self.cursor is None else pawns.index(self.cursor)
-        self.cursor = pawns[(at + step) % len(pawns)] if step else None
+        if step == 0:
+            self.cursor = None
+        elif self.cursor is None:
+            self.cursor = pawns[0] if step > 0 else pawns[-1]
+        else:
+            self.cursor = pawns[(pawns.index(self.cursor) + step) % len(pawns)]
         self.draw()
         if self.choice and self.cursor is not None:
-            way = self.choice.describe(self.cursor, False)
+            way = self.choice.describe(self.cursor, fully=False)
             self.notice(f"Enter plays {self.choice.tag(self.cursor)}: {way}.", UNTIL_THE_NEXT_KEY)
         else:
             self.end_notice()
 
     def action_confirm(self) -> None:
-        self.action_cursor(1) if self.cursor is None else self.action_pawn(self.cursor)
+        if self.cursor is None:
+            self.action_cursor(1)
+        else:
+            self.action_pawn(self.cursor)
 
     def action_explain(self) -> None:
-        self.notice(HOW)
+        self.notice(HOW_TO_PICK)
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
         if not self.choice:

@@ -1,6 +1,6 @@
 """The board editor: set up any position, see its moves ranked and rolled out, and play on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,8 @@ from ludo_env.engine.rules import rules_name
 from ludo_env.support import jit
 from ludo_env.support.checks import harmless
 
-USES = {
+WHOLE_WAY = HOME - YARD  # squares. A move stops at the yard, or at home.
+BUTTONS = {  # these keys stand in the panel too
     "enter": Key(
         "roll out", "roll_out", meaning="Play each move many times, with the luck taken out."
     ),
@@ -44,9 +45,9 @@ KEYS = {
     "d": Key("die", "die", meaning="The roll to play. Without one, you see each player's chance."),
     "o": Key("set rules", "choose_rules", meaning="Choose the rules."),
     "x": Key("seat", "seat", meaning="Take this colour out of the game, or put it in."),
-    **USES,
-    "y": Key("", "move", (-HOME - 1,), meaning="Put the pawn in its yard."),
-    "h": Key("", "move", (HOME + 1,), meaning="Put the pawn home."),
+    **BUTTONS,
+    "y": Key("", "move", (-WHOLE_WAY,), meaning="Put the pawn in its yard."),
+    "h": Key("", "move", (WHOLE_WAY,), meaning="Put the pawn home."),
     "s": Key("", "sixes", meaning="How many 6s the player has just rolled in a row."),
     "n": Key("new", "clear", meaning="Put every pawn in its yard."),
     **BOARD,
@@ -58,12 +59,24 @@ KEYS = {
 }
 
 
-def _progress_at(cell: Cell, seat: int) -> int | None:
-    kind, whose = GROUND.get(cell, ("", 0))
-    if kind in ("yard", "nest"):
-        return YARD if whose == seat else None
+def _yard_at(cells: Sequence[Cell]) -> int | None:
+    """The seat whose yard was clicked."""
+    return next(
+        (GROUND[cell].seat for cell in cells if GROUND[cell].kind in ("yard", "nest")), None
+    )
+
+
+def _progress_at(cells: Sequence[Cell], seat: int) -> int | None:
+    """On the first of the clicked cells that a pawn of this seat can come to."""
     way = {cell_of(seat, 0, progress): progress for progress in range(HOME)}
-    return HOME if kind in ("centre", "home") else way.get(cell)
+    for cell in cells:
+        if cell in way:
+            return way[cell]
+        if GROUND[cell].kind in ("centre", "home"):
+            return HOME
+        if _yard_at([cell]) == seat:
+            return YARD
+    return None
 
 
 class EditorScreen(BoardScreen[Session | None]):
@@ -71,7 +84,9 @@ class EditorScreen(BoardScreen[Session | None]):
 
     def __init__(self, setup: Setup, preferences: Preferences) -> None:
         super().__init__()
-        self.setup, self.preferences, self.seat, self.pawn = setup, preferences, setup.turn, 0
+        self.setup = setup
+        self.preferences = preferences
+        self.seat, self.pawn = setup.turn, 0  # the selected pawn
         self.holds = False  # the pawn was picked up, and the next click puts it down
         self.rolled_out: dict[str, Any] | None = None  # so far; empty until the first games are in
 
@@ -80,16 +95,19 @@ class EditorScreen(BoardScreen[Session | None]):
 
     def _change(self, setup: Setup) -> None:
         if setup != self.setup:
-            self.setup, self.rolled_out = setup, None
+            self.setup = setup
+            self.rolled_out = None
             self.workers.cancel_group(self, "rollout")
         self._select(self.seat, min(self.pawn, setup.rules.pawns - 1))
 
     def _select(self, seat: int, pawn: int, holds: bool = False) -> None:
-        self.seat, self.pawn, self.holds = seat, pawn, holds
+        self.seat, self.pawn = seat, pawn
+        self.holds = holds
         self.end_notice()
         self.draw()
 
     def _position(self) -> Position | None:
+        """None, with a notice, if no game can go on from this board."""
         try:
             return self.setup.position()
         except LudoError as error:
@@ -97,24 +115,29 @@ class EditorScreen(BoardScreen[Session | None]):
             return None
 
     def _why_not(self, error: LudoError) -> str:
+        """Without the position's text, which is on screen anyway."""
         why = str(error).replace(f": {self.setup}", "").replace(f" in {self.setup}", "")
         return f"{words.capital(why)}."
 
     def _ranking(self) -> tuple[RenderableType, tuple[Route, ...]]:
-        rules, die, rolled = self.setup.rules, self.setup.die, self.rolled_out
+        """The chances for the panel, and the moves whose landings the board shows."""
+        rules = self.setup.rules
+        die = self.setup.die
         try:
             position = self.setup.position()
         except LudoError as error:
             return panels.remark(self._why_not(error)), ()
         if die is None:
-            return rankings.of_sides(position, win_chances(rules, position), rolled), ()
-        if not (choice := Choice(rules, position, die)).pawns:
+            return rankings.of_sides(position, win_chances(rules, position), self.rolled_out), ()
+        choice = Choice(rules, position, die)
+        if not choice.pawns:
             return Text(f"No move: {words.why_stuck(rules, position, die)}."), ()
-        landings = tuple(Route.of(choice, pawn, str(pawn + 1)) for pawn in choice.pawns)
-        return rankings.of_moves(choice, rolled), landings
+        landings = tuple(Route.numbered(choice, pawn) for pawn in choice.pawns)
+        return rankings.of_moves(choice, self.rolled_out), landings
 
     def _instruction(self) -> str:
-        name, progress = words.tag(self.seat, self.pawn), self.setup.progress(self.seat, self.pawn)
+        name = words.tag(self.seat, self.pawn)
+        progress = self.setup.progress(self.seat, self.pawn)
         if self.seat not in self.setup.seats:
             return f"{words.name(self.seat)} is not in the game. Press x to put it in."
         if self.holds:
@@ -122,41 +145,49 @@ class EditorScreen(BoardScreen[Session | None]):
         where = {YARD: "in its yard", HOME: "home"}.get(progress, f"{HOME - progress} from home")
         return f"{name} is {where}. Arrows move it; or click a pawn, then a square."
 
+    def _whose_turn(self) -> Text:
+        setup = self.setup
+        doing = f"to move a {setup.die}" if setup.die else "to roll"
+        if setup.sixes:
+            doing += f", after {words.count(setup.sixes, '6')}"
+        return panels.badge(setup.turn, f" Set up: {words.name(setup.turn)} {doing} ")
+
+    def _source_of_chances(self) -> str:
+        if self.rolled_out is None:
+            return "Hard's estimate."
+        if not self.rolled_out:
+            return "Rolling out. The first time, this waits for a compiler..."
+        return f"Rolled out: {self.rolled_out['games']:,} of {GAMES:,} games."
+
     def draw(self) -> None:
         super().draw()
-        setup, (ranking, landings) = self.setup, self._ranking()
+        setup = self.setup
+        ranking, landings = self._ranking()
         selected = self.seat, self.pawn
         self.board.show(
             Scene(setup.rules, setup.pawns, setup.turn, marks=landings, selected=selected)
         )
-        does = f"to move a {setup.die}" if setup.die else "to roll"
-        sixes = f", after {words.count(setup.sixes, '6')}" * bool(setup.sixes)
-        self.head(panels.badge(setup.turn, f" Set up: {words.name(setup.turn)} {does}{sixes} "))
+        self.set_heading(self._whose_turn())
         self.say(self._instruction())
         self.put("die", panels.die(setup.die))
         self.put("players", Text(f"Rules: {rules_name(setup.rules)}"))
-        status = "Rolling out. The first time, this waits for a compiler..."
-        if self.rolled_out:
-            status = f"Rolled out: {self.rolled_out['games']:,} of {GAMES:,} games."
-        told = Text("Hard's estimate." if self.rolled_out is None else status, "italic")
-        self.show_panel(Group(ranking, told, panels.key_bar(USES, 99), Text(f"\n{setup}", "dim")))
+        source = Text(self._source_of_chances(), "italic")
+        self.show_panel(Group(ranking, source, panels.key_bar(BUTTONS), Text(f"\n{setup}", "dim")))
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
-        chips = [chip for cell in click.cells for chip in self.board.canvas.pawns.get(cell, ())]
-        places = (_progress_at(cell, self.seat) for cell in click.cells)
-        yards = [
-            GROUND[cell].seat
-            for cell in click.cells
-            if _progress_at(cell, GROUND[cell].seat) == YARD
-        ]
-        if chips and not self.holds:
-            self._select(
-                *((self.seat, self.pawn) if (self.seat, self.pawn) in chips else chips[0]), True
-            )
-        elif yards and yards[0] not in self.setup.seats:
-            self.seat = yards[0]
+        """Pick a pawn up, put an empty seat into the game, or put the selected pawn down."""
+        occupants = self.board.canvas.occupants
+        clicked = [occupant for cell in click.cells for occupant in occupants.get(cell, ())]
+        yard = _yard_at(click.cells)
+        progress = _progress_at(click.cells, self.seat)
+        if clicked and not self.holds:
+            selected = self.seat, self.pawn
+            seat, pawn = selected if selected in clicked else clicked[0]
+            self._select(seat, pawn, holds=True)
+        elif yard is not None and yard not in self.setup.seats:
+            self.seat = yard
             self.action_seat()
-        elif (progress := next((own for own in places if own is not None), None)) is not None:
+        elif progress is not None:
             self._change(self.setup.placing(self.seat, self.pawn, progress))
         else:
             self._select(self.seat, self.pawn)
@@ -186,7 +217,7 @@ class EditorScreen(BoardScreen[Session | None]):
 
     def action_seat(self) -> None:
         if self.seat not in self.setup.seats:
-            self.action_move(0)
+            self.action_move(0)  # placing a pawn puts its seat into the game
         elif len(self.setup.seats) > 2:
             self._change(self.setup.without(self.seat))
         else:
@@ -196,14 +227,16 @@ class EditorScreen(BoardScreen[Session | None]):
         self._change(self.setup.next_turn())
 
     def action_die(self) -> None:
-        self._change(replace(self.setup, die=((self.setup.die or 0) + 1) % 7 or None))
+        """From no roll through 1 to 6, and back to none."""
+        die = (self.setup.die or 0) + 1
+        self._change(replace(self.setup, die=die if die <= 6 else None))
 
     def action_sixes(self) -> None:
         self._change(replace(self.setup, sixes=(self.setup.sixes + 1) % 3))
 
     def action_clear(self) -> None:
         start = self.setup.rules.start(4).pawns
-        pawns = tuple(own and first for own, first in zip(self.setup.pawns, start, strict=True))
+        pawns = tuple(start[seat] if seat in self.setup.seats else None for seat in range(4))
         self._change(replace(self.setup, pawns=pawns, sixes=0))
 
     def action_choose_rules(self) -> None:

@@ -29,7 +29,8 @@ OVER = {
 class EndingScreen(OptionsScreen[Session | Setup | None]):
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__(preferences)
-        self.session, self.is_over = session, False
+        self.session = session
+        self.is_over = False  # on screen, which is later than in the session
         self.verdicts: dict[int, list[str]] = {}  # by each person's seat
 
     async def finish(self) -> None:
@@ -48,6 +49,7 @@ class EndingScreen(OptionsScreen[Session | Setup | None]):
                     self.draw()
 
     def action_result(self) -> None:
+        """Show the result, or close it. It is open for as long as its question is."""
         if self.asking:
             self.action_answer()
             self.say("The game is over. Esc shows the result.")

@@ -35,7 +35,7 @@ WAITING = {
     "up": Key("", "scroll", (-1,)),
     "down": Key("", "scroll", (1,)),
 }
-TEACHING = {
+TEACHING = {  # the answer is whether the move is taken back
     "u": Key("take back", "answer", (True,)),
     "enter": Key("keep", "answer", (False,)),
     **dict.fromkeys(("k", "escape"), Key("", "answer", (False,))),
@@ -46,7 +46,7 @@ UNDO = {
     )
 }
 NEW = {"n": Key("new", "new", meaning="A new game. This one stays saved.")}
-DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}
+DOING = {"roll": "space rolls", "move": "pick a pawn", "tutor": "take it back?"}  # by question
 
 
 class GameScreen(EndingScreen):
@@ -56,15 +56,19 @@ class GameScreen(EndingScreen):
 
     def __init__(self, session: Session, preferences: Preferences) -> None:
         super().__init__(session, preferences)
-        self.flow, self.game_log = Flow(session, preferences, self), GameLog()
+        self.flow = Flow(session, preferences, self)
+        self.game_log = GameLog()
         self.scene = Scene.of(session.game.rules, session.game.position)
-        self.face: int | None = None
-        self.lesson: Lesson | None = None
-        self.hinted = self.wants_hint = self.paused = False
+        self.face: int | None = None  # of the die on screen
+        self.lesson: Lesson | None = None  # while the tutor objects
+        self.hinted = False  # the moves on offer are ranked
+        self.wants_hint = False  # one was asked for before the moves were on offer
+        self.paused = False
 
     def beside_message(self) -> Iterable[Widget]:
         button = Button("Roll", "success", id="roll", compact=True)
-        button.can_focus, button.active_effect_duration = False, 0  # the effect swallows clicks
+        button.can_focus = False
+        button.active_effect_duration = 0  # the effect swallows clicks
         button.display = bool(self.session.cast.humans)
         yield button
 
@@ -72,9 +76,10 @@ class GameScreen(EndingScreen):
         return *super().around_panel(panel), self.game_log
 
     def keys(self) -> Mapping[str, Key]:
+        """A key that is given twice keeps its first place, so that a narrow bar still shows it."""
         if self.is_over:
-            again = {"escape": Key("close" if self.asking else "result", "result")}
-            return WAITING | OVER | {"q": COMMON["q"]} | NEW | again | COMMON | BOARD
+            result = {"escape": Key("close" if self.asking else "result", "result")}
+            return WAITING | OVER | {"q": COMMON["q"]} | NEW | result | COMMON | BOARD
         options = self.option_keys()
         asked = {"move": PICKING, "tutor": TEACHING}.get(self.asking or "", WAITING)
         return {
@@ -82,7 +87,8 @@ class GameScreen(EndingScreen):
             **COMMON,
             "h": Key("hint", "hint", meaning="Rank your moves. That counts as help."),
             **({} if self.lesson else UNDO),
-            **{key: options[key] for key in "dt"},
+            "d": options["d"],
+            "t": options["t"],
             "p": Key("pause", "pause", is_on=self.paused),
             "s": Key("speed", "speed"),
             **BOARD,
@@ -120,15 +126,18 @@ class GameScreen(EndingScreen):
         self.run_worker(self._play())
 
     def show(self, scene: Scene) -> None:
-        self.scene, self.hinted = scene, False
+        self.scene = scene
+        self.hinted = False
         self.draw()
         if warning := self.session.take_warning():
             warn(self.app, warning)
 
     def show_die(self, face: int | None) -> None:
-        self.face, self.wants_hint = face, self.wants_hint and face is not None
+        self.face = face
+        if face is None:  # a new roll begins
+            self.wants_hint = False
         self.put("die", panels.die(face))
-        self.head(self._turn())
+        self.set_heading(self._whose_turn())
 
     def record(self, line: Text) -> None:
         self.game_log.add(line)
@@ -149,33 +158,44 @@ class GameScreen(EndingScreen):
     def offered(self) -> list[int]:
         return self.choice.ranked if self.choice and self.hinted else super().offered()
 
-    def _with_danger(self, scene: Scene) -> Scene:
-        """For the pawns of the person to play, or the next one, and for where they would land."""
-        rules, position, seat = scene.rules, self.session.game.position, self.session.person
-        seat = position.owner if seat == position.turn else seat
-        places, found = position.pawns[seat] or (), hints.risks(rules, position, seat)
-        running = {pawn: found[pawn] for pawn, at in enumerate(places) if 0 <= at <= LAST}
-        self.put("danger", "" if self.is_over else panels.risks(seat, running))
-        risks = {cell_of(seat, pawn, places[pawn]): risk for pawn, risk in running.items()}
+    def _risks(self) -> tuple[int, dict[int, float]]:
+        """The seat whose pawns the next person moves, and the risk of each that is on the track."""
+        game = self.session.game
+        person = self.session.person
+        seat = game.position.owner if person == game.position.turn else person
+        risks = hints.risks(game.rules, game.position, seat)
+        places = game.position.pawns[seat] or ()
+        return seat, {pawn: risks[pawn] for pawn, at in enumerate(places) if 0 <= at <= LAST}
+
+    def _with_dangers(self, scene: Scene, seat: int, risks: Mapping[int, float]) -> Scene:
+        """Warn of the squares where the seat's pawns stand, and of those where they would land."""
+        position = self.session.game.position
+        if scene.pawns != position.pawns:  # a move is being acted out
+            return scene
+        by_cell = {}
         if self.choice:
-            risks = {
-                own.cells[-1]: self.choice.risks_after[own.pawn] for own in scene.landings
-            } | risks
-        dangers = frozenset(cell for cell, risk in risks.items() if risk >= hints.DANGEROUS)
-        return replace(scene, dangers=dangers) if scene.pawns == position.pawns else scene
+            for route in scene.landings:
+                by_cell[route.cells[-1]] = self.choice.risks_after[route.pawn]
+        places = position.pawns[seat] or ()
+        for pawn, risk in risks.items():
+            by_cell[cell_of(seat, pawn, places[pawn])] = risk
+        dangers = frozenset(cell for cell, risk in by_cell.items() if risk >= hints.DANGEROUS)
+        return replace(scene, dangers=dangers)
 
     def _panel(self) -> RenderableType | None:
         if self.choice:
             danger = self.preferences.danger
             return panels.moves(self.choice, self.offered(), self.cursor, self.hinted, danger)
         if self.lesson:
-            return Group(self.taught(self.lesson), self.buttons(TEACHING))
+            return Group(self.lesson_panel(self.lesson), self.buttons(TEACHING))
         if self.asking == "end":
             return Group(panels.result(self.session, self.verdicts), self.buttons(OVER))
         return None
 
-    def _turn(self) -> Text:
-        game, cast, seat = self.session.game, self.session.cast, self.scene.turn
+    def _whose_turn(self) -> Text:
+        game = self.session.game
+        cast = self.session.cast
+        seat = self.scene.turn
         if (resigned := self.session.resigned) is not None:
             return panels.badge(resigned, f" {cast.title(resigned)} resigned ")
         if seat is None:
@@ -186,19 +206,28 @@ class GameScreen(EndingScreen):
 
     def draw(self) -> None:
         super().draw()
-        game, cast = self.session.game, self.session.cast
+        game = self.session.game
         scene = Scene.teaching(self.lesson) if self.lesson else self.with_offers(self.scene)
-        self.board.show(self._with_danger(scene) if self.preferences.danger else scene)
-        self.show_panel(panel := self._panel(), is_long=panel is not None and not self.choice)
-        self.game_log.display = panel is None or bool(self.choice and not self.has_class("low"))
-        self.head(self._turn())
+        if self.preferences.danger:
+            seat, risks = self._risks()
+            self.put("danger", "" if self.is_over else panels.risks(seat, risks))
+            scene = self._with_dangers(scene, seat, risks)
+        self.board.show(scene)
+        panel = self._panel()
+        self.show_panel(panel, is_long=panel is not None and not self.choice)
+        if self.choice:  # the moves are few lines, so the log may stay below them
+            self.game_log.display = not self.has_class("low")
+        else:
+            self.game_log.display = panel is None
+        self.set_heading(self._whose_turn())
         self.query_one("#roll").set_class(self.asking == "roll", "ready")
-        self.put("players", panels.players(game, cast, scene.turn))
+        self.put("players", panels.players(game, self.session.cast, scene.turn))
         if self.preferences.chances:
-            values = hints.win_chances(game.rules, game.position)
-            self.put("chances", panels.chances(game.position, values, self.board.scale.columns))
+            chances = hints.win_chances(game.rules, game.position)
+            self.put("chances", panels.chances(game.position, chances, self.board.scale.columns))
 
     def on_board_clicked(self, click: Board.Clicked) -> None:
+        """While a move is asked for, the handler of `ChoosingScreen` takes the click."""
         if self.asking in ("roll", None):
             self.action_roll()
 
@@ -242,7 +271,8 @@ class GameScreen(EndingScreen):
         if not self.choice:
             self.notice("A hint comes when you have moves to choose from.")
             return
-        self.hinted, self.cursor = True, self.choice.best
+        self.hinted = True
+        self.cursor = self.choice.best
         self.session.note_help()
         self.set_alone(False)
         marked = narration.marked_as_helped(self.session.cast, self.choice.position.turn)
@@ -259,6 +289,7 @@ class GameScreen(EndingScreen):
         self.notice(taken_back)
 
     def action_resign(self) -> None:
+        """Where the game can go on without the person, first offer their seat to a bot."""
         session = self.session
         seat = session.person
 
@@ -267,7 +298,7 @@ class GameScreen(EndingScreen):
                 session.leave(seat)
                 self._go_on_anew()
                 self.record(Text(narration.has_left(session.cast, seat), "dim"))
-            elif is_sure is False and session.can_resign:
+            elif is_sure is False and session.can_resign:  # None is Esc, which asks no more
                 offer_to_resign()
 
         def offer_to_resign() -> None:
@@ -287,7 +318,10 @@ class GameScreen(EndingScreen):
 
     def _set_paused(self, paused: bool) -> None:
         self.paused = paused
-        self.flow.running.clear() if paused else self.flow.running.set()
+        if paused:
+            self.flow.running.clear()
+        else:
+            self.flow.running.set()
 
     def action_pause(self) -> None:
         self._set_paused(not self.paused)

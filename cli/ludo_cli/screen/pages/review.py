@@ -15,7 +15,7 @@ from ludo_cli.coach.tutor import SLIGHT, Lesson
 from ludo_cli.screen import background
 from ludo_cli.screen.board.scene import Route, Scene
 from ludo_cli.screen.pages.board_screen import BOARD, COMMON, UNTIL_THE_NEXT_KEY, BoardScreen
-from ludo_cli.screen.pages.dialogs import Page, warn
+from ludo_cli.screen.pages.dialogs import PAGE_MARGINS, PAGE_WIDTH, Page, warn
 from ludo_cli.screen.pages.editor import EditorScreen
 from ludo_cli.screen.widgets import panels, rankings
 from ludo_cli.screen.widgets.graph import Graph
@@ -24,12 +24,12 @@ from ludo_cli.session.cast import Cast
 from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_cli.session.setup import Setup
-from ludo_env import LudoError, Record
+from ludo_env import LudoError, Position, Record
 from ludo_env.drawing import words
 from ludo_env.engine.game import Turn
 from ludo_env.engine.position import from_state
 
-FAR = 10**6
+ALL_ROLLS = 10**6  # a step stops at either end of the game
 KEYS = {
     "left": Key("", "step", (-1,)),
     "right": Key("step", "step", (1,), meaning="One roll back or on. Or click on the graph."),
@@ -44,8 +44,8 @@ KEYS = {
     "?": COMMON["?"],
     **BOARD,
     "space": Key("", "step", (1,)),
-    "home": Key("", "step", (-FAR,)),
-    "end": Key("", "step", (FAR,)),
+    "home": Key("", "step", (-ALL_ROLLS,)),
+    "end": Key("", "step", (ALL_ROLLS,)),
     "escape": Key("", "quit"),
 }
 
@@ -54,11 +54,16 @@ class ReviewScreen(BoardScreen[Session | None]):
     """Ends with a game that goes on from one of its positions, or with None."""
 
     def __init__(self, record: Record, preferences: Preferences, focus: Sequence[int] = ()) -> None:
+        """It first looks at the first seat in `focus`, or else at a person's."""
         super().__init__()
-        self.record, self.preferences, self.cast = record, preferences, Cast.of(record)
-        self.analysis, self.graph, self.roll = Analysis(record), Graph(), 0
-        self.seat = next(iter([*focus, *self.cast.people, *self.cast.players]))
-        self.mistakes: dict[int, Lesson] | None = None  # everyone's, once the coach is done
+        self.record = record
+        self.preferences = preferences
+        self.cast = Cast.of(record)
+        self.analysis = Analysis(record)
+        self.graph = Graph()
+        self.roll = 0  # the index of the one that is shown. One past the last is the end.
+        self.seat = next(iter(focus or self.cast.people or self.cast.players))
+        self.mistakes: dict[int, Lesson] | None = None  # everyone's by roll, once the coach is done
         self.hinted = False
 
     def around_panel(self, panel: Widget) -> Iterable[Widget]:
@@ -76,53 +81,71 @@ class ReviewScreen(BoardScreen[Session | None]):
         self.draw()
 
     @property
-    def own_mistakes(self) -> list[int]:
-        return sorted(
-            roll for roll in self.mistakes or () if self.record.rolls[roll][0] == self.seat
-        )
+    def position(self) -> Position:
+        """Before the roll that is shown."""
+        return from_state(self.analysis.states[self.roll])
+
+    @property
+    def seat_mistakes(self) -> list[int]:
+        """The rolls at which the player who is looked at went wrong."""
+        movers = [seat for seat, _, _ in self.record.rolls]
+        return sorted(roll for roll in self.mistakes or () if movers[roll] == self.seat)
 
     def _overview(self) -> RenderableType:
         if self.mistakes is None:
             return ""
-        chances, found = self.analysis.chances[self.roll], len(self.own_mistakes)
+        chances = self.analysis.chances[self.roll]  # (4,), by seat
         shares = (
             Text(f"{panels.initials(side)} {chances[side[0]]:.0%}", palette.BRIGHT[side[0]])
             for side in narration.sides(self.record.start)
         )
-        graph = f"Graph: {self.cast.who(self.seat)}'s chance to win."
-        marks = f" ! marks the {words.count(found, 'mistake')}." * (found > 0)
-        return Group(Text("  ").join(shares), Text(graph + marks))
+        legend = f"Graph: {self.cast.who(self.seat)}'s chance to win."
+        if mistakes := self.seat_mistakes:
+            legend += f" ! marks the {words.count(len(mistakes), 'mistake')}."
+        return Group(Text("  ").join(shares), Text(legend))
+
+    def _show_end(self) -> None:
+        position = self.position
+        ending = narration.ending(self.record, position, self.cast.title)
+        self.say(f"{ending or 'The game was left here'}.")
+        self.board.show(Scene.of(self.record.rules, position))
+
+    def _show_mistake(self, lesson: Lesson) -> None:
+        who = self.cast.who(self.position.turn)
+        self.say(f"{who} rolls {lesson.choice.die}, and gives away {words.points(lesson.cost)}.")
+        self.board.show(Scene.teaching(lesson))
+
+    def _show_roll(self) -> None:
+        rules = self.record.rules
+        position = self.position
+        _, die, pawn = self.record.rolls[self.roll]
+        lines = narration.turn(rules, Turn(position, die, pawn), self.cast)
+        self.say(Text(" ").join(panels.told(position.turn, line) for line in lines))
+        trails = [] if pawn is None else [Route.numbered(Choice(rules, position, die), pawn)]
+        self.board.show(Scene.of(rules, position, *trails))
 
     def draw(self) -> None:
         super().draw()
-        rules, rolls, roll = self.record.rules, self.record.rolls, self.roll
-        position, lesson = from_state(self.analysis.states[roll]), (self.mistakes or {}).get(roll)
-        scene, title = Scene.of(rules, position), f"roll {roll + 1} of {len(rolls)}"
-        if roll == len(rolls):
-            title, ending = "the end", narration.ending(self.record, position, self.cast.title)
-            self.say(f"{ending or 'The game was left here'}.")
+        rolls = len(self.record.rolls)
+        lesson = self.mistakes.get(self.roll) if self.mistakes else None
+        if self.roll == rolls:
+            self._show_end()
         elif lesson:
-            scene, who = Scene.teaching(lesson), self.cast.who(position.turn)
-            self.say(
-                f"{who} rolls {lesson.choice.die}, and gives away {words.points(lesson.cost)}."
-            )
+            self._show_mistake(lesson)
         else:
-            _, die, pawn = rolls[roll]
-            if pawn is not None:
-                route = Route.of(Choice(rules, position, die), pawn, str(pawn + 1))
-                scene = Scene.of(rules, position, route)
-            lines = narration.turn(rules, Turn(position, die, pawn), self.cast)
-            self.say(Text(" ").join(panels.told(position.turn, line) for line in lines))
+            self._show_roll()
+        title = "the end" if self.roll == rolls else f"roll {self.roll + 1} of {rolls}"
         if self.mistakes is not None:
             chances = self.analysis.chances[:, self.seat]
-            title += f", {self.cast.who(self.seat)} {chances[roll]:.0%}"
-            self.graph.show(chances, self.seat, roll, self.own_mistakes)
-        self.head(panels.badge(self.seat, f" Review: {title} "))
-        self.board.show(scene)
+            title += f", {self.cast.who(self.seat)} {chances[self.roll]:.0%}"
+            self.graph.show(chances, self.seat, self.roll, self.seat_mistakes)
+        self.set_heading(panels.badge(self.seat, f" Review: {title} "))
         if self.hinted:
-            self.show_panel(rankings.of_moves(self.analysis.choice(roll), None))
+            self.show_panel(rankings.of_moves(self.analysis.choice(self.roll), rollout=None))
+        elif lesson:
+            self.show_panel(self.lesson_panel(lesson), is_long=True)
         else:
-            self.show_panel(self.taught(lesson) if lesson else self._overview(), bool(lesson))
+            self.show_panel(self._overview())
 
     def on_graph_clicked(self, click: Graph.Clicked) -> None:
         self.action_step(click.roll - self.roll)
@@ -134,11 +157,10 @@ class ReviewScreen(BoardScreen[Session | None]):
         self.draw()
 
     def action_mistake(self, direction: int) -> None:
-        steps = [
-            roll - self.roll for roll in self.own_mistakes if (roll - self.roll) * direction > 0
-        ]
-        if steps:
-            self.action_step(min(steps, key=abs))
+        steps = [roll - self.roll for roll in self.seat_mistakes]
+        that_way = [step for step in steps if step * direction > 0]
+        if that_way:
+            self.action_step(min(that_way, key=abs))
         elif self.mistakes is None:
             self.notice("The coach is not through the game yet.")
         else:
@@ -154,18 +176,18 @@ class ReviewScreen(BoardScreen[Session | None]):
             self.notice("There is no move to rank here.")
 
     def action_edit(self) -> None:
-        position, die = from_state(self.analysis.states[self.roll]), self.analysis.dice[self.roll]
-        setup = Setup.of(self.record.rules, position, die or None)
+        die = self.analysis.dice[self.roll]  # 0 where none was rolled
+        setup = Setup.of(self.record.rules, self.position, die or None)
         self.app.push_screen(EditorScreen(setup, self.preferences), self.pass_on)
 
     def action_player(self) -> None:
-        seats = [*self.cast.players, *self.cast.players]
-        self.seat = seats[seats.index(self.seat) + 1]
+        seats = list(self.cast.players)
+        self.seat = seats[(seats.index(self.seat) + 1) % len(seats)]
         self.draw()
 
     def action_summary(self) -> None:
         async def write() -> None:
-            width = min(self.app.size.width, 100) - 6
+            width = min(self.app.size.width, PAGE_WIDTH) - PAGE_MARGINS - 1
             text = await background.begin(review, self.analysis, [self.seat], width)
             self.end_notice()
             self.app.push_screen(Page(text))
@@ -176,7 +198,7 @@ class ReviewScreen(BoardScreen[Session | None]):
     def action_play_on(self) -> None:
         """The people keep their seats. Where a bot's play is looked at, you take its place."""
         seats = self.cast.people if self.seat in self.cast.people else [self.seat]
-        if from_state(self.analysis.states[self.roll]).winners:
+        if self.position.winners:
             self.notice("The game is over here. Step back first.")
             return
         try:

@@ -20,12 +20,16 @@ class Graph(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.chances: Array | None = None  # before each roll, and at the end
-        self.seat = self.roll = 0
-        self.mistakes: Sequence[int] = ()
+        self.chances: Array | None = None  # (rolls + 1,), the seat's: before each, and at the end
+        self.seat = 0
+        self.roll = 0  # where the cursor is
+        self.mistakes: Sequence[int] = ()  # their rolls
 
     def show(self, chances: Array, seat: int, roll: int, mistakes: Sequence[int]) -> None:
-        self.chances, self.seat, self.roll, self.mistakes = chances, seat, roll, mistakes
+        self.chances = chances
+        self.seat = seat
+        self.roll = roll
+        self.mistakes = mistakes
         self.refresh()
 
     @property
@@ -41,20 +45,25 @@ class Graph(Widget):
         if self.chances is None or width < 2:
             return Text("The coach is going through the game...", "dim")
         rows = [list(row) for row in charts.bars(charts.stretched(self.chances, width), height)]
-        marked, here = set(map(self._column, self.mistakes)), self._column(self.roll)
+        marked = {self._column(roll) for roll in self.mistakes}
+        cursor = self._column(self.roll)
+        for row in rows:
+            row[cursor] = "┃"
         for column in marked:
             rows[0][column] = "!"
-        for row in rows:
-            row[here] = "!" if row[here] == "!" else "┃"
         lines = [Text("".join(row), palette.BRIGHT[self.seat]) for row in rows]
         for column in marked:
             lines[0].stylize(f"bold {palette.GOLD}", column, column + 1)
         for line in lines:
-            line.stylize(palette.WHITE, here, here + 1)
-        lines[0].stylize("reverse" if here in marked else "", here, here + 1)
+            line.stylize(palette.WHITE, cursor, cursor + 1)
+        if cursor in marked:
+            lines[0].stylize("reverse", cursor, cursor + 1)
         return Text("\n").join(lines)
 
     def on_click(self, event: events.Click) -> None:
-        if self.chances is not None:
-            marked = (roll for roll in self.mistakes if self._column(roll) == event.x)
-            self.post_message(self.Clicked(next(marked, round(event.x * self._rolls_in_a_column))))
+        """A column stands for several rolls. It means a mistake among them, if there is one."""
+        if self.chances is None:
+            return
+        mistakes = [roll for roll in self.mistakes if self._column(roll) == event.x]
+        roll = mistakes[0] if mistakes else round(event.x * self._rolls_in_a_column)
+        self.post_message(self.Clicked(roll))

@@ -11,7 +11,7 @@ class GameLog(RichLog):
         super().__init__(wrap=True, min_width=10)  # a new line always scrolls it to its end
         self.can_focus = False
         self.entries: list[Text] = []
-        self._wrapped_at = 0
+        self._wrapped_at = 0  # a width; 0 until it has one
 
     def add(self, entry: Text) -> None:
         self.entries.append(entry)

@@ -12,7 +12,7 @@ from ludo_cli import palette
 from ludo_cli.coach import narration
 from ludo_cli.coach.hints import Choice
 from ludo_cli.coach.tutor import Lesson
-from ludo_cli.screen.board.scene import BETTER, WORSE
+from ludo_cli.screen.board.scene import BETTER, BETTER_COLOR, WORSE
 from ludo_cli.session.cast import Cast
 from ludo_cli.session.session import Session
 from ludo_env import Game, Position
@@ -22,13 +22,14 @@ from ludo_env.support.jit import Array
 
 KEY_NAMES = {"escape": "esc", "right": "←→", "down": "↑↓"}
 MOMENTS = {"capture": "✶", "homecoming": "✦"}
+ANY_WIDTH = 99  # columns: more than the buttons of any panel take
 
 
 class Key(NamedTuple):
     word: str  # in the bar; without one, it is not shown there
     action: str  # a screen's method, after `action_`
     arguments: tuple[Any, ...] = ()
-    is_on: bool = False
+    is_on: bool = False  # of an option: its word is then lit
     meaning: str = ""  # on the page of help, where the word does not say enough
 
 
@@ -39,11 +40,14 @@ def key_label(name: str, key: Key) -> Text:
     return label
 
 
-def key_bar(keys: Mapping[str, Key], width: int) -> Text:
+def key_bar(keys: Mapping[str, Key], width: int = ANY_WIDTH) -> Text:
     """As many as fit. A click on one presses it."""
     bar = Text(no_wrap=True)
-    for label in (key_label(name, key) for name, key in keys.items() if key.word):
-        if len(bar) + len(label) > width + 1:
+    for name, key in keys.items():
+        if not key.word:
+            continue
+        label = key_label(name, key)
+        if len(bar) + len(label) > width + 1:  # the space that ends it need not fit
             break
         bar += label
     return bar
@@ -66,10 +70,18 @@ def badge(seat: int, text: str) -> Text:
 
 
 def die(face: int | None) -> Text:
-    places = ["●" if place in PIPS[face] else " " for place in range(9)] if face else "    ?    "
-    paper, lines = palette.PAPER[0], (" ".join(places[at : at + 3]) for at in (0, 3, 6))
-    rows = [Text.assemble((f" {line} ", f"{paper} on {palette.DARK} reverse")) for line in lines]
-    return Text("\n").join([Text("▄" * 7, paper), *rows, Text("▄" * 7, f"{paper} reverse")])
+    """Without a face, it shows a question mark."""
+    if face:
+        places = ["●" if place in PIPS[face] else " " for place in range(9)]
+    else:
+        places = list("    ?    ")
+    paper = palette.PAPER[0]
+    rows = [Text("▄" * 7, paper)]
+    for first in (0, 3, 6):
+        line = " ".join(places[first : first + 3])
+        rows.append(Text.assemble((f" {line} ", f"{paper} on {palette.DARK} reverse")))
+    rows.append(Text("▄" * 7, f"{paper} reverse"))
+    return Text("\n").join(rows)
 
 
 def _two_columns() -> Table:
@@ -87,26 +99,31 @@ def players(game: Game, cast: Cast, turn: int | None) -> Table:
     """A line for each player, with a dot for each pawn that is home. A bracket joins partners."""
     table = _two_columns()
     for side in narration.sides(game.position):
-        for seat, bracket in zip(side, "┌└" if len(side) > 1 else [""], strict=True):
+        brackets = "┌└" if len(side) > 1 else " "
+        for seat, bracket in zip(side, brackets, strict=True):
             home = narration.pawns_home(game.rules, game.position, seat)
+            pointer = "▸" if seat == turn else " "
             table.add_row(
-                Text(f"{'▸' if seat == turn else ' '}{bracket or ' '}{cast.title(seat)}"),
+                Text(f"{pointer}{bracket}{cast.title(seat)}"),
                 "●" * home + "○" * (game.rules.pawns - home),
                 style=Style(color=palette.BRIGHT[seat], bold=seat == turn),
             )
     return table
 
 
-def chances(position: Position, values: Array, width: int) -> Text:
-    """One bar, shared out among the sides."""
+def chances(position: Position, by_seat: Array, width: int) -> Text:
+    """One bar, shared out among the sides. `by_seat` is (4,): each seat's chance to win."""
     sides = narration.sides(position)
-    labels = {side[0]: f"{initials(side)} {values[side[0]]:.0%}" for side in sides}
+    labels = {side[0]: f"{initials(side)} {by_seat[side[0]]:.0%}" for side in sides}
     spare = width - sum(len(label) + 1 for label in labels.values())
-    used, total, bar = 0, 0.0, Text(no_wrap=True)
+    bar = Text(no_wrap=True)
+    # The running total is rounded, not each share, so that the shares fill the width exactly.
+    chance_so_far = 0.0
+    spare_used = 0
     for seat, label in labels.items():
-        total += values[seat]
-        extra = round(spare * total) - used
-        used += extra
+        chance_so_far += by_seat[seat]
+        extra = round(spare * chance_so_far) - spare_used
+        spare_used += extra
         bar += badge(seat, f"▏{label.center(len(label) + extra)}")
     return bar
 
@@ -117,6 +134,7 @@ def risks(seat: int, by_pawn: Mapping[int, float]) -> Text:
 
 
 def listing() -> Table:
+    """An empty table whose rows each take a badge and a text."""
     table = Table.grid(padding=(0, 1, 0, 0))
     table.add_column(width=3, no_wrap=True)
     return table
@@ -133,9 +151,11 @@ def moves(
     table = listing()
     for pawn in pawns:
         text = f"{choice.chances[pawn]:.1%} " if hinted else ""
-        text += choice.describe(pawn, hinted)
-        text += f", {words.risk(choice.risks_after[pawn])} risk" if danger else ""
-        number = badge(choice.position.owner, f"{'▸' if pawn == cursor else ' '}{choice.tag(pawn)}")
+        text += choice.describe(pawn, fully=hinted)
+        if danger:
+            text += f", {words.risk(choice.risks_after[pawn])} risk"
+        pointer = "▸" if pawn == cursor else " "
+        number = badge(choice.position.owner, pointer + choice.tag(pawn))
         style = Style(meta={"key": str(pawn + 1)}, bold=pawn == cursor)
         table.add_row(number, Text(text), style=style)
     return table
@@ -143,25 +163,30 @@ def moves(
 
 def lesson(taught: Lesson, was_wrong: bool = True) -> Group:
     """Only a move that the person has just made, or made in the game under review, gets a cross."""
-    choice, told = taught.choice, taught.at_once
+    choice = taught.choice
+    reasons = taught.at_once
 
     def row(sign: str, pawn: int, text: str, style: str) -> Text:
         move = f"{sign} Move {choice.tag(pawn)}: ".lstrip()
-        return Text.assemble((move, "bold"), text or choice.describe(pawn, False), style=style)
+        return Text.assemble(
+            (move, "bold"), text or choice.describe(pawn, fully=False), style=style
+        )
 
-    worse = row(WORSE * was_wrong, taught.worse, told.worse, "grey70")
-    better = row(BETTER, taught.better, told.better, "#5fff87")
-    why = Text.assemble(told.why, " ", remark(told.principle or ""))
+    worse = row(WORSE if was_wrong else "", taught.worse, reasons.worse, "grey70")
+    better = row(BETTER, taught.better, reasons.better, BETTER_COLOR)
+    why = Text.assemble(reasons.why, " ", remark(reasons.principle or ""))
     return Group(worse, better, why) if was_wrong else Group(better, worse, why)
 
 
 def result(session: Session, verdicts: Mapping[int, Sequence[str]]) -> Group:
     """The ranks, and what the coach has found so far of each person's play."""
-    table, cast = _two_columns(), session.cast
-    for seat, place, grounds in narration.ranks(session.game) if session.game.winners else ():
-        table.add_row(Text(f"{place}  {cast.who(seat)}"), grounds, style=palette.BRIGHT[seat])
-    told = []
+    cast = session.cast
+    ranks = _two_columns()
+    if session.game.winners:
+        for seat, place, grounds in narration.ranks(session.game):
+            ranks.add_row(Text(f"{place}  {cast.who(seat)}"), grounds, style=palette.BRIGHT[seat])
+    lines = []
     for seat in cast.humans:
         first, *rest = verdicts.get(seat, ["The coach is going through the game..."])
-        told += [Text(), Text(first, f"bold {palette.BRIGHT[seat]}"), *map(Text, rest)]
-    return Group(table, *told, "")
+        lines += [Text(), Text(first, f"bold {palette.BRIGHT[seat]}"), *map(Text, rest)]
+    return Group(ranks, *lines, "")
