@@ -141,7 +141,7 @@ def collect(player: Player, envs: VectorEnv, rollout: Rollout) -> tuple[int, int
         rollout.log_prob[step] = log_probs.gather(1, pawn)[:, 0]
         rollout.value[step] = value
 
-        # The environment takes a tensor from any device.
+        # The environment takes a tensor from any device. Without `max_steps`, it truncates no game.
         observation, reward, terminated, _, info = envs.step(rollout.pawn[step])
         rollout.receive(step + 1, observation, reward, terminated)
         if "final_info" in info:
@@ -204,6 +204,7 @@ def train(
     rollout = Rollout(settings)
     observation, _ = envs.reset(seed=seed)
     nothing = np.zeros(settings.parallel_games)
+    # `collect` begins from the last row, where the round before has left off.
     rollout.receive(-1, observation, reward=nothing, terminated=nothing)
 
     start = time.perf_counter()
@@ -241,6 +242,7 @@ class Curriculum:
 
 
 def trained(out: Path) -> Player:
+    """For the `agent.py` that `leave_agent` writes. It plays on the CPU, wherever it trained."""
     player = Player()
     player.load_state_dict(torch.load(out / "player.pt", map_location="cpu", weights_only=True))
     return player

@@ -1,6 +1,7 @@
 """Ludo players, the arena that rates them, and the solver that grades them."""
 
 from ludo_agents.catalog import load
+from ludo_agents.exporting.file import export
 from ludo_agents.measures.arena import arena
 from ludo_agents.measures.comparison import compare
 from ludo_agents.measures.datasets import dataset
@@ -21,6 +22,7 @@ __all__ = [
     "arena",
     "compare",
     "dataset",
+    "export",
     "features",
     "grade",
     "load",

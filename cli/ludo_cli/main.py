@@ -28,6 +28,7 @@ COMMANDS = {
     "grade": "find out where an agent loses its games",
     "standings": "show the table of an arena that is kept in a file",
     "serve": "run an agent as a program, for other languages",
+    "export": "write a player as an ONNX file, for an app without Python",
     "analyse": "find the best move in a position, or set up a board",
     "solve": "solve the two-player game with one or two pawns each",
 }

@@ -1,0 +1,1 @@
+"""Players that leave Python: a network of pairs as one ONNX file."""
