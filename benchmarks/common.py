@@ -53,6 +53,17 @@ def win_rate(entry: dict[str, Any]) -> str:
     return f"{100 * entry['win_rate']:.1f} ({100 * low:.1f}-{100 * high:.1f})"
 
 
+def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float:
+    """Spearman's. Equal numbers share their mean rank."""
+
+    def ranks(numbers: Sequence[float]) -> list[float]:
+        return [
+            sum((item < number) + (item == number) / 2 for item in numbers) for number in numbers
+        ]
+
+    return statistics.correlation(ranks(first), ranks(second))
+
+
 def run_sections(description: str | None, sections: Sequence[Callable[[], None]]) -> None:
     """Run the sections that the command line names, or all."""
     named = {section.__name__: section for section in sections}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import MOMENT, ROOT, run_sections, show, some
+from common import MOMENT, ROOT, rank_correlation, run_sections, show, some
 from odd_scripts import SCRIPTS
 from strength import SEED, against, play
 
@@ -76,8 +76,8 @@ def skills() -> None:
         for name, cost, exam in zip(order, points, exams, strict=True)
     )
     show(["agent", "skill", "the exam"], rows)
-    ranks = np.argsort(np.argsort(points))
-    print(f"\nRank correlation: {np.corrcoef(ranks, range(len(order)))[0, 1]:.2f}")
+    correlation = rank_correlation([found[name][0] for name in order], [-cost for cost in points])
+    print(f"\nRank correlation: {correlation:.2f}")
 
 
 def circles() -> None:

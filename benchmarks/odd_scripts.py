@@ -80,6 +80,28 @@ SCRIPTS |= {
     "Swift as a pacifist": Script(lambda states: SWIFT.move_chances(states) - _captures(states)),
 }
 
+
+def _last_listed(states: States) -> np.ndarray:
+    """In words, pawns that stand together are one move, listed at the lowest of their numbers."""
+    progress = _progress(states)
+    return (progress[:, :, None] == progress[:, None, :]).argmax(axis=2)
+
+
+def _favourite(pawn: int) -> Script:
+    return Script(lambda states: np.tile(np.arange(4) == pawn, (len(states), 1)))
+
+
+# The exam is fitted to these two groups. The first never looks at the board.
+BY_NUMBER = {
+    "first pawn": SCRIPTS["first pawn"],
+    "last pawn": SCRIPTS["last pawn"],
+    "last listed": Script(_last_listed),
+    "pawn 1": _favourite(1),
+    "pawn 2": _favourite(2),
+    "pawn 3": _favourite(3),
+}
+BY_PLACE = {name: script for name, script in SCRIPTS.items() if name not in BY_NUMBER}
+
 # No method was tuned on these.
 HELD_OUT = {
     "half Swift, half foremost": _swift_or_else(SCRIPTS["foremost"], 0.5),
@@ -90,4 +112,15 @@ HELD_OUT = {
     "Swift, slow to come out": Script(
         lambda states: SWIFT.move_chances(states) - _comes_out(states)
     ),
+}
+
+# Nor on these, which are weaker.
+HELD_OUT_HABITS = {
+    "out of the yard, then foremost": Script(
+        lambda states: 200 * _comes_out(states) + _progress(states)
+    ),
+    "captures, then foremost": Script(lambda states: 400 * _captures(states) + _progress(states)),
+    "nearest to square 40": Script(lambda states: -np.abs(_progress(states) - 40)),
+    "rearmost that is out": Script(lambda states: -200 * _comes_out(states) - _progress(states)),
+    "Swift's worst": Script(lambda states: -SWIFT.move_chances(states)),
 }

@@ -1,6 +1,5 @@
-"""Measure rollouts and the exam, and print the tables of docs/results.md."""
+"""Measure rollouts, and print the tables of docs/results.md."""
 
-import itertools
 import time
 
 import numpy as np
@@ -8,11 +7,8 @@ from common import run_sections, show, some
 from strength import SEED
 
 import ludo_agents
-from ludo_agents.measures.exam import FILE_NAME, PLAYERS, read_paper
-from ludo_agents.storage import shipped_file
 from ludo_env import Game, Rules
 from ludo_env.engine.rules import distinct_moves
-from ludo_env.engine.switches import PRESETS
 
 POSITION = "red=28,9,y,y green=8,20,y,y turn=red"
 
@@ -57,44 +53,5 @@ def coverage() -> None:
     show(["agent", "games", "chances held", "distances held"], rows)
 
 
-def exam() -> None:
-    def cell(name: str, preset: str, players: int) -> str:
-        result = ludo_agents.grade(name, preset, seed=SEED, players=players, decisions=200)
-        return "{:.2f} ({:.2f}-{:.2f})".format(result["points_per_decision"], *result["interval"])
-
-    names = "random", "heuristic", "hard"
-    papers = itertools.product(PRESETS, PLAYERS)
-    show(["paper", *names], ([f"{p}, {n}", *(cell(a, p, n) for a in names)] for p, n in papers))
-
-
-def label_noise() -> None:
-    """Against labels from other dice, and from games that are three times as long."""
-    hard = ludo_agents.load("hard-2")
-
-    def row(players: int) -> list[object]:
-        stated, gaps, charged = [], [], []
-        for preset in PRESETS:
-            with shipped_file(FILE_NAME) as path:
-                (states, chances, errors), about = read_paper(path, preset, players)
-            stated += errors[errors > 0].tolist()
-            for at in range(some(20, 1)):
-                how = {
-                    "agent": hard,
-                    "judge": hard,
-                    "games": some(144),
-                    "rolls": 3 * about["rolls"],
-                }
-                where = preset, states.position(at), states.die[at]
-                best, *others = ludo_agents.rollout(*where, seed=SEED + at, **how)["moves"]
-                own = chances[at, best["pawn"]] - chances[at]
-                gaps += [own[move["pawn"]] - move["behind"] for move in others]
-                charged.append(-np.nanmin(own))
-        spreads = (f"{100 * np.sqrt(np.mean(np.square(own))):.2f}" for own in (stated, gaps))
-        return [players, *spreads, f"{100 * np.mean(charged):.3f}"]
-
-    heading = ["players", "standard error", "gap to the longer rollout", "charged to its best move"]
-    show(heading, map(row, PLAYERS))
-
-
 if __name__ == "__main__":
-    run_sections(__doc__, [rollout_time, coverage, exam, label_noise])
+    run_sections(__doc__, [rollout_time, coverage])

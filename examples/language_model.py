@@ -1,52 +1,31 @@
-"""A language model sits the exam: it reads each position in words, and names a pawn.
+"""A chat model from `transformers` sits the exam."""
 
-An answer that is no legal move counts as a fault, and a random move is played in its place.
-"""
-
-import argparse
-import re
-
+from chatting import conversation, parser_for_the_exam, sit_the_exam
 from transformers import pipeline
 
-import ludo_agents
-import ludo_env
-from ludo_env.batch import States
-
-QUESTION = "You play {color}. Which pawn do you move? Answer with its number alone."
+BATCH = 8  # prompts that the model answers together
 
 
 class LanguageModel:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, rules: str | None = None, max_tokens: int = 1024) -> None:
         self.name = model
-        self.chat = pipeline("text-generation", model)
+        self.rules = rules
+        self.chat = pipeline("text-generation", model, batch_size=BATCH)
+        self.chat.generation_config.update(
+            max_new_tokens=max_tokens, max_length=None, do_sample=False
+        )
+        tokenizer = self.chat.tokenizer
+        tokenizer.padding_side = "left"  # so that every reply begins right after its prompt
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
 
-    def answer(self, prompt: str) -> int | str:
-        """The first number in the reply. Without one, the reply itself, for the list of faults."""
-        messages = [{"role": "user", "content": prompt}]
-        (result,) = self.chat(messages, max_new_tokens=24, do_sample=False)
-        reply = result["generated_text"][-1]["content"]
-        number = re.search(r"\d+", reply)
-        return int(number[0]) if number else reply
-
-    def moves(self, states: States) -> list[int | str]:
+    def respond(self, prompts: list[str]) -> list[str]:
         """With this method, the object is an agent."""
-        answers = []
-        for row in range(len(states)):
-            board = ludo_env.describe(states.rules(row), states.position(row), states.die[row])
-            question = QUESTION.format(color=ludo_env.COLORS[states.turn[row]])
-            answers.append(self.answer(f"{board}\n\n{question}"))
-        return answers
+        results = self.chat([conversation(prompt, self.rules) for prompt in prompts])
+        return [result["generated_text"][-1]["content"] for (result,) in results]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="a chat model's name on Hugging Face, or its folder")
-    parser.add_argument("--decisions", type=int, default=200)
-    parser.add_argument("--rules", default="star", choices=("classic", "star", "open"))
-    parser.add_argument("--players", type=int, default=2, choices=(2, 4))
-    arguments = vars(parser.parse_args())
-    try:
-        agent = LanguageModel(arguments.pop("model"))
-        print(ludo_agents.grade(agent, **arguments, on_fault="random", progress=True).report())
-    except (OSError, ludo_env.LudoError) as error:
-        raise SystemExit(error) from None
+    arguments = parser_for_the_exam(__doc__).parse_args()
+    sit_the_exam(
+        lambda rules: LanguageModel(arguments.model, rules, arguments.max_tokens), arguments
+    )

@@ -33,12 +33,14 @@ __all__ = [
     "read_move",
 ]
 
-_easel.png, _easel.gif = _render.png, _render.gif
+_easel.png = _render.png
+_easel.gif = _render.gif
 
 _gymnasium.register(
     "Ludo-v0",
     entry_point="ludo_env.envs.gym_env:LudoGymEnv",
     vector_entry_point="ludo_env.envs.gym_vector:LudoVectorEnv",
 )
+_gymnasium.register("LudoText-v0", entry_point="ludo_env.envs.text_env:LudoTextEnv")
 if hasattr(_pettingzoo, "register"):  # older releases have no registry
     _pettingzoo.register("aec", "ludo-v0", "ludo_env.ludo_v0:env")

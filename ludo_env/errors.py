@@ -24,7 +24,9 @@ class WriteError(FileError, OSError):
 
     def __init__(self, errno: int | None, reason: str | None, path: str) -> None:
         super().__init__(errno, reason, path)
-        self.errno, self.strerror, self.filename = errno, reason, path
+        self.errno = errno
+        self.strerror = reason
+        self.filename = path
 
     def __str__(self) -> str:
         return f"cannot write {self.filename}: {self.strerror}"
@@ -58,3 +60,7 @@ class FaultError(AgentError):
         """With the message for a user, which also names the agent and the position."""
         self.args = (message,)
         return self
+
+
+class RequestError(AgentError):
+    """A `respond` that raised or gave no texts. That is no move of the model's, and no fault."""

@@ -19,8 +19,8 @@ LAYERS = {
     "ludo_cli": ".__main__ .main .commands .screen .screen.pages .screen.widgets .screen.board "
     ".screen.background .plain .coach .session .",
     "ludo_train": ". .runs .experience .learning .workers .settings",
-    "ludo_agents": ". .serving .measures .stats .tournament .reports .catalog .outside .players "
-    ".solver .value .value.features .storage",
+    "ludo_agents": ". .serving .exporting .measures .stats .tournament .reports .catalog "
+    ".outside .players .solver .value .value.features .storage",
     "ludo_host": ".",
     "ludo_env": ". .envs .bots .step .arrays .drawing .engine .support .errors",
 }

@@ -37,6 +37,11 @@ EVERY_PAWN = [0, 1, 2, 3]
         "**Final answer:** Pawn 2",
         "1. Move pawn 0: risky.\n2. Move pawn 2: safe.\n3. Move pawn 3: slow.\n\nPawn 2 is best.",
         "Pawn 2, from square 9 to square 11: captures green pawn 0.",
+        "Answer: 2. To move pawn 1 would be a mistake.",
+        "I move pawn 2. The worst move is pawn 1.",
+        "Instead of pawn 1, I will move pawn 2.",
+        "Red will move pawn 2.",
+        "1. **Threats:** pawn 1 is safe.\n2. **Decision:** I move pawn 2.",
         "Let me think.\r\n\r\nAnswer: 2\r\n",
     ],
 )
@@ -65,6 +70,11 @@ def test_it_finds_the_move_that_a_reply_ends_on(reply):
         "1. Move pawn 0: risky.\n2. Move pawn 2: safe",
         "- Pawn 0, from square 1 to square 3.\n- Pawn 2, from square 9 to square 11.",
         r"\boxed{1, 2}",
+        "I move pawn 1, no wait, pawn 2.",
+        "I move pawn 1. Sorry, I mean pawn 2.",
+        "Move pawn 2. Red will then move pawn 0.",
+        "I move pawn 2. Next turn, I will move pawn 0.",
+        "To move pawn 1 would be a mistake.",
     ],
 )
 def test_an_unclear_reply_gives_no_pawn(reply):

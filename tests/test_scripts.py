@@ -2,12 +2,15 @@
 
 import ast
 import importlib
+import itertools
 import re
 import runpy
 import sys
 import tomllib
 
+import numpy as np
 import pytest
+import torch
 from packaging.requirements import Requirement
 
 from helpers import ROOT
@@ -50,6 +53,38 @@ def test_an_example_trains_and_rates_an_agent(name, steps, script):
 
 
 @pytest.mark.slow
+def test_a_language_model_practises_on_choices_that_are_not_the_exams(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    practice = importlib.import_module("practice")
+
+    def first_ten():
+        return list(itertools.islice(practice.exercises("star", 2, seed=0), 10))
+
+    found = first_ten()
+    assert all(np.nanmin(rewards) <= -0.02 < np.nanmax(rewards) == 0 for *_, rewards in found)
+    assert len(practice._exam_questions("star", 2)) > 950
+    examined = {practice._without_numbers(position, die) for _, position, die, _ in found}
+    monkeypatch.setattr(practice, "_exam_questions", lambda *_: set(examined))
+    assert not {item.prompt for item in first_ten()} & {item.prompt for item in found}
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_the_check_of_a_card_and_the_ppo_example_say_when_there_is_none(script, capsys):
+    for name, *flags in [("tools/cuda_check.py",), ("examples/ppo.py", "--device", "cuda")]:
+        with pytest.raises(SystemExit, match="2"):
+            script(name, *flags)
+        assert re.search("no card|cannot use the device cuda", capsys.readouterr().err)
+
+
+@pytest.mark.slow
+def test_the_check_of_a_card_fails_a_player_that_has_learned_nothing():
+    tool = runpy.run_path(str(ROOT / "tools/cuda_check.py"))
+    assert "wins" in tool["plays_without_a_card"]("heuristic")
+    with pytest.raises(tool["CheckError"], match="learned nothing"):
+        tool["plays_without_a_card"]("random")
+
+
+@pytest.mark.slow
 def test_the_speed_benchmarks_work_runs(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     monkeypatch.setenv("LUDO_MOMENT", "1")
@@ -57,8 +92,10 @@ def test_the_speed_benchmarks_work_runs(monkeypatch):
 
 
 def test_the_long_checks_run_every_example():
-    listed = re.findall(r"(\w+)(?::\d+|\.py)", (ROOT / ".ci/long").read_text(encoding="utf-8"))
-    assert {path.stem for path in (ROOT / "examples").glob("*.py")} - set(listed) == {"rating"}
+    checks = "".join(path.read_text(encoding="utf-8") for path in (ROOT / ".ci").glob("[ls]*"))
+    listed = re.findall(r"(\w+)(?::\d+|\.py)", checks)
+    shared = {"rating", "chatting", "practice"}
+    assert {path.stem for path in (ROOT / "examples").glob("*.py")} - set(listed) == shared
 
 
 def test_every_dependency_has_a_lower_bound_and_a_tested_version_within_its_range():

@@ -15,16 +15,21 @@ from ludo_agents.outside.program import Program
 from ludo_agents.players.agent import Agent
 from ludo_agents.players.judge import Judge
 from ludo_agents.players.shipped import shipped
-from ludo_agents.players.spec import DIAL, MAX_SKILL, NAMES, NUMBERED, Spec
+from ludo_agents.players.spec import DIAL, GENERATIONS, MAX_SKILL, NAMES, NUMBERED, Spec
 from ludo_agents.players.trained import checked_weights, trained
 from ludo_agents.players.valued import ValueAgent
-from ludo_env.bots.plugins import Opponent
+from ludo_env.bots.plugins import Wanted
 from ludo_env.errors import AgentError, FileError
 from ludo_env.support.checks import brief, integer, unknown
 from ludo_host.blame import OUR_PACKAGES
 from ludo_host.traits import traits_of, way_of
 
 DEFAULT_OPPONENT = "normal"
+# What each level's bare name means there. It never changes, so that results stay comparable.
+ENVIRONMENTS_GENERATIONS = {
+    "Ludo-v0": dict.fromkeys(GENERATIONS, 1),
+    "LudoText-v0": {"easy": 1, "normal": 2, "hard": 3, "expert": 3, "swift": 1, "master": 2},
+}
 MAX_LOOKAHEAD = 99
 ONLY_FOR_WEIGHTS = "a model or an encoder goes with a run's folder or a weights file"
 
@@ -39,15 +44,14 @@ def load(
 ) -> Agent:
     """An agent for one of `NAMES`, `skill:N`, a run's folder, a weights file, `module:name`,
     `file.py:name`, `exec:COMMAND`, a function from an observation to a pawn, or an object with
-    `act`, `moves` or `values`. Code that is named as text runs in a process of its own.
+    `act`, `moves`, `values` or `respond`. Code that is named as text runs in a process of its own.
 
     `seed` fixes its random choices. `lookahead`, or `+2` after a text, makes an agent with values
     search so many rolls deep. Names, folders and weights files run no code: a run of one's own
     `model` or `encoder` needs that named again.
     """
-    if isinstance(agent, Opponent):
-        given = DEFAULT_OPPONENT if agent.given is None else agent.given
-        return as_bot(Spec.parse(given, stored=True) if isinstance(given, str) else given)
+    if isinstance(agent, Wanted):
+        return _for_an_environment(agent)
     code = {"model": model, "encoder": encoder}
     code = {key: given for key, given in code.items() if given is not None}
     spec = spec_of(agent)
@@ -64,6 +68,16 @@ def load(
     if seed is not None:
         loaded.seed(seed)
     return loaded
+
+
+def _for_an_environment(wanted: Wanted) -> Agent:
+    given = DEFAULT_OPPONENT if wanted.given is None else wanted.given
+    if isinstance(given, str):
+        given = Spec.parse(given)
+        if given.level in GENERATIONS and given != given.exact:  # a level without its number
+            generation = ENVIRONMENTS_GENERATIONS[wanted.environment][given.level]
+            given = replace(given, generation=generation)
+    return as_judge(given).agent if wanted.is_judge else as_bot(given)
 
 
 def spec_of(agent: Any) -> Spec | None:

@@ -23,10 +23,14 @@ _INTEGERS = (int, np.int64)
 
 
 class Quoted:
-    """Stands for an answer that is no number, whose class only the host might be able to load."""
+    """Stands for an answer of the wrong kind, whose class only the host might be able to load."""
 
     def __init__(self, text: str) -> None:
         self.text = text
+
+    @classmethod
+    def of(cls, answer: Any) -> "Quoted":
+        return cls(repr(answer)[:1000])
 
     def __repr__(self) -> str:
         return self.text
@@ -41,7 +45,7 @@ def _plain_answer(answer: Any) -> int | Quoted:
     if not is_truth and not getattr(answer, "ndim", 0):
         with suppress(TypeError):
             return operator.index(answer)
-    return Quoted(repr(answer)[:1000])
+    return Quoted.of(answer)
 
 
 def _plain_batch(answers: Any) -> Any:
@@ -136,6 +140,12 @@ class Host:
         """For `moves` and `pick`. The first array has the rows of `States`."""
         rows, *more = take(self._memory, parcel).values()
         return self._pawns(self._caller.call(method, _states_maker()(rows), *more))
+
+    def respond(self, prompts: list[str]) -> list[str | Quoted] | Quoted:
+        replies = self._caller.call("respond", prompts)
+        if not isinstance(replies, list | tuple):
+            return Quoted.of(replies)
+        return [str(reply) if isinstance(reply, str) else Quoted.of(reply) for reply in replies]
 
     def values(self, parcel: Parcel) -> Parcel:
         """Whatever array the agent gives for some `States`. The other process checks it."""

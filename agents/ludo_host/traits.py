@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from ludo_host.blame import OUR_PACKAGES
 
-WAYS = ("act", "moves", "values", "__call__")  # of being an agent; the first that it has counts
+# Of being an agent. The first that it has counts.
+WAYS = ("act", "moves", "values", "respond", "__call__")
 
 
 class Traits(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ludo_env.arrays.states import States, from_rows, refuse, rows_of
+from ludo_env.drawing.reading import Reply
 from ludo_env.engine import core, dice
 from ludo_env.engine.rows import copy_rolled, first_illegal
 from ludo_env.errors import AgentError, FaultError, LudoError
@@ -21,6 +22,8 @@ from ludo_env.support.checks import as_array, brief, integer
 from ludo_env.support.jit import Array, fixed_kernel
 
 NO_KEYS = np.empty(0, np.int64)
+NEVER_LEGAL = 4  # a pawn that can never move
+QUOTED = 80  # characters from the end of a reply, in a message about it
 
 
 class Bot:
@@ -29,6 +32,7 @@ class Bot:
     name: str
     can_reply = False
     is_foreign = False  # somebody else's, and so not asked among pawns that stand together
+    is_chat = False  # it is asked in words, and each answer is a `Reply`
     waited = 0.0  # seconds inside `pick` that were no thinking, such as a program's start
 
     def seed(self, seed: int | None) -> None:
@@ -64,9 +68,9 @@ class Seating(NamedTuple):
     """Games in progress, and who plays them."""
 
     games: Array  # rolled rows, with their dice's streams; each one's GAME is its index
-    lineups: Array  # for each game, the number of the bot at each seat
-    keys: Array = NO_KEYS  # each game's key for the noise; without them, it comes from the streams
-    red: int = 0  # the column of `lineups` at which the seats begin
+    lineups: Array  # (games, 4 or more): the number of the bot at each seat
+    keys: Array = NO_KEYS  # (games,), for the noise. Without them, it comes from the streams.
+    first_column: int = 0  # of `lineups`: red's
 
 
 def ask(bot: Bot, states: States, noise: Array) -> Array:
@@ -79,6 +83,10 @@ def ask(bot: Bot, states: States, noise: Array) -> Array:
     row = first_illegal(rows, pawns)
     if row >= 0:
         answer = answers.item(row) if isinstance(answers, np.ndarray) else answers[row]
+        if isinstance(answer, Reply):
+            fault = wrong_answer(answer)
+            where = f"with a {states.die[row]} to play in {states.position(row)}"
+            raise fault.worded(f"agent {bot.name!r} {fault.what}, {where}")
         try:
             refuse(rows[row].tolist(), answer)
         except LudoError as error:
@@ -102,7 +110,7 @@ def one_for_each(name: str, answers: Any, count: int) -> Array | list[Any]:
 
 
 def as_pawns(answers: Array | list[Any]) -> Array:
-    """Answers as int64. One that is no pawn's number becomes a pawn that can never move."""
+    """Answers as int64. One that is no pawn's number becomes `NEVER_LEGAL`."""
     if isinstance(answers, np.ndarray):
         return answers.astype(np.int64)
     return np.array([_as_pawn(answer) for answer in answers], np.int64)
@@ -110,13 +118,18 @@ def as_pawns(answers: Array | list[Any]) -> Array:
 
 def _as_pawn(answer: Any) -> int:
     try:
-        return integer(answer, "a pawn", 0, 3)
+        return integer(answer.pawn if isinstance(answer, Reply) else answer, "a pawn", 0, 3)
     except LudoError:
-        return 4
+        return NEVER_LEGAL
 
 
 def wrong_answer(answer: Any) -> FaultError:
     """The fault of an answer that is no legal pawn."""
+    if isinstance(answer, Reply):
+        if answer.pawn is not None:
+            return wrong_answer(answer.pawn)
+        ending = answer.text if len(answer.text) <= QUOTED else f"...{answer.text[-QUOTED:]}"
+        return FaultError(f"replied {ending!r}, which ends on no clear move", "unreadable")
     try:
         pawn = integer(answer, "a pawn", -(2**63))
     except LudoError:
@@ -128,12 +141,17 @@ def wrong_answer(answer: Any) -> FaultError:
 def _gather(
     rows: Array, bot: int, seating: Seating, spare: bool, pawns: Array, asked: Array, noise: Array
 ) -> int:
-    """Collect the games in which a bot has a choice. Where it has none, note its only move."""
-    count, keys = 0, seating.keys
+    """Collect the games in which a bot has a choice. Where it has none, note its only move.
+
+    The first rows of `asked` and `noise` get those games; returns how many. `pawns` is by game.
+    With `spare`, pawns that stand together are no choice.
+    """
+    count = 0
+    keys = seating.keys
     for row in rows:
         game = seating.games[row]
         legal = game[core.LEGAL]
-        if not legal or seating.lineups[row, seating.red + core.mover(game)] != bot:
+        if not legal or seating.lineups[row, seating.first_column + core.mover(game)] != bot:
             continue
         pawns[row] = dice.first_of(legal)
         if legal & (legal - 1):
@@ -151,10 +169,11 @@ def ask_waiting(
 ) -> None:
     """Write into `pawns` a bot's move in each of these games that waits for it.
 
-    With `by_pawn`, a user's agent also chooses among pawns that stand together.
+    With `by_pawn`, a user's agent also chooses among pawns that stand together, unless it chats.
     """
-    asked, noise = np.empty((len(rows), core.ROLLED_SIZE), np.int64), np.empty(len(rows), np.int64)
-    spare = bot.is_foreign and not by_pawn
+    asked = np.empty((len(rows), core.ROLLED_SIZE), np.int64)
+    noise = np.empty(len(rows), np.int64)
+    spare = bot.is_chat or (bot.is_foreign and not by_pawn)
     if count := _gather(rows, number, seating, spare, pawns, asked, noise):
         pawns[asked[:count, core.GAME]] = ask(bot, from_rows(asked[:count]), noise[:count])
 

@@ -45,7 +45,7 @@ def _is_name(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-class _Left:
+class _Retired:
     """An object that no longer plays. It is known again if it returns, but not kept alive."""
 
     def __init__(self, source: Any = None) -> None:
@@ -54,35 +54,42 @@ class _Left:
             self.get = (weakref.WeakMethod if inspect.ismethod(source) else weakref.ref)(source)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Left, ()
+        return _Retired, ()
 
 
 def _is_same(source: Any, given: Any) -> bool:
-    source = source.get() if isinstance(source, _Left) else source
+    source = source.get() if isinstance(source, _Retired) else source
     if _is_name(given) or inspect.ismethod(given):
         return type(source) is type(given) and source == given
     return source is given
 
 
 class League:
-    """The bots of an environment. Seats count clockwise from the learner's.
+    """The bots of an environment. A *place* is a seat, from 0 for the one after the learner's.
 
     Users see a number for each opponent, which never changes. Lineups hold slots instead, since an
     opponent that is loaded again gets a new bot, while the old one finishes its games.
     """
 
     def __init__(
-        self, opponents: Any, pool: Any, partner: Any, players: int, partner_at: int | None
+        self,
+        opponents: Any,
+        pool: Any,
+        partner: Any,
+        players: int,
+        partner_at: int | None,
+        environment: str,
     ) -> None:
+        self._environment = environment
         self.names: list[str] = []  # by number
         self.numbers = np.array([NO_BOT], np.int64)  # by slot; the last is for NO_BOT
         self.bots: dict[int, Bot] = {}  # by slot
-        self._sources: list[Any] = []  # by number: the name or the object, or a `_Left` of that
+        self._sources: list[Any] = []  # by number: the name or the object, or a `_Retired` of that
         self._key: int | None = None  # for the seeds of bots that join later
-        self.pool: list[int] = []
-        self.chances: Array | None = None
-        self.entries: list[int] = []  # each bot as often as it was given, for seeding
-        self.fixed: dict[int, int] = {}
+        self.pool: list[int] = []  # slots
+        self.chances: Array | None = None  # for each of the pool, to be drawn; None if all alike
+        self.entries: list[int] = []  # each slot as often as its bot was given, for seeding
+        self.fixed: dict[int, int] = {}  # by place: the slot of a bot that is not drawn
         self.partner_at = partner_at if partner is not None else None
         if partner is not None and partner_at is None:
             raise LudoError("partner needs rules with teams, such as 'star,teams'")
@@ -90,30 +97,39 @@ class League:
             raise LudoError("pool is given in place of `opponents`, not beside it")
 
         self.others = range(players - 1)
-        rivals = [place for place in self.others if place != partner_at]
         if pool is not None:
             self.set_pool(pool)
-        elif not isinstance(opponents, list | tuple):
+        elif isinstance(opponents, list | tuple):
+            self._seat_each(opponents, partner_at)
+        else:
             self.entries = self._enter([opponents])
             self.fixed = dict.fromkeys(self.others, self.entries[0])
-        elif len(opponents) in (len(rivals), len(self.others) if partner is None else -1):
-            self.entries = self._enter(opponents, anew=True)
-            places = rivals if len(opponents) == len(rivals) else self.others
-            self.fixed = dict(zip(places, self.entries, strict=True))
-            if len(self.fixed) < len(self.others):
-                self.partner_at = partner_at
+        if self.partner_at is not None:
+            is_self = isinstance(partner, str) and partner.strip().lower() == SELF
+            self.fixed[self.partner_at] = (
+                NO_BOT if is_self else self._enter([partner], anew=True)[0]
+            )
+
+    def _seat_each(self, opponents: Sequence[Any], partner_at: int | None) -> None:
+        """One for each rival. Where no partner was given, the list may hold that too."""
+        rivals = [place for place in self.others if place != partner_at]
+        if len(opponents) == len(rivals):
+            places: Sequence[int] = rivals
+            self.partner_at = partner_at
+        elif len(opponents) == len(self.others) and self.partner_at is None:
+            places = self.others
         else:
             raise LudoError(
                 f"expected one opponent or a list of {len(rivals)}, not of {len(opponents)}; "
                 "to draw them from a list, give it as `pool`"
             )
-        if self.partner_at is not None:
-            is_self = isinstance(partner, str) and partner.strip().lower() == SELF
-            self.fixed[self.partner_at] = NO_BOT if is_self else self._enter([partner], True)[0]
+        self.entries = self._enter(opponents, anew=True)
+        self.fixed = dict(zip(places, self.entries, strict=True))
 
     def _enter(self, agents: Sequence[Any], anew: bool = False) -> list[int]:
         """A slot for each. An object keeps its number; a name does too, unless `anew`."""
-        bots = list(map(find_bot, agents))  # first, so that a refusal changes nothing
+        # All are loaded first, so that a refusal changes nothing.
+        bots = [find_bot(agent, self._environment) for agent in agents]
         slots: list[int] = []
         for agent, bot in zip(agents, bots, strict=True):
             source = bot.name if agent is None else agent
@@ -122,7 +138,8 @@ class League:
                 self._sources.append(source)
                 self.names.append(bot.name)
                 known = [len(self.names) - 1]
-            self._sources[number := known[0]] = source
+            number = known[0]
+            self._sources[number] = source
             # A file may have changed since it was last named, so a name gets a new bot.
             reusable = slots if _is_name(source) else list(self.bots)
             same = [slot for slot in reusable if self.numbers[slot] == number]
@@ -131,7 +148,8 @@ class League:
 
     def _add(self, bot: Bot, number: int) -> int:
         slot = len(self.numbers) - 1
-        self.bots[slot], self.numbers = bot, np.insert(self.numbers, slot, number)
+        self.bots[slot] = bot
+        self.numbers = np.insert(self.numbers, slot, number)
         if self._key is not None:
             self._key = derive(self._key, 0)
             bot.seed(self._key)
@@ -141,16 +159,18 @@ class League:
         """Draw from this pool from now on. If it is refused, the last one stands."""
         agents, weights = weighted(pool)
         chances = _chances(weights)
-        self.pool = self.entries = self._enter(agents)
+        self.pool = self._enter(agents)
+        self.entries = self.pool
         self.chances = chances
-        self.fixed = {at: bot for at, bot in self.fixed.items() if at == self.partner_at}
+        self.fixed = {place: slot for place, slot in self.fixed.items() if place == self.partner_at}
 
     def forget_all_but(self, playing: Array) -> None:
         """Let go of the bots that have left the pool and finished their games."""
         for slot in self.bots.keys() - {*self.pool, *self.fixed.values(), *playing.tolist()}:
             del self.bots[slot]
-            if not _is_name(source := self._sources[self.numbers[slot]]):
-                self._sources[self.numbers[slot]] = _Left(source)
+            number = self.numbers[slot]
+            if not _is_name(self._sources[number]):
+                self._sources[number] = _Retired(self._sources[number])
 
     def close(self) -> None:
         """End the processes of the bots that were named. An object is its owner's to end."""
@@ -164,7 +184,7 @@ class League:
             self.bots[slot].seed(self._key)
 
     def draw(self, random: np.random.Generator, games: int) -> Array:
-        """(games, other seats): the bot at each."""
+        """(games, places): the slot of the bot at each."""
         drawn = np.empty((games, len(self.others)), np.int64)
         for place in self.others:
             if place in self.fixed:

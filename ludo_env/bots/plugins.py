@@ -1,4 +1,4 @@
-"""Where opponents come from. They are plugged in, so that this package imports no agent."""
+"""Where opponents and judges come from. They are plugged in: this package imports no agent."""
 
 import os
 from importlib import metadata
@@ -7,29 +7,41 @@ from typing import Any, NamedTuple
 from ludo_env.bots.bot import Bot
 from ludo_env.errors import AgentError, LudoError
 
-ENTRY_POINTS, OURS = "ludo_env.opponents", "ludo_agents"
+ENTRY_POINTS = "ludo_env.opponents"
+OURS = "ludo_agents"
 
 
-class Opponent(NamedTuple):
-    """An agent as `Ludo-v0` was given it. There, a name keeps its first meaning."""
+class Wanted(NamedTuple):
+    """An agent as an environment was given it. In each, a bare name keeps one meaning for good."""
 
-    given: Any  # None for the default
+    given: Any  # None for the default opponent
+    environment: str
+    is_judge: bool = False
 
 
-def find_bot(given: Any) -> Bot:
+def _load(wanted: Wanted) -> Any:
     """Other packages offer loaders too: from a name to an agent, or else to a `LudoError`."""
     loaders = {entry.name: entry for entry in metadata.entry_points(group=ENTRY_POINTS)}
     if OURS not in loaders:
         raise AgentError("opponents need this project to be installed, as by  pip install .")
     load = loaders.pop(OURS).load()
     try:
-        bot: Bot = load(Opponent(given))
-        return bot
+        return load(wanted)
     except LudoError as refusal:
-        for entry in loaders.values() if isinstance(given, str | os.PathLike) else ():
+        for entry in loaders.values() if isinstance(wanted.given, str | os.PathLike) else ():
             try:
-                offered = entry.load()(given)
+                offered = entry.load()(wanted.given)
             except LudoError:
                 continue
-            return find_bot(offered)
+            return _load(wanted._replace(given=offered))
         raise refusal
+
+
+def find_bot(given: Any, environment: str) -> Bot:
+    bot: Bot = _load(Wanted(given, environment))
+    return bot
+
+
+def find_judge(given: Any, environment: str) -> Any:
+    """A `Bot` that has `move_chances` too."""
+    return _load(Wanted(given, environment, is_judge=True))

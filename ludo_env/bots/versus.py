@@ -24,7 +24,8 @@ from ludo_env.support.checks import flag
 from ludo_env.support.jit import Array
 from ludo_env.support.threads import check_threads, in_parts
 
-MAX_DEALS = 200
+MAX_DEALS = 200  # in which the learner has no decision, before a start is refused
+GAMES_FOR_A_THREAD = 16  # fewer do not pay for waking one
 
 
 class Versus:
@@ -39,22 +40,26 @@ class Versus:
         partner: Any,
         seat: int | str | None,
         flat: bool,
+        environment: str,
         threads: int = 1,
     ) -> None:
-        self.runner = runner = Runner(size, rules, players, options, replies.ROW_SIZE)
-        self.flat, self.threads = flag(flat, "flat"), check_threads(threads)
+        runner = Runner(size, rules, players, options, replies.ROW_SIZE)
+        self.runner = runner
+        self.flat = flag(flat, "flat")
+        self.threads = check_threads(threads)
         self.fixed_seat = None if seat in (None, "random") else seat_of(seat)
         self._check_seat(runner.opening)
         first = runner.seats[0]
         ally = core.partner(runner.opening, first)
+        # Among the other seats, counted clockwise from the learner's.
         partner_at = None if ally == first else runner.seats.index(ally) - 1
-        self.league = League(opponents, pool, partner, runner.players, partner_at)
+        self.league = League(opponents, pool, partner, runner.players, partner_at, environment)
 
         self.out = runner.new_step()
-        self.flags = np.zeros((3, runner.size), np.bool_)
-        self.reward = np.zeros(runner.size)  # the learner's
+        self.flags = np.zeros((3, runner.size), np.bool_)  # by TERMINATED, TRUNCATED and ILLEGAL
+        self.reward = np.zeros(runner.size)  # (games,): the learner's, in the latest step
         self.random = np.random.default_rng()  # of seats and of the pool
-        self.own_random: dict[int, np.random.Generator] = {}  # of games that were seeded apart
+        self.random_apart: dict[int, np.random.Generator] = {}  # by game, where it was seeded apart
         runner.games[:, LINEUP:SEAT] = NO_BOT
 
     def _check_seat(self, start: Array) -> None:
@@ -69,15 +74,16 @@ class Versus:
     def seed(self, seed: int | None) -> None:
         """Draw the dice, seats, opponents and their choices anew, in every game."""
         seed = check_seed(seed)
-        self.random, self.own_random = np.random.default_rng(seed_key(seed, "versus")), {}
+        self.random = np.random.default_rng(seed_key(seed, "versus"))
+        self.random_apart = {}
         self.league.seed(self.random)
         self.runner.seed(seed)
 
     def seed_apart(self, seeds: Mapping[int, int]) -> None:
         """Give some games a seed each, with the draws of a single environment."""
         for row, seed in seeds.items():
-            self.own_random[row] = np.random.default_rng(seed_key(seed, "versus"))
-            self.league.seed(self.own_random[row])
+            self.random_apart[row] = np.random.default_rng(seed_key(seed, "versus"))
+            self.league.seed(self.random_apart[row])
             self.runner.seed(seed, row)
 
     def set_pool(self, pool: Any) -> None:
@@ -85,11 +91,13 @@ class Versus:
         self.league.forget_all_but(np.unique(self.runner.games[:, LINEUP:SEAT]))
 
     def _take_seats(self, rows: Array, start: Array, random: np.random.Generator) -> None:
-        runner, seats = self.runner, np.array(members(start[core.SEATED]))
-        places = random.integers(runner.players, size=len(rows))
+        runner = self.runner
+        seats = np.array(members(start[core.SEATED]))
+        places = random.integers(runner.players, size=len(rows))  # the learner's, as an index there
         if self.fixed_seat is not None or start[core.DIE] != stepping.OPENING:
             chosen = start[core.TURN] if self.fixed_seat is None else self.fixed_seat
             places[:] = seats.searchsorted(chosen)
+        # (games, players): the seats, from the learner's on.
         clockwise = seats[(places[:, None] + np.arange(runner.players)) % runner.players]
         runner.games[rows, LINEUP:SEAT] = NO_BOT
         runner.games[rows, SEAT] = clockwise[:, 0]
@@ -98,10 +106,10 @@ class Versus:
     def _open(self, rows: Array, start: Array) -> None:
         """Seat the players of games that are about to begin."""
         together = rows
-        if self.own_random:
-            together = np.array([row for row in rows if row not in self.own_random], np.int64)
+        if self.random_apart:
+            together = np.array([row for row in rows if row not in self.random_apart], np.int64)
             for row in np.setdiff1d(rows, together):
-                self._take_seats(np.array([row]), start, self.own_random[row])
+                self._take_seats(np.array([row]), start, self.random_apart[row])
         if len(together):
             self._take_seats(together, start, self.random)
         self._announce(rows)
@@ -130,26 +138,37 @@ class Versus:
         raise LudoError(f"in {MAX_DEALS} games from this start, the learner never had a decision")
 
     def _play(self, rows: Array, pawns: Array, start: Array) -> int:
-        runner, out, bots = self.runner, self.out, self.league.bots
-        playing = Playing(runner.games, runner.config, out.rewards, out.events)
+        """Returns how many games ended before the learner's first decision."""
+        runner = self.runner
+        playing = Playing(runner.games, runner.config, self.out.rewards, self.out.events)
         replies.begin(rows, pawns, start, playing)
-        compiled, moved = jit.compiles(runner.size), 1
-        while moved:
-            moved = 0
-            for slot, bot in bots.items():
-                if compiled and bot.can_reply:
-                    # It plays all its turns, so only another bot can give it more.
-                    moved += self._reply(bot, slot, rows, playing) * (len(bots) > 1)
-                else:
-                    chosen = np.full(runner.size, core.NO_PAWN, np.int64)
-                    seating = Seating(runner.games, runner.games, red=LINEUP)
-                    ask_waiting(bot, slot, rows, seating, chosen, by_pawn=True)
-                    moved += replies.play(rows, chosen, playing)
-        seen = flattened(out.observation), out.action_mask, runner.legal
-        return replies.report(rows, playing, Report(*seen, self.flags, out.ranking, self.reward))
+        while self._let_each_bot_move(rows, playing):
+            pass
+        seen = flattened(self.out.observation), self.out.action_mask, runner.legal
+        report = Report(*seen, self.flags, self.out.ranking, self.reward)
+        return replies.report(rows, playing, report)
+
+    def _let_each_bot_move(self, rows: Array, playing: Playing) -> bool:
+        """Returns whether a bot may still have a turn."""
+        runner = self.runner
+        bots = self.league.bots
+        is_compiled = jit.compiles(runner.size)
+        may_go_on = False
+        for slot, bot in bots.items():
+            if is_compiled and bot.can_reply:
+                # It plays all its turns, so only another bot can give it more.
+                if self._reply(bot, slot, rows, playing) and len(bots) > 1:
+                    may_go_on = True
+                continue
+            chosen = np.full(runner.size, core.NO_PAWN, np.int64)
+            seating = Seating(runner.games, runner.games, first_column=LINEUP)
+            ask_waiting(bot, slot, rows, seating, chosen, by_pawn=True)
+            if replies.play(rows, chosen, playing):
+                may_go_on = True
+        return may_go_on
 
     def _reply(self, bot: Bot, slot: int, rows: Array, playing: Playing) -> int:
-        threads = min(self.threads, len(rows) // 16)  # fewer games do not pay for waking one
+        threads = min(self.threads, len(rows) // GAMES_FOR_A_THREAD)
         if threads < 2:
             return bot.reply(rows, slot, playing)
         counts: list[int] = []
@@ -163,12 +182,13 @@ class Versus:
 
     def info(self, rows: Any) -> dict[str, Any]:
         """Of one game, or of all. `ranking`, `opponents` and `events` go by seat."""
-        out, games = self.out, self.runner.games
-        one = isinstance(rows, int)
+        out = self.out
+        games = self.runner.games
+        is_one = isinstance(rows, int)
         info = {
             "action_mask": out.action_mask[rows].copy(),
-            "illegal": self.flags.item(ILLEGAL, rows) if one else self.flags[ILLEGAL].copy(),
-            "seat": games.item(rows, SEAT) if one else games[:, SEAT].copy(),
+            "illegal": self.flags.item(ILLEGAL, rows) if is_one else self.flags[ILLEGAL].copy(),
+            "seat": games.item(rows, SEAT) if is_one else games[:, SEAT].copy(),
             "ranking": out.ranking[rows].copy(),
             "opponents": self.league.numbers[games[rows, LINEUP:SEAT]],
         }

@@ -17,7 +17,8 @@ def _square(seat: int, progress: int) -> int:
 
 
 def _pawns(seat: int, numbers: list[int]) -> str:
-    return f"{COLORS[seat]} pawn{'s' * (len(numbers) > 1)} {words.listed(map(str, numbers))}"
+    noun = "pawns" if len(numbers) > 1 else "pawn"
+    return f"{COLORS[seat]} {noun} {words.listed(map(str, numbers))}"
 
 
 def _place(seat: int, progress: int) -> str:
@@ -28,8 +29,10 @@ def _place(seat: int, progress: int) -> str:
 
 def _stacks(rules: Rules, position: Position, seat: int) -> dict[int, list[int]]:
     """A seat's pawns by their progress."""
-    own = (position.pawns[seat] or ())[: rules.pawns]
-    return {at: [pawn for pawn, progress in enumerate(own) if progress == at] for at in own}
+    stacks: dict[int, list[int]] = {}
+    for pawn, progress in enumerate((position.pawns[seat] or ())[: rules.pawns]):
+        stacks.setdefault(progress, []).append(pawn)
+    return stacks
 
 
 def _board(rules: Rules, seats: Iterable[int]) -> Iterator[str]:
@@ -39,7 +42,8 @@ def _board(rules: Rules, seats: Iterable[int]) -> Iterator[str]:
         "The last five squares before home are its column, where no opponent can come."
     )
     for seat in seats:
-        start, last = _square(seat, 0), _square(seat, LAST)
+        start = _square(seat, 0)
+        last = _square(seat, LAST)
         yield f"{words.name(seat)} starts on square {start}, and leaves the track after {last}."
     if rules.safe_squares:
         safe = (str(square) for square in range(TRACK) if MARKED >> square & 1)
@@ -70,7 +74,8 @@ def reach(rules: Rules, position: Position, called: words.Naming = _pawns) -> It
     for seat in position.seats:
         for progress, pawns in _stacks(rules, position, seat).items():
             attackers = threats.attackers(state, seat, progress)
-            for other, origin in dict.fromkeys((o, state[4 * o + pawn]) for o, pawn in attackers):
+            stacks = dict.fromkeys((other, state[4 * other + pawn]) for other, pawn in attackers)
+            for other, origin in stacks:
                 steps = (_square(seat, progress) - _square(other, origin)) % TRACK
                 faces = words.listed(entries, "or") if origin == YARD else steps
                 who = words.capital(called(other, _stacks(rules, position, other)[origin]))
@@ -86,8 +91,10 @@ def move_text(
     told = story(checked_state(rules, position), die, pawn)
     ends = (_place(told.owner, progress) for progress in (told.move.origin, told.move.target))
     way = "" if briefly else "from {} to {}: ".format(*ends)
-    again = ["rolls again"] * (told.move.rolls_again and not told.wins)
-    return way + "; ".join(words.facts(told, called=_pawns) + again)
+    facts = words.facts(told, called=_pawns)
+    if told.move.rolls_again and not told.wins:
+        facts.append("rolls again")
+    return way + "; ".join(facts)
 
 
 def _turn(rules: Rules, position: Position, die: int | None) -> Iterator[str]:
@@ -135,17 +142,31 @@ def describe(
     die = None if die is None else check_die(die)
     position = as_position(position)
     checked_state(rules, position)
+    brief = flag(brief, "brief")
+
+    def section(title: str, lines: Iterable[str]) -> str:
+        return "\n".join(f"- {line}" for line in lines) if brief else _list(title, lines)
+
     sections = []
-    if not flag(brief, "brief"):
+    if not brief:
         players = words.listed(COLORS[seat] for seat in position.seats)
         sections.append(_rules(rules, players, position.seats))
-    sections.append(_list("The pawns:", standing(rules, position)))
+    sections.append(section("The pawns:", standing(rules, position)))
     if position.winners:
         sections.append(f"The game is over: {who_won(position.winners)}.")
     else:
         within = list(reach(rules, position))
         if within or not brief:
-            title = "Within reach:" if brief else "Within reach, at the first roll of a turn:"
-            sections.append(_list(title, within or ["No pawn can capture another."]))
+            title = "Within reach, at the first roll of a turn:"
+            sections.append(section(title, within or ["No pawn can capture another."]))
         sections.append("\n".join(_turn(rules, position, die)))
     return "\n\n".join(sections)
+
+
+def prompt(rules: Rules, position: Position, die: int) -> str:
+    """What a language model is asked, in `LudoText-v0` and as an agent.
+
+    Like any observation, it never changes within a version of the environment.
+    """
+    question = 'Which pawn do you move? End with "Pawn N".'
+    return f"A game of Ludo:\n{describe(rules, position, die, brief=True)}\n\n{question}"

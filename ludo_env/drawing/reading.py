@@ -1,49 +1,71 @@
 """Reading the move out of a language model's reply.
 
-A reply is read sentence by sentence from its end, until one *commits* to a pawn. Whatever is
-unclear gives no pawn, since a wrong reading would be scored as the model's own choice.
+A reply is read sentence by sentence from its end, until one chooses a pawn. If what follows that
+speaks for another, the reply gives no pawn: a wrong reading would be scored as the model's choice.
 """
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
 
 TAIL = 4000  # characters that are read, from the end
-WORDS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4}
-COLOR = "(?:red|blue|green|yellow)(?:'s)?"
-NUMBER = rf"(\d{{1,9}}|{'|'.join(WORDS)})\b(?![.,]\d)"
-PAWN = rf"(?:pawn|piece|token)s? ?(?:number |no\.? |#)?{NUMBER}"
-OURS = rf"(?:(?:my|your|the|with|{COLOR}) ){{0,3}}{PAWN}"
-ALONE = (
-    rf"{NUMBER}(?= ?(?:$|[.;)\]}}]|,(?! ?\d)))"  # a number that nothing follows, such as "squares"
-)
-VERB = "(?:move|choose|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
-LABEL = r"\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
 
-# Each has one group that matched: the number.
-COMMITMENTS = re.compile(
-    "|".join(
-        [
-            rf"\b{VERB} {OURS}",
-            rf"{LABEL} ?(?:{OURS}|{ALONE})",
-            rf"\bpawn(?: to move)?(?: is| ?[:=]) ?{ALONE}",
-            rf"{PAWN} is (?:the |my )?(?:best|better|choice|answer)",
-            rf"^(?:(?:so|therefore|thus),? )?(?:{OURS}|{NUMBER})[.!]?$",
-        ]
-    )
+# Markup. All patterns meet text in lower case.
+MARKED_ANSWER = re.compile(
+    r"\\boxed ?\{((?:[^{}]|\{[^{}]*\}){0,80})\}|<answer>([^<]{0,80})</answer>"
 )
-MARKED = re.compile(r"\\boxed ?\{((?:[^{}]|\{[^{}]*\}){0,80})\}|<answer>([^<]{0,80})</answer>")
-DECORATION = re.compile(
+DECORATION = re.compile(  # LaTeX, Markdown and quotation marks, but not the mark in "won't"
     r"""\\(?:text|textbf|mathbf|mathrm)\b|\\[()\[\] ]|[*_`"$]|(?<!\w)'|'(?!\w)"""
 )
-DOUBT = re.compile(
-    r"n't\b|\b(?:not|never|cannot|avoid|if|could|can|might|may|than|either|option)\b"
+BULLET = re.compile(r"^(?:[-+•]|\d+[.)]|\(?[a-d]\)) +(?=\S)")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!no\.) ")
+CLAUSE_END = re.compile(r"; ?|,? (?=(?:so|but|therefore)\b)")
+
+# Ways to name a pawn. In each, the one group that matches is the number.
+WORDS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4}
+COLOR = "(?:red|blue|green|yellow)(?:'s)?"
+NUMBER = rf"(\d{{1,9}}|{'|'.join(WORDS)})\b(?![.,]\d)"  # not the 2 of "2.5"
+BARE_NUMBER = rf"{NUMBER}(?= ?(?:$|[.;)\]}}]|,(?! ?\d)))"  # not the 2 of "2 squares" or "2, 3"
+PAWN = rf"(?:pawn|piece|token)s? ?(?:number |no\.? |#)?{NUMBER}"
+OUR_PAWN = rf"(?:(?:my|your|the|with|{COLOR}) ){{0,3}}{PAWN}"
+
+# Ways to name a move.
+VERB = "(?:move|choose|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
+LABEL = r"\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
+ACTION = re.compile(rf"\b{VERB} {OUR_PAWN}")
+LISTED_MOVE = re.compile(rf"{BULLET.pattern}(?:{VERB} )?{OUR_PAWN}")
+VERDICT = re.compile(
+    rf"{LABEL} ?(?:{OUR_PAWN}|{BARE_NUMBER})"  # "answer: 2"
+    rf"|\bpawn(?: to move)?(?: is| ?[:=]) ?{BARE_NUMBER}"  # "pawn: 2", as in JSON
+    rf"|{PAWN} is (?:the |my )?(?:best|better|choice|answer)"
+    rf"|^(?:(?:so|therefore|thus),? )?(?:{OUR_PAWN}|{NUMBER})[.!]?$"  # nothing but the pawn
 )
-SECOND_THOUGHT = re.compile(r"\b(?:actually|wait|instead|however|but|no|better|best|safer)\b")
-ALTERNATIVE = re.compile(rf",? ?(?:or|and|/) ?(?:{VERB} )?(?:{OURS}|{ALONE})")
-LIST_ITEM = re.compile(r"(?:[-+•]|\d+[.)]|\(?[a-d]\)) +(?=\S)")
+
+# What the words around a move say about it.
+SPEAKER_BEFORE = re.compile(  # "i will", "let's", "the best move is to", or a command
+    r"(?:^|[,:] |\b(?:so|therefore|thus|is to|should|let's|let me) "
+    r"|\b(?:i|we)(?:'ll|'d| will| would| choose to| decide to| am going to)? )$"
+)
+DOUBT_BEFORE = re.compile(
+    r"n't\b|\b(?:not|never|cannot|avoid|if|could|can|might|may|than|either|option"
+    r"|worst|worse|bad|wrong|mistake|risky)\b"
+)
+DOUBT_AFTER = re.compile(r" (?:would|could|might|is (?!the best|best))")
+ALTERNATIVE_AFTER = re.compile(rf",? ?(?:or|and|/) ?(?:{VERB} )?(?:{OUR_PAWN}|{BARE_NUMBER})")
+LATER_TURN = re.compile(r"\b(?:then|next|later|after|afterwards)\b")
+SECOND_THOUGHT = re.compile(r"\b(?:actually|wait|instead|however|but|no|better|best|safer|mean)\b")
+
+
+@dataclass
+class _Claims:
+    """The pawns that some sentences speak for."""
+
+    chosen: set[int] = field(default_factory=set)  # "I move pawn 2."
+    moved: set[int] = field(default_factory=set)  # by someone, some time: "Red will move pawn 2."
+    reconsidered: set[int] = field(default_factory=set)  # "Actually, pawn 2 looks safer."
 
 
 def _number(found: re.Match[str]) -> int:
@@ -51,42 +73,50 @@ def _number(found: re.Match[str]) -> int:
     return WORDS[text] if text in WORDS else int(text)
 
 
-def _sentences(reply: str) -> list[str]:
-    """In lower case and without markup. A marked answer becomes a sentence of its own."""
-    text = reply[-TAIL:].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    text = MARKED.sub(
-        lambda found: f"\nanswer: {' '.join(found[found.lastindex or 0].split())}\n", text
-    )
-    text = re.sub(r"[{}]", " ", DECORATION.sub("", text))
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    items = [line for line in lines if LIST_ITEM.match(line)]
-    sentences = []
-    for line in lines:
-        if len(items) > 1 and line in items:  # a list of the moves chooses none of them
-            sentences.append(f"option {line}")
-        else:
-            sentences += re.split(r"(?<=[.!?])(?<!no\.) ", line.removeprefix("- "))
-    return list(filter(None, sentences))
-
-
-def _committed(sentence: str) -> set[int]:
-    """The pawns that a sentence says it moves."""
-    if sentence.endswith("?") or sentence.startswith("option"):
-        return set()
-    pawns = set()
-    for clause in re.split(r";|,? \b(?=(?:so|but|therefore)\b)", sentence):
-        for found in COMMITMENTS.finditer(clause.strip()):
-            before, after = clause.strip()[: found.start()], clause.strip()[found.end() :]
-            if not DOUBT.search(before):
-                pawns.add(_number(found))
-                if other := ALTERNATIVE.match(after):
-                    pawns.add(_number(other))
-    return pawns
-
-
-def _mentioned(sentence: str) -> set[int]:
+def _mentioned(text: str) -> set[int]:
     """Without those that have a colour, which are most often an opponent's."""
-    return set(map(_number, re.finditer(PAWN, re.sub(rf"{COLOR} {PAWN}", "", sentence))))
+    return set(map(_number, re.finditer(PAWN, re.sub(rf"{COLOR} {PAWN}", "", text))))
+
+
+def _as_a_sentence(marked: re.Match[str]) -> str:
+    answer = marked[1] or marked[2] or ""
+    return f"\nanswer: {' '.join(answer.split())}\n"
+
+
+def _plain_lines(reply: str) -> list[str]:
+    """In lower case and without markup."""
+    text = reply[-TAIL:].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = MARKED_ANSWER.sub(_as_a_sentence, text)
+    text = re.sub(r"[{}]", " ", DECORATION.sub("", text))
+    return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+
+def _sentences(lines: list[str]) -> list[str]:
+    """A list of moves is left out, since it weighs them and picks none."""
+    if sum(1 for line in lines if BULLET.match(line)) > 1:
+        lines = [line for line in lines if not LISTED_MOVE.match(line)]
+    return [part for line in lines for part in SENTENCE_END.split(BULLET.sub("", line))]
+
+
+def _note_claims(sentence: str, claims: _Claims) -> None:
+    end_of_last_move = 0
+    for clause in CLAUSE_END.split(sentence):
+        for move in [*ACTION.finditer(clause), *VERDICT.finditer(clause)]:
+            before = clause[: move.start()]
+            after = clause[move.end() :]
+            if sentence.endswith("?") or DOUBT_BEFORE.search(before) or DOUBT_AFTER.match(after):
+                continue
+            is_speakers = move.re is VERDICT or SPEAKER_BEFORE.search(before)
+            is_firm = is_speakers and not LATER_TURN.search(clause)
+            pawns = claims.chosen if is_firm else claims.moved
+            pawns.add(_number(move))
+            if alternative := ALTERNATIVE_AFTER.match(after):
+                pawns.add(_number(alternative))
+            end_of_last_move = max(end_of_last_move, sentence.index(clause) + move.end())
+
+    rest = sentence[end_of_last_move:]
+    if SECOND_THOUGHT.search(rest):
+        claims.reconsidered |= _mentioned(rest)
 
 
 def named_pawn(reply: str) -> int | None:
@@ -96,19 +126,30 @@ def named_pawn(reply: str) -> int | None:
     answer = reply.rpartition("</think>")[2]
     if "<think>" in answer:  # it was cut off in mid-thought
         return None
-    sentences = _sentences(answer)
-    reconsidered: set[int] = set()
-    for sentence in reversed(sentences):
-        if pawns := _committed(sentence):
-            return pawns.pop() if len(pawns | reconsidered) == 1 else None
-        if SECOND_THOUGHT.search(sentence):
-            reconsidered |= _mentioned(sentence)
 
-    # One that only repeats a move's line, as in "Pawn 1, from square 9 to square 11".
-    repeated = re.match(rf"{PAWN}[,:] from ", sentences[0]) if sentences else None
-    if repeated and set().union(*map(_mentioned, sentences)) == {_number(repeated)}:
-        return _number(repeated)
-    return None
+    lines = _plain_lines(answer)
+    claims = _Claims()
+    for sentence in reversed(_sentences(lines)):
+        _note_claims(sentence, claims)
+        if claims.chosen:
+            break
+    named = claims.chosen | claims.moved
+    if not named and lines and re.match(rf"(?:- )?{PAWN}[,:] from ", lines[0]):
+        named = _mentioned(" ".join(lines))  # it repeats a move's line from the prompt
+    is_clear = len(named) == 1 and claims.reconsidered <= named
+    return named.pop() if is_clear else None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A model's answer. It goes wherever an agent's pawn goes."""
+
+    text: str
+    pawn: int | None  # the one that it names, legal or not
+
+    @classmethod
+    def read(cls, text: str) -> "Reply":
+        return cls(text, named_pawn(text))
 
 
 def read_move(reply: str, legal: Collection[int]) -> int | None:

@@ -43,7 +43,8 @@ class AgainstBots:
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
         """Compiled code cannot draw from a generator, so this one gives the games their seed."""
-        self._np_random, self._np_random_seed = generator, -1
+        self._np_random = generator
+        self._np_random_seed = -1  # Gymnasium's mark for one that is not known
         self.reseed(int(generator.integers(2**63)))
 
     def _seed_games(self, seed: int | None) -> None:

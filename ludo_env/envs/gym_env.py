@@ -13,6 +13,7 @@ from ludo_env.engine.rules import Players, Rules
 from ludo_env.envs.gym_base import AgainstBots
 from ludo_env.errors import LudoError
 from ludo_env.step.options import METADATA, Options, check_render_mode, reset_options
+from ludo_env.step.replies import TERMINATED, TRUNCATED
 from ludo_env.support.checks import known_keywords
 from ludo_env.support.jit import Array
 
@@ -21,6 +22,7 @@ class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
     """Checkers and evaluation callbacks sample without masks, so `illegal` is "play" here."""
 
     metadata: dict[str, Any] = METADATA.copy()
+    environment = "Ludo-v0"  # which fixes what the bare name of an opponent means
 
     @known_keywords
     def __init__(
@@ -43,11 +45,14 @@ class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
         idle_mask: str = "zeros",
     ) -> None:
         options = Options(illegal, skip_forced, reward, max_steps, events, observation, idle_mask)
-        self._versus = Versus(1, rules, players, options, opponents, pool, partner, seat, flat)
+        self._versus = Versus(
+            1, rules, players, options, opponents, pool, partner, seat, flat, self.environment
+        )
         self.render_mode = check_render_mode(render_mode)
-        self.observation_space = self._versus.runner.space(flat)
-        self.action_space = gymnasium.spaces.Discrete(4)
-        self._pawn, self._over = np.zeros(1, np.int64), False
+        self.observation_space: gymnasium.Space[Any] = self._versus.runner.space(flat)
+        self.action_space: gymnasium.Space[Any] = gymnasium.spaces.Discrete(4)
+        self._pawn = np.zeros(1, np.int64)  # the action, as the step of many games takes it
+        self._over = False
 
     @property
     def position(self) -> Position:
@@ -75,13 +80,20 @@ class LudoGymEnv(AgainstBots, gymnasium.Env[Any, Any]):
         return versus.observe(0), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        versus, runner = self._versus, self._versus.runner
-        runner.require_started()
+        self._require_a_running_game()
+        return self._play(self._versus.runner.checked_pawn(action))
+
+    def _require_a_running_game(self) -> None:
+        self._versus.runner.require_started()
         if self._over:
             raise LudoError("the game is over: call reset()")
-        self._pawn[0] = runner.checked_pawn(action)
-        versus.step(runner.everyone, self._pawn, (), runner.start)
-        terminated, truncated = versus.flags.item(0), versus.flags.item(1)
+
+    def _play(self, pawn: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        versus = self._versus
+        self._pawn[0] = pawn
+        versus.step(versus.runner.everyone, self._pawn, (), versus.runner.start)
+        terminated = versus.flags.item(TERMINATED)
+        truncated = versus.flags.item(TRUNCATED)
         self._over = terminated or truncated
         return versus.observe(0), versus.reward.item(), terminated, truncated, self._info()
 

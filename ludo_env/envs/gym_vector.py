@@ -61,13 +61,24 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         if max_episode_steps not in (None, NO_LIMIT):
             self._time_limit = integer(max_episode_steps, "max_episode_steps", 1, 2**62)
         self._versus = Versus(
-            num_envs, rules, players, options, opponents, pool, partner, seat, flat, threads
+            num_envs,
+            rules,
+            players,
+            options,
+            opponents,
+            pool,
+            partner,
+            seat,
+            flat,
+            "Ludo-v0",
+            threads,
         )
         modes = {mode.name.lower().replace("_", "-"): mode for mode in AutoresetMode}
         name = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = modes[one_of(name, "autoreset_mode", modes)]
         self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
-        self.num_envs, self.render_mode = self._versus.runner.size, check_render_mode(render_mode)
+        self.num_envs = self._versus.runner.size
+        self.render_mode = check_render_mode(render_mode)
         self.single_observation_space = self._versus.runner.space(flat)
         self.single_action_space = spaces.Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -85,19 +96,23 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
-        versus, runner = self._versus, self._versus.runner
+        versus = self._versus
+        runner = versus.runner
         given = reset_options(options, (*RESET_OPTIONS, "reset_mask"))
         chosen = as_array(given.get("reset_mask", self._all), "booleans")
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,):
             raise LudoError(f"reset_mask must be {self.num_envs} booleans")
         if not chosen.all():
             runner.require_started()
-        rows, start = runner.everyone[chosen], versus.checked_start(given)
+        rows = runner.everyone[chosen]
+        start = versus.checked_start(given)
 
-        whole = None if seed is None or np.iterable(seed) else check_seed(seed)
+        seed_for_all = None if seed is None or np.iterable(seed) else check_seed(seed)
         apart = {} if seed is None else self._seeds_apart(seed, rows, "reset_mask" in given)
-        super().reset(seed=None if apart else whole)
-        self._seed_games(None if apart else whole)
+        if apart:
+            seed_for_all = None
+        super().reset(seed=seed_for_all)
+        self._seed_games(seed_for_all)
         versus.seed_apart(apart)
 
         if "reset_mask" not in given or not runner.started:
@@ -109,14 +124,17 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         """By game, where they are given as for `SyncVectorEnv`: in a list, or beside a mask."""
         if not np.iterable(seed):
             return {row: check_seed(int(seed) + row) for row in rows.tolist()} if masked else {}
-        if len(each := list(seed)) != self.num_envs:
+        each = list(seed)
+        if len(each) != self.num_envs:
             raise LudoError(f"expected one seed or a list of {self.num_envs}, not of {len(each)}")
         return {row: check_seed(each[row]) for row in rows.tolist() if each[row] is not None}
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        versus, runner, flags = self._versus, self._versus.runner, self._versus.flags
+        versus = self._versus
+        runner = versus.runner
+        flags = versus.flags
         over = flags[TERMINATED] | flags[TRUNCATED]
-        new = runner.everyone[over]
+        new = runner.everyone[over]  # the games that this step restarts
         pawns = runner.checked_pawns(actions, over if len(new) else None)
         if len(new) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise LudoError(f"game {new[0]} is over: reset it with the option reset_mask")
@@ -151,7 +169,8 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """An attribute of each game's single environment, or what that method of it returns."""
-        runner, rows = self._versus.runner, range(self.num_envs)
+        runner = self._versus.runner
+        rows = range(self.num_envs)
         for_each: dict[str, Callable[[], Any]] = {
             "position": lambda: map(runner.position, rows),
             "die": lambda: map(runner.die, rows),
@@ -181,7 +200,8 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         if len(each) != self.num_envs:
             raise LudoError(f"expected one value or a list of {self.num_envs}, not of {len(each)}")
         if name == "np_random":
-            self._versus.seed_apart({row: int(own.integers(2**63)) for row, own in enumerate(each)})
+            seeds = [int(generator.integers(2**63)) for generator in each]
+            self._versus.seed_apart(dict(enumerate(seeds)))
             self._versus.runner.seeded = True
         elif name == "render_mode" and len(set(each)) == 1:
             self.render_mode = check_render_mode(each[0])

@@ -4,17 +4,18 @@ import hashlib
 import itertools
 import json
 import runpy
+import sys
 
 import numpy as np
 import pytest
 
-from helpers import PRESETS, ROOT, first, program, timeless
-from ludo_agents import grade
-from ludo_agents.measures.exam import FORMAT, read_paper
+from helpers import FIXTURES, PRESETS, ROOT, first, program, timeless
+from ludo_agents import arena, grade
+from ludo_agents.measures.papers import FORMAT, read_paper
 from ludo_env import FileError, LudoError
 
 pytestmark = pytest.mark.slow
-FILE = ROOT / "checkpoints/exam-1.safetensors"
+FILE = ROOT / "checkpoints/exam-2.safetensors"
 PAPERS = list(itertools.product(PRESETS, (2, 4)))
 
 
@@ -36,13 +37,75 @@ def test_two_hundred_decisions_tell_three_agents_apart(preset, players):
     assert bounds == sorted(bounds)
 
 
-def test_the_tool_makes_the_same_decisions_and_labels_again():
-    made = next(runpy.run_path(str(ROOT / "tools/exam.py"))["labelled"]("open", 2, 72, 16))
+@pytest.fixture
+def tool(monkeypatch):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    return runpy.run_path(str(ROOT / "tools/exam.py"))
+
+
+def test_the_tool_makes_the_same_labels_again(tool):
     states, chances, errors = read_paper(FILE, "open", 2)[0]
-    assert (made.states.position(0), made.states.die[0]) == (states.position(0), states.die[0])
-    legal = states.action_mask[0] == 1
-    assert made.chances[0, legal] == pytest.approx(chances[0, legal], abs=1e-5)
-    assert made.errors[0] == pytest.approx(errors[0], abs=1e-5)
+    made = next(tool["labels"](states, 72, 16, tool["key_of"]("open", 2)))
+    assert made[0] == pytest.approx(chances[0], abs=1e-5, nan_ok=True)
+    assert made[1] == pytest.approx(errors[0], abs=1e-5)
+
+
+def test_the_tool_chooses_questions_that_even_each_other_out(tool):
+    pool = read_paper(FILE, "star", 2)[0].states
+    misfit = np.random.default_rng(0).normal(0.5, 1, (len(pool), 3))
+    rows = tool["chosen"](pool, misfit, 60, 0).game
+    assert len(set(rows)) == 60
+    assert np.abs(misfit[rows].mean(axis=0)).max() < 0.05
+
+
+@pytest.mark.parametrize(("preset", "players"), PAPERS)
+def test_no_habit_that_goes_by_numbers_differs_from_random(preset, players, tool):
+    paper = read_paper(FILE, preset, players)[0]
+    for count, slack in [(200, 0.25), (1000, 0.1)]:
+        states, chances, _ = paper.part(slice(count))
+        guess = 100 * (np.nanmax(chances, 1) - np.nanmean(chances, 1)).mean()
+        for habit in tool["BY_NUMBER"].values():
+            points = tool["points_lost"](habit, states, chances).mean()
+            assert points == pytest.approx(guess, abs=slack)
+
+
+def test_blind_habits_stand_to_random_as_in_games(tool):
+    for habit in map(tool["BY_PLACE"].get, ("rearmost", "foremost")):
+        result = grade(habit, "star", decisions=200)
+        wins = arena([habit, "random"], "star", 1000)["agents"][0]["win_rate"]
+        assert (result["points_per_decision"] < result["random_points"]) == (wins > 0.5)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_score_resembles_the_skill_of_the_dial(players):
+    for skill in (10, 50, 90):  # none of which the exam was fitted to
+        result = grade(f"skill:{skill}", "star", players=players, decisions=1000)
+        low, high = result["skill_interval"]
+        assert low < skill < high < low + 35
+        assert f"a skill of {result['skill']:.0f} (" in result.report()
+
+
+@pytest.mark.parametrize("is_batched", [False, True])
+def test_each_question_is_asked_once_and_a_fault_is_only_its_own(is_batched):
+    asked = []
+
+    def shy_of_sixes(seen):
+        dice = np.atleast_2d(seen["observation"])[:, 24:30].argmax(axis=1) + 1
+        asked.extend(dice)
+        assert 6 not in dice
+        return seen["action_mask"].argmax(axis=-1)
+
+    shy_of_sixes.batched = is_batched
+    result = grade(shy_of_sixes, "star", decisions=40, on_fault="random")
+    assert asked == read_paper(FILE, "star", 2)[0].states.die[:40].tolist()
+    assert 0 < result["faults"]["crash"] == asked.count(6) < 40
+
+
+def test_version_1_of_the_format_in_the_first_edition():
+    paper, details = read_paper(FIXTURES / "exam-1.safetensors", "star", 2)
+    _, chances, _ = paper.part(slice(100))
+    guess = 100 * (np.nanmax(chances, 1) - np.nanmean(chances, 1)).mean()
+    assert (details["edition"], guess) == (1, pytest.approx(2.940563864))
 
 
 def test_the_score_is_what_the_answers_lose_by_the_labels():
@@ -76,6 +139,7 @@ def test_answers_that_are_no_move_are_faults():
 
     guessed = grade(Rambling(), decisions=30, on_fault="random")
     assert guessed["faults"]["unreadable"] == 30
+    assert guessed["points_per_decision"] == guessed["random_points"]
     assert "I would roll again" in guessed.report()
     forfeited = grade(Rambling(), decisions=30, on_fault="forfeit")
     assert forfeited["points_per_decision"] > 25 > guessed["points_per_decision"]
@@ -88,7 +152,7 @@ def test_a_program_sits_it_as_a_function_does(ludo, tmp_path):
     printed = json.loads(ludo("grade", program(bot), "--decisions", 40, "--json")[1])
     names = {"name": "", "player": ""}
     assert timeless(printed) | names == timeless(grade(first, decisions=40)) | names
-    assert (printed["rules"], printed["players"], printed["exam"]) == ("classic", 2, 1)
+    assert (printed["rules"], printed["players"], printed["exam"]) == ("classic", 2, 2)
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,7 @@ def exact():
     cases["vector against swift"] = Trace.of(
         vector, "star,pawns=2", 3, {}, "NextStep", opponents="swift"
     )
-    for name in ("swift", "exam-1"):
-        cases[f"weights {name}"] = functools.partial(release_f63fa60.weights, name)
+    cases["weights swift"] = functools.partial(release_f63fa60.weights, "swift")
     return cases
 
 
@@ -49,11 +48,6 @@ def rollout():
         "star", POSITION, 2, agent="swift-1", judge="hard-2", games=36, rolls=8
     )
     return [number for move in result["moves"] for number in (move["pawn"], move["chance"])]
-
-
-def exam():
-    result = ludo_agents.grade("heuristic", "star", decisions=100, seed=5)
-    return [result["points_per_decision"], result["best_moves"], result["random_points"]]
 
 
 def close():
@@ -68,7 +62,6 @@ def close():
     return cases | {
         "arena of four": functools.partial(release_f63fa60.arena, round_robin, "star,pawns=2", 2),
         "rollout": rollout,
-        "exam": exam,
     }
 
 

@@ -13,7 +13,7 @@ RECORDED = {commit: scenarios.recorded(release) for commit, release in RELEASES.
 HEAVY = (
     *("moves expert ", "moves perfect", "vector against", "perfect", "expert", "batch blocks"),
     *("whole games", "features", "single with", "arena", "compare", "grade"),
-    *("moves master", "rollout", "exam"),
+    *("moves master", "rollout"),
 )
 # Defaults that are written in another way now, as `docs/upgrading.md` says.
 NEW_DEFAULTS = {
@@ -22,6 +22,12 @@ NEW_DEFAULTS = {
     ("ludo_agents:ValueAgent.move_chances", "positions"): "None",
     ("ludo_agents:ValueAgent.move_chances", "dice"): "None",
 }
+# What was recorded, and has since changed on purpose.
+REPLACED = (
+    "arena of three",  # a round robin: only single groups keep their dice
+    "exam",  # its second edition has other questions
+    "weights exam-1",
+)
 each_release = pytest.mark.parametrize("commit", RELEASES)
 
 
@@ -33,7 +39,7 @@ def cases(commit, kind):
 def tiers(kind):
     for commit, recorded in RECORDED.items():
         for index, name in enumerate(recorded[kind]):
-            if name == "arena of three":  # a round robin: only single groups keep their dice
+            if name in REPLACED:
                 continue
             case = functools.partial(pytest.param, commit, name)
             # The quick suite leaves out most whole games of generation 1, Expert and Master.

@@ -1,19 +1,15 @@
 """Writing an arena's games as records and as CSV.
 
-Nothing is ever overwritten. An arena that goes on from its store writes the stored games first, so
-a file from an earlier run must hold just what would be written there, and is only added to.
+Nothing is ever overwritten: as with a `Sheet`, records from an earlier run must be these games'.
 """
 
-import csv
-import io
-import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
+from ludo_agents.measures.sheets import Sheet, cell
 from ludo_agents.reports.matches import shown
 from ludo_agents.tournament.driver import Driver
 from ludo_agents.tournament.schedule import Piece
@@ -24,70 +20,8 @@ from ludo_env.engine.board import COLORS
 from ludo_env.engine.record import Record
 from ludo_env.errors import FileError
 from ludo_env.support.checks import harmless
-from ludo_env.support.files import PathLike, reading, writing
+from ludo_env.support.files import PathLike
 from ludo_env.support.locks import locked
-
-
-def _cell(name: str) -> str:
-    """Text that no spreadsheet runs as a formula, and that no terminal obeys."""
-    name = harmless(name)
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
-
-
-class _Sheet:
-    """A CSV file. It begins with its first game, so a failure leaves no stub."""
-
-    def __init__(self, path: Path, heading: list[str], stack: ExitStack) -> None:
-        self._path = path
-        self._unwritten: list[list[object]] = [list(heading)]
-        self._stack = stack
-        self._file: BinaryIO | None = None
-        self._earlier: BinaryIO = io.BytesIO()  # what it held, from where that is not yet matched
-        lock = path.parent / f".{path.name}.lock"
-        stack.enter_context(locked(lock, f"another arena writes to {path}"))
-        if path.is_dir():
-            raise self._refusal()
-        if path.exists():
-            with reading(path):
-                self._earlier = stack.enter_context(path.open("rb"))
-
-    def _refusal(self) -> FileError:
-        return FileError(f"{self._path} exists already, and holds other games: choose another name")
-
-    def require_no_other_games(self) -> None:
-        if self._earlier.read(1):
-            raise self._refusal()
-        self._earlier = io.BytesIO()
-
-    def add(self, rows: list[list[object]]) -> None:
-        text = io.StringIO()
-        csv.writer(text).writerows(self._unwritten + rows)
-        self._unwritten = []
-        data = text.getvalue().encode()
-        kept = self._earlier.read(len(data))
-        if not data.startswith(kept):
-            raise self._refusal()
-        if len(kept) < len(data):
-            self._earlier = io.BytesIO()
-            self._append(data[len(kept) :])
-
-    def _append(self, data: bytes) -> None:
-        """Whole rows or none."""
-        with writing(self._path):
-            # It stays open: on Windows, a spreadsheet that opened it meanwhile would lock us out.
-            self._file = self._file or self._stack.enter_context(self._path.open("ab"))
-            size = self._file.tell()
-            try:
-                self._file.write(data)
-                self._file.flush()
-            except OSError:
-                with suppress(OSError):
-                    self._file.close()
-                if size:
-                    os.truncate(self._path, size)
-                else:
-                    self._path.unlink(missing_ok=True)
-                raise
 
 
 class _Records:
@@ -101,7 +35,7 @@ class _Records:
     def _refusal(self) -> FileError:
         return FileError(f"{self._folder} already holds other records: choose another folder")
 
-    def require_no_other_games(self) -> None:
+    def require_nothing_else(self) -> None:
         if self._earlier:
             raise self._refusal()
 
@@ -125,13 +59,15 @@ class Exports:
         self._records = None if records is None else _Records(Path(records).absolute(), driver)
         colors = [COLORS[seat] for seat in driver.seats]
         heading = ["game", "deal", *colors, "first", "winner", "agent", "rolls", "captures"]
-        self._sheet = None if sheet is None else _Sheet(Path(sheet), heading, driver)
+        self._sheet = (
+            None if sheet is None else Sheet(Path(sheet), heading, driver, "arena", "games")
+        )
 
     def require_no_other_games(self) -> None:
         """Call it once any stored games are written: the files must hold no others."""
         for export in (self._records, self._sheet):
             if export:
-                export.require_no_other_games()
+                export.require_nothing_else()
 
     def write(self, piece: Piece, played: Played) -> None:
         if not (self._sheet or self._records):
@@ -182,4 +118,4 @@ def _words(names: dict[int, str], played: Played, game: int) -> list[str]:
         "+".join(COLORS[seat] for seat in winners),
         " & ".join(dict.fromkeys(names[seat] for seat in winners)),
     ]
-    return [_cell(word) for word in words]
+    return [cell(harmless(word)) for word in words]

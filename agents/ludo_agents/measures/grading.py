@@ -27,6 +27,7 @@ from ludo_env.bots.match import Played
 from ludo_env.engine.rules import Players, Rules
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import integer
+from ludo_env.support.files import PathLike
 from ludo_env.support.jit import Array
 
 SURPRISE = 10  # points: even a good player blunders that much, too seldom for a few games to show
@@ -93,6 +94,8 @@ def grade(
     start_seconds: float = START_SECONDS,
     workers: int | None = None,
     executor: Executor | None = None,
+    store: PathLike | None = None,
+    csv: PathLike | None = None,
 ) -> Result:
     """Play an agent, and measure each of its moves against the best one.
 
@@ -108,20 +111,24 @@ def grade(
     share of best moves among the decisions where the choice mattered.
 
     With `decisions`, it plays no game but sits the exam: so many fixed choices from the full game
-    under a preset, classic by default. The result then has `points_per_decision`.
-    The last arguments are as for `arena`.
+    under a preset, classic by default. The result then has `points_per_decision`, and the `skill`
+    that this resembles. `store` is an SQLite file in which the same call goes on, and `csv` a file
+    with a row for each question. The arguments from `threads` to `executor` are as for `arena`.
     """
     options = Options(threads, progress, workers, executor, on_fault, move_seconds, start_seconds)
     if decisions is None:
+        if store is not None or csv is not None:
+            raise LudoError("store and csv are for the exam: give a number of `decisions` too")
         with Driver(SHORT_GAME if rules is None else rules, games, seed, options) as driver:
             driver.seat(players)
             return Result(_in_games(driver, agent, judge), choices.grade)
     if judge is not None:
         raise LudoError("the exam's moves are labelled already, so it takes no judge")
     count = integer(decisions, "decisions", 1, MAX_GAMES)
-    with Driver("classic" if rules is None else rules, count, seed, options) as driver:
+    rules = "classic" if rules is None else rules
+    with Driver(rules, count, seed, options, has_store=store is not None) as driver:
         driver.seat(players)
-        return exam.sit(driver, agent)
+        return exam.sit(driver, agent, store, csv, has_seed=seed is not None)
 
 
 def _judge(driver: Driver, given: Any) -> tuple[Any, bool]:

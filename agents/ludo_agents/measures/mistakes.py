@@ -13,6 +13,7 @@ from ludo_env.support.jit import Array, kernel
 
 SAME = 1e-4  # points. Moves this close are equally good: the solved table is in single precision.
 COSTLIEST = 5
+ANY_PAWN = -3  # in place of a pawn: each legal one with the same chance, as `random` moves
 KINDS = ("capture", "escape", "coming_out", "race")  # a decision is the first that it offers
 
 
@@ -49,14 +50,18 @@ class Mistakes:
         self.pawns = pawns
         self.chances = chances  # the mover's, by pawn
         best = np.nanmax(chances, axis=1)
-        chosen = np.where(pawns == FORFEIT, 0, chances[np.arange(len(pawns)), pawns])
+        chosen = np.select(
+            [pawns == FORFEIT, pawns == ANY_PAWN],
+            [0, np.nanmean(chances, axis=1)],
+            default=chances[np.arange(len(pawns)), pawns],
+        )
         self.points = 100 * (best - chosen)  # (rows,), as the next three
         self.matters = 100 * (best - np.nanmin(chances, axis=1)) > SAME
         self.are_best = self.points <= SAME
         self.kinds = kinds_of(states)
 
     def costliest(self, above: float = 0) -> list[dict[str, Any]]:
-        points = np.where(self.pawns == FORFEIT, 0, self.points)
+        points = np.where(self.pawns < 0, 0, self.points)  # a fault is no move
         return [
             {
                 "position": str(self.states.position(row)),

@@ -44,6 +44,7 @@ class ChoosingAgent(CodeAgent):
 
     def __init__(self, code: UserCode) -> None:
         self.code = code
+        self.is_chat = code.way == "respond"
         super().__init__(code.name)
 
     def pick(self, states: States, dice: Array, noise: Array) -> Any:

@@ -220,3 +220,9 @@ class HostedCode(UserCode):
 
     def _values(self, states: States) -> Any:
         return self._ask("values", arrays={"rows": rows_of(states)})
+
+    def _respond(self, prompts: list[str]) -> Any:
+        with self._lock:
+            replies = self._request("respond", prompts)
+            self.process.note_answer()
+            return replies

@@ -57,3 +57,6 @@ class LocalCode(UserCode):
 
     def _values(self, states: States) -> Any:
         return _guarded(self._caller.call, "values", states)
+
+    def _respond(self, prompts: list[str]) -> Any:
+        return _guarded(self._caller.call, "respond", prompts)

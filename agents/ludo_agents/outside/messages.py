@@ -62,7 +62,8 @@ class ErrorOutput:
         end = data.rfind(b"\n") + 1
         if is_end or len(data) - end > MAX_LINE:
             end = len(data)
-        lines, self._unfinished = data[:end], data[end:]
+        lines = data[:end]
+        self._unfinished = data[end:]
         text = _COLOR.sub("", self._without_marks(lines).decode(errors="replace"))
         self._latest = (self._latest + text)[-REMEMBERED:]
         return text

@@ -13,7 +13,9 @@ from typing import IO, Any, Protocol, cast
 from ludo_env.support.children import Child
 from ludo_host.channel import CAN_POLL, poll_eagerly
 
-OUTPUT, ERRORS = 1, 2  # the process's two streams
+# The process's two streams.
+OUTPUT = 1
+ERRORS = 2
 CHUNK = 1 << 16  # bytes
 CLOCK_TICK = 0.016  # seconds; on Windows, no wait on a queue is shorter
 

@@ -137,7 +137,8 @@ class Process:
 
     def stop(self, grace: float = GRACE_SECONDS) -> int | None:
         """Returns its status, if it ended by itself within so many seconds."""
-        life, self._life = self._life, None
+        life = self._life
+        self._life = None
         if not life:
             return None
         began = time.perf_counter()

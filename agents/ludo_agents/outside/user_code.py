@@ -12,9 +12,11 @@ from ludo_agents.players.agent import blamed, observations_for, whereabouts
 from ludo_agents.value.evaluator import are_chances
 from ludo_env.arrays.observation import check_kind
 from ludo_env.arrays.states import States
+from ludo_env.drawing.description import prompt
+from ludo_env.drawing.reading import Reply
 from ludo_env.engine.dice import BITS
-from ludo_env.errors import AgentError, FaultError
-from ludo_env.support.checks import as_array
+from ludo_env.errors import AgentError, FaultError, RequestError
+from ludo_env.support.checks import as_array, brief
 from ludo_env.support.jit import Array
 from ludo_host.traits import Traits
 
@@ -37,7 +39,7 @@ class UserCode(ABC):
         if traits.way is None:
             raise AgentError(
                 f"{name} is no agent: give a name, a path, a function from an observation to a "
-                "pawn, or an object with `act`, `moves` or `values`"
+                "pawn, or an object with `act`, `moves`, `values` or `respond`"
             )
         self.name = name
         self.way = traits.way  # the name of the method that chooses its moves
@@ -62,6 +64,9 @@ class UserCode(ABC):
     @abstractmethod
     def _values(self, states: States) -> Any: ...
 
+    @abstractmethod
+    def _respond(self, prompts: list[str]) -> Any: ...
+
     def begin_moves(self, count: int) -> None:  # noqa: B027
         """The calls that follow decide so many moves, and share the time for those."""
 
@@ -85,6 +90,8 @@ class UserCode(ABC):
             self.begin_moves(len(states) if self.traits.is_batched else 1)
             if self.way == "moves":
                 return self._choose(states)
+            if self.way == "respond":
+                return self._replies(states)
             if self.way == "pick":
                 return self._choose(states, dice=states.die, noise=veiled(noise))
             seen = observations_for(self.traits, states)
@@ -92,6 +99,28 @@ class UserCode(ABC):
         except FaultError as fault:
             blamed(fault, self.name, states)
             raise
+
+    def _replies(self, states: States) -> list[Reply]:
+        """A server's error or a lack of memory is not the model's move, so it stops the run."""
+        prompts = [
+            prompt(states.rules(row), states.position(row), states.die[row])
+            for row in range(len(states))
+        ]
+        try:
+            texts = self._respond(prompts)
+        except FaultError as fault:
+            if fault.kind == "timeout":  # the organiser's own limit
+                raise
+            raise RequestError(
+                f"agent {self.name!r} {fault.what}, in `respond`"
+            ) from fault.__cause__
+        are_texts = isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)
+        if not are_texts or len(texts) != len(states):
+            raise RequestError(
+                f"agent {self.name!r} must respond with a list of {len(states)} texts, one for "
+                f"each prompt, not {brief(texts)}"
+            )
+        return [Reply.read(text) for text in texts]
 
     def values(self, states: States) -> Array:
         """(rows, 4), by seat: its values, with the true ones for empty seats and finished games."""

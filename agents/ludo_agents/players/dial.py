@@ -13,7 +13,7 @@ CARELESSNESS = (0.909, 0.811, 0.735, 0.667, 0.602, 0.537, 0.471, 0.400, 0.320, 0
 
 
 def lapses_of(carelessness: float) -> Lapses:
-    """From 0 to 1. As people do, it outgrows the plain mistakes before it sees every threat."""
+    """For a carelessness from 0 to 1. As in people, plain mistakes fade before missed threats."""
     if not carelessness:
         return NO_LAPSES
     squared = carelessness * carelessness
@@ -27,8 +27,8 @@ def lapses_of(carelessness: float) -> Lapses:
 
 
 def lapses_at(skill: int) -> Lapses:
-    below, beyond = divmod(skill, STEP)
-    carelessness = CARELESSNESS[below]
-    if beyond:
-        carelessness += (CARELESSNESS[below + 1] - carelessness) * beyond / STEP
+    index, remainder = divmod(skill, STEP)
+    carelessness = CARELESSNESS[index]
+    if remainder:
+        carelessness += (CARELESSNESS[index + 1] - carelessness) * remainder / STEP
     return lapses_of(carelessness)

@@ -41,7 +41,7 @@ class Spec:
     def parse(cls, text: PathLike, *, stored: bool = False) -> "Spec":
         """A level without a number is the newest, but in a text that is `stored` the first.
 
-        That is what it meant in the first release's records and runs, and means in `Ludo-v0`.
+        That is what it meant in the first release's records and runs.
         """
         if not isinstance(text, str):
             return cls(os.fspath(text))

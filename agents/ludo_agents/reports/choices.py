@@ -24,7 +24,8 @@ def _between(interval: list[float]) -> str:
 
 
 def grade(result: dict[str, Any]) -> Iterator[Block]:
-    lost, best = result["points_lost"], percent(result["best_moves"])
+    lost = result["points_lost"]
+    best = percent(result["best_moves"])
     who = f"{shown(result)} against {result['against_player']}"
     lines = [
         f"{who}, {setting(result)}, {result['games']:,} games",
@@ -34,16 +35,17 @@ def grade(result: dict[str, Any]) -> Iterator[Block]:
     ]
     yield Sentences(lines)
     rows = []
-    for kind, own in result["kinds"].items():
-        figures = f"{own['decisions']:.1f}", f"{own['points_lost']:.2f}", percent(own["best_moves"])
-        rows.append([kind.replace("_", " "), *figures])
+    for kind, summary in result["kinds"].items():
+        figures = f"{summary['decisions']:.1f}", f"{summary['points_lost']:.2f}"
+        rows.append([kind.replace("_", " "), *figures, percent(summary["best_moves"])])
     yield Table(["decision", "in a game", "points lost", "best moves"], rows)
     yield from _costliest(result)
     yield f"Judge: {result['judge_player']}. {result['limits']}"
 
 
 def exam(result: dict[str, Any]) -> Iterator[Block]:
-    lost, between = result["points_per_decision"], _between(result["interval"])
+    lost = result["points_per_decision"]
+    between = _between(result["interval"])
     paper = "exam {exam}, {decisions:,} decisions".format(**result)
     yield Sentences(
         [
@@ -51,14 +53,17 @@ def exam(result: dict[str, Any]) -> Iterator[Block]:
             f"Gives away {lost:.2f} points of win chance a decision ({between}).",
             f"A random choice gives away {result['random_points']:.2f} on the same decisions.",
             f"Plays the best move in {percent(result['best_moves'])} of them.",
+            "That resembles a skill of {:.0f} ({:.0f} to {:.0f}) on the dial.".format(
+                result["skill"], *result["skill_interval"]
+            ),
         ]
     )
     rows = []
-    for kind, own in result["kinds"].items():
-        if own["decisions"]:
-            figures = f"{own['points_per_decision']:.2f}", _between(own["interval"])
-            best = percent(own["best_moves"])
-            rows.append([kind.replace("_", " "), str(own["decisions"]), *figures, best])
+    for kind, summary in result["kinds"].items():
+        if summary["decisions"]:
+            figures = f"{summary['points_per_decision']:.2f}", _between(summary["interval"])
+            best = percent(summary["best_moves"])
+            rows.append([kind.replace("_", " "), str(summary["decisions"]), *figures, best])
     yield Table(["decision", "asked", "points lost", "95% interval", "best moves"], rows)
     yield from _costliest(result)
     yield (
@@ -78,7 +83,8 @@ def _verdict(moves: list[dict[str, Any]]) -> str:
 
 
 def _moves(result: dict[str, Any], position: Position) -> Iterator[Block]:
-    rules, rows = Rules.parse(result["rules"]), []
+    rules = Rules.parse(result["rules"])
+    rows = []
     for place, move in enumerate(result["moves"]):
         low, high = (100 * bound for bound in move["behind_interval"])
         behind = [f"{100 * move['behind']:.2f}", f"{low:.2f} to {high:.2f}"] if place else ["", ""]
@@ -91,11 +97,14 @@ def _moves(result: dict[str, Any], position: Position) -> Iterator[Block]:
 
 
 def _seats(result: dict[str, Any], position: Position) -> Iterator[Block]:
-    chances, intervals, turn = result["chances"], result["intervals"], position.turn
+    chances = result["chances"]
+    intervals = result["intervals"]
+    turn = position.turn
     seats = sorted(position.seats, key=lambda seat: (seat - turn) % 4)
     rows = [[COLORS[seat], percent(chances[seat]), span(intervals[seat])] for seat in seats]
     yield Table(["seat", "wins", "95% interval"], rows)
-    fair, name = (1 + position.teams) / len(seats), words.name(turn)
+    fair = 0.5 if position.teams else 1 / len(seats)
+    name = words.name(turn)
     low, high = intervals[turn]
     if low <= fair <= high:
         yield f"{name} rolls first. Its chance cannot be told apart from an equal share."
@@ -105,7 +114,8 @@ def _seats(result: dict[str, Any], position: Position) -> Iterator[Block]:
 
 
 def rollout(result: dict[str, Any]) -> Iterator[Block]:
-    position, die = Position.parse(result["position"]), result["die"]
+    position = Position.parse(result["position"])
+    die = result["die"]
     each = " for each move" if die and len(result["moves"]) > 1 else ""
     cut = f", cut short after {words.count(result['rolls'], 'roll')}" if result["rolls"] else ""
     yield Sentences(

@@ -45,6 +45,7 @@ PIECE_GAMES = 2520  # large enough that threads seldom wait for the GIL
 OUTSIDERS_PIECE_GAMES = 1024
 SLOW_PIECE_GAMES = 252  # where each roll costs much: the progress bar moves, and Ctrl-C is quick
 MASTERS_PIECE_GAMES = 4  # each of its games takes seconds
+CHATS_PIECE_GAMES = 64
 AHEAD = 512  # pieces that a user's executor is given at once, since its size is unknown
 
 
@@ -58,6 +59,8 @@ def start_details(seats: Sequence[int], position: Position | str | None) -> dict
 def _most_games(agent: Agent) -> int:
     if isinstance(agent, Master):
         return MASTERS_PIECE_GAMES
+    if agent.is_chat:
+        return CHATS_PIECE_GAMES
     if agent.slow:
         return SLOW_PIECE_GAMES
     return PIECE_GAMES if agent.is_ours else OUTSIDERS_PIECE_GAMES
@@ -149,6 +152,8 @@ class Driver(ExitStack):
         playing = {*numbers, JUDGE} & self.entrants.keys()
         agents = [self.entrants[number].agent for number in playing]
         most = min(map(_most_games, agents))
+        if any(agent.is_chat for agent in agents):
+            return PieceSizes(most, most)  # a model answers many prompts nearly as soon as one
         if not all(agent.is_ours for agent in agents):
             return PieceSizes(first_games=1, most_games=most)  # the first is rounded up to a deal
         wanted = PieceSizes(for_ours, for_ours) if isinstance(for_ours, int) else for_ours
@@ -162,15 +167,16 @@ class Driver(ExitStack):
         purpose: str = "arena",
         unit: str = " games",
     ) -> Iterator[tuple[Piece, Played]]:
-        """Play pieces of so many games in all, and give them back in their order.
+        """Introduce the entrants, and then `run` the usual `job`."""
+        for number, entrant in self.entrants.items():
+            if number != JUDGE:
+                self.introduce(entrant)
+        yield from self.run(self.job(watchers, purpose), pieces, games, unit)
 
-        Each `purpose` has dice of its own.
-        """
-        players = [entrant for number, entrant in self.entrants.items() if number != JUDGE]
-        for entrant in players:
-            self.introduce(entrant)
-        was_anyone_asked = any(entrant.answers for entrant in players)
-        job = Job(
+    def job(self, watchers: Mapping[str, WatcherMaker], purpose: str) -> Job:
+        """Each `purpose` has dice of its own."""
+        was_anyone_asked = any(entrant.answers for entrant in self.entrants.values())
+        return Job(
             starts=self.starts,
             dice_key=seed_key(self.seed, purpose),
             seed=self.seed,
@@ -178,6 +184,11 @@ class Driver(ExitStack):
             watchers=watchers,
             interview=self._interview if was_anyone_asked else None,
         )
+
+    def run(
+        self, job: Job, pieces: Iterable[Piece], games: int, unit: str
+    ) -> Iterator[tuple[Piece, Played]]:
+        """Play pieces of so many games in all, and give them back in their order."""
         with bar(self.options.progress, total=games, unit=unit) as shown:
             results = (self._remotely if self.options.is_remote else self._here)(job, pieces)
             for piece, played in self.enter_context(closing(results)):

@@ -3,7 +3,9 @@
 Its answers show whether it works at all, and whether it is still the player that a store knows.
 """
 
+import json
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,9 +35,18 @@ _log = logging.getLogger("ludo_agents")
 
 
 class Answers(NamedTuple):
-    pawns: list[int | None]  # by question; None after a fault, or where it was not asked
+    # By question. None after a fault, or where it was not asked; -1 for a reply without a move.
+    pawns: list[int | None]
     repeats: bool  # whether it is known to answer the same way each time
     failure: FaultError | None = None  # its first fault, if it failed every question
+
+    def text(self) -> str:
+        """As a store keeps them."""
+        return json.dumps({"pawns": self.pawns, "repeats": self.repeats})
+
+    @classmethod
+    def read(cls, text: str) -> "Answers":
+        return cls(**json.loads(text))
 
     @property
     def all_failed(self) -> bool:
@@ -61,7 +72,7 @@ def _evenly(rows: Array, count: int) -> list[int]:
     return list(rows[places].tolist())
 
 
-def questions_from(starts: Starts, seats: tuple[int, ...]) -> States:
+def questions_from(starts: Starts, seats: tuple[int, ...], count: int = QUESTIONS) -> States:
     """Choices from such games as the tournament plays. Most are those that tell players apart."""
     lineups = one_in_every_seat(seats, GAMES)
     dice = np.arange(GAMES, dtype=np.int64)
@@ -72,10 +83,10 @@ def questions_from(starts: Starts, seats: tuple[int, ...]) -> States:
     moves = np.bincount(origins, minlength=len(rolls))  # (rolls,)
     is_capture = ((after.pawns == YARD) & (rolls.pawns[origins] != YARD)).any(axis=(1, 2))
     offers_capture = np.bincount(origins, is_capture, len(rolls)) > 0  # (rolls,)
-    chosen = _evenly(np.flatnonzero(offers_capture & (moves > 1)), QUESTIONS // 4)
-    chosen += _evenly(np.flatnonzero(~offers_capture & (moves > 2)), QUESTIONS // 2)
+    chosen = _evenly(np.flatnonzero(offers_capture & (moves > 1)), count // 4)
+    chosen += _evenly(np.flatnonzero(~offers_capture & (moves > 2)), count // 2)
     others = np.setdiff1d(np.flatnonzero(moves > 1), chosen)
-    chosen += _evenly(others, QUESTIONS - len(chosen))
+    chosen += _evenly(others, count - len(chosen))
 
     rows = rows_of(rolls)[sorted(chosen)]
     rows[:, core.GAME] = np.arange(len(rows))  # each is a game of its own
@@ -118,7 +129,6 @@ class Interview:
         return known._replace(repeats=False)
 
     def _ask(self, agent: Agent, messages: Messages, one_is_enough: bool = False) -> Answers:
-        """One question at a time, so that it can end early."""
         questions = self.questions
         referee = Referee(agent, messages, FaultBook(len(questions)))
         referee.seed(SEED)
@@ -126,8 +136,7 @@ class Interview:
             referee.on_new_games(questions.game, questions.turn)
         pawns: list[int | None] = [None] * len(questions)
         faults: list[FaultError] = []
-        for row in range(len(questions)):
-            (answer,) = referee.answers(questions[row], np.array([derive(SEED, row)], np.int64))
+        for row, answer in enumerate(_answers_as_needed(referee, questions)):
             if not isinstance(answer, FaultError):
                 pawns[row] = answer
                 if one_is_enough:
@@ -135,12 +144,25 @@ class Interview:
                 continue
             if not self.counts_faults:
                 raise blamed(answer, agent.name, questions[row])
+            if agent.is_chat and answer.kind != "timeout":  # it works, and that is its reply
+                pawns[row] = core.NO_PAWN
+                continue
             faults.append(answer)
             has_only_timed_out = [fault.kind for fault in faults] == ["timeout"] * (row + 1)
             if has_only_timed_out and len(faults) == FIRST_TIMEOUTS:
                 break
         answers = Answers(pawns, repeats=False)
         return answers._replace(failure=faults[0]) if answers.all_failed else answers
+
+
+def _answers_as_needed(referee: Referee, questions: States) -> Iterator[int | FaultError]:
+    """One question at a time, so that the caller can end early. A chat is quicker with all."""
+    noise = np.array([derive(SEED, row) for row in range(len(questions))], np.int64)
+    if referee.is_chat:
+        yield from referee.answers(questions, noise)
+        return
+    for row in range(len(questions)):
+        yield from referee.answers(questions[row], noise[row : row + 1])
 
 
 def _differences(one: Answers, other: Answers) -> set[int]:

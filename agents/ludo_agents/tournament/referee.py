@@ -1,5 +1,6 @@
 """Faults that do not end the tournament. Each belongs to the question that met it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from ludo_agents.players.agent import Agent
 from ludo_env.arrays.states import States, rows_of
 from ludo_env.bots.bot import Bot, as_pawns, one_for_each, wrong_answer
 from ludo_env.bots.match import FAULTS, Played
+from ludo_env.drawing.reading import Reply
 from ludo_env.engine import core
 from ludo_env.engine.dice import any_of
-from ludo_env.errors import AgentError, FaultError
+from ludo_env.errors import AgentError, FaultError, RequestError
 from ludo_env.support.jit import Array
 from ludo_host.blame import users_traceback
 
@@ -31,12 +33,13 @@ class Withdrawn(Agent):
 
 
 class FaultBook:
-    """The faults of one piece."""
+    """The faults of one piece, and the words of those who chat."""
 
     def __init__(self, games: int) -> None:
         self.has_fault = np.zeros(games, np.bool_)  # under "forfeit", the match ends those
         self._counts = np.zeros((games, 4, len(FaultError.KINDS)), np.int64)
         self._firsts: dict[tuple[int, int], dict[str, Any]] = {}  # by game and seat
+        self._replies: dict[int, str] = {}  # by game: the latest
 
     def note(self, fault: FaultError, states: States, row: int) -> None:
         game, seat, die = rows_of(states)[row, [core.GAME, core.TURN, core.DIE]].tolist()
@@ -50,9 +53,14 @@ class FaultBook:
                 "die": die,
             }
 
+    def keep_replies(self, replies: Iterable[Reply], states: States) -> None:
+        for game, reply in zip(states.game.tolist(), replies, strict=True):
+            self._replies[game] = reply.text
+
     def add_to(self, played: Played) -> None:
         played.tally[:, :, FAULTS:] = self._counts
         played.faults.update(self._firsts)
+        played.found["replies"] = self._replies
 
 
 class Referee(Bot):
@@ -61,6 +69,7 @@ class Referee(Bot):
     def __init__(self, agent: Agent, messages: Messages, book: FaultBook) -> None:
         self.name = agent.name
         self.is_foreign = agent.is_foreign
+        self.is_chat = agent.is_chat
         self._agent = agent
         self._messages = messages
         self._book = book
@@ -108,7 +117,12 @@ class Referee(Bot):
     def _up_to_a_fault(self, states: States, noise: Array) -> list[int | FaultError]:
         try:
             given = self._agent.pick(states, states.die, noise)
-            return _checked(states, one_for_each(self.name, given, len(states)))
+            answers = one_for_each(self.name, given, len(states))
+            if self.is_chat:
+                self._book.keep_replies(answers, states)
+            return _checked(states, answers)
+        except RequestError:
+            raise
         except AgentError as error:
             fault = self._as_fault(error)
         if fault.answered is not None:  # the rows before the one that met it

@@ -1,42 +1,21 @@
 """An arena's games in one SQLite file, so that nothing played is lost. See `docs/formats.md`."""
 
-import functools
 import itertools
 import json
-import os
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ludo_agents.tournament.database import Database
 from ludo_agents.tournament.entrants import Entrant
 from ludo_agents.tournament.interview import Answers
 from ludo_agents.tournament.schedule import Group, Piece
 from ludo_env.bots.match import COUNTS, Played
-from ludo_env.errors import FileError, LudoError
+from ludo_env.errors import LudoError
 from ludo_env.support.files import PathLike
 from ludo_env.support.formats import Format
-from ludo_env.support.locks import locked
-
-FORMAT = Format("tournament store", (dict,))
-APPLICATION_ID = int.from_bytes(b"Ludo")
-# What leads to each version from the one before. An empty file has version 0.
-UPGRADES = (
-    (
-        f"PRAGMA application_id = {APPLICATION_ID}",
-        "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT)",
-        """CREATE TABLE entrants (number INTEGER PRIMARY KEY, name TEXT, copy INTEGER,
-            identity TEXT)""",
-        """CREATE TABLE games (entrants TEXT, deal INTEGER, turn INTEGER, dice INTEGER, seats TEXT,
-            first INTEGER, wins TEXT, luck TEXT, counts TEXT, faults TEXT, rolls BLOB,
-            UNIQUE (entrants, deal, turn))""",
-    ),
-    ("ALTER TABLE entrants ADD COLUMN answers TEXT",),
-)
 
 
 class Place(NamedTuple):
@@ -48,68 +27,42 @@ class Place(NamedTuple):
     answers: Answers | None = None  # None beside a digest: it last played under version 1
 
 
-class Store(ExitStack):
-    """It changes nothing in the file, and makes none, before `begin`."""
+class Store(Database):
+    FORMAT = Format("tournament store", (dict,))
+    APPLICATION_ID = int.from_bytes(b"Ludo")
+    WRITER = "arena"
+    # about:    the latest arena. Its `stride` lies between the dice of copies of one agent.
+    # entrants: `copy` counts those of one `name`. `identity` is a hash of its code or weights, and
+    #           `answers` has its moves in some fixed positions, by which a change is noticed.
+    # games:    `entrants` are the numbers of the group. `deal` counts its deals from 0, and `turn`
+    #           the turns of the seats within one. `dice` is the number of the dice.
+    #           `first` is the seat that began. These go by seat: the entrants in `seats`, `wins`,
+    #           `luck` (empty if it was not measured), the `COUNTS` in `counts`, and the first of
+    #           its `faults`. `rolls` has a byte for each: 36 * seat + 6 * (die - 1) + pawn + 2,
+    #           where the pawn is -1 for no move and -2 for a forfeit.
+    UPGRADES = (
+        (
+            "CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT)",
+            """CREATE TABLE entrants (number INTEGER PRIMARY KEY, name TEXT, copy INTEGER,
+                identity TEXT)""",
+            """CREATE TABLE games (entrants TEXT, deal INTEGER, turn INTEGER, dice INTEGER,
+                seats TEXT, first INTEGER, wins TEXT, luck TEXT, counts TEXT, faults TEXT,
+                rolls BLOB, UNIQUE (entrants, deal, turn))""",
+        ),
+        ("ALTER TABLE entrants ADD COLUMN answers TEXT",),
+    )
 
     def __init__(self, path: PathLike, writes: bool) -> None:
-        super().__init__()
-        self.path = Path(path)
         self.about: dict[str, Any] = {}  # the latest arena, as `begin` was told
         self.deals: dict[Group, int] = {}  # how many each group has played, from the first on
-        self._file = self.path.resolve()
-        self._writes = writes
-        self._version = 0
-        if not (self._file.is_file() or (writes and not self._file.exists())):
-            raise FileError(f"there is no {FORMAT.kind} at {path}")
-        try:
-            if writes:
-                lock = self._file.with_name(f".{self._file.name}.lock")
-                self.enter_context(locked(lock, f"another arena writes to {path}"))
-            if self._file.exists():
-                self._read_headings()
-        except BaseException:
-            self.close()
-            raise
-
-    @functools.cached_property
-    def _db(self) -> sqlite3.Connection:
-        # A reader of a write-ahead log needs files beside it, unless it knows that nobody writes.
-        is_at_rest = not Path(f"{self._file}-wal").exists()
-        if not self._writes and is_at_rest and not os.access(self._file.parent, os.W_OK):
-            connection = sqlite3.connect(f"{self._file.as_uri()}?immutable=1", uri=True)
-        else:
-            connection = sqlite3.connect(self._file, timeout=60)
-        return self.enter_context(closing(connection))
-
-    @contextmanager
-    def _using(self, verb: str) -> Iterator[None]:
-        try:
-            yield
-        except LudoError:
-            raise
-        except sqlite3.Error as error:
-            raise FileError(f"cannot {verb} the {FORMAT.kind} {self.path}: {error}") from None
-        except (KeyError, TypeError, ValueError) as error:
-            raise FileError(f"{self.path} is damaged: {error}") from None
-
-    def _one(self, query: str) -> Any:
-        return self._db.execute(query).fetchone()[0]
+        super().__init__(path, writes)
 
     def _read_headings(self) -> None:
-        with self._using("read"):
-            application = self._one("PRAGMA application_id")
-            is_empty = not application and not self._one("SELECT count(*) FROM sqlite_master")
-            if is_empty and self._writes:
-                return
-            if application != APPLICATION_ID:
-                raise FileError(f"{self.path} is no Ludo {FORMAT.kind}")
-            self._version = self._one("PRAGMA user_version")
-            FORMAT.upgraded({}, self._version, self.path)
-            for key, value in self._db.execute("SELECT key, value FROM about"):
-                self.about[key] = json.loads(value)
-            query = "SELECT entrants, max(deal) FROM games GROUP BY entrants ORDER BY min(rowid)"
-            for group, last in self._db.execute(query):
-                self.deals[tuple(json.loads(group))] = last + 1
+        for key, value in self._db.execute("SELECT key, value FROM about"):
+            self.about[key] = json.loads(value)
+        query = "SELECT entrants, max(deal) FROM games GROUP BY entrants ORDER BY min(rowid)"
+        for group, last in self._db.execute(query):
+            self.deals[tuple(json.loads(group))] = last + 1
 
     @property
     def seed(self) -> int | None:
@@ -151,28 +104,21 @@ class Store(ExitStack):
         places = {}
         with self._using("read"):
             for number, name, copy, digest, text in self._db.execute(query):
-                answers = Answers(**json.loads(text)) if text else None
+                answers = Answers.read(text) if text else None
                 places[json.loads(name), copy] = Place(number, copy, digest, answers)
         return places
 
     def begin(self, entrants: Sequence[tuple[Place, Entrant]], about: dict[str, Any]) -> None:
         """Keep who plays, and what the arena was asked for."""
-        with self._using("write"):
-            self._db.execute("PRAGMA journal_mode = WAL")  # so that no reader holds up a commit
-            with self._db:
-                self._db.execute("BEGIN")
-                for statement in itertools.chain(*UPGRADES[self._version :]):
-                    self._db.execute(statement)
-                self._db.execute(f"PRAGMA user_version = {FORMAT.version}")
-                self._db.executemany(
-                    "INSERT OR REPLACE INTO entrants VALUES (?, ?, ?, ?, ?)",
-                    [_entrant_row(place, entrant) for place, entrant in entrants],
-                )
-                self._db.executemany(
-                    "INSERT OR REPLACE INTO about VALUES (?, ?)",
-                    [(key, json.dumps(value)) for key, value in about.items()],
-                )
-        self._version = FORMAT.version
+        with self._first_transaction():
+            self._db.executemany(
+                "INSERT OR REPLACE INTO entrants VALUES (?, ?, ?, ?, ?)",
+                [_entrant_row(place, entrant) for place, entrant in entrants],
+            )
+            self._db.executemany(
+                "INSERT OR REPLACE INTO about VALUES (?, ?)",
+                [(key, json.dumps(value)) for key, value in about.items()],
+            )
 
     def save(self, piece: Piece, played: Played) -> None:
         games = len(piece.dice)
@@ -248,5 +194,4 @@ class Store(ExitStack):
 
 def _entrant_row(place: Place, entrant: Entrant) -> tuple[Any, ...]:
     answers = entrant.answers or Answers([], repeats=False)  # a shipped player is not asked
-    text = json.dumps({"pawns": answers.pawns, "repeats": answers.repeats})
-    return place.number, json.dumps(entrant.name), place.copy, entrant.digest, text
+    return place.number, json.dumps(entrant.name), place.copy, entrant.digest, answers.text()

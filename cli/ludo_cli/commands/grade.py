@@ -7,7 +7,7 @@ others. With --decisions, the agent plays no games, and sits an exam of fixed ch
 Examples:
   ludo grade runs/first --rules star
   ludo grade runs/first --pawns 4 --players 4
-  ludo grade mine.py:act --decisions 200
+  ludo grade mine.py:Chat --decisions 200 --on-fault random --store exam.db --csv answers.csv
 """
 
 from argparse import ArgumentParser, Namespace
@@ -17,7 +17,8 @@ from ludo_agents.solver.iteration import is_solved
 from ludo_cli.commands import flags
 from ludo_env import LudoError
 
-SOLVED_GAMES, JUDGED_GAMES = 10_000, 400
+SOLVED_GAMES = 10_000
+JUDGED_GAMES = 400
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,6 +32,16 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--decisions", type=int, metavar="N", help="sit the exam, with N of its 1,000 decisions"
     )
+    parser.add_argument(
+        "--store",
+        metavar="FILE.db",
+        help="keep the exam's answers in this file, so that the same command can resume",
+    )
+    parser.add_argument(
+        "--csv",
+        metavar="FILE",
+        help="write each question of the exam, its reply and its cost there",
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -42,6 +53,6 @@ def run(arguments: Namespace) -> None:
     if arguments.games is None:
         is_small = is_solved(rules, arguments.players or (4 if rules.teams else 2))
         arguments.games = SOLVED_GAMES if is_small and not arguments.judge else JUDGED_GAMES
-    flags.play(grade, arguments, "agent", "players", "judge", "decisions")
+    flags.play(grade, arguments, "agent", "players", "judge", "decisions", "store", "csv")
     if rules.pawns < 4 and not arguments.json:
         print("--pawns 4 grades the full game.")

@@ -1,0 +1,165 @@
+"""Teach a small chat model the judge's choices, on a CPU if need be.
+
+Reinforcement learning prices only the replies that the model tries. An hour on a CPU has room for
+just a few thousand prompts, so here the model learns from the price of every move at once.
+"""
+
+import itertools
+import random
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from chatting import conversation, parser_for_a_model
+from practice import Exercise, exercises
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+BATCH = 4
+BATCHES_SORTED_TOGETHER = 16
+LEARNING_RATE = 2e-4
+PROBES_RATE_FACTOR = 10  # since it begins from nothing
+WARM_UP_SHARE = 0.03  # of the time
+SHORT_SHARE = 0.75  # of the time, in which it reads only the list of moves
+TEMPERATURE = 0.01  # a move that is this much better should be e times as likely
+TYPICAL_LEAD = 0.03  # of one move's chance over the mean of the moves'
+REPORT_BATCHES = 50
+MOVE_LINE = re.compile(r"(?m)^- Pawn (\d)(.*)$")
+
+
+class Student(nn.Module):
+    """The model, with a *probe* that is thrown away after training.
+
+    Two thirds of the way up, the probe asks every token of a move's line which pawn the line is
+    about, and the last token how good the move is. The layers above then only have to look up the
+    best line. That is far more to learn from than the one digit of a reply.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+        self.model = AutoModelForCausalLM.from_pretrained(
+            name, dtype=torch.float32, attn_implementation="eager"
+        )
+        self.model.get_input_embeddings().requires_grad_(False)  # it needs no new words
+        self.probe = nn.Linear(self.model.config.hidden_size, 4 + 1)
+
+        texts = [f"Pawn {pawn}{self.tokenizer.eos_token}" for pawn in range(4)]
+        replies = torch.tensor(self.tokenizer(texts, add_special_tokens=False).input_ids)
+        self.replies = nn.Buffer(replies)  # (4, tokens), which differ only at the index `digit`
+        self.digit = int((replies[0] != replies[1]).nonzero()[0])
+
+    def forward(self, batch: list[Exercise]) -> tuple[Tensor, float]:
+        """The loss, and the mean points that its likeliest listed moves give away."""
+        chats = [conversation(exercise.prompt) for exercise in batch]
+        texts = self.tokenizer.apply_chat_template(
+            chats, add_generation_prompt=True, tokenize=False
+        )
+        asked = self.tokenizer(texts, add_special_tokens=False, padding=True, return_tensors="pt")
+        asked = asked.to(self.model.device)
+        rewards = self.listed_rewards(batch)  # (prompts, 4)
+        reply = self.replies[rewards.argmax(dim=1)]  # (prompts, tokens)
+
+        tokens = torch.cat([asked.input_ids, reply[:, :-1]], dim=1)
+        mask = torch.cat([asked.attention_mask, torch.ones_like(reply[:, :-1])], dim=1)
+        output = self.model(tokens, mask, logits_to_keep=reply.shape[1], output_hidden_states=True)
+        log_probs = output.logits.log_softmax(dim=2)  # (prompts, tokens, vocabulary)
+
+        # Each token of the reply is taught as it is, but for the pawn's number.
+        losses = -log_probs.gather(2, reply[:, :, None])[:, :, 0]
+        by_pawn = log_probs[:, self.digit, self.replies[:, self.digit]]  # (prompts, 4)
+        losses[:, self.digit] = -((rewards / TEMPERATURE).softmax(dim=1) * by_pawn).sum(dim=1)
+
+        hidden = output.hidden_states[2 * len(output.hidden_states) // 3]
+        loss = losses.sum(dim=1).mean() + self.probes_loss(hidden, texts, asked, rewards)
+        chosen = by_pawn.masked_fill(rewards.isinf(), -torch.inf).argmax(dim=1, keepdim=True)
+        return loss, -100 * float(rewards.gather(1, chosen).mean())
+
+    def listed_rewards(self, batch: list[Exercise]) -> Tensor:
+        """(prompts, 4): for the first pawn of each move's line, and minus infinity for the rest."""
+        rewards = torch.full((len(batch), 4), -torch.inf, device=self.model.device)
+        for row, exercise in enumerate(batch):
+            for line in MOVE_LINE.finditer(exercise.prompt):
+                rewards[row, int(line[1])] = exercise.rewards[int(line[1])]
+        return rewards
+
+    def probes_loss(self, hidden: Tensor, texts: list[str], asked: Any, rewards: Tensor) -> Tensor:
+        """`hidden` is (prompts, tokens, width), and `asked` the tokenizer's result for `texts`."""
+        guesses = self.probe(functional.layer_norm(hidden, hidden.shape[2:]))
+        losses = []
+        for row, text in enumerate(texts):
+            leads = (rewards[row] - rewards[row, rewards[row].isfinite()].mean()) / TYPICAL_LEAD
+            for line in MOVE_LINE.finditer(text):
+                pawn = int(line[1])
+                first = asked.char_to_token(row, line.start(2))
+                last = asked.char_to_token(row, line.end(2) - 1)
+                naming = -guesses[row, first : last + 1, :4].log_softmax(dim=1)[:, pawn].mean()
+                losses.append(naming + functional.huber_loss(guesses[row, last, 4], leads[pawn]))
+        return torch.stack(losses).sum() / len(texts)
+
+
+def shortened(exercise: Exercise) -> Exercise:
+    """The moves and the question alone. They say most of what matters, in a third of the tokens."""
+    paragraphs = exercise.prompt.split("\n\n")
+    return exercise._replace(prompt="\n\n".join(paragraphs[-2:]))
+
+
+def batches(stream: Iterator[Exercise]) -> Iterator[list[Exercise]]:
+    """Prompts of like length go together, which saves padding."""
+    while True:
+        drawn = itertools.islice(stream, BATCH * BATCHES_SORTED_TOGETHER)
+        ordered = sorted(drawn, key=lambda exercise: len(shortened(exercise).prompt))
+        together = [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]
+        random.shuffle(together)
+        yield from together
+
+
+def main() -> None:
+    parser = parser_for_a_model(__doc__)
+    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", type=Path, default=Path("runs", "language_model_finetune"))
+    arguments = parser.parse_args()
+    random.seed(arguments.seed)
+    torch.manual_seed(arguments.seed)
+    student = Student(arguments.model).to(arguments.device)
+    groups = [{"params": student.model.parameters()}, {"params": student.probe.parameters()}]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+    recent = []  # points. Every prompt is new to the model, so they show what it has learned.
+    start = time.perf_counter()
+    stream = exercises(arguments.rules, arguments.players, arguments.seed)
+    for step, batch in enumerate(batches(stream), start=1):
+        share_done = (time.perf_counter() - start) / (60 * arguments.minutes)
+        if share_done >= 1:
+            break
+        rate = LEARNING_RATE * min(share_done / WARM_UP_SHARE, 1 - share_done)
+        optimizer.param_groups[0]["lr"] = rate
+        optimizer.param_groups[1]["lr"] = rate * PROBES_RATE_FACTOR
+
+        loss, points = student(list(map(shortened, batch)) if share_done < SHORT_SHARE else batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(student.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        recent.append(points)
+        if step % REPORT_BATCHES == 0:
+            points = np.mean(recent)
+            print(f"{step * BATCH:,} prompts: it gives away {points:.2f} points", flush=True)
+            recent.clear()
+
+    student.model.save_pretrained(arguments.out)
+    student.tokenizer.save_pretrained(arguments.out)
+    table = f"--rules {arguments.rules} --players {arguments.players}"
+    print(f"Its exam: python examples/language_model.py {arguments.out} --no-rules {table}")
+
+
+if __name__ == "__main__":
+    main()
