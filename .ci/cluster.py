@@ -87,7 +87,8 @@ def player(out: str) -> bytes:
 
 
 def wait_until_under_way(out: str) -> None:
-    record, deadline = Path("0", out, "first/record.json"), time.monotonic() + 300
+    record = Path("0", out, "first/record.json")
+    deadline = time.monotonic() + 300
     while not (record.exists() and json.loads(record.read_bytes())["games"]):
         if time.monotonic() > deadline:
             check("The run begins", False)

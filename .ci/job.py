@@ -30,7 +30,8 @@ def play(opponent: str) -> None:
 
 
 def step() -> None:
-    env, winners = ludo_v0.env("star"), 0
+    env = ludo_v0.env("star")
+    winners = 0
     env.reset(seed=0)
     for _ in env.agent_iter():
         seen, reward, over, *_ = env.last()
@@ -38,8 +39,11 @@ def step() -> None:
         env.step(None if over else seen["action_mask"].argmax())
     check("A PettingZoo game has one winner", winners == 1)
 
-    batch, vector = BatchEnv(256, seed=0), gymnasium.make_vec("Ludo-v0", 256, opponents="normal")
-    result, seen, ended = batch.reset(), vector.reset(seed=0)[0], [0, 0]
+    batch = BatchEnv(256, seed=0)
+    vector = gymnasium.make_vec("Ludo-v0", 256, opponents="normal")
+    result = batch.reset()
+    seen = vector.reset(seed=0)[0]
+    ended = [0, 0]
     for _ in range(500):
         result = batch.step(result.action_mask.argmax(axis=1))
         seen, _, terminated, *_ = vector.step(seen["action_mask"].argmax(axis=1))

@@ -13,7 +13,9 @@ import psutil
 
 def command(*arguments: object) -> tuple[float, float]:
     """Run `ludo`. Returns its seconds, and the peak MiB of it and its workers together."""
-    start, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
+    start = time.perf_counter()
+    peak = 0
+    quiet = subprocess.DEVNULL
     words = [sys.executable, "-m", "ludo_cli", *map(str, arguments)]
     process = psutil.Popen(words, stdin=quiet, stdout=quiet, stderr=quiet)
     while process.poll() is None:

@@ -33,12 +33,13 @@ def rates(works: Sequence[Work], seconds: float = 0.6, rounds: int = 5) -> list[
     """The median work a second of each. They take turns, so a slow spell hits all alike."""
     samples: list[list[float]] = [[] for _ in works]
     for _ in range(some(rounds, 1) + 1):
-        for work, own in zip(works, samples, strict=True):
-            start, done = time.perf_counter(), 0
+        for work, sample in zip(works, samples, strict=True):
+            start = time.perf_counter()
+            done = 0
             while not done or time.perf_counter() - start < (0 if MOMENT else seconds):
                 done += work()
-            own.append(done / (time.perf_counter() - start))
-    return [statistics.median(own[1:]) for own in samples]  # the first round warms up
+            sample.append(done / (time.perf_counter() - start))
+    return [statistics.median(sample[1:]) for sample in samples]  # the first round warms up
 
 
 def show(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

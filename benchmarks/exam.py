@@ -79,7 +79,9 @@ def label_noise() -> None:
     hard = ludo_agents.load("hard-3")
 
     def row(players: int) -> list[object]:
-        stated, gaps, charged = [], [], []
+        stated = []  # the labels' own standard errors
+        gaps = []  # between a move's cost by its label and by the longer rollout
+        charged = []  # what the exam takes for the longer rollout's best move
         for preset in PRESETS:
             (states, chances, errors), about = shipped_paper(preset, players)
             stated += errors[errors > 0].tolist()
@@ -92,10 +94,10 @@ def label_noise() -> None:
                 }
                 where = preset, states.position(at), states.die[at]
                 best, *others = ludo_agents.rollout(*where, seed=SEED + at, **how)["moves"]
-                own = chances[at, best["pawn"]] - chances[at]
-                gaps += [own[move["pawn"]] - move["behind"] for move in others]
-                charged.append(-np.nanmin(own))
-        spreads = (f"{100 * np.sqrt(np.mean(np.square(own))):.2f}" for own in (stated, gaps))
+                costs = chances[at, best["pawn"]] - chances[at]
+                gaps += [costs[move["pawn"]] - move["behind"] for move in others]
+                charged.append(-np.nanmin(costs))
+        spreads = (f"{100 * np.sqrt(np.mean(np.square(sizes))):.2f}" for sizes in (stated, gaps))
         return [players, *spreads, f"{100 * np.mean(charged):.3f}"]
 
     heading = ["players", "standard error", "gap to the longer rollout", "charged to its best move"]

@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
-from common import MOMENT, ROOT, rank_correlation, run_sections, show, some
+from common import MOMENT, ROOT, destination, rank_correlation, run_sections, show, some
 from odd_scripts import SCRIPTS
 from strength import SEED, against, play
 
@@ -50,6 +51,23 @@ def _masters_skill(hard: dict[str, Any]) -> tuple[float, float]:
     return (hard["skill"] or 0) + 100 * lead / whole_dial, half
 
 
+def _draw(found: dict[str, tuple[float, float]]) -> None:
+    """`found` has each agent's skill, and half the width of its interval."""
+    names = sorted(found, key=found.__getitem__)
+    figure, axes = plt.subplots(figsize=(7, 4.6), layout="constrained")
+    axes.axvspan(0, 100, color="0.93")
+    for row, name in enumerate(names):
+        skill, half = found[name]
+        color = "tab:orange" if name.startswith("examples/") else "tab:blue"
+        axes.errorbar(skill, row, xerr=half, fmt="o", color=color)
+        axes.text(skill - half - 2, row, name, ha="right", va="center")
+    axes.set_xlim(left=min(skill for skill, _ in found.values()) - 60)
+    axes.set_xlabel("skill at two players under star; the dial runs from 0 to 100")
+    axes.set_yticks([])
+    axes.spines[["left", "right", "top"]].set_visible(False)
+    figure.savefig(destination("docs/images/skills.png"), dpi=90)
+
+
 def skills() -> None:
     """Each skill, and the points that the agent gives away at each of the exam's decisions."""
     agents = {name: name for name in SHIPPED}
@@ -61,6 +79,7 @@ def skills() -> None:
     }
     agents["master"] = "master"
     found["master"] = _masters_skill(entries["hard"])
+    _draw(found)
 
     order = sorted(found, key=found.__getitem__, reverse=True)
     exams = [

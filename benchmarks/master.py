@@ -41,7 +41,8 @@ def _turns(agent: ludo_agents.Agent, players: int, games: int) -> list[tuple[Tur
     for number in range(games):
         game = Game(f"star,pawns={some(4, 2)}", players, SEED + number)
         while game.winner is None:
-            die, start = game.roll(), time.perf_counter()
+            die = game.roll()
+            start = time.perf_counter()
             game.move(*agent.choose(game.rules, [game.position], [die]))
             found.append((game.turns[-1], time.perf_counter() - start))
     return found
@@ -49,7 +50,8 @@ def _turns(agent: ludo_agents.Agent, players: int, games: int) -> list[tuple[Tur
 
 def seconds() -> None:
     """On one core, one decision at a time."""
-    master, games = ludo_agents.load("master-1"), some(4, 1)
+    master = ludo_agents.load("master-1")
+    games = some(4, 1)
     master.warm_up()
 
     def row(players: int) -> list[object]:
@@ -62,7 +64,8 @@ def seconds() -> None:
 def given_away() -> None:
     """Points in a game, against the move of a longer rollout. Other dice judge what that chose."""
     hard, master, swift = map(ludo_agents.load, ("hard-2", "master-1", "swift-1"))
-    rules, games = Rules.parse("star"), some(60, 1)
+    rules = Rules.parse("star")
+    games = some(60, 1)
 
     def rolled_out(starts: States, seat: int, key: int) -> np.ndarray:
         """Hard plays and judges the end. Swift measures the luck, which is five times quicker."""
@@ -72,14 +75,17 @@ def given_away() -> None:
         return worths(match.play(), len(starts))[:, :, seat].mean(axis=0)
 
     def lost(turn: Turn, number: int) -> list[float]:
-        state, seat = States.of(rules, [turn.position], [turn.die]), turn.position.turn
+        state = States.of(rules, [turn.position], [turn.die])
+        seat = turn.position.turn
         moves = Moves(hard.values, state)
         played = [agent.moves(state)[0] for agent in (hard, master)]
         close = moves.pawns[moves.chances > moves.chances.max() - WITHIN]
-        if len(pawns := sorted({*close, *played})) > 1:
+        pawns = sorted({*close, *played})
+        if len(pawns) > 1:
             starts = state[[0] * len(pawns)].play(pawns)
             best = pawns[rolled_out(starts, seat, 2 * number).argmax()]
-            if len(rivals := sorted({best, *played})) > 1:
+            rivals = sorted({best, *played})
+            if len(rivals) > 1:
                 starts = state[[0] * len(rivals)].play(rivals)
                 judged = dict(zip(rivals, rolled_out(starts, seat, 2 * number + 1), strict=True))
                 return [judged[best] - judged[pawn] for pawn in played]

@@ -9,7 +9,8 @@ import numpy as np
 def maedn(observe: bool) -> int:
     import pyspiel
 
-    state, moves = pyspiel.load_game("maedn", {"players": 4}).new_initial_state(), 0
+    state = pyspiel.load_game("maedn", {"players": 4}).new_initial_state()
+    moves = 0
     while not state.is_terminal():
         state.apply_action(random.randrange(6))
         legal = state.legal_actions()
@@ -24,7 +25,9 @@ def maedn(observe: bool) -> int:
 def ludopy() -> int:
     from ludopy import Game
 
-    game, moves, won = Game(), 0, False
+    game = Game()
+    moves = 0
+    won = False
     while not won:
         (_, legal, *_), _ = game.get_observation()
         moves += len(legal) > 0
@@ -35,9 +38,11 @@ def ludopy() -> int:
 def ludo_king() -> int:
     from ludo_engine import LudoGame, PlayerColor
 
-    game, moves = LudoGame(list(PlayerColor)), 0
+    game = LudoGame(list(PlayerColor))
+    moves = 0
     while not game.game_over:
-        player, die = game.get_current_player(), game.roll_dice()
+        player = game.get_current_player()
+        die = game.roll_dice()
         legal = game.get_valid_moves(player, die) if game.consecutive_sixes < 3 else []
         again = die == 6 and game.consecutive_sixes < 3
         if legal:

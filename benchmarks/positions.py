@@ -26,18 +26,22 @@ def rollout_time() -> None:
 
 def coverage() -> None:
     """How often the intervals hold the solved game's values, in one choice from each game."""
-    rules, random = Rules.parse("star,pawns=2"), np.random.default_rng(SEED)
-    perfect, hard, choices = ludo_agents.load("perfect"), ludo_agents.load("hard"), []
+    rules = Rules.parse("star,pawns=2")
+    random = np.random.default_rng(SEED)
+    perfect = ludo_agents.load("perfect")
+    hard = ludo_agents.load("hard")
+    choices = []
     for seed in range(some(200, 2)):
         game = Game(rules, 2, SEED + seed)
         while game.winner is None:
             game.roll()
             game.move(random.choice(game.legal_moves) if game.legal_moves else None)
-        own = [(at, die) for at, die, _ in game.turns if len(distinct_moves(rules, at, die)) > 1]
-        choices += [own[random.integers(len(own))]] if own else []
+        met = [(at, die) for at, die, _ in game.turns if len(distinct_moves(rules, at, die)) > 1]
+        choices += [met[random.integers(len(met))]] if met else []
 
     def row(agent: ludo_agents.Agent, games: int) -> list[object]:
-        chances, gaps = [], []
+        chances = []
+        gaps = []
         for seed, (position, die) in enumerate(choices):
             truth = perfect.move_chances(rules, [position], [die])[0]
             how = {"agent": agent, "judge": hard, "games": games, "seed": SEED + seed}
@@ -47,7 +51,7 @@ def coverage() -> None:
             ]
             low, high = other["behind_interval"]
             gaps.append(low <= truth[best["pawn"]] - truth[other["pawn"]] <= high)
-        return [agent.name, games, *(f"{sum(own)} of {len(own)}" for own in (chances, gaps))]
+        return [agent.name, games, *(f"{sum(held)} of {len(held)}" for held in (chances, gaps))]
 
     rows = (row(agent, some(108)) for agent in (perfect, hard))
     show(["agent", "games", "chances held", "distances held"], rows)

@@ -21,8 +21,10 @@ if __name__ == "__main__":
     entries = {name: measured(name) for name in GAMES}
     figure, axes = plt.subplots(figsize=(7, 4), layout="constrained")
     for number, (name, entry) in enumerate(entries.items()):
-        found, seconds = entry["without_luck"], entry["seconds_per_move"]
-        rate, half = 100 * found["win_rate"], 100 * (found["interval"][1] - found["win_rate"])
+        found = entry["without_luck"]
+        seconds = entry["seconds_per_move"]
+        rate = 100 * found["win_rate"]
+        half = 100 * (found["interval"][1] - found["win_rate"])
         axes.errorbar(seconds, rate, half, fmt="o", color="C0")
         offset = (6, 5) if number % 2 == 0 else (6, -12)
         axes.annotate(name, (seconds, rate), offset, textcoords="offset points")

@@ -20,7 +20,9 @@ from workloads import WORKS
 
 from ludo_agents import compare
 
-ROUNDS, SECONDS = 100, 25  # for each kind of work; whichever comes first
+# For each kind of work; whichever comes first.
+ROUNDS = 100
+SECONDS = 25
 
 
 FIRST_USE = """
@@ -63,7 +65,8 @@ def first_use(environments: list[dict[str, str]]) -> list[str]:
 def fine_tuning(environments: list[dict[str, str]]) -> Iterator[list[str]]:
     """Both train at once, on a core each. Then their players meet."""
     with tempfile.TemporaryDirectory() as folder:
-        runs, minutes = [Path(folder, name) for name in ("old", "new")], some(200, 1) / 100
+        runs = [Path(folder, name) for name in ("old", "new")]
+        minutes = some(200, 1) / 100
         trainers = [
             subprocess.Popen(
                 [sys.executable, "-P", "-c", FINE_TUNING, run, str(minutes)],
@@ -82,7 +85,8 @@ def fine_tuning(environments: list[dict[str, str]]) -> Iterator[list[str]]:
 
 def rows(names: list[str], environments: list[dict[str, str]]) -> Iterator[list[str]]:
     with ExitStack() as stack:
-        script, pipe = [sys.executable, Path(__file__).with_name("workloads.py")], subprocess.PIPE
+        script = [sys.executable, Path(__file__).with_name("workloads.py")]
+        pipe = subprocess.PIPE
         sides = [
             stack.enter_context(
                 subprocess.Popen(script, 1, stdin=pipe, stdout=pipe, encoding="utf-8", env=env)

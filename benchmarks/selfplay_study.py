@@ -23,15 +23,18 @@ HARD = ludo_agents.load("hard")
 
 
 def _self_play(rules: Rules, players: int, games: int, **watchers: Watcher) -> Played:
-    starts, key = Starts.opening(rules, players), seed_key(SEED, "arena")
+    starts = Starts.opening(rules, players)
+    key = seed_key(SEED, "arena")
     lineups = np.zeros((games, 4), np.int64)
     return Match([HARD], starts, key, np.arange(games), lineups, watchers=watchers).play()
 
 
 def claims() -> None:
     def row(name: str, players: int) -> list[object]:
-        rules, first = Rules.preset(name), Mean()
-        match, start = _self_play(rules, players, some(8000)), rules.start(players)
+        rules = Rules.preset(name)
+        first = Mean()
+        match = _self_play(rules, players, some(8000))
+        start = rules.start(players)
         first.add(match.wins[np.arange(len(match.firsts)), match.firsts])
         counts = match.tally.sum(axis=1).mean(axis=0)
         measured = win_rate({"win_rate": first.value, "interval": first.estimate().wilson()})
@@ -83,7 +86,8 @@ def calibration() -> None:
         parts = [_forecasts(Rules.parse(text), players, games) for text in texts]
         made, sums, won = np.concatenate(parts, axis=1)
         scale = 100 / made.sum(axis=0)
-        forecast, gap = scale * sums.sum(axis=0), scale * (won - sums).sum(axis=0)
+        forecast = scale * sums.sum(axis=0)
+        gap = scale * (won - sums).sum(axis=0)
         half = Z * scale * np.linalg.norm(won - sums - made * gap / 100, axis=0)
         left.plot(forecast, forecast + gap, "o-", label=label, markersize=4)
         right.plot(forecast, gap, "o-", markersize=4)
@@ -104,16 +108,18 @@ def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
     """Whether a move follows each piece of advice; None where the advice is not about it."""
     state = checked_state(game.rules, game.position)
     told = story(state, game.die, pawn)
-    move, lost = told.move, [state[4 * seat + index] for seat, index in told.victims]
+    move = told.move
+    lost = [state[4 * seat + index] for seat, index in told.victims]
     before_a_column = 6 <= move.target % 13 <= 11 and move.target < 45
-    own, seat = game.position.pawns[told.owner], told.owner
+    pawns = game.position.pawns[told.owner]
+    seat = told.owner
     passes_a_yard = any(
         0 <= move.origin < 13 * gap < move.target and -1 in game.position.pawns[(seat + gap) % 4]
         for gap in (1, 2, 3)
     )
     stakes = lost, told.attackers_before, told.attackers_after, told.threatens, passes_a_yard
     shelters = told.starts_safe, move.lands_safe, told.forms_block, told.breaks_block
-    is_quiet = min(own) >= 0 and move.target <= 50 and not any(stakes + shelters)
+    is_quiet = min(pawns) >= 0 and move.target <= 50 and not any(stakes + shelters)
     return {
         "bring a pawn out": move.comes_out,
         "do not stop within reach": not told.attackers_after,
@@ -128,7 +134,9 @@ def _traits(game: Game, pawn: int) -> dict[str, bool | None]:
         "come home by an exact roll": move.comes_home,
         "earn another roll": move.rolls_again,
         "do not pass the start square of a yard with pawns": not passes_a_yard,
-        "with nothing at stake, move the last pawn": move.origin == min(own) if is_quiet else None,
+        "with nothing at stake, move the last pawn": move.origin == min(pawns)
+        if is_quiet
+        else None,
     }
 
 
@@ -136,7 +144,9 @@ def advice() -> None:
     """How often Hard follows each, among the decisions where it could go either way."""
     cells: dict[str, list[str]] = {}
     for rules in ("classic", "star"):
-        offered, followed, by_chance = Counter(), Counter(), Counter()
+        offered = Counter()
+        followed = Counter()
+        by_chance = Counter()
         for seed in range(some(150, 1)):
             game = Game(rules, 4, SEED + seed)
             while game.winner is None:
@@ -145,7 +155,7 @@ def advice() -> None:
                 pawns = distinct_moves(game.rules, game.position, die)
                 traits = {pawn: _traits(game, pawn) for pawn in pawns} if len(pawns) > 1 else {}
                 for name in traits.get(choice, ()):
-                    values = [own[name] for own in traits.values() if own[name] is not None]
+                    values = [move[name] for move in traits.values() if move[name] is not None]
                     cells.setdefault(name, [])
                     if len(set(values)) > 1 and traits[choice][name] is not None:
                         offered[name] += 1

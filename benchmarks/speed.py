@@ -19,7 +19,8 @@ BOUND = ("--games", 4) if MOMENT else ("--minutes", 0.4)
 
 
 def one_core() -> None:
-    ludo, four = ludo_v0.env(), peers.connect_four()
+    ludo = ludo_v0.env()
+    four = peers.connect_four()
     ludo.reset(seed=0)
     groups = {
         "`BatchEnv.step`, 4,096 games": (
@@ -41,15 +42,15 @@ def one_core() -> None:
     }
     rows = []
     for name, (work, others) in groups.items():
-        own, *theirs = rates([work, *others.values()])
+        ours, *theirs = rates([work, *others.values()])
         for peer, rate in zip(others, theirs, strict=True):
             rows.append(
                 [
                     name,
-                    f"{round(own, -3):,.0f}",
+                    f"{round(ours, -3):,.0f}",
                     peer,
                     f"{round(rate, -2):,.0f}",
-                    f"{own / rate:.1f}",
+                    f"{ours / rate:.1f}",
                 ]
             )
     show(["one core", "moves/s", "peer", "moves/s", "ratio"], rows)
@@ -85,8 +86,8 @@ def _afterstates() -> Work:
 
 def _compare(pairs: dict[tuple[str, str], list[float]]) -> None:
     rows = (
-        [name, f"{own:,.0f}", other, f"{theirs:,.0f}", f"{own / theirs:.2f}"]
-        for (name, other), (own, theirs) in pairs.items()
+        [name, f"{ours:,.0f}", other, f"{theirs:,.0f}", f"{ours / theirs:.2f}"]
+        for (name, other), (ours, theirs) in pairs.items()
     )
     show(["one core", "a second", "beside", "a second", "ratio"], rows)
 

@@ -81,7 +81,8 @@ def new_parts() -> None:
 
 def every_setup() -> None:
     """Three players, and two opposite each other, sit in each of their seatings in turn."""
-    custom, seatings = mixes(PRESET_PLAY_SWITCHES), [s for s in SEATINGS if s not in NEIGHBOURS]
+    custom = mixes(PRESET_PLAY_SWITCHES)
+    seatings = [s for s in SEATINGS if s not in NEIGHBOURS]
 
     def cell(pawns: int, players: int) -> str:
         rates = [
@@ -184,7 +185,8 @@ def move_time() -> None:
     """Compiled, for many games at once; and interpreted, for one, as on screen."""
 
     def row(players: int) -> list[object]:
-        turns, first = [], ludo_agents.load("hard-1")
+        turns = []
+        first = ludo_agents.load("hard-1")
         for number in range(some(8, 1)):
             game = Game(f"star,pawns={some(4, 1)}", players, SEED + number)
             while game.winner is None:
@@ -219,7 +221,8 @@ def answer_time() -> None:
             for number in range(some(4, 1)):
                 game = Game(f"open,pawns={some(4, 1)}", players, SEED + number)
                 while game.winner is None:
-                    die, start = game.roll(), time.perf_counter()
+                    die = game.roll()
+                    start = time.perf_counter()
                     game.move(*agent.choose(game.rules, [game.position], [die]))
                     times.append(1000 * (time.perf_counter() - start))
         return f"{np.median(times):.1f} / {max(times):.0f}"
@@ -270,7 +273,7 @@ def verdicts() -> None:
             ludo_agents.compare(*equal, SEED + trial, stop_early=stop_early, threads=1)
             for trial in range(trials)
         )
-        return [games, stop_early, trials, sum(own["better"] is not None for own in results)]
+        return [games, stop_early, trials, sum(result["better"] is not None for result in results)]
 
     rows = [false_ones(40, False, some(1000)), false_ones(256, True, some(300))]
     show(["`random` against itself, games", "`stop_early`", "seeds", "verdicts"], rows)

@@ -83,7 +83,8 @@ def for_luck() -> None:
     """An arena's interval without luck, in points, scaled to ten seconds of one core."""
 
     def cell(agent: str, other: str, players: int, judge: str) -> str:
-        agents, how = [agent, *[other] * (players - 1)], {"judge": judge, "threads": 1}
+        agents = [agent, *[other] * (players - 1)]
+        how = {"judge": judge, "threads": 1}
         ludo_agents.arena(agents, "star", some(128), **how)  # it compiles
         start = time.process_time()
         found = against(agent, other, players, "star", 2000 // players, seed=SEED, **how)

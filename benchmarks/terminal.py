@@ -44,7 +44,8 @@ def _terminal(home: Path, *arguments: str) -> Iterator[Press]:
     def press(key: bytes, text: str) -> float:
         while key and select.select([ours], [], [], 0.2)[0]:  # the last key's answer
             os.read(ours, 65536)
-        start, seen = time.perf_counter(), b""
+        start = time.perf_counter()
+        seen = b""
         os.write(ours, key)
         while text.encode() not in seen:
             if time.perf_counter() - start > 60:
@@ -72,8 +73,8 @@ def _save_games(home: Path, level: str, games: int, rules: str = "star", players
             record = Record.load(path)
             seats = tuple(name if name in (None, others[0]) else "human" for name in record.players)
             # A seed for each, as people have: games with one seed count once for the dice.
-            own = replace(record, players=seats, seed=len(os.listdir(home / "finished")))  # noqa: PTH208
-            own.save(home / "finished" / path.name)
+            copy = replace(record, players=seats, seed=len(os.listdir(home / "finished")))  # noqa: PTH208
+            copy.save(home / "finished" / path.name)
 
 
 def _row(label: str, seconds: list[float]) -> list[str]:

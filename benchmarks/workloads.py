@@ -35,7 +35,8 @@ def repeated(work: Work, times: int) -> Work:
 def batch(games: int, choose: bool = True, rules: str = "classic", **options: Any) -> Work:
     """Steps with random legal pawns. Without `choose`, the step alone, on pawns drawn before."""
     envs = BatchEnv(games, rules, 4, seed=0, illegal="raise" if choose else "play", **options)
-    step, drawn = envs.reset(), RANDOM.integers(4, size=(16, games))
+    step = envs.reset()
+    drawn = RANDOM.integers(4, size=(16, games))
 
     def work() -> int:
         nonlocal step
@@ -118,5 +119,6 @@ if __name__ == "__main__":
     random_games(128)  # as in any long program, small batches run compiled from here on
     made = functools.cache(lambda name: WORKS[name]())
     for line in sys.stdin:
-        chosen, start = made(line.strip()), time.perf_counter()
+        chosen = made(line.strip())
+        start = time.perf_counter()
         print(chosen(), time.perf_counter() - start, flush=True)

@@ -83,7 +83,8 @@ def calibrate() -> None:
         totals = []  # (LEVELS,)
         for level in skill.LEVELS:
             found = counted(f"skill:{level}", opponents, rules, players, games, CALIBRATION_SEED)
-            slipped, blind = found.slipped.sum(axis=0), found.blind.sum(axis=0)
+            slipped = found.slipped.sum(axis=0)
+            blind = found.blind.sum(axis=0)
             # A standing that is seldom met takes after the others.
             shares.append((slipped + TRUST * slipped.sum() / blind.sum()) / (blind + TRUST))
             totals.append(found.total.sum() / games)

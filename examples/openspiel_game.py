@@ -67,7 +67,10 @@ class LudoState(pyspiel.State):
         self, game: LudoGame, position: Position, die: int | None = None, rolls_off: bool = False
     ) -> None:
         super().__init__(game)
-        self.rules, self.position, self.die, self.rolls_off = game.rules, position, die, rolls_off
+        self.rules = game.rules
+        self.position = position
+        self.die = die
+        self.rolls_off = rolls_off
 
     def is_terminal(self) -> bool:
         return bool(self.position.winners)
@@ -92,7 +95,8 @@ class LudoState(pyspiel.State):
             self.position = replace(self.position, turn=self.position.seats[action])
             self.rolls_off = False
         elif self.die:
-            self.position, self.die = self.rules.play(self.position, self.die, action), None
+            self.position = self.rules.play(self.position, self.die, action)
+            self.die = None
         elif self.rules.legal_moves(self.position, action + 1):
             self.die = action + 1
         else:
@@ -107,7 +111,8 @@ class LudoState(pyspiel.State):
 
     def returns(self) -> list[float]:
         """Each winner gets 1, and the others share as much in losses."""
-        seats, winners = self.position.seats, self.position.winners
+        seats = self.position.seats
+        winners = self.position.winners
         loss = len(winners) / (len(seats) - len(winners))
         return [1.0 if seat in winners else -loss for seat in seats]
 
@@ -127,7 +132,8 @@ class Mcts:
     name = "OpenSpiel's MCTS"
 
     def __init__(self, simulations: int) -> None:
-        self.simulations, self.random = simulations, np.random.RandomState()
+        self.simulations = simulations
+        self.random = np.random.RandomState()
 
     def seed(self, number: int) -> None:
         self.random.seed(number % 2**32)

@@ -72,5 +72,6 @@ def rate(agent: str, games: int, players: int, against: str = "random") -> None:
     table = [agent] + [against] * (players - 1)
     print(f'Rate it again: ludo arena "{agent}"', *table[1:], "--rules star")
     entry = ludo_agents.arena(table, "star", games)["agents"][0]
-    (low, high), rate = entry["interval"], entry["win_rate"]
+    (low, high) = entry["interval"]
+    rate = entry["win_rate"]
     print(f"Win rate against {players - 1} {against}: {rate:.1%} ({low:.1%} to {high:.1%})")

@@ -36,7 +36,8 @@ def layers(outputs: int) -> nn.Module:
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
-        self.policy, self.value = layers(4), layers(1)
+        self.policy = layers(4)
+        self.value = layers(1)
 
     def logits(self, seen: dict[str, Any]) -> torch.Tensor:
         illegal = torch.as_tensor(seen["action_mask"]) == 0

@@ -11,7 +11,11 @@ import ludo_agents
 from ludo_env import Rules
 from ludo_env.batch import States
 
-GAMES, HORIZON, BATCH, LAMBDA, LEARNING_RATE = 512, 32, 512, 0.7, 2e-3
+GAMES = 512
+HORIZON = 32
+BATCH = 512
+LAMBDA = 0.7
+LEARNING_RATE = 2e-3
 RULES = Rules.preset("star")
 
 
@@ -35,24 +39,31 @@ class Value(nn.Module):
 
 def train(steps: int, seed: int) -> Value:
     torch.manual_seed(seed)
-    value, random = Value(), np.random.default_rng(seed)
-    agent, optimizer = ludo_agents.load(value), torch.optim.Adam(value.parameters())
+    value = Value()
+    random = np.random.default_rng(seed)
+    agent = ludo_agents.load(value)
+    optimizer = torch.optim.Adam(value.parameters())
     states = openings = States.of(RULES, [RULES.start(2)] * GAMES)
-    rounds, rows = max(1, steps // (GAMES * HORIZON)), np.arange(GAMES)
+    rounds = max(1, steps // (GAMES * HORIZON))
+    rows = np.arange(GAMES)
     for done in range(rounds):
-        visited, reached, ended = [], [], []
+        visited = []
+        reached = []
+        ended = []
         for _ in range(HORIZON):
             rolled = states.roll(random.integers(1, 7, GAMES))
             after = rolled.play(agent.moves(rolled))
             visited.append(states)
             reached.append(agent.values(after)[:, 0])  # 0 or 1 where the game is over
-            ended.append(over := after.winners.any(axis=1))
-            states = States.concatenate([after, openings])[rows + GAMES * over]
+            is_over = after.winners.any(axis=1)
+            ended.append(is_over)
+            states = States.concatenate([after, openings])[np.where(is_over, GAMES + rows, rows)]
         targets = np.array(reached, np.float32)
         for step in reversed(range(HORIZON - 1)):
             targets[step] += LAMBDA * ~ended[step] * (targets[step + 1] - targets[step])
 
-        seen, wanted = States.concatenate(visited), torch.from_numpy(targets.ravel())
+        seen = States.concatenate(visited)
+        wanted = torch.from_numpy(targets.ravel())
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)
         for batch in torch.randperm(len(seen)).split(BATCH):
             optimizer.zero_grad()

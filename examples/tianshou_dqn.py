@@ -22,7 +22,8 @@ from tianshou.utils.torch_utils import policy_within_training_step
 
 from ludo_env import ludo_v0
 
-ENVS, LONGEST_GAME = 16, 250
+ENVS = 16
+LONGEST_GAME = 250
 
 
 def make_env() -> PettingZooEnv:
@@ -36,7 +37,8 @@ def make_model() -> Net:
 def train(steps: int, seed: int, out: Path) -> None:
     torch.manual_seed(seed)
     np.random.seed(seed)
-    env, envs = make_env(), DummyVectorEnv([make_env] * ENVS)
+    env = make_env()
+    envs = DummyVectorEnv([make_env] * ENVS)
     envs.seed(seed)
     model = make_model()
     policy = DiscreteQLearningPolicy(model=model, action_space=env.action_space, eps_training=0.3)

@@ -18,7 +18,8 @@ from torchrl.objectives.value.functional import generalized_advantage_estimate
 
 from ludo_env import ludo_v0
 
-SEEN, GAMES_A_ROUND = ("observation", "observation"), 8
+SEEN = ("observation", "observation")
+GAMES_A_ROUND = 8
 
 
 def layers(outputs: int) -> MLP:

@@ -15,7 +15,8 @@ from ludo_env.batch import States
 
 class Search:
     def __init__(self, depth: int) -> None:
-        self.depth, self.leaves = depth, ludo_agents.load("hard")
+        self.depth = depth
+        self.leaves = ludo_agents.load("hard")
 
     def expect(self, states: States, depth: int) -> np.ndarray:
         """A chance node: each seat's value before the roll is the mean over the faces."""

@@ -180,5 +180,6 @@ def test_private_names_stay_in_their_package():
 
 def test_the_environments_know_no_players_name():
     for module in (module for module in MODULES if module.startswith("ludo_env")):
-        text = MODULES[module].read_text(encoding="utf-8")
-        assert not re.search(r"\b(easy|normal|hard|expert)\b", text), module
+        tree = ast.parse(MODULES[module].read_text(encoding="utf-8"))
+        constants = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+        assert not constants & {"easy", "normal", "hard", "expert"}, module

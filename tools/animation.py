@@ -21,8 +21,12 @@ from ludo_cli.session.preferences import Preferences
 from ludo_cli.session.session import Session
 from ludo_env import Rules
 
-COLUMNS, ROWS, WIDTH, HEIGHT = 80, 22, 10, 20
-ROLLS, TURNS = range(80, 160), 3
+COLUMNS = 80
+ROWS = 22
+WIDTH = 10
+HEIGHT = 20
+ROLLS = range(80, 160)
+TURNS = 3
 FONTS = [
     ImageFont.truetype(Path(mpl.get_data_path(), f"fonts/ttf/DejaVuSansMono{face}.ttf"), 16)
     for face in ("", "-Bold")
@@ -38,14 +42,15 @@ def picture(app: LudoApp) -> Image.Image:
         cells = [(char, style or Style()) for text, style, _ in strip for char in text]
         for column, (char, style) in enumerate(cells):
             colors = [
-                own.get_truecolor() if own else "grey" for own in (style.color, style.bgcolor)
+                color.get_truecolor() if color else "grey" for color in (style.color, style.bgcolor)
             ]
             ink, ground = colors[::-1] if style.reverse else colors
             x, y = column * WIDTH, row * HEIGHT
             pen.rectangle((x, y, x + WIDTH, y + HEIGHT), ground)
             if char in BLOCKS:
                 left, top, right, bottom = BLOCKS[char]
-                across, down = WIDTH // 2, HEIGHT // 2
+                across = WIDTH // 2
+                down = HEIGHT // 2
                 box = x + left * across, y + top * down, x + right * across, y + bottom * down
                 pen.rectangle(box, ink)
             else:
@@ -72,7 +77,8 @@ def well_begun(preferences: Preferences) -> Session:
 
 async def film() -> list[tuple[Image.Image, float]]:
     """The person first overlooks a capture, and then plays what the coach would."""
-    frames, preferences = [], Preferences(tutor=True)
+    frames = []
+    preferences = Preferences(tutor=True)
     app = LudoApp(preferences, well_begun(preferences))
 
     async def shoot(seconds: float) -> None:
@@ -111,5 +117,5 @@ if __name__ == "__main__":
         os.environ["LUDO_HOME"] = home
         images, seconds = zip(*asyncio.run(film()), strict=True)
     first, *rest = images
-    durations = [round(1000 * own) for own in seconds]
+    durations = [round(1000 * pause) for pause in seconds]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)

@@ -58,17 +58,20 @@ def arrival(rules: int, was: int, die: int) -> int:
 @jitable_large
 def fault(before: Array, after: Array, die: int, pawn: int) -> int:
     """An index into FAULTS, from the pawns alone."""
-    rules, turn = before[core.RULES], before[core.TURN]
+    rules = before[core.RULES]
+    turn = before[core.TURN]
     across = 2 if rules & TEAMS else 0  # a seat's partner is `seat ^ across`
     seat = turn ^ across if is_home(before, turn) else turn
     mover = 4 * seat + pawn if pawn >= 0 else -1
     taken = blocked = finished = rivals = rival_blocks = 0
     for owner in (0, 2, 1, 3):
         if not across or owner < 2:  # the squares of earlier sides
-            rivals, rival_blocks = taken, blocked
+            rivals = taken
+            rival_blocks = blocked
         once = twice = 0
         for index in range(4 * owner, 4 * owner + 4):
-            was, now = before[index], after[index]
+            was = before[index]
+            now = after[index]
             if index == mover:
                 sound = now == arrival(rules, was, die)
             elif was != now:
@@ -80,7 +83,8 @@ def fault(before: Array, after: Array, die: int, pawn: int) -> int:
             if not sound:
                 return 1
             square = (YARD < now <= LAST) << ((13 * owner + now) % 52)
-            once, twice = once | square, twice | (once & square)
+            twice |= once & square
+            once |= square
         if once & rivals & ~core.safe_squares(after) or twice & rival_blocks:
             return 2
         taken |= once
@@ -88,7 +92,8 @@ def fault(before: Array, after: Array, die: int, pawn: int) -> int:
         if once != after[core.OCCUPIED + owner] or twice != after[core.STACKED + owner]:
             return 4
         finished |= (is_home(after, owner) and is_home(after, owner ^ across)) << owner
-    winners, keeps_turn = core.winners(after), after[core.TURN] == turn
+    winners = core.winners(after)
+    keeps_turn = after[core.TURN] == turn
     counts = die == 6 and keeps_turn and not winners and not rules & NO_THREE_SIXES
     must_keep = die == 6 and before[core.SIXES] < 2 and not rules & NO_SIX_BONUS
     if after[core.SIXES] != (before[core.SIXES] + 1) * counts or after[core.SIXES] > 2:
@@ -102,7 +107,9 @@ def fault(before: Array, after: Array, die: int, pawn: int) -> int:
 def soak(lengths: Array, start: Array, key: int, game: Array, before: Array, pairs: Array) -> int:
     for row in range(len(lengths)):
         dice.deal(game, start, dice.derive(key, row), True)
-        noise, last, rolls = dice.scramble(dice.derive(key, row)), 0, 0
+        noise = dice.scramble(dice.derive(key, row))
+        last = 0
+        rolls = 0
         while game[core.WINNER] == core.NOBODY:
             core.copy_state(game, before)
             die = dice.roll(game)
@@ -114,7 +121,8 @@ def soak(lengths: Array, start: Array, key: int, game: Array, before: Array, pai
             # Only the first rolls count: when a game stops depends on its dice.
             if rolls % 2 and rolls < 8 * start[core.PAWNS]:
                 pairs[6 * (last - 1) + die - 1] += 1
-            last, rolls = die, rolls + 1
+            last = die
+            rolls = rolls + 1
         lengths[row] = rolls
     return 0
 
@@ -131,7 +139,8 @@ def main() -> int:
     def play(index: int) -> tuple[int, Array, Array]:
         rules, pawns, seats = setups[index]
         start = opening(replace(rules, pawns=pawns), seats)
-        lengths, pairs = np.zeros(each, np.int64), np.zeros(36, np.int64)
+        lengths = np.zeros(each, np.int64)
+        pairs = np.zeros(36, np.int64)
         rows = np.zeros((2, dice.GAME_SIZE), np.int64)
         return (
             soak.compiled(lengths, start, dice.seed_key(index, "soak"), *rows, pairs),
@@ -139,13 +148,17 @@ def main() -> int:
             pairs,
         )
 
-    rolls, longest, pairs = 0, 0, np.zeros(36, np.int64)
+    rolls = 0
+    longest = 0
+    pairs = np.zeros(36, np.int64)
     results = in_order(lambda index: submit(play, index), range(len(setups)), arguments.threads)
     for index, (found, lengths, counts) in tqdm(results, total=len(setups), disable=None):
         if found:
             print(f"{FAULTS[found]}: rules, pawns and seats {setups[index]}")
             return 1
-        rolls, longest, pairs = rolls + lengths.sum(), max(longest, lengths.max()), pairs + counts
+        rolls = rolls + lengths.sum()
+        longest = max(longest, lengths.max())
+        pairs = pairs + counts
     chi_squared = ((pairs - pairs.mean()) ** 2 / pairs.mean()).sum()
     print(f"{each * len(setups):,} games in {len(setups)} setups, {rolls:,} rolls.")
     print(f"Every game ended, the longest after {longest:,} rolls, and every invariant held.")

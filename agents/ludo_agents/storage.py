@@ -52,7 +52,8 @@ class TensorFormat(Format):
     def _details(self, metadata: dict[str, str], path: PathLike) -> Fields:
         try:
             details = json.loads(metadata["ludo"])
-            kind, version = details.pop("kind"), details.pop("version")
+            kind = details.pop("kind")
+            version = details.pop("version")
         except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
             raise FileError(f"{path} is a safetensors file, but no Ludo {self.kind}") from None
         if kind != self.kind:

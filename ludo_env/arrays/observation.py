@@ -112,7 +112,8 @@ def _spread_out(state: State, seat: int, out: Array) -> None:
         out[plane * SQUARES : (plane + 1) * SQUARES] = out[plane]
     out[: PAWN_PLANES * SQUARES] = 0  # only now: the raw items lay here
     for plane in range(PAWN_PLANES):
-        gap, pawn = plane >> 2, plane & 3
+        gap = plane >> 2
+        pawn = plane & 3
         other = (seat + gap) & 3
         if core.is_seated(state, other):
             out[plane * SQUARES + square_in_plane(gap, state[4 * other + pawn])] = 1

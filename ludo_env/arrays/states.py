@@ -267,6 +267,18 @@ def before_the_roll(states: States) -> States:
     return from_rows(array)
 
 
+def with_mover_as_red(states: States) -> States:
+    """The same positions, with each board turned until the seat to move is seat 0."""
+    array = rows_of(states).copy()
+    seats = (states.turn[:, None] + _SEATS) % 4  # (rows, 4): where each new seat comes from
+    array[:, :16] = np.take_along_axis(states.pawns, seats[:, :, None], axis=1).reshape(-1, 16)
+    array[:, core.SEATED] = np.take_along_axis(states.seated, seats, axis=1) @ _SEAT_BITS
+    array[:, core.TURN] = 0
+    rows.complete(array)
+    array[:, core.LEGAL] = rows_of(states)[:, core.LEGAL]  # a narrowed mask holds
+    return from_rows(array)
+
+
 def refuse(state: list[int], pawn: Any) -> NoReturn:
     """Say why an answer to a rolled row is not allowed."""
     if not state[core.DIE] and state[core.WINNER] == core.NOBODY:

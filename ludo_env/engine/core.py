@@ -276,7 +276,8 @@ def rolls_again(state: State, die: int, captures: bool, comes_home: bool) -> boo
 @jitable
 def play(state: State, die: int, pawn: int) -> int:
     """Play a roll in place, with a legal pawn or NO_PAWN. Returns the `victims`."""
-    turn, seat = mover(state), moving(state)
+    turn = mover(state)
+    seat = moving(state)
     progress = captured = 0
     if pawn != NO_PAWN:
         moved = 4 * seat + (pawn & 3)
@@ -376,7 +377,8 @@ def highest_rollers(faces: int) -> int:
     for seat in range(4):
         face = (faces >> (3 * seat)) & 7
         if face > best:
-            best, leaders = face, 0
+            best = face
+            leaders = 0
         if face == best:
             leaders |= 1 << seat
     return leaders

@@ -156,7 +156,8 @@ class LudoEnv(AECEnv):  # type: ignore[misc]
         """Copy the step's results to the attributes that PettingZoo reads."""
         out = self._out
         seats = list(self._runner.seats)
-        terminated, truncated = bool(out.terminated[0]), bool(out.truncated[0])
+        terminated = bool(out.terminated[0])
+        truncated = bool(out.truncated[0])
         self.rewards = dict(zip(self.agents, out.rewards[0, seats].tolist(), strict=True))
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, truncated)

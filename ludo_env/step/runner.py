@@ -143,7 +143,8 @@ class Runner:
 
     def checked_start(self, options: Mapping[str, Any]) -> Array:
         """Where the options of a `reset` say to start: a state, and then the first die."""
-        position, die = options.get("position"), options.get("die")
+        position = options.get("position")
+        die = options.get("die")
         if position is None:
             if die is not None:
                 raise LudoError("the option 'die' needs a 'position'")

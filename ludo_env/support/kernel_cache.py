@@ -64,7 +64,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         context.refresh()
         with suppress(OSError):
             data = self._path(signature, context).read_bytes()
-            checksum, code = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
+            checksum = data[:CHECKSUM_BYTES]
+            code = data[CHECKSUM_BYTES:]
             if hashlib.sha256(code).digest() == checksum:
                 return compiler.CompileResult._rebuild(context, *pickle.loads(code))
         _announce_once()

@@ -148,6 +148,13 @@ def test_a_rollouts_figures_are_those_of_the_naive_engine(size):
     )
 
 
+@pytest.mark.slow
+def test_a_rollout_counts_the_move_that_wins():
+    choice = Choice(Rules(), at("red=50,54,h,h green=y,y,y,y"), 2)
+    places = trial._play(choice, 0, 1).places
+    assert (places[:, 0] == 56).all(axis=1).mean() > 0.3
+
+
 def test_every_principle_stands_on_the_strategy_page():
     page = (ROOT / "docs/strategy.md").read_text(encoding="utf-8")
     assert [principle for principle in Principle if principle not in page] == []

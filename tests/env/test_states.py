@@ -10,6 +10,7 @@ from pettingzoo.test import api_test
 
 from helpers import EVERY_HOUSE_RULE, at, random_game
 from ludo_env import LudoError, Position, Rules, ludo_v0
+from ludo_env.arrays.states import rows_of, with_mover_as_red
 from ludo_env.batch import BatchEnv, States
 
 KINDS = ("features", "raw", "planes")
@@ -79,6 +80,7 @@ def test_observations_turn_back_into_the_states(cases, kind, _):
         expected = Position(turned, 0, position.sixes, rules.teams)
         assert (back.rules(row), back.position(row), back.die[row]) == (rules, expected, die)
     assert all(np.array_equal(back.observe(kind)[key], seen[key]) for key in seen)
+    assert np.array_equal(rows_of(with_mover_as_red(states)), rows_of(back))
 
 
 def test_raw_is_the_state_and_planes_lay_it_out_by_square():

@@ -4,6 +4,7 @@ A *line* is one short game from a position. Its *worth* is the value of its end,
 Hard, the strong network, plays each line's first rolls and judges its end. Swift, the quick one,
 plays the rest and measures the luck. Lines come in rounds, and after each a move that is clearly
 behind drops out. The dice follow from the position, so the same one always gets the same move.
+It is first turned until the mover is red, since an observation does not say the seat.
 """
 
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from ludo_agents.players.valued import ValueAgent
 from ludo_agents.value.evaluator import Evaluator
 from ludo_agents.value.lines import Lines, Luck, worths
 from ludo_agents.value.search import Moves
-from ludo_env.arrays.states import States, before_the_roll, rows_of
+from ludo_env.arrays.states import States, before_the_roll, rows_of, with_mover_as_red
 from ludo_env.bots.match import Match
 from ludo_env.engine import core
 from ludo_env.engine.dice import derive
@@ -42,11 +43,6 @@ def _dice_keys(rows: Array, out: Array) -> None:
         for pawn in range(16):
             key = derive(key, rows[index, pawn] + 1)
         out[index] = key >> 1  # which leaves room to add a line's number
-
-
-def _with_mover_as_red(states: States) -> States:
-    """So that a position gets the same dice as its observation, which does not say the seat."""
-    return States.from_observations(states.observe("raw"))
 
 
 def _by_true_seat(values: Array, turns: Array) -> Array:
@@ -108,7 +104,7 @@ class Master(ValueAgent):
         states = before_the_roll(states)
         values = self.static_values(states)
         running = np.flatnonzero(~states.winners.any(axis=1))
-        turned = _with_mover_as_red(states[running])
+        turned = with_mover_as_red(states[running])
         with jit.force(compiled=True):  # interpreted, one answer would take minutes
             for rows, rolls in _batches(turned):
                 lines = Lines.of(turned[rows], _keys_of(turned[rows]), range(MOST_LINES), rolls)
@@ -128,7 +124,7 @@ class Master(ValueAgent):
         """Without their luck, values may lie just outside 0 to 1. Their order still counts."""
         moves = Moves(self.static_values, states, choices_only)
         has_choice = np.flatnonzero(np.bincount(moves.origins, minlength=len(states)) > 1)
-        turned = _with_mover_as_red(states[has_choice])
+        turned = with_mover_as_red(states[has_choice])
         values = moves.values
         with jit.force(compiled=True):
             for rows, rolls in _batches(turned):
@@ -187,4 +183,4 @@ class Master(ValueAgent):
         """Have its kernels compiled or loaded, which its first close decision would wait for."""
         states = States.of("star", [Position.parse("red=3,9,y,y green=4,y,y,y turn=red")], [2])
         with jit.force(compiled=True):
-            self._search(_with_mover_as_red(states), ROLLS[2], close=1)
+            self._search(with_mover_as_red(states), ROLLS[2], close=1)

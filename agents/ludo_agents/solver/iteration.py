@@ -18,7 +18,9 @@ RESIDUAL = 1e-8  # the sweeps end when no value changes by more
 # Only a 6 looks at the count of sixes, so a pair of hands has eight rolls: 1-5, and three 6s.
 FIRST_SIX = 5
 ROLLS = FIRST_SIX + SIX_COUNTS
-RED, GREEN = 0, 2  # the seats of the mover and of the other, while moves are listed
+# The seats of the mover and of the other, while moves are listed.
+RED = 0
+GREEN = 2
 
 
 def is_solved(rules: Rules, players: Players) -> bool:

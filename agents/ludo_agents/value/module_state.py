@@ -11,7 +11,9 @@ from ludo_env.support.jit import Array
 
 COMPILED = "_orig_mod."  # what `torch.compile` puts before the names
 PARALLEL = "module."  # and what the `WRAPPERS` do
-INDICES, VALUES = "#indices", "#values"  # after the name of a sparse tensor
+# After the name of a sparse tensor.
+INDICES = "#indices"
+VALUES = "#values"
 WRAPPERS = (nn.DataParallel, nn.parallel.DistributedDataParallel)
 MAX_STATISTICS = 1 << 16  # numbers in a buffer; a larger one is a table, and costly to watch
 

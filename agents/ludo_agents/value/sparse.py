@@ -269,7 +269,8 @@ def _packed(seat: Layers, common: Layers) -> tuple[Array, Array]:
     shapes = []
     start = 0
     for weight, bias in layers:
-        inputs, outputs = _padded(len(weight)), _padded(bias.size)
+        inputs = _padded(len(weight))
+        outputs = _padded(bias.size)
         strip = next(width for width in STRIPS if outputs % width == 0)
         matrix = np.zeros((1 + inputs, outputs), np.float32)
         matrix[0, : bias.size] = bias

@@ -31,5 +31,6 @@ def _effects(told: Story) -> dict[Kind, object]:
 
 def kind_of(one: Story, other: Story) -> Kind:
     """The first thing in which two moves differ."""
-    ones, others = _effects(one), _effects(other)
+    ones = _effects(one)
+    others = _effects(other)
     return next((kind for kind in ones if ones[kind] != others[kind]), Kind.RACE)

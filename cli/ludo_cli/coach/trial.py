@@ -32,21 +32,19 @@ class Finding(NamedTuple):
 
 
 class _Events:
-    """Watches a match. Its last roll only shows what the one before did."""
+    """Watches a match."""
 
     def __init__(self, places: Array) -> None:
-        self.places = places  # (games, 4, 4), by seat and pawn: the progress last seen
+        self.places = places  # (games, 4, 4), by seat and pawn: the progress so far
         self.captured = np.zeros(places.shape, bool)  # likewise: whether it ever was
         self.stuck = np.zeros((len(places), 4), np.int64)  # by seat: rolls without a move
-        self._just_stuck = np.zeros_like(self.stuck)  # counted only once another roll follows
 
     def __call__(self, states: States, pawns: Array) -> None:
         games = states.game
-        self.captured[games] |= (states.pawns == YARD) & (self.places[games] != YARD)
-        self.places[games] = states.pawns
-        self.stuck += self._just_stuck
-        self._just_stuck[:] = 0
-        self._just_stuck[games, states.turn] = pawns < 0
+        after = states.play(pawns).pawns
+        self.captured[games] |= (after == YARD) & (states.pawns != YARD)
+        self.places[games] = after
+        self.stuck[games, states.turn] += pawns < 0
 
     def result(self, played: Played) -> None:
         pass
@@ -62,7 +60,7 @@ def _play(choice: Choice, better: int, worse: int) -> _Events:
         twice = States.of(choice.rules, [choice.position] * 2, [choice.die] * 2)
         starts = twice.play([better, worse])
         same_dice = np.zeros(2, np.int64)
-        lines = Lines.of(starts, same_dice, range(GAMES), rolls_of(choice) + 1)
+        lines = Lines.of(starts, same_dice, range(GAMES), rolls_of(choice))
         events = _Events(np.tile(starts.pawns, (GAMES, 1, 1)))
         match = Match([judge()], lines.starts, 0, lines.dice, lines.lineups)
         match.watchers["events"] = events

@@ -80,7 +80,8 @@ class Lesson:
 
     def _side_by_side(self, pros: Sequence[Reason | trial.Finding]) -> tuple[str, str]:
         """Whatever is said of one move is said of the other. The better one's own risk is, too."""
-        better, worse = self._after_better, self._after_worse
+        better = self._after_better
+        worse = self._after_worse
         pairs = [(pro.bad, pro.good) for pro in pros]  # of the worse move, and of the better
         if self._temptation:
             pairs.append((self._temptation.good, self._temptation.bad))

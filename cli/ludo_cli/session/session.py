@@ -278,7 +278,8 @@ class Session:
 
     def take_warning(self) -> str | None:
         """What the player has not been told yet."""
-        warning, self._warning = self._warning, None
+        warning = self._warning
+        self._warning = None
         return warning
 
     def farewell(self) -> str:

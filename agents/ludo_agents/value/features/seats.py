@@ -81,7 +81,8 @@ def _add_pawns(
     shelter = threats.shelter(state, seat)
     blocks = by_progress(state[core.BLOCKED] & state[core.STACKED + seat], seat)
     occupied = by_progress(state[core.OCCUPIED + seat], seat)
-    rear, front = HOME, YARD
+    rear = HOME
+    front = YARD
     most_free = 0  # steps that one pawn has before a block or home
     most_spare = all_spare = 0  # the same of the pawns that need not leave shelter for them
     cover = 0  # bit `distance - 1` where one pawn is that far behind another

@@ -130,7 +130,8 @@ def _with_products(biases: Sums, inputs: Array, width: int, weights: Array) -> S
 def _write_logits(state: State, network: Packed, room: Scratch, out: Array) -> None:
     """A position's four, in the order of play."""
     part = part_of(state, network.routes)
-    weights, biases = network.weights[part], network.biases[part]
+    weights = network.weights[part]
+    biases = network.biases[part]
     widths = network.widths
     values = room.values
     _write_seat_sums(state, network.tables[part], widths[0] // 4, values)

@@ -86,7 +86,9 @@ class EditorScreen(BoardScreen[Session | None]):
         super().__init__()
         self.setup = setup
         self.preferences = preferences
-        self.seat, self.pawn = setup.turn, 0  # the selected pawn
+        # The selected pawn.
+        self.seat = setup.turn
+        self.pawn = 0
         self.holds = False  # the pawn was picked up, and the next click puts it down
         self.rolled_out: dict[str, Any] | None = None  # so far; empty until the first games are in
 
@@ -101,7 +103,8 @@ class EditorScreen(BoardScreen[Session | None]):
         self._select(self.seat, min(self.pawn, setup.rules.pawns - 1))
 
     def _select(self, seat: int, pawn: int, holds: bool = False) -> None:
-        self.seat, self.pawn = seat, pawn
+        self.seat = seat
+        self.pawn = pawn
         self.holds = holds
         self.end_notice()
         self.draw()
