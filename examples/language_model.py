@@ -10,12 +10,10 @@ class LanguageModel:
     def __init__(self, model: str, rules: str | None = None, max_tokens: int = 1024) -> None:
         self.name = model
         self.rules = rules
-        self.chat = pipeline("text-generation", model, batch_size=BATCH)
-        self.chat.generation_config.update(
-            max_new_tokens=max_tokens, max_length=None, do_sample=False
+        self.chat = pipeline(
+            "text-generation", model, batch_size=BATCH, max_new_tokens=max_tokens, do_sample=False
         )
         tokenizer = self.chat.tokenizer
-        tokenizer.padding_side = "left"  # so that every reply begins right after its prompt
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
 
     def respond(self, prompts: list[str]) -> list[str]:
