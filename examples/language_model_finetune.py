@@ -24,7 +24,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 BATCH = 4
 BATCHES_SORTED_TOGETHER = 16
 LEARNING_RATE = 5e-4
-PROBES_RATE_FACTOR = 10  # since the probe begins from nothing
+PROBE_RATE_FACTOR = 10  # since the probe begins from nothing
 WARM_UP_SHARE = 0.03  # of the time
 SHORT_SHARE = 0.75  # of the time, in which it reads only the list of moves
 TEMPERATURE = 0.01  # a move that is this much better should be e times as likely
@@ -54,8 +54,8 @@ class Student(nn.Module):
 
         texts = [f"Pawn {pawn}{self.tokenizer.eos_token}" for pawn in range(4)]
         replies = torch.tensor(self.tokenizer(texts, add_special_tokens=False).input_ids)
-        self.replies = nn.Buffer(replies)  # (4, tokens), which differ only at the index `digit`
-        self.digit = int((replies[0] != replies[1]).nonzero()[0])
+        self.replies = nn.Buffer(replies)  # (4, tokens), which differ only in their digit
+        self.digit_index = int((replies[0] != replies[1]).nonzero()[0])
 
     def forward(self, batch: list[Exercise], moves_only: bool) -> tuple[Tensor, float]:
         """The loss, and the mean points that its likeliest listed moves give away."""
@@ -72,30 +72,33 @@ class Student(nn.Module):
 
         tokens = torch.cat([asked.input_ids, reply[:, :-1]], dim=1)
         mask = torch.cat([asked.attention_mask, torch.ones_like(reply[:, :-1])], dim=1)
-        output = self.model.base_model(tokens, mask, output_hidden_states=True)
+        positions = (mask.cumsum(dim=1) - 1).clamp(min=0)  # which do not count the padding
+        output = self.model.base_model(
+            tokens, attention_mask=mask, position_ids=positions, output_hidden_states=True
+        )
         at_the_reply = output.last_hidden_state[:, -reply.shape[1] :].contiguous()
         logits = self.model.get_output_embeddings()(at_the_reply)
         log_probs = logits.log_softmax(dim=2)  # (prompts, tokens, vocabulary)
 
         # Each token of the reply is taught as it is, but for the pawn's number.
         losses = -log_probs.gather(2, reply[:, :, None])[:, :, 0]
-        by_pawn = log_probs[:, self.digit, self.replies[:, self.digit]]  # (prompts, 4)
-        losses[:, self.digit] = -((rewards / TEMPERATURE).softmax(dim=1) * by_pawn).sum(dim=1)
+        by_pawn = log_probs[:, self.digit_index, self.replies[:, self.digit_index]]  # (prompts, 4)
+        losses[:, self.digit_index] = -((rewards / TEMPERATURE).softmax(dim=1) * by_pawn).sum(dim=1)
 
         hidden = output.hidden_states[3 * self.model.config.num_hidden_layers // 4]
-        loss = losses.sum(dim=1).mean() + self.probes_loss(hidden, texts, asked, rewards)
+        loss = losses.sum(dim=1).mean() + self.probe_loss(hidden, texts, asked, rewards)
         chosen = by_pawn.masked_fill(rewards.isinf(), -torch.inf).argmax(dim=1, keepdim=True)
         return loss, -100 * float(rewards.gather(1, chosen).mean())
 
     def listed_rewards(self, batch: list[Exercise]) -> Tensor:
-        """(prompts, 4): for the first pawn of each move's line, and minus infinity for the rest."""
+        """(prompts, 4). Pawns on one square share a line, and only its first gets a finite one."""
         rewards = torch.full((len(batch), 4), -torch.inf, device=self.model.device)
         for row, exercise in enumerate(batch):
             for line in MOVE_LINE.finditer(exercise.prompt):
                 rewards[row, int(line[1])] = exercise.rewards[int(line[1])]
         return rewards
 
-    def probes_loss(self, hidden: Tensor, texts: list[str], asked: Any, rewards: Tensor) -> Tensor:
+    def probe_loss(self, hidden: Tensor, texts: list[str], asked: Any, rewards: Tensor) -> Tensor:
         """`hidden` is (prompts, tokens, width), and `asked` the tokenizer's result for `texts`."""
         guesses = self.probe(functional.layer_norm(hidden, hidden.shape[2:]))
         losses = []
@@ -111,7 +114,7 @@ class Student(nn.Module):
 
 
 def shortened(text: str) -> str:
-    """The lines of the moves, and the last line. They say most of what matters."""
+    """The lines of the moves, which say most of what matters, and the line before the reply."""
     lines = text.splitlines(keepends=True)
     return "".join([*filter(MOVE_LINE.match, lines), lines[-1]])
 
@@ -149,7 +152,7 @@ def main() -> None:
             break
         rate = LEARNING_RATE * min(share_done / WARM_UP_SHARE, 1 - share_done)
         optimizer.param_groups[0]["lr"] = rate
-        optimizer.param_groups[1]["lr"] = rate * PROBES_RATE_FACTOR
+        optimizer.param_groups[1]["lr"] = rate * PROBE_RATE_FACTOR
 
         loss, points = student(batch, moves_only=share_done < SHORT_SHARE)
         loss.backward()

@@ -41,6 +41,10 @@ EVERY_PAWN = [0, 1, 2, 3]
         "I move pawn 2. The worst move is pawn 1.",
         "Instead of pawn 1, I will move pawn 2.",
         "Red will move pawn 2.",
+        "I would move pawn 2.",
+        "I move pawn 2. The alternative is to move pawn 1.",
+        "Answer: pawn 2. Second choice: pawn 1.",
+        "Move pawn 2. Squares to move: 3.",
         "1. **Threats:** pawn 1 is safe.\n2. **Decision:** I move pawn 2.",
         "Let me think.\r\n\r\nAnswer: 2\r\n",
     ],
@@ -75,6 +79,9 @@ def test_it_finds_the_move_that_a_reply_ends_on(reply):
         "Move pawn 2. Red will then move pawn 0.",
         "I move pawn 2. Next turn, I will move pawn 0.",
         "To move pawn 1 would be a mistake.",
+        "Move pawn 2. Pawn 0 is better off where it is.",
+        "I move pawn 2. With a six, I would move pawn 0.",
+        "Pawn 2 is the safest. Red will move pawn 1 next.",
     ],
 )
 def test_an_unclear_reply_gives_no_pawn(reply):

@@ -34,28 +34,29 @@ OUR_PAWN = rf"(?:(?:my|your|the|with|{COLOR}) ){{0,3}}{PAWN}"
 
 # Ways to name a move.
 VERB = "(?:move|choose|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
-LABEL = r"\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
+LABEL = r"(?<!to )\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
 ACTION = re.compile(rf"\b{VERB} {OUR_PAWN}")
 LISTED_MOVE = re.compile(rf"{BULLET.pattern}(?:{VERB} )?{OUR_PAWN}")
+PROMPTS_LINE = re.compile(rf"(?:- )?{PAWN}[,:] from ")
 VERDICT = re.compile(
     rf"{LABEL} ?(?:{OUR_PAWN}|{BARE_NUMBER})"  # "answer: 2"
     rf"|\bpawn(?: to move)?(?: is| ?[:=]) ?{BARE_NUMBER}"  # "pawn: 2", as in JSON
-    rf"|{PAWN} is (?:the |my )?(?:best|better|choice|answer)"
+    rf"|{PAWN} is (?:the |my )?(?:best|better|choice|answer)(?! off| left| kept)"
     rf"|^(?:(?:so|therefore|thus),? )?(?:{OUR_PAWN}|{NUMBER})[.!]?$"  # nothing but the pawn
 )
 
 # What the words around a move say about it.
 SPEAKER_BEFORE = re.compile(  # "i will", "let's", "the best move is to", or a command
-    r"(?:^|[,:] |\b(?:so|therefore|thus|is to|should|let's|let me) "
-    r"|\b(?:i|we)(?:'ll|'d| will| would| choose to| decide to| am going to)? )$"
+    r"(?:^|[,:] |\b(?:so|therefore|thus|(?:best|my) \w+ is to|should|let's|let me) "
+    r"|\b(?:i|we)(?:'ll| will| choose to| decide to| am going to)? )$"
 )
 DOUBT_BEFORE = re.compile(
     r"n't\b|\b(?:not|never|cannot|avoid|if|could|can|might|may|than|either|option"
-    r"|worst|worse|bad|wrong|mistake|risky)\b"
+    r"|worst|worse|bad|wrong|mistake|risky|second|other|another|otherwise|alternative\w*)\b"
 )
 DOUBT_AFTER = re.compile(r" (?:would|could|might|is (?!the best|best))")
 ALTERNATIVE_AFTER = re.compile(rf",? ?(?:or|and|/) ?(?:{VERB} )?(?:{OUR_PAWN}|{BARE_NUMBER})")
-LATER_TURN = re.compile(r"\b(?:then|next|later|after|afterwards)\b")
+LATER_TURN = re.compile(r"\b(?:then|next|later|after that|afterwards)\b")
 SECOND_THOUGHT = re.compile(r"\b(?:actually|wait|instead|however|but|no|better|best|safer|mean)\b")
 
 
@@ -106,8 +107,8 @@ def _note_claims(sentence: str, claims: _Claims) -> None:
             after = clause[move.end() :]
             if sentence.endswith("?") or DOUBT_BEFORE.search(before) or DOUBT_AFTER.match(after):
                 continue
-            is_speakers = move.re is VERDICT or SPEAKER_BEFORE.search(before)
-            is_firm = is_speakers and not LATER_TURN.search(clause)
+            is_the_speakers = move.re is VERDICT or SPEAKER_BEFORE.search(before)
+            is_firm = is_the_speakers and not LATER_TURN.search(clause)
             pawns = claims.chosen if is_firm else claims.moved
             pawns.add(_number(move))
             if alternative := ALTERNATIVE_AFTER.match(after):
@@ -134,8 +135,9 @@ def named_pawn(reply: str) -> int | None:
         if claims.chosen:
             break
     named = claims.chosen | claims.moved
-    if not named and lines and re.match(rf"(?:- )?{PAWN}[,:] from ", lines[0]):
-        named = _mentioned(" ".join(lines))  # it repeats a move's line from the prompt
+    repeats_the_prompts_line = bool(lines and PROMPTS_LINE.match(lines[0]))
+    if not claims.chosen and (claims.moved or repeats_the_prompts_line):
+        named |= _mentioned(" ".join(lines))  # so weak a hint counts only if it has no rival
     is_clear = len(named) == 1 and claims.reconsidered <= named
     return named.pop() if is_clear else None
 

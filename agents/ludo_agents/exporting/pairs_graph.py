@@ -116,7 +116,7 @@ def _pooled(graph: Graph, board: Board, parts: list[Part], part: Value, rules: R
     )
     sums = graph("Gather", for_the_rules, part)  # (rows, 1, width), and from here (rows, 16, width)
     for entries, is_seated in _table_entries(graph, board):
-        if is_seated:
+        if is_seated is not None:
             entries = graph("Where", is_seated, entries, layout.ROWS)  # which is all zeros
         found = graph("Gather", tables, graph("Add", entries, first_entry))
         sums = graph("Add", sums, graph.cast(found, np.int32))
