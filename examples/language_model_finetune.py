@@ -52,7 +52,7 @@ class Student(nn.Module):
         self.model.get_input_embeddings().requires_grad_(False)  # it needs no new words
         self.probe = nn.Linear(self.model.config.hidden_size, 4 + 1)
 
-        texts = [f"Pawn {pawn}{self.tokenizer.eos_token}" for pawn in range(4)]
+        texts = [f"I move pawn {pawn}{self.tokenizer.eos_token}" for pawn in range(4)]
         replies = torch.tensor(self.tokenizer(texts, add_special_tokens=False).input_ids)
         self.replies = nn.Buffer(replies)  # (4, tokens), which differ only in their digit
         self.digit_index = int((replies[0] != replies[1]).nonzero()[0])

@@ -74,6 +74,7 @@ def test_it_finds_the_move_that_a_reply_ends_on(reply):
         "1. Move pawn 0: risky.\n2. Move pawn 2: safe",
         "- Pawn 0, from square 1 to square 3.\n- Pawn 2, from square 9 to square 11.",
         r"\boxed{1, 2}",
+        "1. Green is near.\n2.",
         "I move pawn 1, no wait, pawn 2.",
         "I move pawn 1. Sorry, I mean pawn 2.",
         "Move pawn 2. Red will then move pawn 0.",

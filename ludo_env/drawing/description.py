@@ -168,5 +168,6 @@ def prompt(rules: Rules, position: Position, die: int) -> str:
 
     Like any observation, it never changes within a version of the environment.
     """
-    question = 'Which pawn do you move? End with "Pawn N".'
+    # With a placeholder, as in "Pawn N", small models reply with just that.
+    question = 'Which pawn do you move? End with "I move pawn" and its number.'
     return f"A game of Ludo:\n{describe(rules, position, die, brief=True)}\n\n{question}"

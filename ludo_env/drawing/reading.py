@@ -36,7 +36,7 @@ OUR_PAWN = rf"(?:(?:my|your|the|with|{COLOR}) ){{0,3}}{PAWN}"
 VERB = "(?:move|choose|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
 LABEL = r"(?<!to )\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
 ACTION = re.compile(rf"\b{VERB} {OUR_PAWN}")
-LISTED_MOVE = re.compile(rf"{BULLET.pattern}(?:{VERB} )?{OUR_PAWN}")
+LISTED_MOVE = re.compile(rf"{BULLET.pattern}(?:{VERB}:? )?{OUR_PAWN}")
 PROMPTS_LINE = re.compile(rf"(?:- )?{PAWN}[,:] from ")
 VERDICT = re.compile(
     rf"{LABEL} ?(?:{OUR_PAWN}|{BARE_NUMBER})"  # "answer: 2"
@@ -48,7 +48,7 @@ VERDICT = re.compile(
 # What the words around a move say about it.
 SPEAKER_BEFORE = re.compile(  # "i will", "let's", "the best move is to", or a command
     r"(?:^|[,:] |\b(?:so|therefore|thus|(?:best|my) \w+ is to|should|let's|let me) "
-    r"|\b(?:i|we)(?:'ll| will| choose to| decide to| am going to)? )$"
+    r"|\b(?:i|we|you)(?:'ll| will| choose to| decide to| am going to)? )$"
 )
 DOUBT_BEFORE = re.compile(
     r"n't\b|\b(?:not|never|cannot|avoid|if|could|can|might|may|than|either|option"
@@ -76,7 +76,7 @@ def _number(found: re.Match[str]) -> int:
 
 def _mentioned(text: str) -> set[int]:
     """Without those that have a colour, which are most often an opponent's."""
-    return set(map(_number, re.finditer(PAWN, re.sub(rf"{COLOR} {PAWN}", "", text))))
+    return set(map(_number, re.finditer(PAWN, re.sub(rf"{COLOR} {PAWN}(?!, from)", "", text))))
 
 
 def _as_a_sentence(marked: re.Match[str]) -> str:
@@ -96,6 +96,8 @@ def _sentences(lines: list[str]) -> list[str]:
     """A list of moves is left out, since it weighs them and picks none."""
     if sum(1 for line in lines if BULLET.match(line)) > 1:
         lines = [line for line in lines if not LISTED_MOVE.match(line)]
+    if any(re.match(r"\d+[.)] ", line) for line in lines):  # it may be cut off at an item's number
+        lines = [line for line in lines if not re.fullmatch(r"\d+[.)]?", line)]
     return [part for line in lines for part in SENTENCE_END.split(BULLET.sub("", line))]
 
 
@@ -116,7 +118,7 @@ def _note_claims(sentence: str, claims: _Claims) -> None:
             end_of_last_move = max(end_of_last_move, sentence.index(clause) + move.end())
 
     rest = sentence[end_of_last_move:]
-    if SECOND_THOUGHT.search(rest):
+    if SECOND_THOUGHT.search(rest) or PROMPTS_LINE.match(rest):
         claims.reconsidered |= _mentioned(rest)
 
 

@@ -11,6 +11,7 @@ from pettingzoo.test import api_test, seed_test
 from helpers import EVERY_HOUSE_RULE, HOUSE, at, first, random_game, sample
 from ludo_env import Event, Game, LudoError, Position, Record, Rules, ludo_v0
 from ludo_env.batch import BatchEnv, States
+from ludo_env.engine.switches import HOUSE_RULES
 
 Y, H = "y,y,y,y", "h,h,h,h"
 
@@ -218,3 +219,10 @@ def test_the_learners_partner(arguments, names):
         seen, reward, over, _, info = env.step(first(seen))
     assert seats == ({0, 2} if None in names else {0})
     assert reward == (1 if 0 in env.position.winners else -1)
+
+
+def test_the_tests_lists_miss_no_house_rule():
+    for name in HOUSE_RULES:
+        default = getattr(Rules(), name)
+        assert getattr(Rules.parse(EVERY_HOUSE_RULE), name) != default, name
+        assert any(getattr(Rules.parse(rule), name) != default for rule in HOUSE), name

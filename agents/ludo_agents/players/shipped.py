@@ -67,8 +67,10 @@ def shipped(spec: Spec) -> Agent:
         agent = Master(_network(hard).evaluator, _network(swift).evaluator)
     elif spec.level == "perfect":
         agent = Perfect(spec.source, Exact())
-    else:
+    elif spec.level in ("random", "heuristic"):
         agent = ScriptedAgent(spec.source)
+    else:
+        raise NotImplementedError(f"{spec.source} is in NAMES, but has no branch here")
     agent.name = spec.source
     agent.shipped_as = replace(spec, lookahead=None)
     return agent
