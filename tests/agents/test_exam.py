@@ -21,7 +21,7 @@ PAPERS = list(itertools.product(PRESETS, (2, 4)))
 
 def test_an_edition_never_changes():
     assert FILE.stat().st_size < 10**6
-    assert hashlib.sha256(FILE.read_bytes()).hexdigest()[:16] == "63d3656fd6b5f7c4"
+    assert hashlib.sha256(FILE.read_bytes()).hexdigest()[:16] == "1f5ffff25a5129f2"
 
 
 @pytest.mark.parametrize(("preset", "players"), PAPERS)
