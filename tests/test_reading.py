@@ -1,5 +1,8 @@
 """Reading a move out of a language model's reply."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -34,6 +37,8 @@ EVERY_PAWN = [0, 1, 2, 3]
         "<answer>\n2\n</answer>",
         '{"reason": "pawn 1 is safe", "pawn": 2}',
         '```json\n{\n  "move": "2"\n}\n```',
+        '{"why": "it can capture", "move": {"pawn": "Red pawn 2"}, "others": [{"pawn": 1}]}',
+        "{'pawn': 2}",
         "**Final answer:** Pawn 2",
         "1. Move pawn 0: risky.\n2. Move pawn 2: safe.\n3. Move pawn 3: slow.\n\nPawn 2 is best.",
         "Pawn 2, from square 9 to square 11: captures green pawn 0.",
@@ -74,6 +79,10 @@ def test_it_finds_the_move_that_a_reply_ends_on(reply):
         "1. Move pawn 0: risky.\n2. Move pawn 2: safe",
         "- Pawn 0, from square 1 to square 3.\n- Pawn 2, from square 9 to square 11.",
         r"\boxed{1, 2}",
+        '{"pawn": 2, "move": "pawn 1"}',
+        '{"pawn": [1, 2]}',
+        '{"pawn": 2, "legal": [{"move": "pawn 1"',
+        '{"pawn":' * 490,
         "1. Green is near.\n2.",
         "I move pawn 1, no wait, pawn 2.",
         "I move pawn 1. Sorry, I mean pawn 2.",
@@ -87,6 +96,18 @@ def test_it_finds_the_move_that_a_reply_ends_on(reply):
 )
 def test_an_unclear_reply_gives_no_pawn(reply):
     assert read_move(reply, EVERY_PAWN) is None
+
+
+def test_real_replies_of_two_small_models():
+    """What each reply `means` is model-labelled. Many are cut off, or name no move at all."""
+    lines = Path(__file__).with_name("replies.jsonl").read_text(encoding="utf-8").splitlines()
+    replies = [json.loads(line) for line in lines]
+    found = 0
+    for reply in replies:
+        pawn = read_move(reply["reply"], EVERY_PAWN)
+        assert pawn in (reply["means"], None), reply
+        found += pawn is not None
+    assert found >= 0.85 * sum(reply["means"] is not None for reply in replies)
 
 
 @given(st.text(), st.sampled_from(EVERY_PAWN))

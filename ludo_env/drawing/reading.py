@@ -4,9 +4,11 @@ A reply is read sentence by sentence from its end, until one chooses a pawn. If 
 speaks for another, the reply gives no pawn: a wrong reading would be scored as the model's choice.
 """
 
+import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from ludo_env.errors import LudoError
 from ludo_env.support.checks import brief
@@ -19,6 +21,10 @@ MARKED_ANSWER = re.compile(
 )
 DECORATION = re.compile(  # LaTeX, Markdown and quotation marks, but not the mark in "won't"
     r"""\\(?:text|textbf|mathbf|mathrm)\b|\\[()\[\] ]|[*_`"$]|(?<!\w)'|'(?!\w)"""
+)
+JSON_START = re.compile(r'\{\s*"')
+ANSWER_KEY = re.compile(
+    r"(?:chosen_|best_|final_)?(?:pawn|answer|move|choice|action)(?:_to_move|_number)?"
 )
 BULLET = re.compile(r"^(?:[-+•]|\d+[.)]|\(?[a-d]\)) +(?=\S)")
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!no\.) ")
@@ -33,23 +39,25 @@ PAWN = rf"(?:pawn|piece|token)s? ?(?:number |no\.? |#)?{NUMBER}"
 OUR_PAWN = rf"(?:(?:my|your|the|with|{COLOR}) ){{0,3}}{PAWN}"
 
 # Ways to name a move.
-VERB = "(?:move|choose|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
+VERB = "(?:move|choo?se|pick|play|select|advance|go with|bring out|recommend moving|suggest moving)"
 LABEL = r"(?<!to )\b(?:answer|move|choice|decision|action)(?: is| would be| ?[:=])+"
 ACTION = re.compile(rf"\b{VERB} {OUR_PAWN}")
 LISTED_MOVE = re.compile(rf"{BULLET.pattern}(?:{VERB}:? )?{OUR_PAWN}")
 PROMPTS_LINE = re.compile(rf"(?:- )?{PAWN}[,:] from ")
 VERDICT = re.compile(
     rf"{LABEL} ?(?:{OUR_PAWN}|{BARE_NUMBER})"  # "answer: 2"
-    rf"|\bpawn(?: to move)?(?: is| ?[:=]) ?{BARE_NUMBER}"  # "pawn: 2", as in JSON
+    rf"|\bpawn(?: to move)?(?: is| ?[:=]) ?(?:{OUR_PAWN}|{BARE_NUMBER})"  # "pawn: 2"
     rf"|{PAWN} is (?:the |my )?(?:best|better|choice|answer)(?! off| left| kept)"
+    rf"|{PAWN} should be moved"
     rf"|^(?:(?:so|therefore|thus),? )?(?:{OUR_PAWN}|{NUMBER})[.!]?$"  # nothing but the pawn
 )
 
 # What the words around a move say about it.
 SPEAKER_BEFORE = re.compile(  # "i will", "let's", "the best move is to", or a command
-    r"(?:^|[,:] |\b(?:so|therefore|thus|(?:best|my) \w+ is to|should|let's|let me) "
+    r"(?:^|[,:] |\b(?:so|therefore|thus|(?:best|my) \w+ is to|best to|should|let's|let me) "
     r"|\b(?:i|we|you)(?:'ll| will| choose to| decide to| am going to)? )$"
 )
+WOULD_BEFORE = re.compile(r"\bi(?:'d| would) $")
 DOUBT_BEFORE = re.compile(
     r"n't\b|\b(?:not|never|cannot|avoid|if|could|can|might|may|than|either|option"
     r"|worst|worse|bad|wrong|mistake|risky|second|other|another|otherwise|alternative\w*)\b"
@@ -65,6 +73,7 @@ class _Claims:
     """The pawns that some sentences speak for."""
 
     chosen: set[int] = field(default_factory=set)  # "I move pawn 2."
+    favoured: set[int] = field(default_factory=set)  # "I would move pawn 2."
     moved: set[int] = field(default_factory=set)  # by someone, some time: "Red will move pawn 2."
     reconsidered: set[int] = field(default_factory=set)  # "Actually, pawn 2 looks safer."
 
@@ -84,10 +93,31 @@ def _as_a_sentence(marked: re.Match[str]) -> str:
     return f"\nanswer: {' '.join(answer.split())}\n"
 
 
+def _answers_in(data: dict[str, Any]) -> list[str]:
+    answers = []
+    for key, value in data.items():
+        if ANSWER_KEY.fullmatch(key):
+            answers += _answers_in(value) if isinstance(value, dict) else [f"answer: {value}"]
+    return answers
+
+
+def _without_json(text: str) -> str:
+    """Each object becomes a sentence with its answers. After a broken one, nothing is clear."""
+    parts = []
+    while start := JSON_START.search(text):
+        try:
+            data, end = json.JSONDecoder().raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            return ""
+        parts += [text[: start.start()], "; ".join(_answers_in(data))]
+        text = text[end:]
+    return "\n".join([*parts, text])
+
+
 def _plain_lines(reply: str) -> list[str]:
     """In lower case and without markup."""
     text = reply[-TAIL:].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    text = MARKED_ANSWER.sub(_as_a_sentence, text)
+    text = MARKED_ANSWER.sub(_as_a_sentence, _without_json(text))
     text = re.sub(r"[{}]", " ", DECORATION.sub("", text))
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
@@ -109,9 +139,14 @@ def _note_claims(sentence: str, claims: _Claims) -> None:
             after = clause[move.end() :]
             if sentence.endswith("?") or DOUBT_BEFORE.search(before) or DOUBT_AFTER.match(after):
                 continue
-            is_the_speakers = move.re is VERDICT or SPEAKER_BEFORE.search(before)
-            is_firm = is_the_speakers and not LATER_TURN.search(clause)
-            pawns = claims.chosen if is_firm else claims.moved
+            if LATER_TURN.search(clause):
+                pawns = claims.moved
+            elif move.re is VERDICT or SPEAKER_BEFORE.search(before):
+                pawns = claims.chosen
+            elif WOULD_BEFORE.search(before):
+                pawns = claims.favoured
+            else:
+                pawns = claims.moved
             pawns.add(_number(move))
             if alternative := ALTERNATIVE_AFTER.match(after):
                 pawns.add(_number(alternative))
@@ -136,9 +171,9 @@ def named_pawn(reply: str) -> int | None:
         _note_claims(sentence, claims)
         if claims.chosen:
             break
-    named = claims.chosen | claims.moved
+    named = claims.chosen | claims.favoured | claims.moved
     repeats_the_prompts_line = bool(lines and PROMPTS_LINE.match(lines[0]))
-    if not claims.chosen and (claims.moved or repeats_the_prompts_line):
+    if not (claims.chosen or claims.favoured) and (claims.moved or repeats_the_prompts_line):
         named |= _mentioned(" ".join(lines))  # so weak a hint counts only if it has no rival
     is_clear = len(named) == 1 and claims.reconsidered <= named
     return named.pop() if is_clear else None
