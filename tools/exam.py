@@ -179,10 +179,9 @@ def make_paper(preset: str, players: int, arguments: argparse.Namespace) -> Pape
     return Paper(questions, chances, errors)
 
 
-def dial_line(paper: Paper) -> list[float]:
-    """The scores at skill 0 and 100, on the straight line that fits the dial's scores best."""
-    scores = [points_lost(f"skill:{skill}", paper.states, paper.chances).mean() for skill in DIAL]
-    return np.polyval(np.polyfit(DIAL, scores, deg=1), [0, 100]).round(4).tolist()
+def dial_scores(paper: Paper) -> list[float]:
+    lost = [points_lost(f"skill:{skill}", paper.states, paper.chances) for skill in DIAL]
+    return [round(float(points.mean()), 4) for points in lost]
 
 
 def main() -> None:
@@ -198,7 +197,7 @@ def main() -> None:
     for preset, players in itertools.product(PRESETS, PLAYERS):
         paper = make_paper(preset, players, arguments)
         tensors |= paper.tensors(preset, players)
-        dial[f"{preset}.{players}"] = dial_line(paper)
+        dial[f"{preset}.{players}"] = dial_scores(paper)
     details = {"edition": EDITION, "agent": AGENT, "games": arguments.games}
     details |= {"rolls": arguments.rolls, "dial": dial}
     write_atomically(arguments.out, FORMAT.pack(tensors, details))

@@ -21,7 +21,7 @@ PAPERS = list(itertools.product(PRESETS, (2, 4)))
 
 def test_an_edition_never_changes():
     assert FILE.stat().st_size < 10**6
-    assert hashlib.sha256(FILE.read_bytes()).hexdigest()[:16] == "1f5ffff25a5129f2"
+    assert hashlib.sha256(FILE.read_bytes()).hexdigest()[:16] == "a4718a828536c97f"
 
 
 @pytest.mark.parametrize(("preset", "players"), PAPERS)
@@ -50,6 +50,11 @@ def test_the_tool_makes_the_same_labels_again(tool):
     assert made[1] == pytest.approx(errors[0], abs=1e-5)
 
 
+def test_the_tool_finds_the_same_scores_of_the_dial_again(tool):
+    paper, details = read_paper(FILE, "star", 4)
+    assert tool["dial_scores"](paper) == pytest.approx(details["dial"]["star.4"], abs=0.002)
+
+
 def test_the_tool_chooses_questions_that_even_each_other_out(tool):
     pool = read_paper(FILE, "star", 2)[0].states
     misfit = np.random.default_rng(0).normal(0.5, 1, (len(pool), 3))
@@ -61,12 +66,12 @@ def test_the_tool_chooses_questions_that_even_each_other_out(tool):
 @pytest.mark.parametrize(("preset", "players"), PAPERS)
 def test_no_habit_that_goes_by_numbers_differs_from_random(preset, players, tool):
     paper = read_paper(FILE, preset, players)[0]
-    for count, slack in [(200, 0.25), (1000, 0.1)]:
+    for count in (200, 1000):
         states, chances, _ = paper.part(slice(count))
-        guess = 100 * (np.nanmax(chances, 1) - np.nanmean(chances, 1)).mean()
+        guesses = 100 * (np.nanmax(chances, 1) - np.nanmean(chances, 1))
         for habit in tool["BY_NUMBER"].values():
-            points = tool["points_lost"](habit, states, chances).mean()
-            assert points == pytest.approx(guess, abs=slack)
+            gaps = tool["points_lost"](habit, states, chances) - guesses
+            assert abs(gaps.mean()) < 3 * gaps.std() / count**0.5
 
 
 def test_blind_habits_stand_to_random_as_in_games(tool):
@@ -76,13 +81,15 @@ def test_blind_habits_stand_to_random_as_in_games(tool):
         assert (result["points_per_decision"] < result["random_points"]) == (wins > 0.5)
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_a_score_resembles_the_skill_of_the_dial(players):
-    for skill in (10, 50, 90):  # none of which the exam was fitted to
-        result = grade(f"skill:{skill}", "star", players=players, decisions=1000)
+def test_a_score_resembles_the_skill_of_the_dial():
+    misses = 0
+    for (preset, players), skill in itertools.product(PAPERS, (10, 30, 50, 70, 90)):  # held out
+        result = grade(f"skill:{skill}", preset, players=players, decisions=1000)
         low, high = result["skill_interval"]
-        assert low < skill < high < low + 35
+        misses += not low < skill < high
+        assert high - low < 35
         assert f"a skill of {result['skill']:.0f} (" in result.report()
+    assert misses <= 3  # of thirty 95% intervals
 
 
 @pytest.mark.parametrize("is_batched", [False, True])

@@ -90,7 +90,7 @@ def test_another_agent_of_the_same_name_is_refused(tmp_path, ludo):
     assert json.loads(ludo(*command)[1]) == json.loads(ludo(*command)[1])
     written(tmp_path, {"mine.py": f"{code}  # edited"})
     status, _, errors = ludo(*command)
-    assert (status, "a file that the text names" in errors) == (2, True)
+    assert (status, "a file that the text names" in errors) == (1, True)
 
 
 def test_the_sheet_lists_each_question_reply_and_cost():

@@ -78,23 +78,27 @@ def _faults(answers: Sequence[Answer], paper: Paper) -> dict[str, Any]:
     }
 
 
+def _skill(points: float, dial: Sequence[float]) -> float:
+    """Read off between the dial's scores, and beyond its ends along its mean slope."""
+    skills = np.linspace(0, MAX_SKILL, len(dial))
+    beyond = points - np.clip(points, dial[-1], dial[0])
+    within = np.interp(points, dial[::-1], skills[::-1])
+    return float(within - beyond * MAX_SKILL / (dial[0] - dial[-1]))
+
+
 def score(
     answers: Sequence[Answer], paper: Paper, forfeits: bool, dial: Sequence[float]
 ) -> dict[str, Any]:
-    """`dial` has the points a decision that stand for skill 0 and for skill 100 at this paper."""
+    """`dial` has this paper's scores of the dial's players, in even steps from skill 0 to 100."""
     found = mistakes_in(answers, paper, forfeits)
     whole = _summary(found, np.arange(len(answers)))
     fewest_points, most_points = whole["interval"]
-
-    def skill(points: float) -> float:
-        return MAX_SKILL * (dial[0] - points) / (dial[0] - dial[1])
-
     guesses = Mistakes(paper.states, np.full(len(answers), ANY_PAWN), paper.chances)
     errors = paper.errors[paper.errors > 0]  # the best move is at no distance from itself
     return {
         **whole,
-        "skill": skill(whole["points_per_decision"]),
-        "skill_interval": [skill(most_points), skill(fewest_points)],
+        "skill": _skill(whole["points_per_decision"], dial),
+        "skill_interval": [_skill(most_points, dial), _skill(fewest_points, dial)],
         "random_points": float(guesses.points.mean()),
         "kinds": {kind: _summary(found, found.kinds == KINDS.index(kind)) for kind in KINDS},
         "costliest": found.costliest(),
