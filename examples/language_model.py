@@ -1,5 +1,6 @@
 """A chat model from `transformers` sits the exam."""
 
+import torch
 from chatting import conversation, parser_for_the_exam, sit_the_exam
 from transformers import pipeline
 
@@ -11,7 +12,12 @@ class LanguageModel:
         self.name = model
         self.rules = rules
         self.chat = pipeline(
-            "text-generation", model, batch_size=BATCH, max_new_tokens=max_tokens, do_sample=False
+            "text-generation",
+            model,
+            dtype="auto" if torch.cuda.is_available() else torch.float32,  # on a CPU, the quickest
+            batch_size=BATCH,
+            max_new_tokens=max_tokens,
+            do_sample=False,
         )
         tokenizer = self.chat.tokenizer
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token

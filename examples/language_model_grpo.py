@@ -47,6 +47,7 @@ def main() -> None:
         {"prompt": conversation(prompt), "position": str(position), "die": die}
         for prompt, position, die, _ in itertools.islice(stream, arguments.steps * PROMPTS_A_STEP)
     ]
+    has_a_card = torch.cuda.is_available()
     config = GRPOConfig(
         output_dir=str(arguments.out),
         max_steps=arguments.steps,
@@ -58,7 +59,8 @@ def main() -> None:
         logging_steps=1,
         save_strategy="no",
         report_to="none",
-        use_cpu=not torch.cuda.is_available(),
+        use_cpu=not has_a_card,
+        bf16=has_a_card,  # most CPUs are many times slower with it
         seed=arguments.seed,
     )
     trainer = GRPOTrainer(arguments.model, judged, config, Dataset.from_list(rows))
