@@ -10,7 +10,7 @@ import tomllib
 
 import pytest
 
-from helpers import ROOT, long, python
+from helpers import ROOT, python
 from ludo_cli.main import COMMANDS, parser_of
 from ludo_env import Record
 
@@ -104,11 +104,7 @@ def test_the_reference_documents_exactly_the_public_names():
         assert sorted(re.findall(r"(?m)^\| `(\w+)` \|", section)) == sorted(module.__all__)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [long(p) if p.name == "tutorial.md" else p for p in PAGES if blocks(p, "python")],
-    ids=lambda p: p.name,
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 @pytest.mark.slow
 def test_the_manuals_code_runs(page, tmp_path, monkeypatch, size):
     monkeypatch.chdir(tmp_path)

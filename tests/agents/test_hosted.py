@@ -32,7 +32,7 @@ ADD_ROOT = "import sys, pathlib\nsys.path.{}str(pathlib.Path(__file__).parents[1
     ("agent", "neighbour"),
     [
         ("import model\ndef act(seen): return model.PAWN", "bots/model.py"),
-        long("def act(seen):\n    import model\n    return model.PAWN", "bots/model.py"),
+        ("def act(seen):\n    import model\n    return model.PAWN", "bots/model.py"),
         long("from parts.model import PAWN\ndef act(seen): return PAWN", "bots/parts/model.py"),
         (ADD_ROOT.format("append(") + "import model\nact = lambda _: model.PAWN", "model.py"),
         long(

@@ -63,13 +63,13 @@ def test_require_sets_the_exit_status(ludo):
 
 
 @pytest.mark.usefixtures("solved")
-@pytest.mark.long
-def test_expert_without_tables_puts_weaker_agents_in_their_true_order():
-    names = ["random", "easy", "heuristic", "normal", "hard"]
-    true, judged = (
-        [grade(name, games=games, judge=judge, threads=2)["points_lost"] for name in names]
-        for judge, games in ((None, 4000), ("expert", 400))
-    )
+def test_expert_without_tables_puts_weaker_agents_in_their_true_order(size):
+    def points_lost(judge, games):
+        return [grade(name, games=games, judge=judge, threads=2)["points_lost"] for name in names]
+
+    names = size(["random", "hard"], long=["random", "easy", "heuristic", "normal", "hard"])
+    true = points_lost(None, size(20, long=4000))
+    judged = points_lost("expert", size(20, long=400))
     assert np.argsort(judged).tolist() == np.argsort(true).tolist()
     assert judged[:-1] == pytest.approx(true[:-1], rel=0.2)
 

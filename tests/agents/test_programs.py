@@ -155,7 +155,8 @@ CAUSES = {
         *((what, "bare") for what in ("crash", "illegal", "unreadable", "leftover", "endless")),
         *((what, "ids") for what in ("exit", "illegal", "unreadable", "other id", "timeout")),
         ("babbles", "ids"),
-        *(long(what, "bare") for what in ("exit", "afterthought", "timeout")),
+        ("afterthought", "bare"),
+        *(long(what, "bare") for what in ("exit", "timeout")),
         *(long(what, "ids") for what in ("crash", "endless")),
     ],
 )

@@ -184,11 +184,12 @@ def test_a_line_that_does_not_clearly_rise_says_nothing():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("judge", [None, long("swift")])
+@pytest.mark.parametrize("judge", [None, "swift"])
 def test_real_round_robins(judge, size):
     """The truth is the mean of all the arenas. With a judge, the luck is taken out."""
     agents = ["random", "heuristic", "skill:0", "skill:100"]
-    games, seeds = size((240, 40), long=(600, 80))
+    games = size(60 if judge else 240, long=600)
+    seeds = size(40, long=80)
     arenas = [
         arena(agents, "star", games, seed, players=2, judge=judge)["agents"]
         for seed in range(seeds)

@@ -373,10 +373,19 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
     assert [bool(own["first_faults"]) for own in here["agents"]] == [True, True, False]
     if size(False, long=True):
         assert results(tmp_path / "there", workers=2) == results(tmp_path / "here")
-        with pytest.raises(LudoError, match="raised ZeroDivisionError"):
-            arena([lambda seen: 1 / 0, "random"], workers=2)
-        with pytest.raises(LudoError, match="a worker died with status 3"):
-            arena([lambda seen: __import__("os")._exit(3), "random"], workers=2)
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        (lambda seen: 1 / 0, "raised ZeroDivisionError"),
+        (lambda seen: __import__("os")._exit(3), "a worker died with status 3"),
+    ],
+    ids=["raises", "dies"],
+)
+def test_a_failure_in_a_worker_stops_the_arena_with_its_cause(agent, cause):
+    with pytest.raises(LudoError, match=cause):
+        arena([agent, "random"], RULES, 4, workers=2)
 
 
 LOCAL = {
@@ -384,6 +393,15 @@ LOCAL = {
     "dashboard_address": None,
     "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
 }
+
+
+def test_results_do_not_depend_on_dask(ludo):
+    from distributed import LocalCluster
+
+    command = "arena", "easy", "random", "--rules", RULES, "--games", 20, "--json"
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as cluster:
+        there = ludo(*command, "--dask", cluster.scheduler_address)[1]
+    assert timeless(json.loads(there)) == timeless(json.loads(ludo(*command)[1]))
 
 
 def test_a_dask_scheduler_that_dies_is_named(ludo, monkeypatch):

@@ -80,11 +80,11 @@ def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
 
 
 @pytest.mark.slow(compiled=False)
-@pytest.mark.long
-def test_continue_goes_on_exactly_with_the_rolled_die(ludo):
-    ludo(*SHORT, typed=TO_THE_END)
+def test_continue_goes_on_exactly_with_the_rolled_die(ludo, size):
+    command = *SHORT, "--pawns", size(2, long=4)
+    ludo(*command, typed=TO_THE_END)
     whole = last_record()
-    ludo(*SHORT, typed="1\n" * 5)
+    ludo(*command, typed="1\n" * 3)
     die = last_record().die
     assert f"to move a {die}" in ludo("play", "--continue", typed="1\n")[1].split("Move (")[0]
     ludo("play", "--continue", typed=TO_THE_END)

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from helpers import long, needs_posix
+from helpers import needs_posix
 from ludo_agents import ValueAgent
 from ludo_agents.players.master import Master
 from ludo_cli.screen.app import LudoApp
@@ -38,7 +38,7 @@ from piloting import (
 OVERLAP = "red=1,4,20,y green=49,y,y,y"
 
 
-@pytest.mark.parametrize("mouse", [False, long(True)], ids=["keyboard", "mouse"])
+@pytest.mark.parametrize("mouse", [False, True], ids=["keyboard", "mouse"])
 @pytest.mark.slow(compiled=False)
 async def test_a_whole_game_then_the_review_and_a_rematch(mouse, size):
     preferences, rules = Preferences(speed="instant"), Rules.preset("star", pawns=2)
@@ -189,7 +189,6 @@ async def test_every_move_since_your_last_turn_stays_marked():
         assert len(moves) == 3
 
 
-@pytest.mark.long
 async def test_the_log_follows_the_game_after_it_was_scrolled():
     app = app_at(die=None)
     async with app.run_test() as pilot:

@@ -66,7 +66,6 @@ async def test_it_sets_up_a_game_and_remembers_it():
 
 
 @pytest.mark.slow(compiled=False)
-@pytest.mark.long
 async def test_the_arrows_bring_every_row_into_view_and_it_explains_itself():
     app = LudoApp(Preferences())
     async with app.run_test(size=(40, 24)) as pilot:

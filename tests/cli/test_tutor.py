@@ -75,10 +75,10 @@ def test_every_claim_is_true_and_most_lessons_have_a_plain_reason(table, size):
 
 
 @pytest.mark.slow
-@pytest.mark.long
-def test_claims_beside_a_rollout_are_true_too():
-    for table in TABLES:
-        for taught in itertools.islice((one for one in lessons(*table) if not one.is_plain), 2):
+def test_claims_beside_a_rollout_are_true_too(size):
+    for table in size(TABLES[-1:], long=TABLES):
+        subtle = (lesson for lesson in lessons(*table) if not lesson.is_plain)
+        for taught in itertools.islice(subtle, size(1, long=2)):
             check(taught, taught.explained)
 
 

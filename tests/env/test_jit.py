@@ -102,17 +102,18 @@ def test_an_edit_recompiles_only_the_kernels_that_reach_it(toy, file, old, new, 
     assert (fingerprint(importlib.import_module("toy.main").first.function) != before) == matters
 
 
-@pytest.mark.long
-def test_our_kernels_have_the_same_fingerprints_in_every_process():
-    script = """
-import gc, ludo_agents.players.network_replies, ludo_train.experience.selfplay
+def test_our_kernels_have_the_same_fingerprints_in_every_process(size):
+    players = "ludo_agents.players.network_replies"
+    with_training = f"{players}, ludo_train.experience.selfplay"  # PyTorch takes long to import
+    script = f"""
+import gc, {size(players, long=with_training)}
 from ludo_env.support import fingerprint, jit
-kernels = [own.function for own in gc.get_objects() if issubclass(type(own), jit.kernel)]
+kernels = [item.function for item in gc.get_objects() if issubclass(type(item), jit.kernel)]
 print(*sorted(map(fingerprint.fingerprint, kernels)))
 """
     one, other = (python("-c", script, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert one == other
-    assert len(set(one.split())) == len(one.split()) > 30
+    assert len(set(one.split())) == len(one.split()) > size(15, long=30)
 
 
 def test_the_cache_is_used_mended_and_sees_an_edit_two_imports_away(toy):

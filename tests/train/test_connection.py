@@ -1,5 +1,6 @@
 """Workers as threads of one process, with little patience."""
 
+import io
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,8 @@ import pytest
 import torch
 import torch.distributed as dist
 
-from ludo_train.workers import connection, meeting
+from ludo_env import LudoError
+from ludo_train.workers import connection, helpers, meeting
 from ludo_train.workers.connection import WorkerLostError
 
 pytestmark = [pytest.mark.slow, pytest.mark.gloo]
@@ -51,10 +53,10 @@ def test_a_strided_tensor_follows_the_leader(together):
     assert together(work) == [[0, 0, 0], [1, 0, 1], [2, 0, 2]]
 
 
-@pytest.mark.long
 def test_a_busy_worker_is_waited_for_beyond_the_limit(together):
     def work(group):
-        time.sleep(1.3 * SILENCE * (group.rank == 0))
+        if group.rank == 0:
+            time.sleep(1.2 * SILENCE)
         return group.totals(1, group.rank)
 
     assert together(work) == [[3, 3]] * 3
@@ -92,3 +94,22 @@ def test_a_wrong_interface_is_named(together, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "nope0")
     for error in together(lambda group: None, 2):
         assert "GLOO_SOCKET_IFNAME is nope0" in str(error)
+
+
+def test_a_worker_takes_its_place_from_torchruns_variables(monkeypatch):
+    variables = {"RANK": "0", "WORLD_SIZE": "1", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "0"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    with meeting.launched() as group:
+        assert group.gather_json("here") == ["here"]
+        assert group._connection is not None
+
+    monkeypatch.delenv("MASTER_PORT")
+    with pytest.raises(LudoError, match=r"cannot reach the other workers .*MASTER_PORT"):
+        meeting.launched().__enter__()
+
+
+def test_a_helper_whose_leader_died_at_start_up_waits_for_nobody(monkeypatch):
+    monkeypatch.setattr(helpers, "own_pipes", lambda: (io.BytesIO(), io.BytesIO()))
+    with pytest.raises(WorkerLostError, match="the leader has gone"):
+        helpers.helping(port=0, rank=1, size=2).__enter__()

@@ -120,9 +120,9 @@ def test_a_faulty_model_is_reported_before_the_run_starts(tmp_path, model, cause
     [
         long({}),
         {"seat_layers": [200, 70], "table_layers": [130, 64]},
-        long({"rules": ["star,teams"]}),
+        {"rules": ["star,teams"]},
         {"encoder": models.with_more_inputs},
-        long({"opponents": ["easy"]}),
+        {"opponents": ["easy"]},
     ],
     ids=["as it is", "wider", "house rules", "more inputs", "best response"],
 )
@@ -274,7 +274,6 @@ def test_a_stored_run_imports_nothing_by_itself(tmp_path):
     assert train(tmp_path / "run", opponents, resume=True)["finished"]
 
 
-@pytest.mark.long
 def test_a_gpu_that_rounds_as_tf32_does_is_no_divergence(tmp_path, monkeypatch):
     def tf32(values):
         """With ten bits after the point, and the gradient of the exact number."""

@@ -165,7 +165,6 @@ def test_games_that_meet_no_condition_are_left_to_init_with_its_lapses(ludo, tmp
 
 
 @pytest.mark.slow
-@pytest.mark.long
 def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
     edit(file, "seat_layers = [8]\ntable_layers = [8]", 'init = "hard"\nall_faces = false')
     edit(file, "games = 20", 'games = 1\nrules = ["pawns=1,entry=any"]\nsample = 0.01')
@@ -179,7 +178,6 @@ def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.long
 def test_finished_stages_notice_what_has_changed(file, ludo, tmp_path):
     def again(*flags):
         status, _, errors = ludo(

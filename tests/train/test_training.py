@@ -32,7 +32,7 @@ from ludo_train.learning.learner import Learner
 from ludo_train.learning.model import Model
 from ludo_train.runs import checkpoint, folders, provenance
 from ludo_train.settings.setups import openings
-from ludo_train.workers.signals import SIGNALS
+from ludo_train.workers.signals import SIGNALS, StopRequests
 
 pytestmark = pytest.mark.slow
 
@@ -67,7 +67,7 @@ def test_a_very_short_run_learns(tmp_path, size):
     assert Settings.load(tmp_path / "settings.toml") == Settings(**settings)
 
 
-@pytest.mark.parametrize("setting", ["all_faces", long("rough_gradients")])
+@pytest.mark.parametrize("setting", ["all_faces", "rough_gradients"])
 def test_it_learns_with(setting, tmp_path):
     duel = {"seat_layers": [16], "table_layers": [16], "rules": "star", "players": 2, "sample": 0.5}
     train(tmp_path, TINY | duel | {"games": 400, "parallel_games": 64, setting: True})
@@ -199,6 +199,19 @@ def test_a_signal_saves_and_says_how_to_go_on(number, tmp_path, ludo, monkeypatc
     assert folders.read_checkpoint(tmp_path / "run").counters.updates == 3
 
 
+def test_a_signal_that_waited_for_the_save_is_then_passed_on():
+    heard = []
+    before = signal.signal(signal.SIGTERM, lambda number, frame: heard.append(number))
+    try:
+        with StopRequests() as requests:
+            requests.can_wait = True
+            signal.raise_signal(signal.SIGTERM)
+            assert (requests.has_one, heard) == (True, [])
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert heard == [signal.SIGTERM]
+
+
 @needs_posix
 @pytest.mark.long
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -241,7 +254,6 @@ def test_the_log_never_runs_ahead_of_the_checkpoint(tmp_path, monkeypatch):
     assert 0 < len(points) == folders.read_checkpoint(tmp_path).counters.rounds < 30
 
 
-@pytest.mark.long
 def test_a_checkpoint_of_any_size_can_be_read(tmp_path):
     path = tmp_path / "large.safetensors"
     path.write_bytes(checkpoint.FORMAT.pack({"zeros": np.zeros(257 << 18, np.float32)}, {}))

@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import ROOT, decisions, long
+from helpers import ROOT, decisions
 from ludo_agents import load
 from ludo_agents.value.weights import FILE_NAME, pack_weights, read_weights
 from ludo_env import AgentError, LudoError
@@ -47,7 +47,7 @@ def check(folder, model, settings):
     assert {k: v.tobytes() for k, v in whole.items()} == {k: v.tobytes() for k, v in parts.items()}
 
 
-@pytest.mark.parametrize("model", [*zoo.TRAINED[::2], *map(long, zoo.TRAINED[1::2])])
+@pytest.mark.parametrize("model", zoo.TRAINED)
 def test_it_trains_loads_to_the_same_chances_and_resumes(model, tmp_path):
     check(tmp_path, model, SHORT)
 
