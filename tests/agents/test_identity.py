@@ -149,7 +149,7 @@ def before_the_third_piece(monkeypatch):
     [
         (lambda: edit("agent.py", "# another"), "a file that the text names"),
         (lambda: (edit(), edit("crash")), "fixed questions otherwise"),
-        (lambda: (edit(text="END = ("), edit("crash")), "now it could not be loaded"),
+        (lambda: (edit(text="END = (0,"), edit("crash")), "now it could not be loaded"),
     ],
     ids=["its file", "a helper, and a restart", "a broken helper, and a restart"],
 )
