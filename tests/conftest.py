@@ -1,4 +1,5 @@
 import errno
+import functools
 import gc
 import io
 import os
@@ -9,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ludo_agents import solve
+from ludo_agents.tournament import driver
+from ludo_agents.tournament.interview import questions_from
 from ludo_cli.main import main
 from ludo_env.support import jit
 
@@ -118,3 +121,9 @@ def ludo(capsys, monkeypatch):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def few_questions(monkeypatch):
+    """An entrant that fails the fixed questions is started again for each, which takes long."""
+    monkeypatch.setattr(driver, "questions_from", functools.partial(questions_from, count=4))

@@ -13,7 +13,7 @@ import pytest
 import torch
 from packaging.requirements import Requirement
 
-from helpers import ROOT
+from helpers import ROOT, long
 
 SCRIPTS = [
     path
@@ -46,9 +46,11 @@ def test_all_that_the_scripts_import_from_us_exists():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "steps"), [("ppo", 100), ("td_afterstates", 20)])
-def test_an_example_trains_and_rates_an_agent(name, steps, script):
-    out = script(f"examples/{name}.py", "--steps", steps, "--games", 8)
+@pytest.mark.parametrize(
+    "command", ["ppo.py --steps 100 --parallel-games 32", long("td_afterstates.py --steps 20")]
+)
+def test_an_example_trains_and_rates_an_agent(command, script):
+    out = script(*f"examples/{command} --games 8".split())
     assert re.search(r"(?m)^Win rate against \d \w+: [\d.]+%", out)
 
 

@@ -136,6 +136,7 @@ def test_the_servers_example_stops_if_the_server_stays_down(served_exam):
         served_exam(Server(refusals=99))
 
 
+@pytest.mark.slow(compiled=False)
 def test_workers_and_a_time_limit_change_no_result():
     usual = timeless(grade(Moody(), "star", decisions=12, on_fault="random"))
     limited = grade(f"{FILE}:Moody", "star", decisions=12, on_fault="random", move_seconds=60)

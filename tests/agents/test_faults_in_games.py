@@ -101,6 +101,7 @@ def test_the_other_tournaments_count_faults_too(tmp_path):
 
 
 @pytest.mark.parametrize("workers", [None, 2])
+@pytest.mark.slow(compiled=False)
 def test_logs_keep_each_entrants_messages_within_a_bound(workers, tmp_path, monkeypatch, capfd):
     chatty = "def act(seen):\n    print('{}' * 99)\n    return seen['action_mask'].argmax()"
     written(tmp_path, {"a.py": chatty.format("a"), "b.py": chatty.format("b")})

@@ -216,7 +216,7 @@ class Remembers:
     ("name", "kind", "cause"),
     [
         ("raises", "crash", "ZeroDivisionError"),
-        ("dies", "crash", "status 3"),
+        long("dies", "crash", "status 3"),  # the last two die as well
         ("is_stuck_in_c", "timeout", "gave no answer"),
         ("rambles", "unreadable", "<class 'object'>"),
         ("Batched", "crash", "status 3"),
@@ -240,16 +240,16 @@ def test_only_the_games_that_met_a_fault_pay_for_it(name, kind, cause, tmp_path)
 def test_each_move_has_its_own_time_and_the_first_has_that_for_starting(tmp_path):
     agent = """
     import time
-    pauses = [1.5] + [0.2] * 8
+    pauses = [1] + [0.1] * 8
     def act(seen):
         time.sleep(pauses.pop(0) if pauses else 0)
         return seen["action_mask"].argmax()
     """
     text = f"{written(tmp_path, {'agent.py': agent})}:act"
-    agent = from_text(Spec.parse(text), Supervision(move_seconds=0.6))
+    agent = from_text(Spec.parse(text), Supervision(move_seconds=0.5))
     assert agent.moves(States.of("star", [Rules().start()] * 9, 6)).tolist() == [0] * 9
-    with pytest.raises(AgentError, match=r"no answer within 1\.2 seconds of its start"):
-        arena([text, "random"], SHORT, 2, move_seconds=0.2, start_seconds=1)
+    with pytest.raises(AgentError, match=r"no answer within 0\.8 seconds of its start"):
+        arena([text, "random"], SHORT, 2, move_seconds=0.2, start_seconds=0.6)
 
 
 @pytest.mark.slow

@@ -153,6 +153,7 @@ def before_the_third_piece(monkeypatch):
     ],
     ids=["its file", "a helper, and a restart", "a broken helper, and a restart"],
 )
+@pytest.mark.usefixtures("few_questions")
 def test_an_edit_in_mid_run_stops_the_arena_before_it_is_stored(
     change, cause, before_the_third_piece
 ):
@@ -208,6 +209,7 @@ class ElsewhereWithoutItsHelper(ThreadPoolExecutor):
         return super().submit(*arguments)
 
 
+@pytest.mark.usefixtures("few_questions")
 def test_a_worker_that_lacks_something_charges_no_entrant():
     table = ["agent.py:act", "random"]
     refusal = pytest.raises(LudoError, match=r"on a worker, .*No module named 'parts'")

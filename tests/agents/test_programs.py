@@ -152,11 +152,10 @@ CAUSES = {
 @pytest.mark.parametrize(
     ("what", "style"),
     [
-        *((what, "bare") for what in ("crash", "illegal", "unreadable", "leftover", "endless")),
+        *((what, "bare") for what in ("crash", "illegal", "leftover", "afterthought", "endless")),
         *((what, "ids") for what in ("exit", "illegal", "unreadable", "other id", "timeout")),
         ("babbles", "ids"),
-        ("afterthought", "bare"),
-        *(long(what, "bare") for what in ("exit", "timeout")),
+        *(long(what, "bare") for what in ("exit", "unreadable", "timeout")),
         *(long(what, "ids") for what in ("crash", "endless")),
     ],
 )
@@ -199,8 +198,9 @@ def test_the_threads_that_windows_needs_do_the_same(unruly, tmp_path, monkeypatc
 
 @pytest.mark.parametrize(
     ("what", "kind", "starts", "cause"),
-    [("deaf", "timeout", 3, "flush its output"), ("crash", "crash", 16, "KeyError")],
+    [("deaf", "timeout", 3, "flush its output"), ("crash", "crash", 4, "KeyError")],
 )
+@pytest.mark.usefixtures("few_questions")
 def test_one_that_fails_every_fixed_question_is_withdrawn(
     what, kind, starts, cause, unruly, tmp_path
 ):
@@ -212,6 +212,7 @@ def test_one_that_fails_every_fixed_question_is_withdrawn(
     assert (len(started(tmp_path)) <= starts, survivors(tmp_path)) == (True, [])
 
 
+@pytest.mark.usefixtures("few_questions")
 def test_a_misspelt_script_is_not_ranked_as_a_weak_player():
     result = arena([program("bto.py"), "random"], SHORT, 2, on_fault="random")
     assert "can't open file" in result["agents"][0]["withdrawn"]

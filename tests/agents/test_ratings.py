@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from helpers import long
+from helpers import SHORT, long
 from ludo_agents import arena
 from ludo_agents.players.spec import FURTHEST_SKILL
 from ludo_agents.stats.intervals import SURPRISE, Z, surprise_without_luck
@@ -188,11 +188,11 @@ def test_a_line_that_does_not_clearly_rise_says_nothing():
 def test_real_round_robins(judge, size):
     """The truth is the mean of all the arenas. With a judge, the luck is taken out."""
     agents = ["random", "heuristic", "skill:0", "skill:100"]
-    games = size(60 if judge else 240, long=600)
+    rules = size(f"star,{SHORT}", long="star")
+    games = size(120, long=600)
     seeds = size(40, long=80)
     arenas = [
-        arena(agents, "star", games, seed, players=2, judge=judge)["agents"]
-        for seed in range(seeds)
+        arena(agents, rules, games, seed, players=2, judge=judge)["agents"] for seed in range(seeds)
     ]
     rates = [[entry.get("without_luck", entry) for entry in entries] for entries in arenas]
     checks = [(rates, "win_rate", "interval"), (arenas, "rating", "rating_interval")]

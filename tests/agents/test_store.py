@@ -348,7 +348,8 @@ def results(folder, **where):
 @pytest.mark.long
 def test_results_do_not_depend_on_who_plays(tmp_path):
     with ThreadPoolExecutor(3) as executor:
-        assert results(tmp_path / "there", executor=executor) == results(tmp_path / "here")
+        on_threads = results(tmp_path / "threads", executor=executor)
+    assert on_threads == results(tmp_path / "processes", workers=2) == results(tmp_path / "here")
 
 
 def test_nor_on_the_threads_of_an_executor_or_a_store(tmp_path):
@@ -358,7 +359,7 @@ def test_nor_on_the_threads_of_an_executor_or_a_store(tmp_path):
     assert timeless(arena(gamblers(), RULES, 84, 0, players=2, store=tmp_path / "a.db")) == here
 
 
-def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
+def test_nor_on_processes_whose_errors_come_back(tmp_path):
     def clumsy(seen):
         return 1 / 0 if random.random() < 0.02 else drawing(seen)
 
@@ -371,8 +372,6 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
     there, here = (arena(agents, RULES, 21, on_fault="forfeit", workers=n) for n in (2, 1))
     assert timeless(there) == timeless(here)
     assert [bool(own["first_faults"]) for own in here["agents"]] == [True, True, False]
-    if size(False, long=True):
-        assert results(tmp_path / "there", workers=2) == results(tmp_path / "here")
 
 
 @pytest.mark.parametrize(
@@ -383,6 +382,7 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path, size):
     ],
     ids=["raises", "dies"],
 )
+@pytest.mark.slow(compiled=False)
 def test_a_failure_in_a_worker_stops_the_arena_with_its_cause(agent, cause):
     with pytest.raises(LudoError, match=cause):
         arena([agent, "random"], RULES, 4, workers=2)

@@ -43,7 +43,7 @@ OVERLAP = "red=1,4,20,y green=49,y,y,y"
 async def test_a_whole_game_then_the_review_and_a_rematch(mouse, size):
     preferences, rules = Preferences(speed="instant"), Rules.preset("star", pawns=2)
     session = size(
-        session_at("red=43,45,h,h green=24,y,h,h", None, rules, "easy"),
+        session_at("red=48,49,h,h green=20,y,h,h", None, rules, "easy"),
         long=Session.new(Lineup(rules, 0, ("human", "easy")), preferences, 3),
     )
     app, moves = LudoApp(preferences, session), 0

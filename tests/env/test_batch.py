@@ -5,21 +5,13 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import PRESETS, ROOT, at, needs_fork, sample
+from env.batches import history, threaded_history
+from helpers import PRESETS, at, needs_fork, sample
 from ludo_env import IllegalMoveError, LudoError, ludo_v0
 from ludo_env.batch import BatchEnv, random_games
 from ludo_env.support import jit
 
 EVERY_OPTION = {"skip_forced": True, "reward": "shaped", "max_steps": 40, "events": True}
-
-
-def history(games=8, steps=200, **options):
-    """All results of a batch that always plays its first legal pawn."""
-    envs = BatchEnv(games, "star", 2, seed=4, **options)
-    results = [envs.reset()]
-    for _ in range(steps):
-        results.append(envs.step(results[-1].action_mask.argmax(axis=1)))
-    return [np.stack(field, axis=1).tolist() for field in zip(*results, strict=True)]
 
 
 @pytest.mark.parametrize("options", [{}, EVERY_OPTION], ids=["plain", "options"])
@@ -124,16 +116,10 @@ def test_too_large_a_batch_is_refused_with_its_size(make):
         make(10**13)
 
 
-def threaded_history(_):
-    with jit.force(compiled=True):
-        return history(steps=20, threads=2)
-
-
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn", "threads"])
 @pytest.mark.slow
-def test_under_fork_spawn_and_threads(method, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT)  # where a spawned process finds this module
+def test_under_fork_spawn_and_threads(method):
     expected = threaded_history(0)
     if method == "threads":
         with ThreadPoolExecutor(3) as threads:

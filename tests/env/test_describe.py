@@ -97,7 +97,7 @@ def check_moves(text, rules, position, die):
 def test_every_fact_agrees_with_the_oracle(rules, players, size):
     rules, threats = Rules.parse(rules), 0
     for seed in range(size(1, long=20)):
-        for position, die, _ in random_game(rules, players, seed).turns[::-2]:
+        for position, die, _ in random_game(rules, players, seed).turns[:: size(-5, long=-2)]:
             text = describe(rules, position, die)
             check_pawns(text, rules, position.pawns)
             threats += check_reach(text, rules, position.pawns)
@@ -131,10 +131,10 @@ def test_reports_name_the_nearest_preset_and_the_name_reads_back():
 
 
 @pytest.mark.parametrize("preset", ["classic", "star", "open"])
-def test_a_brief_position_leaves_out_only_the_rules_and_fits_600_characters(preset):
+def test_a_brief_position_leaves_out_only_the_rules_and_fits_600_characters(preset, size):
     rules, lengths = Rules.parse(preset), []
     told_once = set(describe_rules(rules).splitlines())
-    for seed in range(6):
+    for seed in range(size(2, long=6)):
         for position, die in zip(*decisions(rules, 2, seed), strict=True):
             if len(distinct_moves(rules, position, die)) > 1:
                 brief = describe(rules, position, die, brief=True)

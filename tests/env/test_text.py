@@ -68,10 +68,10 @@ def test_it_plays_the_game_of_ludo_v0_and_asks_only_about_choices(rules, players
 
 @pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_prompts_position_is_brief(preset):
+def test_a_prompts_position_is_brief(preset, size):
     env = make(rules=preset, opponents="heuristic")
     lengths = []
-    for seed in range(20):
+    for seed in range(size(3, long=20)):
         for prompt, info in game(env, seed)[0][:-1]:
             position = describe(preset, info["position"], info["die"], brief=True)
             assert position in prompt

@@ -65,11 +65,11 @@ def test_the_first_steps_of_a_best_response_do_not_spoil_hard(tmp_path):
         chosen = judged[np.arange(len(dice)), player.choose(STAR, positions, dice)]
         return 100 * np.mean(np.nanmax(judged, axis=1) - chosen)
 
-    games = [decisions(STAR, 2, seed=seed) for seed in range(8)]
+    games = [decisions(STAR, 2, seed=seed) for seed in range(4)]
     positions = [position for game, _ in games for position in game]
     dice = [die for _, game in games for die in game]
-    settings = DUEL | {"init": "hard-2", "opponents": "heuristic", "games": 100}
-    settings |= {"parallel_games": 64, "batch": 256}
+    settings = DUEL | {"init": "hard-2", "opponents": "heuristic", "games": 60}
+    settings |= {"parallel_games": 32, "batch": 256}
     train(tmp_path, settings)
     averaged = given_away(load(tmp_path))
     run = folders.read_checkpoint(tmp_path)

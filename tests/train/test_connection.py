@@ -15,7 +15,7 @@ from ludo_train.workers.connection import WorkerLostError
 
 pytestmark = [pytest.mark.slow, pytest.mark.gloo]
 
-SILENCE = 2.0
+SILENCE = 1.2
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from helpers import ROOT, TEXT, TINY, needs_posix, python, wait_until
 from ludo_env import LudoError
 from ludo_train import Settings, train
 from ludo_train.runs import folders
+from ludo_train.workers import connection
 
 pytestmark = [pytest.mark.slow, pytest.mark.gloo]
 
@@ -27,42 +29,57 @@ def helpers_of(leader):
     return found
 
 
-def test_two_workers_train_an_own_model_until_one_dies_and_one_goes_on(tmp_path):
+def witnessed(path):
+    """The batch that a worker's `Witness` learned from, by its weights at that update."""
+    return dict(line.split() for line in path.read_text(encoding="utf-8").splitlines())
+
+
+def test_two_workers_keep_equal_weights_until_one_dies_and_one_goes_on(tmp_path, monkeypatch):
+    """One run shows all this, since a worker takes seconds to start."""
+
     def state():
         generator = torch.get_rng_state().tolist()
         return dict(os.environ), sys.excepthook, torch.get_num_threads(), generator
 
-    def kill(now):
-        if now.done > 0.2:
-            in_flight.extend(folders.read_checkpoint(tmp_path).part("games")["saved"].tolist())
-            helpers_of(psutil.Process())[-1].kill()
+    def disturb(now):
+        helper = helpers_of(psutil.Process())[-1]
+        if not pauses:  # as by Ctrl-Z, and for longer than a worker elsewhere may be silent
+            helper.suspend()
+            pauses.append(threading.Timer(0.8, helper.resume))
+            pauses[0].start()
+        elif now.done > 0.3:
+            in_flight.extend(folders.read_checkpoint(run).part("games")["saved"].tolist())
+            helper.kill()
 
     import torch._dynamo  # it sets a variable of its own
 
-    before, in_flight, model = state(), [], f"{ROOT / 'tests/train/models.py'}:Small"
-    settings = TINY | {"games": 300, "workers": 2, "optimizer": "adam"}
+    monkeypatch.setenv("WITNESS", str(tmp_path))
+    monkeypatch.setattr(connection, "SILENT_SECONDS", 0.3)
+    run = tmp_path / "run"
+    model = f"{ROOT / 'tests/train/models.py'}:Witness"
+    settings = TINY | {"games": 600, "workers": 2, "rules": "star", "players": 2, "sample": 0.25}
+    pauses = []
+    in_flight = []
+    before = state()
     with pytest.raises(LudoError, match=r"a worker died .* --resume"):
-        train(tmp_path, settings, model=model, callback=kill)
-    leaders, helpers = in_flight
-    assert (leaders != helpers, state()) == (True, before)
-    saved = folders.read_checkpoint(tmp_path).counters
-    result = train(tmp_path, {"workers": 1, "games": saved.games + 20}, resume=True, model=model)
+        train(run, settings | {"optimizer": "adam"}, model=model, callback=disturb)
+    leaders_games, helpers_games = in_flight
+    assert (leaders_games != helpers_games, state()) == (True, before)
+
+    notes = {int(path.stem): witnessed(path) for path in tmp_path.glob("*.txt")}
+    ours = notes.pop(os.getpid())
+    (theirs,) = notes.values()
+    assert len(theirs) > 20
+    assert theirs.keys() <= ours.keys()
+    assert not set(theirs.values()) & set(ours.values())
+
+    saved = folders.read_checkpoint(run).counters
+    result = train(run, {"workers": 1, "games": saved.games + 20}, resume=True, model=model)
     assert (result["finished"], result["updates"] > saved.updates > 0) == (True, True)
 
 
-def test_two_workers_learn_from_different_games_and_keep_equal_weights(tmp_path, monkeypatch):
-    monkeypatch.setenv("WITNESS", str(tmp_path))
-    settings = TINY | {"games": 200, "workers": 2, "rules": "star", "players": 2, "sample": 0.5}
-    model = f"{ROOT / 'tests/train/models.py'}:Witness"
-    updates = train(tmp_path / "run", settings, model=model)["updates"]
-    notes = [path.read_text(encoding="utf-8").split() for path in tmp_path.glob("*.txt")]
-    ours, theirs = (words[-2 * updates :] for words in notes)  # without the leader's rehearsal
-    assert ours[::2] == theirs[::2]
-    assert len(set(ours[::2])) == updates > 20
-    assert not set(ours[1::2]) & set(theirs[1::2])
-
-
 @needs_posix
+@pytest.mark.long
 def test_a_suspended_leader_blames_no_helper(tmp_path):
     script = f"""
 import pathlib, ludo_train

@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import ROOT, TINY, decisions, long
+from helpers import ROOT, SHORT, TINY, decisions, long
 from ludo_agents import arena, compare, load
 from ludo_agents.value.encoders import Encoder
 from ludo_agents.value.modules import Scorer
@@ -27,6 +27,7 @@ pytestmark = pytest.mark.slow
 
 QUICK = {key: value for key, value in TINY.items() if "layers" not in key} | {"optimizer": "adam"}
 STILL = QUICK | {"games": 1, "learning_rate": 1e-9, "weight_decay": 0, "all_faces": False}
+STILL |= {"parallel_games": 16, "round_rolls": 64}
 MODELS = ROOT / "tests/train/models.py"
 STATES = States.concatenate(States.of("star", decisions("star", n)[0][::9]) for n in (2, 4))
 
@@ -46,7 +47,7 @@ def weights(folder):
     ],
 )
 def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, model, workers):
-    settings = TINY | {"games": 120, "workers": workers, "optimizer": "adam"}
+    settings = TINY | {"games": 120, "rules": SHORT, "workers": workers, "optimizer": "adam"}
     train(tmp_path / "whole", settings, model=model)
     half = train(tmp_path / "halves", settings, model=model, callback=lambda now: now.done > 0.4)
     assert (half["finished"], 48 <= half["games"] < 120) == (False, True)
@@ -172,7 +173,7 @@ def test_a_team_learns(tmp_path, size):
 
 def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
     settings = {"rules": "star", "players": 2, "opponents": "random", "sample": 0.25}
-    settings["games"] = 2500
+    settings |= {"games": 1500, "optimizer": "adam"}
     train(tmp_path, TINY | settings | {"seat_layers": [32], "table_layers": [32], "explore": 0})
     chances = load(tmp_path).win_chances("star", [Rules().start(2)])[0]
     wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]

@@ -166,7 +166,7 @@ def test_games_that_meet_no_condition_are_left_to_init_with_its_lapses(ludo, tmp
 
 @pytest.mark.slow
 def test_parts_from_a_start_that_has_parts(file, ludo, tmp_path):
-    edit(file, "seat_layers = [8]\ntable_layers = [8]", 'init = "hard"\nall_faces = false')
+    edit(file, "seat_layers = [8]\ntable_layers = [8]", 'init = "hard"\noptimizer = "adam"')
     edit(file, "games = 20", 'games = 1\nrules = ["pawns=1,entry=any"]\nsample = 0.01')
     out = tmp_path / "out"
     assert ludo("train", "--config", file, "--out", out)[0] == 0

@@ -311,7 +311,7 @@ sys.modules["torch"] = None
 from ludo_cli.main import main
 sys.stderr = sys.stdout
 assert main(["train", "--out", "run"]) == 1
-assert main(["play", "--level", "hard"]) == 0
+assert main(["play", "--players", "2", "--level", "hard"]) == 0
 """
     assert "pip install torch tensorboard" in python("-c", script, cwd=tmp_path, input="1\nq\n")
 
