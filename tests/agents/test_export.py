@@ -116,6 +116,7 @@ def test_the_file_is_standard_and_describes_itself(ludo, tmp_path):
     model = onnx.load(path)
     onnx.checker.check_model(model, full_check=True)
     assert {node.domain for node in model.graph.node} == {""}
+    assert len({node.name for node in model.graph.node}) == len(model.graph.node)
     runtime = session(path)
     assert [(item.name, item.shape, item.type) for item in runtime.get_inputs()] == [
         ("pawns", ["rows", 4, 4], "tensor(int64)"),

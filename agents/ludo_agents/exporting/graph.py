@@ -34,7 +34,8 @@ class Graph:
         """Add a standard operator. Each input is a `Value`, or else becomes a constant."""
         names = [item if isinstance(item, str) else self.constant(item) for item in inputs]
         output = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        # ONNX Runtime 1.20 names fused nodes after ours, and refuses two of one name.
+        self._nodes.append(helper.make_node(operator, names, [output], name=output, **attributes))
         return output
 
     def cast(self, value: Any, dtype: type) -> Value:
@@ -46,7 +47,7 @@ class Graph:
 
     def model(self, output: Value, name: str, width: int, metadata: dict[str, str]) -> bytes:
         """The file, whose one output is float32 (rows, width)."""
-        nodes = [*self._nodes, helper.make_node("Identity", [output], [name])]
+        nodes = [*self._nodes, helper.make_node("Identity", [output], [name], name=name)]
         result = helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", width])
         graph = helper.make_graph(nodes, "ludo", self._inputs, [result], self._constants)
         opsets = [helper.make_opsetid("", OPSET)]
