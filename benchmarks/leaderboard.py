@@ -23,6 +23,7 @@ EXAMPLES = (
     *("tree_search", "td_afterstates", "attention_model", "ppo", "selfplay_ppo"),
     *("sb3_maskable_ppo", "tianshou_dqn", "torchrl_ppo", "rllib_ppo"),
 )
+STEPS_FOR_A_MOMENT = {"tree_search": "1", "attention_model": "50"}
 YARDSTICKS = ["skill:0", "skill:100"]
 MASTERS_GAMES = 100
 
@@ -31,7 +32,7 @@ def _trained(example: str) -> str:
     """The text of its agent, as the example prints it."""
     printed = Path("runs", example, "printed.txt")
     if not printed.exists():
-        brief = ["--steps", "50" if example == "attention_model" else "500", "--games", "4"]
+        brief = ["--steps", STEPS_FOR_A_MOMENT.get(example, "500"), "--games", "4"]
         command = [sys.executable, ROOT / f"examples/{example}.py", *(brief if MOMENT else [])]
         printed.write_bytes(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return re.findall(r'ludo arena "(.*?)"', printed.read_text(encoding="utf-8"))[0]
