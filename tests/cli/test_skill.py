@@ -181,6 +181,7 @@ async def test_the_menu_has_match_me_and_any_skill_and_a_rematch_is_matched_agai
         monkeypatch.setattr("ludo_cli.coach.progress.BEGINNER", 45)
         await pilot.press("r")
         await until(lambda: app.session is not first)
+        await asked(pilot, "roll")
         assert app.session.cast.players == {0: "human", 1: "skill:45", 2: "skill:10"}
 
 
