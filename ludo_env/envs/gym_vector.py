@@ -1,6 +1,7 @@
 """`Ludo-v0` as a native Gymnasium vector environment, on the compiled batch."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -187,8 +188,12 @@ class LudoVectorEnv(AgainstBots, VectorEnv[Any, Any, Any]):
         shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
         return (shared(*args, **kwargs) if callable(shared) else shared,) * self.num_envs
 
+    # Held by the class, since Python empties its modules as it shuts down.
+    _is_python_ending = staticmethod(sys.is_finalizing)
+
     def close_extras(self, **_: Any) -> None:
-        if hasattr(self, "_versus"):  # Gymnasium also closes one whose arguments were refused
+        # Gymnasium also closes one whose arguments were refused, and one that is open at the end.
+        if hasattr(self, "_versus") and not self._is_python_ending():
             self._versus.league.close()
 
     def get_attr(self, name: str) -> tuple[Any, ...]:

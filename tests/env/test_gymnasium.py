@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import warnings
 
 import gymnasium
@@ -6,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
-from helpers import at, sample
+from helpers import TEXT, at, sample
 from ludo_env import AgentError, IllegalMoveError, LudoError, Position
 
 ONE_MOVE = {"position": at("red=3,y,y,y green=9,y,y,y"), "die": 2}
@@ -203,3 +205,14 @@ def test_gymnasiums_vector_wrappers_see_whole_episodes():
     for _ in range(120):
         envs.step(np.zeros(64, int))
     assert set(envs.return_queue) == {1, -1}
+
+
+def test_a_vector_that_is_closed_as_python_shuts_down_prints_nothing():
+    script = """
+import os, gymnasium, ludo_env.bots.league
+envs = gymnasium.make_vec("Ludo-v0", 2, opponents="random")
+type(envs).__del__ = type(envs).close  # as in Gymnasium 1.2
+os.kept = envs, ludo_env.bots.league  # until the modules are emptied
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, **TEXT)
+    assert (done.returncode, done.stderr) == (0, "")
