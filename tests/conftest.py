@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ludo_agents import solve
+from ludo_agents.solver import iteration
 from ludo_agents.tournament import driver
 from ludo_agents.tournament.interview import questions_from
 from ludo_cli.main import main
@@ -21,6 +22,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # Idle threads would spin in each worker and each child, while the others need the cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     jit.fixed_kernel.is_checked = True
     settings.register_profile(
         "seeded",
@@ -83,12 +87,14 @@ def tier(request):
 
 
 @pytest.fixture
-def solved(home, tmp_path_factory, monkeypatch):
+def solved(home, tmp_path_factory, monkeypatch, size):
     """The two-pawn game, solved once for all workers, in this test's cache."""
     folder = tmp_path_factory.getbasetemp()
     folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
     with monkeypatch.context() as patch, filelock.FileLock(folder / "solved.lock"):
         patch.setenv("LUDO_HOME", str(folder / "solved"))
+        # The last two digits take a third of the sweeps.
+        patch.setattr(iteration, "RESIDUAL", size(1e-6, long=iteration.RESIDUAL))
         solution = solve("classic,pawns=2")
     shutil.copytree(folder / "solved", home)
     return solution
@@ -98,6 +104,12 @@ def solved(home, tmp_path_factory, monkeypatch):
 def no_findings(monkeypatch):
     """The coach does not play moves out, which needs the compiler."""
     monkeypatch.setattr("ludo_cli.coach.trial.findings", lambda *_: [])
+
+
+@pytest.fixture
+def no_word_on_luck(monkeypatch):
+    """A plain game ends without weighing every die, which takes longer than to play it."""
+    monkeypatch.setattr("ludo_cli.plain.game.luck", lambda *_: "")
 
 
 @pytest.fixture

@@ -98,7 +98,7 @@ def staged(ludo, tmp_path):
 def test_stages_that_are_killed_at_any_write_resume_to_the_same_files(remains, home, staged, size):
     whole = staged(home)
     assert {f"{10 * tenth}.safetensors" for tenth in range(1, 11)} < {path.name for path in whole}
-    for folder in remains[:: size(5, long=1)]:
+    for folder in remains[:: size(9, long=1)]:
         assert staged(folder) == whole
 
 
@@ -111,13 +111,14 @@ def test_stages_that_meet_a_full_disk_at_any_write_do_too(staged, tmp_path, monk
     writes, room = itertools.count(), math.inf
     monkeypatch.setattr(os, "fsync", sync)
     whole = staged(tmp_path / "whole")
-    for full_at in range(0, next(writes), size(7, long=1)):
+    for full_at in range(0, next(writes), size(13, long=1)):
         writes, room = itertools.count(), full_at
         assert "No space left on device" in staged(tmp_path / str(full_at))
         room = math.inf
         assert staged(tmp_path / str(full_at)) == whole
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_a_full_disk_warns_once_and_play_goes_on(ludo, fill_disk):
     ludo("play", "--players", 2, "--level", "random", "--seed", 1, typed="1\nq\n")
     (path,) = saved_games("unfinished")
@@ -129,6 +130,7 @@ def test_a_full_disk_warns_once_and_play_goes_on(ludo, fill_disk):
     assert not list(path.parent.glob(".*"))
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_a_home_that_cannot_be_written(ludo, home):
     home.touch()
     status, out, errors = ludo("play", "--players", 2, "--pawns", 2, typed=TO_THE_END)

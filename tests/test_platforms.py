@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 from packaging.requirements import Requirement
 
-from helpers import ROOT, TINY, random_game
+from helpers import ROOT, SHORT, TINY, random_game
 from ludo_agents import arena, load
 from ludo_cli.session.saves import Slot, saved_games
 from ludo_env import FileError, Record
@@ -125,7 +125,7 @@ def test_a_file_that_is_open_for_a_moment_is_waited_for(held, tmp_path, monkeypa
 @pytest.mark.parametrize("name", ["record.json", "agent.safetensors", "state.safetensors"])
 def test_training_goes_on_while_one_of_its_files_is_open(name, held, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr("ludo_train.runs.saving.LAST_SAVE_SECONDS", 0)
-    train(tmp_path, TINY | {"games": 1})
+    train(tmp_path, TINY | {"games": 1, "rules": SHORT})
     seen, before = [], (tmp_path / name).read_bytes()
 
     def go_on():

@@ -1,6 +1,7 @@
 """The shape of the project: imports, the public surface, and the manual's code."""
 
 import ast
+import functools
 import graphlib
 import importlib
 import inspect
@@ -40,6 +41,7 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
+@functools.cache
 def imports(module):
     """Every module that one imports, inside its functions too."""
     found = set()
@@ -110,6 +112,9 @@ def test_the_manuals_code_runs(page, tmp_path, monkeypatch, size):
     monkeypatch.chdir(tmp_path)
     code = "\n".join(blocks(page, "python"))
     fewer = re.sub(r"\bgames=([\d_]+0)\b", lambda found: f"games={min(int(found[1]), 20)}", code)
+    fewer = re.sub(
+        r"\bSettings\((?!.*eval_games)", r"\g<0>eval_games=2, parallel_games=16, ", fewer
+    )
     fewer = re.sub(r"\brange\(\d{3,}\)", "range(10)", fewer)
     exec(compile(size(fewer, long=code), page, "exec"), {})
 

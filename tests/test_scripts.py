@@ -81,6 +81,7 @@ def test_the_check_of_a_card_and_the_ppo_example_say_when_there_is_none(script, 
 @pytest.mark.slow
 def test_the_check_of_a_card_fails_a_player_that_has_learned_nothing():
     tool = runpy.run_path(str(ROOT / "tools/cuda_check.py"))
+    tool["plays_without_a_card"].__globals__["ARENA_GAMES"] = 40
     assert "wins" in tool["plays_without_a_card"]("heuristic")
     with pytest.raises(tool["CheckError"], match="learned nothing"):
         tool["plays_without_a_card"]("random")

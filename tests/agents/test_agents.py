@@ -40,11 +40,11 @@ def test_ties_are_broken_evenly(name):
     ("rules", "players", "expected"),
     [
         ("classic", 2, 85.6),
-        ("star", 2, 89.7),
+        long("star", 2, 89.7),
         ("open", 2, 89.6),
-        ("classic", 4, 68.7),
+        long("classic", 4, 68.7),
         ("star", 4, 80.1),
-        ("open", 4, 79.3),
+        long("open", 4, 79.3),
     ],
 )
 @pytest.mark.slow
@@ -54,6 +54,7 @@ def test_heuristic_reproduces_its_published_win_rates(rules, players, expected, 
     assert 100 * result["agents"][0]["win_rate"] == pytest.approx(expected, abs=within)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PLAYERS)
 def test_act_and_choose_agree_and_are_legal(name):
     envs = BatchEnv(16, "star", 3, seed=0)
@@ -109,6 +110,7 @@ def test_act_refuses_altered_numbers_and_honours_a_narrowed_mask():
 
 
 @pytest.mark.parametrize("name", PLAYERS)
+@pytest.mark.slow
 def test_every_agent_plays_every_house_rule(name):
     rules = Rules.parse(f"{EVERY_HOUSE_RULE},pawns=2")
     positions, dice = (items[::-20] for items in decisions(rules))
@@ -213,7 +215,7 @@ def test_each_level_beats_the_one_below_and_errs_as_described(rules, size):
     assert easy["stops_in_reach"] > normal["stops_in_reach"] > hard["stops_in_reach"]
 
 
-@pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.parametrize("rules", ["classic", long("star"), long("open")])
 @pytest.mark.slow
 def test_normal_beats_easy_where_pawns_come_out_on_any_roll(rules, size):
     result = arena(["normal", "easy"], f"{rules},entry=any", size(400, long=1000), seed=11)

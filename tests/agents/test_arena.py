@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from helpers import at, decisions, first, needs_limits, python, timeless
+from helpers import SHORT, at, decisions, first, long, needs_limits, python, timeless
 from ludo_agents import arena, load
 from ludo_agents.value.lines import luck_of
 from ludo_env import COLORS, AgentError, FileError, LudoError, Record
@@ -39,15 +39,15 @@ def test_shared_dice_cancel_exactly_between_equal_agents():
     "agents",
     [
         ["heuristic", "twin", "random", "random"],
-        ["heuristic", "twin", "random"],
+        long(["heuristic", "twin", "random"]),
         ["heuristic", "twin", "random", "random", "random"],
     ],
 )
 def test_equal_agents_do_equally_well_wherever_they_stand(agents, size):
     twin = type(load("heuristic"))("heuristic")  # the arena cannot know that it is the same
     table = [twin if name == "twin" else name for name in agents]
-    games, within = size((3000, 0.035), long=(24_000, 0.012))
-    result = arena(table, games=games, players=min(len(agents), 4))
+    rules, games, within = size((SHORT, 3000, 0.035), long=("classic", 24_000, 0.012))
+    result = arena(table, rules, games, players=min(len(agents), 4))
     one, other = (entry["win_rate"] for entry in result["agents"][:2])
     assert one == pytest.approx(other, abs=within)
 
@@ -79,7 +79,7 @@ def test_it_says_when_it_plays_far_more_games_than_were_asked_for(caplog):
 
 @pytest.mark.slow
 def test_teams_are_two_agents_or_two_pairs(tmp_path, size):
-    games = size(30, long=400)
+    games = size(20, long=400)
     sides = arena(["heuristic", "random"], "star,teams", games, luck=True, csv=tmp_path / "a.csv")
     good, bad = sides["agents"]
     assert (sides["players"], good["games"], good["partner"]) == (4, games, "heuristic")

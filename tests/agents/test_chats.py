@@ -11,7 +11,7 @@ import gymnasium
 import pytest
 
 from agents.chats import Chat, Down, Moody, listed_pawns
-from helpers import ROOT, SHORT, first, nameless, timeless
+from helpers import ROOT, SHORT, first, long, nameless, timeless
 from ludo_agents import arena, grade, load
 from ludo_env import AgentError, describe_rules
 
@@ -21,8 +21,8 @@ FILE = Path(__file__).with_name("chats.py")
 
 @pytest.mark.parametrize("chat", [Chat(), f"{FILE}:Chat"], ids=["object", "text"])
 def test_it_plays_the_moves_that_it_names(chat):
-    result = arena([chat, "heuristic"], SHORT, 40)
-    assert nameless(result) == nameless(arena([first, "heuristic"], SHORT, 40))
+    result = arena([chat, "heuristic"], SHORT, 10)
+    assert nameless(result) == nameless(arena([first, "heuristic"], SHORT, 10))
 
 
 def test_it_gets_many_prompts_at_once():
@@ -51,8 +51,15 @@ def test_a_reply_without_a_legal_move_is_a_fault():
         arena([Moody(), "random"], SHORT, 40)
 
 
-@pytest.mark.parametrize("chat", [Down(), f"{FILE}:Down"], ids=["object", "text"])
-@pytest.mark.parametrize("on_fault", ["raise", "random", "forfeit"])
+@pytest.mark.parametrize(
+    ("chat", "on_fault"),
+    [
+        *((Down(), on_fault) for on_fault in ("raise", "random", "forfeit")),
+        (f"{FILE}:Down", "random"),
+        *(long(f"{FILE}:Down", on_fault) for on_fault in ("raise", "forfeit")),
+    ],
+    ids=lambda value: value[-7:] if isinstance(value, str) else "object",
+)
 def test_a_failed_request_stops_the_run(chat, on_fault):
     with pytest.raises(AgentError, match="the server is down"):
         grade(chat, "star", decisions=5, on_fault=on_fault)
@@ -136,7 +143,6 @@ def test_the_servers_example_stops_if_the_server_stays_down(served_exam):
         served_exam(Server(refusals=99))
 
 
-@pytest.mark.slow(compiled=False)
 def test_workers_and_a_time_limit_change_no_result():
     usual = timeless(grade(Moody(), "star", decisions=12, on_fault="random"))
     limited = grade(f"{FILE}:Moody", "star", decisions=12, on_fault="random", move_seconds=60)

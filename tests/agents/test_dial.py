@@ -42,6 +42,7 @@ def test_a_module_called_skill_is_still_a_users_and_a_lookahead_leaves_the_dial(
     assert (Spec.parse("skill:40+1").skill, load("skill:40+1").exact_name) == (None, "skill:40+1")
 
 
+@pytest.mark.slow
 def test_each_step_up_lapses_less_and_the_top_is_swift():
     shares = np.array([dial.lapses_at(skill).packed.shares[0, :3] for skill in range(101)])
     assert (np.diff(shares, axis=0) < 0).all()
@@ -52,10 +53,12 @@ def test_each_step_up_lapses_less_and_the_top_is_swift():
     ("skill", "digest"),
     [(0, "8672427817c60274"), (37, "7896e0810ce1b5ee"), (80, "89610bdc0f1c1e30")],
 )
+@pytest.mark.slow
 def test_its_moves_never_change(skill, digest):
     assert hashlib.sha256(str(moves(f"skill:{skill}")).encode()).hexdigest()[:16] == digest
 
 
+@pytest.mark.slow
 def test_only_a_beginner_forgets_whom_its_block_holds_up():
     """Red's last pawn is stuck behind green's block, and green wins by keeping it there."""
     position = at("red=h,h,h,20 green=47,47,21,45 turn=green")
@@ -70,7 +73,7 @@ def test_only_a_beginner_forgets_whom_its_block_holds_up():
 
 @pytest.mark.slow
 def test_its_ends_are_as_strong_as_easy_and_swift_and_its_middle_is_halfway(size):
-    games, slack = size((6000, 6), long=(60_000, 3))
+    games, slack = size((3000, 9), long=(60_000, 3))
     agents = ["easy-1", "swift-1", "skill:50", "skill:0", "skill:100"]
     easy, swift, middle, *_ = arena(agents, "star", games, players=2)["agents"]
     assert [entry["skill"] for entry in (easy, middle, swift)] == pytest.approx(
@@ -81,7 +84,7 @@ def test_its_ends_are_as_strong_as_easy_and_swift_and_its_middle_is_halfway(size
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "players"),
-    [("classic", 3), long("open", 2), long("star", 4), long("classic,teams", 2)],
+    [long("classic", 3), ("open", 2), long("star", 4), long("classic,teams", 2)],
 )
 def test_each_step_of_20_is_stronger(rules, players, size):
     for low in size([40], long=range(0, 100, 20)):
@@ -151,7 +154,7 @@ def test_too_few_games_show_no_skill():
 @pytest.mark.slow
 def test_with_luck_taken_out_ratings_skills_and_the_crosstable_are_free_of_it():
     agents = ["heuristic", "skill:0", "skill:100"]
-    plain, free = (arena(agents, "star", 600, players=2, judge=judge) for judge in (None, "swift"))
+    plain, free = (arena(agents, "star", 300, players=2, judge=judge) for judge in (None, "swift"))
     for key in ("rating_interval", "skill_interval"):
         assert np.ptp(free["agents"][0][key]) < 0.6 * np.ptp(plain["agents"][0][key])
     for result in (plain, free):

@@ -114,9 +114,10 @@ def test_every_form_plays_the_same_games_by_the_same_rule(place, tmp_path, ludo,
     texts = [form for form in FORMS if form[1] != "object"]
     # Each text starts a process, so each place takes its own share of those.
     share = texts[PLACES.index(place) % 7 :: 7]
-    chosen = (
-        size(share, long=texts) if place in TEXT_ONLY else objects + size(share[:1], long=texts)
-    )
+    if place in TEXT_ONLY:
+        chosen = size(share, long=texts)
+    else:
+        chosen = size(objects[PLACES.index(place) % 2 :: 2] + share[:1], long=objects + texts)
     results = []
     for index, (name, by) in enumerate(chosen):
         (tmp_path / str(index)).mkdir()

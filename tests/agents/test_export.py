@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 import pytest
 
-from helpers import EVERY_HOUSE_RULE, FIXTURES, PRESETS, first, sample
+from helpers import EVERY_HOUSE_RULE, FIXTURES, first, long, sample
 from ludo_agents import export, load
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.players.trained import Weights
@@ -64,7 +64,7 @@ def require_the_same_play(runtime, agent, rolls):
     assert (ours[rows, agent.moves(rolls)] - ours[rows, by_pawn.argmax(axis=1)]).max() < 1e-6
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["classic", long("star"), "open"])
 def test_one_file_plays_as_swift_in_every_seating(preset, tmp_path, size):
     export("swift", tmp_path / "swift.onnx", rules=preset)
     assert (tmp_path / "swift.onnx").stat().st_size < 5 * 10**6

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from helpers import SHORT, first, timeless, written
+from helpers import SHORT, first, long, timeless, written
 from ludo_agents import arena, compare, dataset, grade
 from ludo_agents.measures import logs
 from ludo_env import Record
@@ -74,6 +74,7 @@ def test_a_batch_that_fails_only_as_a_whole_counts_once():
 @pytest.mark.parametrize(
     ("rules", "others", "rates"), [(SHORT, 2, [0, 0.5, 0.5]), (f"{SHORT},teams", 3, [0, 0, 1, 1])]
 )
+@pytest.mark.usefixtures("no_findings")
 def test_the_opponents_share_a_forfeited_game(rules, others, rates, tmp_path, ludo):
     agents = [lambda seen: None, *["random", "easy", "heuristic"][:others]]
     result = arena(agents, rules, 6, on_fault="forfeit", records=tmp_path, csv=tmp_path / "a.csv")
@@ -100,8 +101,7 @@ def test_the_other_tournaments_count_faults_too(tmp_path):
         assert data["action_mask"][np.arange(len(data["action"])), data["action"]].all()
 
 
-@pytest.mark.parametrize("workers", [None, 2])
-@pytest.mark.slow(compiled=False)
+@pytest.mark.parametrize("workers", [None, long(2)])
 def test_logs_keep_each_entrants_messages_within_a_bound(workers, tmp_path, monkeypatch, capfd):
     chatty = "def act(seen):\n    print('{}' * 99)\n    return seen['action_mask'].argmax()"
     written(tmp_path, {"a.py": chatty.format("a"), "b.py": chatty.format("b")})

@@ -88,6 +88,7 @@ def test_hards_chance_for_two_neighbours_is_that_of_a_full_rollout():
 
 
 @pytest.mark.parametrize("text", ["classic", "star,teams", "entry=one_or_six", "entry=any"])
+@pytest.mark.slow
 def test_normal_2_plays_as_normal_1_unless_pawns_come_out_on_any_roll(text):
     rules = Rules.parse(text)
     positions, dice = (own[:60] for own in decisions(rules))
@@ -152,6 +153,7 @@ def test_two_neighbours_meet_their_own_condition_and_count_as_three(compiled):
     ("text", "players"),
     [("star", 2), ("open,entry=any", 2), ("star", 3), ("classic", 4), ("open", 4), ("teams", 4)],
 )
+@pytest.mark.slow
 def test_hard_3_is_hard_2_where_it_shares_a_part(text, players):
     rules = Rules.parse(text)
     positions, dice = (items[::5] for items in decisions(rules, players))
@@ -208,6 +210,7 @@ def player(lapses):
     return ValueAgent("mine", load("hard-1").evaluator, lapses, seed=1)
 
 
+@pytest.mark.slow
 def test_each_part_has_its_own_lapses_even_in_one_batch():
     tables = [decisions(STAR, players) for players in (2, 4)]
     games = [States.of(STAR, positions).roll(dice)[:150] for positions, dice in tables]

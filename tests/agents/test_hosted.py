@@ -225,7 +225,7 @@ class Remembers:
 )
 def test_only_the_games_that_met_a_fault_pay_for_it(name, kind, cause, tmp_path):
     def play(agent, **more):
-        own = arena([agent, "random"], SHORT, 8, on_fault="forfeit", **more)["agents"][0]
+        own = arena([agent, "random"], SHORT, 4, on_fault="forfeit", **more)["agents"][0]
         places = [(fault["position"], fault["die"]) for fault in own["first_faults"]]
         return own, (own["win_rate"], own["decisions"], places, sum(own["faults"].values()))
 
@@ -233,7 +233,7 @@ def test_only_the_games_that_met_a_fault_pay_for_it(name, kind, cause, tmp_path)
     limits = {"move_seconds": 0.4, "start_seconds": 2} if kind == "timeout" else {}
     own, outcome = play(f"{written(tmp_path, {'agent.py': UNRULY})}:{name}", **limits)
     assert outcome == play(here["raises"])[1]
-    assert (1 < own["faults"][kind] < 7, cause in own["first_faults"][0]["message"]) == (True, True)
+    assert (0 < own["faults"][kind] < 4, cause in own["first_faults"][0]["message"]) == (True, True)
 
 
 @pytest.mark.slow

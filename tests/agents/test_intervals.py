@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from helpers import long
 from ludo_agents import compare, grade, load
 from ludo_agents.measures.grading import SURPRISE
 from ludo_agents.stats.intervals import LuckFree, Mean, across_runs, looks, student
@@ -82,7 +83,7 @@ def test_looking_early_gives_a_false_verdict_at_most_one_time_in_twenty(size):
     assert 0.01 < np.mean(list(map(has_verdict, trials))) <= 0.05
 
 
-@pytest.mark.parametrize("runs", [(2, 2), (3, 3), (2, 5), (1, 3), (10, 10)])
+@pytest.mark.parametrize("runs", [(2, 2), long((3, 3)), (2, 5), (1, 3), long((10, 10))])
 @pytest.mark.parametrize("spreads", [(3, 3), (1, 3), (0, 0)])
 def test_groups_of_runs(runs, spreads):
     rng, held = np.random.default_rng(0), []

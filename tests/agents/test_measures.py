@@ -159,11 +159,11 @@ def test_groups_are_compared_across_their_runs(tmp_path, ludo, monkeypatch):
     for name, level in {"a-1": "hard-1", "a-2": "easy", "b-1": "easy", "b-2": "easy"}.items():
         with weights_file(Spec.parse(level)) as path:
             shutil.copy(path, f"{name}.safetensors")
-    flags = "--rules", "star,pawns=2", "--games", 400
+    flags = "--rules", "star,pawns=2", "--games", 160
     out = ludo("compare", "a-1.safetensors", *flags, "b-1.safetensors")[1]
     assert ("is better than" in out, "not for how they were trained" in out) == (True, True)
     result = json.loads(ludo("compare", "--a", "a-*", "--b", "b-*", *flags, "--json")[1])
-    assert (result["better"], result["games"], result["difference"] > 5) == (None, 400, True)
+    assert (result["better"], result["games"], result["difference"] > 5) == (None, 160, True)
     low, high = result["interval"]
     assert result["verdict"] == (
         f"No verdict. On average, the win rate of group A (2 runs) is {result['difference']:.2f} "

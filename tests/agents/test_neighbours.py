@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from helpers import at, decisions, first, random_game
+from helpers import at, decisions, first, long, random_game
 from ludo_agents import arena, grade, load, solve
 from ludo_env import AgentError, Game, Record, Rules, ludo_v0
 from ludo_env.batch import States
@@ -41,7 +41,7 @@ def test_the_environments_seat_them():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", ["classic", "star", "open", "star,pawns=2"])
+@pytest.mark.parametrize("rules", ["classic", long("star"), long("open"), "star,pawns=2"])
 def test_hard_plays_them_well(rules):
     """Its parts for two players would lose nine games in ten."""
     result = arena(["hard", "heuristic"], rules, 300, players=RED_AND_BLUE)

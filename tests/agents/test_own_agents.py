@@ -128,6 +128,7 @@ class Borrowed(torch.nn.Module):
         return torch.tensor(np.where(matters, HARD.values(states), 0.3), requires_grad=True)
 
 
+@pytest.mark.slow
 def test_a_value_function_gets_all_that_hard_has():
     own, (positions, dice) = Borrowed(), (items[::-25] for items in decisions("star", 3))
     assert isinstance(load(own), ValueAgent)
@@ -154,8 +155,8 @@ def test_a_value_function_gets_all_that_hard_has():
 @pytest.mark.usefixtures("solved")
 def test_and_is_rated_and_graded_as_hard_is():
     for measure in (
-        lambda a: arena([a, "easy"], games=100)["agents"][0],
-        lambda a: grade(a, games=100),
+        lambda a: arena([a, "easy"], games=30)["agents"][0],
+        lambda a: grade(a, games=30),
     ):
         own = measure(Borrowed()) | {"name": "hard-1", "player": "hard-1"}
         assert timeless(own) == timeless(measure("hard-1"))

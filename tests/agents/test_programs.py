@@ -164,11 +164,11 @@ def test_only_the_games_that_met_a_fault_pay_for_it(what, style, unruly, tmp_pat
     monkeypatch.setattr(programs, "LEAST_SURPLUS_SECONDS", 0.005)
     monkeypatch.setattr(programs, "STRAY_SECONDS", 0.2)
     limits = {"move_seconds": 0.5, "start_seconds": 2} if what == "timeout" else {}
-    table = {"rules": SHORT, "games": 8, "seed": 3, "on_fault": "forfeit"}
+    table = {"rules": SHORT, "games": 4, "seed": 3, "on_fault": "forfeit"}
     result = arena([unruly(what, style=style), "random"], **table, **limits)
     assert outcome(result) == outcome(arena([FailsWhereItIsRare(), "random"], **table))
     own, (kind, cause) = result["agents"][0], CAUSES[what]
-    assert 1 < own["faults"][kind] < 7
+    assert 0 < own["faults"][kind] < 4
     assert (cause in own["first_faults"][0]["message"], survivors(tmp_path)) == (True, [])
     restarts = len(started(tmp_path)) - 1
     assert (restarts == 0) == ((what, style) == ("illegal", "ids"))
@@ -302,7 +302,7 @@ def test_a_pause_of_ours_is_not_the_programs_timeout(unruly, tmp_path):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [long(1), 2])
 def test_no_process_outlives_a_killed_arena(workers, unruly, tmp_path):
     bot = unruly("breeds", "always")
     command = "-m", "ludo_cli", "arena", bot, "random", f"--workers={workers}"

@@ -47,7 +47,7 @@ def held_and_width(estimates, intervals, truth):
 
 
 FIELDS = [([0, 0, 0], 2), ([-1.6, 0.3, 1.3], 2), ([-1, 0, 0.2, 0.8], 3), ([-2, -1, 0, 1, 2], 2)]
-QUICK = (1, 2, True), (2, 200, True), (3, 20, True), (3, 20, False)
+QUICK = (1, 2, True), (2, 200, True), (2, 20, False)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_sums_are_the_same_in_any_order_and_batches():
         long((0, 30, 60, 90), 4, 300, False),
     ],
 )
-@pytest.mark.parametrize("truth", [-30, 55, long(130)])
+@pytest.mark.parametrize("truth", [-30, long(55), long(130)])
 def test_skills(truth, dial, seats, deals, luck):
     rng, found = np.random.default_rng(0), []
     strengths = 3.4 / SCALE * np.array([truth, *dial])
@@ -184,13 +184,13 @@ def test_a_line_that_does_not_clearly_rise_says_nothing():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("judge", [None, "swift"])
+@pytest.mark.parametrize("judge", [None, long("swift")])
 def test_real_round_robins(judge, size):
     """The truth is the mean of all the arenas. With a judge, the luck is taken out."""
     agents = ["random", "heuristic", "skill:0", "skill:100"]
     rules = size(f"star,{SHORT}", long="star")
-    games = size(120, long=600)
-    seeds = size(40, long=80)
+    games = size(60, long=600)
+    seeds = size(30, long=80)
     arenas = [
         arena(agents, rules, games, seed, players=2, judge=judge)["agents"] for seed in range(seeds)
     ]

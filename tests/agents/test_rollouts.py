@@ -51,7 +51,7 @@ def test_moves_come_best_first_with_paired_intervals():
 
 def test_intervals_hold_the_solved_values(solved, size):
     rules, perfect, judge, held = solved.rules, load("perfect"), load("hard-1"), []
-    for seed in range(size(10, long=400)):
+    for seed in range(size(6, long=400)):
         rolls = zip(*decisions(rules, 2, seed), strict=True)
         for position, die in [r for r in rolls if len(distinct_moves(rules, *r)) > 1][-6:][:1]:
             truth = perfect.move_chances(rules, [position], [die])[0]

@@ -24,7 +24,12 @@ def answers(agent, *lines, seed=0, as_json=False):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("agent", "flags"), [("hard", ["--json"]), long(f"{ROOT / 'tests/forms.py'}:Moves", [])]
+    ("agent", "flags"),
+    [
+        ("heuristic", ["--json"]),
+        long("hard", ["--json"]),
+        long(f"{ROOT / 'tests/forms.py'}:Moves", []),
+    ],
 )
 def test_a_served_agent_plays_as_it_does_here(agent, flags):
     served = program("-m", "ludo_cli", "serve", agent, *flags)

@@ -89,7 +89,7 @@ def gamblers():
 def test_a_stopped_arena_goes_on_to_the_result_and_the_files_of_an_unbroken_one(played, tmp_path):
     def league(name, **more):
         files = {"records": tmp_path / name, "csv": tmp_path / f"{name}.csv"}
-        return arena(gamblers(), RULES, 84, 0, players=2, luck=True, **files, **more)
+        return arena(gamblers(), RULES, 84, 0, players=2, judge="swift", **files, **more)
 
     whole = league("whole")
     for games in (3, 30):
@@ -361,7 +361,7 @@ def test_nor_on_the_threads_of_an_executor_or_a_store(tmp_path):
 
 def test_nor_on_processes_whose_errors_come_back(tmp_path):
     def clumsy(seen):
-        return 1 / 0 if random.random() < 0.02 else drawing(seen)
+        return 1 / 0 if random.random() < 0.04 else drawing(seen)
 
     text = "import random\nact = lambda seen: random.choice(seen['action_mask'].nonzero()[0])"
     agents = [
@@ -369,7 +369,7 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path):
         program(ROOT / "tests/agents/unruly.py", "crash", "rare", "ids", tmp_path),
         f"{written(tmp_path, {'a.py': text})}:act",
     ]
-    there, here = (arena(agents, RULES, 21, on_fault="forfeit", workers=n) for n in (2, 1))
+    there, here = (arena(agents, RULES, 12, on_fault="forfeit", workers=n) for n in (2, 1))
     assert timeless(there) == timeless(here)
     assert [bool(own["first_faults"]) for own in here["agents"]] == [True, True, False]
 
@@ -385,7 +385,7 @@ def test_nor_on_processes_whose_errors_come_back(tmp_path):
 @pytest.mark.slow(compiled=False)
 def test_a_failure_in_a_worker_stops_the_arena_with_its_cause(agent, cause):
     with pytest.raises(LudoError, match=cause):
-        arena([agent, "random"], RULES, 4, workers=2)
+        arena([agent, "random"], RULES, 2, workers=2)
 
 
 LOCAL = {

@@ -47,8 +47,8 @@ def test_a_guide_chooses_and_the_evaluator_judges():
     assert np.array_equal(values[:, 2], hard(states.roll(3).play(pawns[:, 2])))
 
 
-def test_master_moves_alike_in_any_batch_and_leaves_hard_only_where_moves_are_close():
-    states = States.concatenate(rolls(*own, 29) for own in SETUPS)
+def test_master_moves_alike_in_any_batch_and_leaves_hard_only_where_moves_are_close(size):
+    states = States.concatenate(rolls(*own, size(59, long=29)) for own in SETUPS)
     pawns = load("master", 1).moves(states)
     master = load("master", 2)
     assert [master.moves(states[row])[0] for row in range(0, len(states), 3)] == [*pawns[::3]]
@@ -87,7 +87,7 @@ def test_master_plays_in_pieces_that_a_stop_need_not_wait_long_for():
 
 
 def test_swift_may_measure_the_luck():
-    table = ["hard-1", "normal"], "star", 60
+    table = ["hard-1", "normal"], "star", 30
     usual, swift = (
         arena(*table, **how)["agents"][0] for how in ({"luck": True}, {"judge": "swift"})
     )

@@ -40,6 +40,7 @@ def people(ludo):
     return {person["name"]: person for person in json.loads(ludo("stats", "--json")[1])["people"]}
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_a_bot_takes_over_and_the_others_play_on_also_after_a_pause(ludo):
     family()
     out = ludo("play", "--continue", typed="x\ny\n")[1]
@@ -77,6 +78,7 @@ def test_an_old_resignation_leaves_the_others_nothing_to_go_on_with(ludo):
     assert (bo["games"], bo["unfinished"], bo["without_result"], bo["record"]) == (1, 0, 1, [])
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_help_marks_only_the_person_who_took_it(ludo):
     family()
     out = ludo("play", "--continue", typed="h\n")[1]
@@ -98,6 +100,7 @@ def test_an_undo_past_the_leaving_keeps_the_bot_and_a_rematch_brings_everyone_ba
     session.slot.release()
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_playing_on_from_a_review_credits_nobody_with_a_bots_moves_or_a_second_loss(ludo):
     family()
     ludo("play", "--continue", typed="x\ny\n" + "1\n" * 500)
@@ -161,6 +164,7 @@ def test_a_digest_has_a_line_for_each_player():
     ]
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_without_a_board_a_few_lines_lie_between_two_decisions_and_no_capture_is_lost(ludo):
     out = ludo(
         "play", "--no-board", "--level", "easy", "--pawns", 2, "--seed", 3, typed="2\n" * 999

@@ -146,7 +146,7 @@ def test_the_plain_tutor(ludo):
     assert not Preferences.load().tutor
 
 
-@pytest.mark.slow(compiled=False)
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_findings")
 async def test_the_review_steps_jumps_and_plays_on():
     record = Record.of(random_game("classic", 2, 3, 90), {0: "human", 2: "easy"})

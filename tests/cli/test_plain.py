@@ -80,6 +80,7 @@ def test_ctrl_c_leaves_cleanly(ludo, monkeypatch):
 
 
 @pytest.mark.slow(compiled=False)
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_continue_goes_on_exactly_with_the_rolled_die(ludo, size):
     command = *SHORT, "--pawns", size(2, long=4)
     ludo(*command, typed=TO_THE_END)
@@ -211,7 +212,7 @@ def test_bad_input_gets_one_clear_error(ludo, command, cause):
     assert cause in errors
 
 
-@pytest.mark.slow(compiled=False)
+@pytest.mark.slow
 def test_the_review_blames_random_moves_and_not_hards(ludo, size):
     ludo("play", "--watch", "--level", "hard", "random", "--seed", 2, "--pawns", size(2, long=4))
     game = last_record().replay()
@@ -235,6 +236,7 @@ def test_review_of_an_unfinished_game_keeps_names_as_text(ludo, tmp_path, rolls)
     assert "Red ([bold]x\\x1b[2J)" in ludo("review", tmp_path / "game.ludo")[1]
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_a_team_game_says_when_a_player_begins_to_move_the_partners_pawns(ludo):
     command = "play --rules star,teams,entry=one_or_six --pawns 1 --seed 3 --level easy human easy"
     out = ludo(*command.split(), typed=TO_THE_END)[1]

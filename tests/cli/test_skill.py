@@ -141,6 +141,7 @@ def test_no_number_before_it_means_something_and_none_from_help(plays, ludo):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_match_me_starts_low_follows_the_skill_and_says_what_it_chose(plays, ludo):
     command = "play", "--players", 2, "--rules", "star,pawns=3", "--level", "Match", "--seed", 1
     out = ludo(*command)[1]

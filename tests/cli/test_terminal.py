@@ -43,7 +43,7 @@ def game(before=""):
             os.close(ours), os.close(theirs)
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, long(signal.SIGHUP)])
 def test_a_signal_gives_the_terminal_back(number):
     heeded = f"import signal; signal.signal({number}, signal.SIG_DFL)"  # even under nohup
     with game(heeded) as (process, wait_for, _, is_as_it_was):

@@ -48,7 +48,7 @@ def tiers(kind):
             marks = [pytest.mark.slow, *[pytest.mark.long] * bool(is_extra)]
             yield case(marks=marks, id=f"{commit} {name}, compiled")
             if not name.startswith(HEAVY):
-                is_quick = index % 9 == 0 or " from " in name
+                is_quick = index % 18 == 0 or " from " in name
                 marks = () if is_quick else pytest.mark.long
                 yield case(marks=marks, id=f"{commit} {name}, interpreted")
 
@@ -81,6 +81,7 @@ def test_every_flag_exists(commit):
 @each_release
 @pytest.mark.slow
 @pytest.mark.usefixtures("solved")
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_every_json_key_and_csv_column_exists(commit):
     assert set(RECORDED[commit]["json"]) <= set(RELEASES[commit].json_keys())
 

@@ -103,6 +103,8 @@ def test_later_versions_of_weights_and_runs(version, tmp_path):
     assert train(folder, {"games": before.games + 1}, resume=True)["updates"] > before.updates
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_a_saved_game_goes_on_as_it_would_have(home, ludo):
     shutil.copytree(FIXTURES / "home", home)
     status, _, errors = ludo("play", "--continue", typed="1\n" * 500)
@@ -160,6 +162,7 @@ def test_the_second_releases_stages_resume(tmp_path, ludo, monkeypatch):
     assert stored_f63fa60.judged(tmp_path, "stages") == pytest.approx(EXPECTED["stages"], abs=1e-5)
 
 
+@pytest.mark.usefixtures("no_word_on_luck")
 def test_the_second_releases_home(home, ludo, monkeypatch):
     shutil.copytree(SECOND / "home", home)
     for path in home.rglob("*.ludo"):

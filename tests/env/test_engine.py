@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import oracle
-from helpers import EVERY_HOUSE_RULE, MIXES, at, random_game
+from helpers import EVERY_HOUSE_RULE, MIXES, at, long, random_game
 from ludo_env import Event, Game, IllegalMoveError, Position, PositionError, Record, Rules
 from ludo_env.batch import random_games
 from ludo_env.engine.board import SEATINGS
@@ -31,13 +31,13 @@ def check_game(rules, seats, seed):
 
 
 @pytest.mark.parametrize("index", range(len(MIXES)), ids=lambda index: str(MIXES[index]))
-def test_whole_games_agree_with_the_oracle(index):
-    for seed in (index, index + 3):
+def test_whole_games_agree_with_the_oracle(index, size):
+    for seed in size([index], long=[index, index + 3]):
         check_game(replace(MIXES[index], pawns=4 - seed % 4), SEATINGS[seed % len(SEATINGS)], seed)
 
 
 def test_they_agree_under_every_mix_with_house_rules(size):
-    for seed, rules in list(enumerate(mixes(PLAY_SWITCHES)))[:: size(17, long=1)]:
+    for seed, rules in list(enumerate(mixes(PLAY_SWITCHES)))[:: size(29, long=1)]:
         seats = 4 if rules.teams else SEATINGS[seed % len(SEATINGS)]
         check_game(replace(rules, pawns=(4, 2, 3, 2, 1)[seed % 5]), seats, seed)
 
@@ -104,13 +104,13 @@ def test_the_rules_are_the_same_from_every_seat(case, die):
     ("rules", "players", "rolls", "moves", "captures"),
     [
         ("classic", 2, 181.3, 157.2, 3.41),
-        ("classic", 3, 296.5, 255.9, 10.91),
-        ("classic", 4, 433.9, 369.4, 22.16),
-        ("star", 2, 174.4, 151.4, 2.72),
+        long("classic", 3, 296.5, 255.9, 10.91),
+        long("classic", 4, 433.9, 369.4, 22.16),
+        long("star", 2, 174.4, 151.4, 2.72),
         ("star", 3, 276.1, 239.6, 8.44),
-        ("star", 4, 390.7, 336.2, 16.64),
-        ("open", 2, 175.7, 152.4, 2.70),
-        ("open", 3, 279.2, 242.4, 8.42),
+        long("star", 4, 390.7, 336.2, 16.64),
+        long("open", 2, 175.7, 152.4, 2.70),
+        long("open", 3, 279.2, 242.4, 8.42),
         ("open", 4, 396.1, 340.9, 16.69),
     ],
 )

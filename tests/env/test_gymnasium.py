@@ -48,6 +48,7 @@ def test_gymnasiums_checker_has_no_warning(arguments):
         check_env(gymnasium.make("Ludo-v0", **arguments).unwrapped)
 
 
+@pytest.mark.slow
 def test_the_reward_and_the_last_observation_are_the_learners():
     env, outcomes = make(players=3), set()
     for seed in range(16):
@@ -63,6 +64,7 @@ def test_the_reward_and_the_last_observation_are_the_learners():
     assert {won for _, won in outcomes} == {True, False}
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_opponents_too():
     env = make(opponents=None, pool=["random", "easy", "heuristic"], players=4)
     assert episode(env, 3)[0] == episode(env, 3)[0] != episode(env, 4)[0]

@@ -145,6 +145,7 @@ def test_a_record_and_its_pictures(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("switch", HOUSE)
+@pytest.mark.slow
 def test_the_libraries_own_checks(switch):
     rules = f"star,{switch},pawns=2"
     api_test(ludo_v0.env(rules, reward="shaped", events=True), num_cycles=60)

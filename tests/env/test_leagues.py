@@ -55,14 +55,14 @@ def test_a_batched_policy_gets_all_waiting_games_in_one_call():
 @pytest.mark.parametrize(
     "rules", ["star,pawns=2", long("teams,entry=one_or_six,no_exact_home,pawns=2")]
 )
-def test_compiled_replies_and_threads_change_no_game(rules):
+def test_compiled_replies_and_threads_change_no_game(rules, size):
     def history(games, **options):
         pool = ["random", "heuristic", "easy", "hard", "swift", first]
         envs = gymnasium.make_vec(
             "Ludo-v0", games, rules=rules, pool=pool, reward="shaped", events=True, **options
         )
         envs.reset(seed=list(range(games)))
-        steps = [envs.step(np.full(games, step % 2)) for step in range(70)]
+        steps = [envs.step(np.full(games, step % 2)) for step in range(size(40, long=70))]
         return [
             [part[:5].tolist() for part in (s[0]["observation"], s[1], s[4]["events"])]
             for s in steps

@@ -37,6 +37,7 @@ def finish(env, seed=0):
 )  # it dislikes any dict, and waiting agents' masks
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.slow
 def test_pettingzoos_own_checks(rules, players, size):
     api_test(ludo_v0.env(rules=rules, players=players), num_cycles=300)
     seed_test(lambda: ludo_v0.env(rules=rules, players=players), size(40, long=500))
@@ -151,6 +152,7 @@ def test_a_copy_in_mid_game_goes_on_alike_and_apart(clone):
     "action",
     [1, 4, -1, 0.0, False, np.False_, None, "0", [0], np.zeros(1, int), torch.tensor(False), 2**70],
 )
+@pytest.mark.slow
 def test_a_bad_action_names_the_legal_ones_and_changes_nothing(action):
     env = started(ONE_MOVE)
     with pytest.raises(IllegalMoveError, match=r"legal pawns are \[0\]"):

@@ -86,7 +86,7 @@ def test_tensors_that_the_kernel_would_misread_are_refused(name, change, message
 
 
 def test_it_learns_from_a_teacher_and_another_run_goes_on_from_its_file(tmp_path):
-    lesson = {"games": 100, "optimizer": "adam", "ranking": 0.2, "contrast": 30}
+    lesson = {"games": 60, "optimizer": "adam", "ranking": 0.2, "contrast": 30}
     train(tmp_path / "first", PAIRS | lesson)
     assert arena([tmp_path / "first", "random"], "star", 400)["agents"][0]["win_rate"] > 0.7
     start = {"init": tmp_path / "first", "games": 1, "learning_rate": 1e-9, "workers": 1}

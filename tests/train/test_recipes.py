@@ -118,6 +118,7 @@ def test_a_thousand_stages_and_names_that_differ_in_a_hyphen(tmp_path):
 
 @pytest.mark.slow
 def test_one_command_runs_the_stages_resumes_and_joins_the_parts(file, ludo, tmp_path):
+    edit(file, "games = 20", 'games = 20\nrules = ["star,pawns=1"]')
     out = tmp_path / "out"
     train(out / "first", Recipe.load(file).settings(out)["first"])
     before = (out / "first" / folders.CHECKPOINT).read_bytes()
@@ -186,6 +187,7 @@ def test_finished_stages_notice_what_has_changed(file, ludo, tmp_path):
         return errors if status else (out / "agent.safetensors").read_bytes()
 
     out = tmp_path / "out"
+    edit(file, "games = 20", 'games = 20\nrules = ["pawns=1"]')
     assert (player := again()) == again() == again("--games", 10)
     assert "stage duel: it began from the weights of stage first" in again("--games", 500)
     edit(file, "hurry = 0.5", "")

@@ -56,7 +56,7 @@ def test_contrast_counts_only_errors_that_differ_between_the_moves_of_a_roll():
 @pytest.mark.parametrize("model", [None, long(models.lazy)])
 def test_a_student_beats_self_play_of_as_many_games(model, tmp_path):
     for name, own in {"taught": {"teacher": "hard"}, "alone": {"sample": 0.25}}.items():
-        train(tmp_path / name, DUEL | own | {"games": 200, "optimizer": "adam"}, model=model)
+        train(tmp_path / name, DUEL | own | {"games": 150, "optimizer": "adam"}, model=model)
     players = [load(tmp_path / name, model=model) for name in ("taught", "alone")]
     assert arena(players, "star", 400)["agents"][0]["interval"][0] > 0.55
     positions = decisions("star", 2)[0]

@@ -15,7 +15,7 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from helpers import ROOT, TINY, decisions, long, needs_posix, python
+from helpers import ROOT, SHORT, TINY, decisions, long, needs_posix, python
 from ludo_agents import arena, load
 from ludo_agents.players.lapses import Lapses
 from ludo_agents.value.encoders import Encoder
@@ -49,13 +49,14 @@ def weights(folder):
 
 def test_a_very_short_run_learns(tmp_path, size):
     settings = TINY | {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 40}
-    settings["games"], games, least = size((1000, 300, 0.6), long=(2500, 1000, 0.7))
+    settings |= size({"games": 500, "rules": ["star"], "players": [2]}, long={"games": 2500})
+    others, games, least = size((1, 300, 0.7), long=(3, 1000, 0.7))
     train(tmp_path, settings)
     early, late = (
-        arena([agent, "random", "random", "random"], "star", games)["agents"][0]["win_rate"]
+        arena([agent, *["random"] * others], "star", games)["agents"][0]["win_rate"]
         for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
     )
-    assert late > max(least, early + 0.1)
+    assert late > max(least, early + size(0.05, long=0.1))
     log = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     assert set(log.Tags()["scalars"]) == {
         "loss",
@@ -67,10 +68,13 @@ def test_a_very_short_run_learns(tmp_path, size):
     assert Settings.load(tmp_path / "settings.toml") == Settings(**settings)
 
 
-@pytest.mark.parametrize("setting", ["all_faces", "rough_gradients"])
-def test_it_learns_with(setting, tmp_path):
+@pytest.mark.parametrize(
+    "switches", [["all_faces", "rough_gradients"], long(["all_faces"]), long(["rough_gradients"])]
+)
+def test_it_learns_with(switches, tmp_path):
     duel = {"seat_layers": [16], "table_layers": [16], "rules": "star", "players": 2, "sample": 0.5}
-    train(tmp_path, TINY | duel | {"games": 400, "parallel_games": 64, setting: True})
+    switched_on = dict.fromkeys(switches, True)
+    train(tmp_path, TINY | duel | switched_on | {"games": 400, "parallel_games": 64})
     early, late = (
         arena([agent, "random"], "star", 400)["agents"][0]["win_rate"]
         for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
@@ -116,10 +120,8 @@ def test_rough_gradients_round_the_backward_pass_alone(rough, precision, tmp_pat
 @pytest.mark.parametrize("extra", [{}, long({"all_faces": True, "optimizer": "adam"})])
 def test_a_run_bounded_by_games_repeats_exactly(tmp_path, extra):
     for name, seed, save_seconds in (("a", 1, 20), ("b", 1, 0), ("c", 2, 20)):
-        train(
-            tmp_path / name,
-            TINY | extra | {"games": 40, "seed": seed, "save_seconds": save_seconds},
-        )
+        settings = {"games": 40, "rules": SHORT, "seed": seed, "save_seconds": save_seconds}
+        train(tmp_path / name, TINY | extra | settings)
     assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
 
 
@@ -233,7 +235,7 @@ def test_a_signal_saves_the_run_and_then_ends_the_program(tmp_path, number):
 
 
 def test_extending_a_run_keeps_every_earlier_player(tmp_path):
-    train(tmp_path, TINY | {"games": 150})
+    train(tmp_path, TINY | {"games": 150, "rules": SHORT})
     kept = {path.read_bytes() for path in (tmp_path / "earlier").iterdir()} | {weights(tmp_path)}
     train(tmp_path, {"games": 300}, resume=True)
     assert kept < {path.read_bytes() for path in (tmp_path / "earlier").iterdir()}

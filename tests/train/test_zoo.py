@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch import nn
 
-from helpers import ROOT, decisions
+from helpers import ROOT, decisions, long
 from ludo_agents import load
 from ludo_agents.value.weights import FILE_NAME, pack_weights, read_weights
 from ludo_env import AgentError, LudoError
@@ -126,8 +126,10 @@ def test_a_long_side_is_not_rotated(tmp_path):
     assert ("0.left" in state, state["0.right"].shape) == (False, (4, 4))
 
 
-@pytest.mark.parametrize("optimizer", ["soap", "adam"])
-@pytest.mark.parametrize("model", [None, zoo.batch_norm])
+@pytest.mark.parametrize(
+    ("model", "optimizer"),
+    [(None, "soap"), (zoo.batch_norm, "adam"), long(None, "adam"), long(zoo.batch_norm, "soap")],
+)
 def test_a_programs_default_device_does_not_reach_the_run(model, optimizer, tmp_path):
     settings = SHORT | {"optimizer": optimizer} | ({} if model else {"encoder": "features"})
     settings |= {"seat_layers": [8], "table_layers": [8]}
