@@ -173,7 +173,7 @@ def test_a_team_learns(tmp_path, size):
 
 def test_a_best_response_learns_that_it_has_the_edge(tmp_path):
     settings = {"rules": "star", "players": 2, "opponents": "random", "sample": 0.25}
-    settings |= {"games": 1200, "optimizer": "adam"}
+    settings |= {"games": 1500, "optimizer": "adam"}
     train(tmp_path, TINY | settings | {"seat_layers": [32], "table_layers": [32], "explore": 0})
     chances = load(tmp_path).win_chances("star", [Rules().start(2)])[0]
     wins = compare(tmp_path, "random", "star", games=100)["a"]["win_rate"]
