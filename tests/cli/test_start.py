@@ -20,6 +20,14 @@ async def go_to(pilot, name, *keys):
     await pilot.pause()
 
 
+async def in_saved_games(pilot, *keys):
+    """A key that is sent before its screen is up would go to the screen below."""
+    await until(lambda: pilot.app.screen.query("#saved"))
+    await go_to(pilot, "saved", "enter")
+    await sees(pilot.app, "d delete")
+    await pilot.press(*keys)
+
+
 @pytest.mark.slow(compiled=False)
 async def test_it_sets_up_a_game_and_remembers_it():
     app = LudoApp(Preferences(speed="instant"))
@@ -116,19 +124,26 @@ async def test_saved_games_are_listed_continued_and_reviewed(ludo, home, size):
         ludo("play", "--rules", "star", "--seed", 1)
     app = LudoApp(Preferences(speed="instant"))
     async with app.run_test(size=(40, 24)) as pilot:
-        await go_to(pilot, "saved", "enter", *["down"] * (later + 1))
+        await in_saved_games(pilot, *["down"] * (later + 1))
         await sees(app, "human won")
         assert all(text in shown(app) for text in ("Ada, easy, hard-1", "open, 20", "0-0-0 home"))
         await pilot.press("enter")
         await sees(app, "Review: roll 1")
         await pilot.press("q")
-        await go_to(pilot, "saved", "enter", "d", "n", "d")
+        await in_saved_games(pilot, "d")
         await sees(app, "Delete this game for good?")
-        await pilot.press("y", "escape")
+        await pilot.press("n")
+        await until(lambda: "for good" not in shown(app))
+        await pilot.press("d")
+        await sees(app, "Delete this game for good?")
+        await pilot.press("y")
+        await until(lambda: "for good" not in shown(app))
+        await pilot.press("escape")
+        await until(lambda: app.screen.query("#stats"))
         assert len(saved_games("unfinished")) == later
         await go_to(pilot, "stats", "enter")
         await sees(app, "Ada's games: 0 finished")
         await pilot.press("escape")
-        await go_to(pilot, "saved", "enter", *["down"] * (later - 1), "enter")
+        await in_saved_games(pilot, *["down"] * (later - 1), "enter")
         await until(lambda: asking(app))
         assert app.session.game.rules == Rules.preset("open")
