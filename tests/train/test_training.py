@@ -49,11 +49,10 @@ def weights(folder):
 
 def test_a_very_short_run_learns(tmp_path, size):
     settings = TINY | {"seat_layers": [32], "table_layers": [32], "sample": 0.25, "eval_games": 40}
-    settings |= size({"games": 1000, "rules": ["star"], "players": [2]}, long={"games": 2500})
-    others, games, least = size((1, 300, 0.85), long=(3, 1000, 0.7))
+    settings["games"], games, least = size((1000, 300, 0.6), long=(2500, 1000, 0.7))
     train(tmp_path, settings)
     early, late = (
-        arena([agent, *["random"] * others], "star", games)["agents"][0]["win_rate"]
+        arena([agent, "random", "random", "random"], "star", games)["agents"][0]["win_rate"]
         for agent in (tmp_path / "earlier" / "10.safetensors", tmp_path)
     )
     assert late > max(least, early + 0.1)
