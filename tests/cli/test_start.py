@@ -14,6 +14,7 @@ from piloting import asked, asking, sees, shown, text_of, until
 
 
 async def go_to(pilot, name, *keys):
+    await until(lambda: pilot.app.screen.query(f"#{name}"))
     pilot.app.screen.query_one(f"#{name}").focus()
     await pilot.pause()
     await pilot.press(*keys)
@@ -22,7 +23,6 @@ async def go_to(pilot, name, *keys):
 
 async def in_saved_games(pilot, *keys):
     """A key that is sent before its screen is up would go to the screen below."""
-    await until(lambda: pilot.app.screen.query("#saved"))
     await go_to(pilot, "saved", "enter")
     await sees(pilot.app, "d delete")
     await pilot.press(*keys)
@@ -139,9 +139,8 @@ async def test_saved_games_are_listed_continued_and_reviewed(ludo, home, size):
         await pilot.press("y")
         await until(lambda: "for good" not in shown(app))
         await pilot.press("escape")
-        await until(lambda: app.screen.query("#stats"))
-        assert len(saved_games("unfinished")) == later
         await go_to(pilot, "stats", "enter")
+        assert len(saved_games("unfinished")) == later
         await sees(app, "Ada's games: 0 finished")
         await pilot.press("escape")
         await in_saved_games(pilot, *["down"] * (later - 1), "enter")
